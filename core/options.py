@@ -1,0 +1,86 @@
+"""Every guess about a file has an override. They are declared here once, for the app and all commands."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal
+
+Form = Literal["text", "number", "flag", "switch", "list"]
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """What a command line or a form needs to know about one option."""
+
+    form: Form
+    help: str
+    metavar: str = ""
+    choices: tuple[str, ...] = ()
+
+
+def _option(form: Form, help: str, metavar: str = "", choices: tuple[str, ...] = ()) -> Any:
+    default = {"flag": False, "list": ()}.get(form)
+    return field(default=default, metadata={"as": Declaration(form, help, metavar, choices)})
+
+
+@dataclass(frozen=True)
+class Options:
+    """`None` and empty mean: let whyso work it out."""
+
+    encoding: str | None = _option("text", "Text encoding, if not UTF-8, UTF-16 or Windows-1252.", "NAME")
+    delimiter: str | None = _option("text", "What separates cells: a character, 'tab' or 'space'.", "CHAR")
+    decimal: str | None = _option("text", "The decimal mark.", choices=(".", ","))
+    header: bool | None = _option("switch", "Whether the first row names the columns.")
+    skip: int | None = _option("number", "Lines to skip above the table.", "N")
+    sheet: str | None = _option("text", "The sheet of a workbook, by name or number.", "NAME")
+    layout: str | None = _option(
+        "text",
+        "How a corpus or a ratings file is laid out.",
+        choices=("table", "lines", "paragraphs", "terms", "long", "grid", "listed"),
+    )
+    skip_bad_rows: bool = _option("flag", "Leave out rows with too many cells.")
+
+    missing: tuple[str, ...] = _option("list", "A cell that means missing.", "TOKEN")
+    map: tuple[str, ...] = _option("list", "Replace a cell, in test files too.", "OLD=NEW")
+    exact_case: bool = _option("flag", "Keep values apart that differ only in letter case.")
+    scale: str | None = _option("text", "The rating scale.", "LOW..HIGH")
+    zero: str | None = _option("text", "What a zero among ratings means.", choices=("unrated", "rating"))
+
+    target: str | None = _option("text", "The column to predict, or 'COL>V'. [default: the last]", "COL")
+    ignore: tuple[str, ...] = _option("list", "Leave a column out.", "COL")
+    nominal: tuple[str, ...] = _option("list", "Read a column as categories.", "COL")
+    numeric: tuple[str, ...] = _option("list", "Read a column as numbers.", "COL")
+    text_column: str | None = _option("text", "The column that holds the text.", "COL")
+    group: str | None = _option("text", "The column that groups the texts.", "COL")
+
+    where: tuple[str, ...] = _option("list", "Keep rows where COL=V, COL<=V or COL>V.", "TEST")
+    sample: int | None = _option("number", "Use this many rows, drawn at random.", "N")
+
+    def given(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        return {f.name: value for f in fields(self) if (value := getattr(self, f.name)) != f.default}
+
+    def changed(self, changes: Mapping[str, Any]) -> "Options":
+        """A copy with changes, which may come from JSON or TOML, where a tuple is a list."""
+        frozen: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in changes.items()}
+        return replace(self, **frozen)
+
+
+DECLARATIONS: dict[str, Declaration] = {f.name: f.metadata["as"] for f in fields(Options)}
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def as_arguments(values: Mapping[str, Any]) -> list[str]:
+    """Options or settings as the words of a command line."""
+    words: list[str] = []
+    for name, value in values.items():
+        if value is True:
+            words.append(flag(name))
+        elif value is False:
+            words += [flag(f"no_{name}")] if name in DECLARATIONS else []
+        elif value is not None:
+            for each in value if isinstance(value, tuple | list) else [value]:
+                words += [flag(name), str(each)]
+    return words

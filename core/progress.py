@@ -1,0 +1,66 @@
+"""Progress, cancelling, and the cores that long work may use."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class Cancelled(Exception):
+    """Raised inside long work once its `Progress` is cancelled."""
+
+
+class Progress:
+    """The one argument that long work takes. The work writes to it; whoever waits reads it on a timer."""
+
+    def __init__(self) -> None:
+        self.label = ""
+        self.share: float | None = None
+        self.cancelled = False
+
+    def __str__(self) -> str:
+        return self.label if self.share is None else f"{self.label} {self.share:.0%}"
+
+    def report(self, label: str, share: float | None = None) -> None:
+        """Say what is being done and, if known, how much of it is done (0 to 1)."""
+        self.label, self.share = label, share
+        self.check()
+
+    def check(self) -> None:
+        if self.cancelled:
+            raise Cancelled
+
+    def cancel(self) -> None:
+        self.cancelled = True
+
+
+def cap_threads(count: int) -> None:
+    """Limit the cores used. Polars and BLAS read their limits on import, so call this first."""
+    for name in ("WHYSO_THREADS", "POLARS_MAX_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ[name] = str(count)
+
+
+def threads() -> int:
+    if cap := os.environ.get("WHYSO_THREADS"):
+        return int(cap)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """`map` on every core, for work that releases the GIL.
+
+    It runs only a little ahead of its consumer, so memory stays bounded and leaving the loop stops the work.
+    """
+    workers = threads()
+    with ThreadPoolExecutor(workers) as pool:
+        running: deque[Future[R]] = deque()
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > workers:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()

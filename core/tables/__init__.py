@@ -1,0 +1,1 @@
+"""From files to typed columns: source, text, `Sheet` of cells, `Table`."""

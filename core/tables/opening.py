@@ -1,0 +1,47 @@
+"""A request's table and test files, read together."""
+
+from dataclasses import dataclass
+
+from core.progress import Progress
+from core.request import Request
+from core.tables.build import read_table
+from core.tables.examples import Examples, NeedsTarget, examples_of
+from core.tables.schema import Schema, read_like
+from core.tables.sheet import check_maps
+from core.tables.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class OpenTable:
+    request: Request
+    table: Table
+    test: Table | None
+    examples: Examples | None
+    problem: NeedsTarget | None  # why there are no examples
+
+    @property
+    def schema(self) -> Schema:
+        return Schema.of(self.table, self.request.options)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        own = self.examples.table.notes if self.examples else self.table.notes
+        test = self.test.notes if self.test else ()
+        return (*own, *(f"{self.test and self.test.name}: {note}" for note in test if note not in own))
+
+    def require_examples(self) -> Examples:
+        if self.examples is None:
+            raise self.problem or AssertionError
+        return self.examples
+
+
+def open_table(request: Request, progress: Progress | None = None) -> OpenTable:
+    options = request.options
+    table, test = read_table(request.sources(), options, progress), None
+    if request.tests:
+        test, _ = read_like(request.test_sources(), Schema.of(table, options), options, progress)
+    check_maps(options, table.mapped | (test.mapped if test else frozenset()))
+    try:
+        return OpenTable(request, table, test, examples_of(table, options.target), None)
+    except NeedsTarget as problem:
+        return OpenTable(request, table, test, None, problem)

@@ -1,0 +1,16 @@
+"""What every reader is told."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from core.options import Options
+from core.progress import Progress
+from core.tables.dialect import DELIMITERS
+
+
+@dataclass(frozen=True)
+class Reading:
+    options: Options = field(default_factory=Options)
+    progress: Progress = field(default_factory=Progress)
+    expected: Sequence[str] = ()  # names that mark the first row as a header
+    delimiters: str = DELIMITERS  # those that may be guessed

@@ -1,0 +1,103 @@
+"""Typed columns, and views of their rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from core.arrays import Array, Ints, Mask
+from core.errors import find_name
+from core.tables.numbers import show_number
+
+Kind = Literal["numeric", "nominal", "text", "id"]
+Cell = str | float | None
+MISSING_LABEL = "(missing)"
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Numbers as float64 with NaN for missing, or words as indices into `values` with -1 for missing."""
+
+    name: str
+    kind: Kind
+    data: Array
+    values: tuple[str, ...] = ()  # in the order first seen
+    spellings: Mapping[str, str] = field(default_factory=dict)  # a merged spelling, and the value it became
+    exact_case: bool = False
+    form: str = ""  # how its numbers are written: the decimal mark
+    labels: Mapping[float, str] = field(default_factory=dict)  # the file's spelling, if it has few numbers
+    ignored: bool = False
+
+    @property
+    def ordered(self) -> bool:
+        """Whether it holds numbers, which a tree cuts, and not words."""
+        return self.data.dtype == np.float64
+
+    @property
+    def usable(self) -> bool:
+        """Whether a tree may split on it."""
+        return not self.ignored and self.kind not in ("id", "text")
+
+    def missing(self, rows: Ints | slice = slice(None)) -> Mask:
+        return np.isnan(self.data[rows]) if self.ordered else self.data[rows] < 0
+
+    def cell(self, row: int) -> Cell:
+        raw = self.data[row]
+        if self.ordered:
+            return None if np.isnan(raw) else float(raw)
+        return None if raw < 0 else self.values[raw]
+
+    def show(self, value: Cell) -> str:
+        """A cell or a threshold as text."""
+        if value is None:
+            return MISSING_LABEL
+        return value if isinstance(value, str) else show_number(float(value))
+
+    def code(self, value: str) -> int | None:
+        """The index of a word, in any letter case unless case matters here."""
+        found = self._codes.get(value)
+        return self._folded_codes.get(value.lower()) if found is None and not self.exact_case else found
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        return {value: code for code, value in enumerate(self.values)}
+
+    @cached_property
+    def _folded_codes(self) -> dict[str, int]:
+        return {value.lower(): code for value, code in self._codes.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Some rows of a file. Views share their columns; only `rows` differs."""
+
+    name: str
+    columns: tuple[Column, ...]
+    rows: Ints  # indices into the columns, ascending
+    notes: tuple[str, ...] = ()
+    mapped: frozenset[str] = frozenset()  # the `--map` options that matched a cell
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    def column(self, name: str) -> Column:
+        """By name, in any letter case."""
+        return self.columns[find_name("column", name, self.names, self.name)]
+
+    def has(self, name: str) -> bool:
+        return name.strip().casefold() in (each.casefold() for each in self.names)
+
+    def view(self, rows: Ints) -> "Table":
+        return replace(self, rows=rows)
+
+    def without(self, name: str) -> "Table":
+        return replace(self, columns=tuple(column for column in self.columns if column.name != name))
+
+    def noting(self, *notes: str) -> "Table":
+        return replace(self, notes=(*self.notes, *notes))
