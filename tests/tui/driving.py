@@ -1,0 +1,69 @@
+"""Driving the app with keys, as a user does."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+
+from core.options import Options
+from core.request import Request
+from core.workspace import SLOTS, Session
+from tui.app import WhysoApp
+
+SIZES = [(80, 24), (120, 40)]
+
+
+def make_app(*files, lab="tree", options=None, tests=(), ascii_only=False, **settings):
+    request = Request.of(
+        [str(f) for f in files], Options(**options or {}), [str(t) for t in tests], **settings
+    )
+    return WhysoApp(Session(lab, {SLOTS[lab]: request} if files else {}), ascii_only=ascii_only)
+
+
+class User:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    @property
+    def screen(self):
+        """The text of the top screen."""
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    async def settle(self):
+        """Wait until no job is left."""
+        deadline, quiet = time.monotonic() + 120, 0
+        while quiet < 2:
+            assert time.monotonic() < deadline, self.screen
+            await self.pilot.pause(0)
+            await asyncio.sleep(0.005)
+            quiet = quiet + 1 if self.app.jobs.idle and self.app.focused is not None else 0
+            if self.app.jobs.faults:
+                raise self.app.jobs.faults[0]
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.pilot.press(key)
+            await self.settle()
+
+    async def type(self, text):
+        await self.pilot.press(*text)
+        await self.settle()
+
+
+@asynccontextmanager
+async def using(*files, size=SIZES[0], app=None, **how):
+    async with (app or make_app(*files, **how)).run_test(size=size) as pilot:
+        user = User(pilot)
+        await user.settle()
+        yield user
+
+
+def after(*keys):
+    """A snapshot's `run_before`. An item in a list is typed as text."""
+
+    async def journey(pilot):
+        user = User(pilot)
+        await user.settle()
+        for key in keys:
+            await (user.type(key[0]) if isinstance(key, list) else user.press(key))
+
+    return journey

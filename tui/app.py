@@ -1,0 +1,229 @@
+"""Wires the labs together."""
+
+import asyncio
+import os
+import pkgutil
+import signal
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container
+from textual.filter import LineFilter
+
+from core.errors import UserError
+from core.request import Request
+from core.store import Store
+from core.workspace import SESSION, SLOTS, Session, Workspace, last_session
+from tui import themes
+from tui.jobs import Jobs
+from tui.keys import Action, actions_of, help_lines, key_name
+from tui.lab import Lab
+from tui.typeahead import TypeAheadApp
+from tui.views import style
+from tui.views.safe import line
+from tui.widgets.bars import FootBar, TopBar
+from tui.widgets.dialogs import Choice, Chooser, Dialog, Failure, Reader
+from tui.widgets.pane import Pane
+from tui.widgets.picker import FilePicker, Pick
+from tui.widgets.share import share_pane
+
+T = TypeVar("T")
+LABS = list(SLOTS)
+THEME = Store("theme", version=1)
+
+
+class WhysoApp(TypeAheadApp):
+    TITLE = "whyso"
+    CSS_PATH = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False  # ours lists the labs' keys, and does not animate
+    BINDINGS = [
+        Binding("o,ctrl+o", "open", "open", tooltip="Open a file or a sample"),
+        Binding("question_mark,f1", "keys", "keys", tooltip="Show the keys"),
+        Binding("ctrl+p", "palette", "palette", tooltip="List every action", show=False),
+        Binding(
+            "y,ctrl+y", "share", "copy", tooltip="Copy or save this pane, or the command for it", show=False
+        ),
+        *(Binding(str(i), f"lab('{lab}')", f"go to {lab}", show=False) for i, lab in enumerate(LABS, 1)),
+        Binding("ctrl+n", "next_lab", "next lab", show=False),
+        Binding("ctrl+t", "choose_theme", "choose a theme", show=False),
+        Binding("q", "quit", "quit", tooltip="Quit (ctrl+q in a text field)", show=False),
+        Binding("ctrl+q", "quit", show=False, priority=True),
+    ]
+
+    def __init__(self, session: Session | None = None, *, ascii_only: bool = False) -> None:
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
+        self.workspace = Workspace(session)
+        self.top_bar, self.foot_bar, self.stage = TopBar(LABS), FootBar(), Container(id="labs")
+        self.jobs = Jobs(self, self.foot_bar.show_progress)
+        self.labs: dict[str, Lab] = {}
+        self._previous: Session | None = None
+        self._ascii: list[LineFilter] = [themes.AsciiFilter()] if ascii_only else []
+        self.animation_level = "none"
+        self.ansi_theme_dark, self.ansi_theme_light = themes.DARK_COLOURS, themes.LIGHT_COLOURS
+        for theme in themes.THEMES:
+            self.register_theme(theme)
+        chosen = self._saved(lambda: THEME.load(lambda name: themes.ABOUT[name] and str(name)))
+        colours = "truecolor" if "TERM" not in os.environ else self.console.color_system
+        self.theme = "terminal" if self.no_color else chosen or themes.fitting_theme(colours)
+
+    def compose(self) -> ComposeResult:
+        yield from (self.top_bar, self.stage, self.foot_bar)
+
+    def on_mount(self) -> None:
+        sys.setswitchinterval(0.001)  # a worker running Python hands the interpreter back sooner
+        if threading.current_thread() is threading.main_thread():
+            # SIGHUP keeps its default: a handler can hang writing to a terminal that is gone.
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.call_later, self.action_quit)
+        self._previous = self._saved(last_session)
+        self.workspace.listen("session", self._save_session)
+        self.update_top_bar()
+        self.call_after_refresh(self.show_lab, self.workspace.session.lab)
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *self._ascii]
+
+    @property
+    def lab(self) -> Lab | None:
+        """The lab in view, once its code has loaded."""
+        return self.labs.get(self.workspace.session.lab)
+
+    def show_lab(self, name: str, request: Request | None = None) -> None:
+        if (leaving := self.lab) and leaving.display:
+            leaving.last_focus = self.screen_stack[0].focused
+        self.screen_stack[0].set_focus(None)
+        self.workspace.session.lab = name
+        for lab in self.labs.values():
+            lab.display = name == lab.NAME
+        self.update_top_bar()
+        if name in self.labs:
+            self._enter(self.labs[name], request)
+        else:
+            path = f"tui.labs.{name}.lab:{name.title()}Lab"
+            self.jobs.start(
+                "import",
+                lambda _: pkgutil.resolve_name(path),
+                lambda lab_class: self.call_next(self._add_lab, lab_class(self.workspace), request),
+                self.complain,
+            )
+
+    def update_top_bar(self) -> None:
+        name = self.workspace.session.lab
+        self.top_bar.show(name, self.lab.caption if self.lab else "")
+
+    def ask(
+        self, dialog: Dialog[T], then: Callable[[Any], object] = lambda answer: None, always: bool = False
+    ) -> None:
+        """Show a dialog, and pass on its answer. `then` hears of an escape, as `None`, only if `always`."""
+
+        def answered(answer: T | None) -> None:
+            try:
+                if always or answer is not None:
+                    then(answer)
+            except UserError as error:
+                self.complain(error)
+            self.call_later(self.release_keys)
+
+        self.push_screen(dialog, answered)
+
+    def complain(self, error: UserError) -> None:
+        self.ask(Failure(error, curable=False))
+
+    def notify(self, message: str, *, severity: str = "information", **_: Any) -> None:
+        """One line at the foot of the screen, until the next key."""
+        self.foot_bar.tell(line((message, style.GOOD if severity == "information" else style.WARNING)))
+
+    def key_pressed(self) -> None:
+        self.foot_bar.tell(line())
+
+    def action_lab(self, name: str) -> None:
+        self.show_lab(name)
+
+    def action_next_lab(self) -> None:
+        self.show_lab(LABS[(LABS.index(self.workspace.session.lab) + 1) % len(LABS)])
+
+    def action_open(self) -> None:
+        self.ask(FilePicker(self.jobs, self.workspace.session.lab, resume=self._previous), self._picked)
+
+    def action_keys(self) -> None:
+        actions = self._actions()
+        self.ask(Reader("Keys", lambda width: help_lines(actions, width)))
+
+    def action_palette(self) -> None:
+        choices = [Choice(action, action.phrase, key_name(action.binding)) for action in self._actions()]
+        self.ask(
+            Chooser("Every action", choices),
+            lambda it: self.call_later(self.run_action, it.binding.action, it.node),
+        )
+
+    def action_share(self) -> None:
+        focused = self.focused
+        pane = focused if isinstance(focused, Pane) else getattr(focused, "result_pane", None)
+        if pane is not None:
+            share_pane(self, pane)
+
+    def action_choose_theme(self) -> None:
+        def choose(name: str) -> None:
+            self.theme = "terminal" if self.no_color else name
+            THEME.save(name)
+
+        self.ask(
+            Chooser("Theme", [Choice(name, name, about) for name, about in themes.ABOUT.items()]), choose
+        )
+
+    async def action_quit(self) -> None:
+        self.jobs.cancel_all()
+        if self.workspace.session.requests or self.workspace.session.state:
+            with suppress(UserError):  # nothing may stand in the way of leaving
+                SESSION.save(self.workspace.session.to_json())
+        self.exit()
+
+    async def _add_lab(self, lab: Lab, request: Request | None) -> None:
+        await self.stage.mount(lab)
+        self.labs[lab.NAME] = lab
+        lab.display = lab is self.lab
+        if lab.display:
+            self._enter(lab, request)
+
+    def _enter(self, lab: Lab, request: Request | None) -> None:
+        if request:
+            lab.open(request)
+        lab.shown()
+        screen = self.screen_stack[0]
+        chain = screen.focus_chain
+        screen.set_focus(lab.last_focus if lab.last_focus in chain else next(iter(chain), None))
+
+    def _picked(self, pick: Pick) -> None:
+        if not isinstance(pick, Session):
+            self.show_lab(*pick)
+            return
+        self.jobs.cancel_all()
+        self.labs.clear()
+        self.stage.remove_children()
+        self.workspace, self._previous = Workspace(pick), None
+        self.workspace.listen("session", self._save_session)
+        self.show_lab(pick.lab)
+
+    def _actions(self) -> list[Action]:
+        actions = []
+        if lab := self.lab:
+            actions += actions_of(lab, f"{lab.NAME.title()} lab")
+            for widget in lab.query("*"):
+                actions += actions_of(widget, getattr(widget, "label", "") or f"{lab.NAME.title()} lab")
+        return actions + actions_of(self, "Everywhere")
+
+    def _saved(self, load: Callable[[], T]) -> T | None:
+        try:
+            return load()
+        except UserError as error:
+            self.notify(str(error), severity="warning")
+            return None
+
+    def _save_session(self) -> None:
+        saved = self.workspace.session.to_json()
+        warn = lambda error: self.notify(str(error), severity="warning")  # noqa: E731
+        self.jobs.start("session", lambda _: SESSION.save(saved), lambda _: None, warn)

@@ -1,0 +1,1 @@
+"""The headless commands. Each imports its share of `core` only when it runs."""

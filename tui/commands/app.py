@@ -1,0 +1,59 @@
+"""`whyso` with no command."""
+
+import os
+import sys
+
+import click
+
+from core.errors import UserError
+from core.options import Options
+from tui.commands import output
+from tui.commands.declare import command, test_option
+
+
+@command("app", example="whyso reviews.csv --lab text")
+@click.argument("files", nargs=-1, metavar="[FILE...]")
+@click.option(
+    "--lab", type=click.Choice(["data", "tree", "bias", "text", "ratings"]), help="The lab to open."
+)
+@click.option("--preset", type=click.Choice(["auto", "id3", "random"]), help="How to grow the tree.")
+@test_option
+@click.option("--items", metavar="FILE", help="The item list of a ratings file.")
+@click.option("--resume", is_flag=True, help="Open the app as it was last left.")
+def app(
+    files: tuple[str, ...],
+    options: Options,
+    lab: str | None,
+    tests: tuple[str, ...],
+    resume: bool,
+    **settings: str,
+) -> None:
+    """Open the labs. This is what plain `whyso [FILE...]` does."""
+    from core.request import Request
+    from core.sources import standard_input
+    from core.workspace import SLOTS, Session, Workspace, last_session
+
+    if not sys.stdout.isatty() or not (sys.stdin.isatty() or "-" in files):
+        raise UserError(
+            "the app needs a terminal; without one, use a command such as "
+            "'whyso tree FILE', 'whyso sentiment FILE' or 'whyso recommend FILE' (see whyso --help)"
+        )
+    if "-" in files:
+        standard_input()
+        os.dup2(os.open(os.ttyname(sys.stdout.fileno()), os.O_RDWR), 0)  # the keyboard takes the pipe's place
+
+    session = (last_session() if resume else None) or Session()
+    sample = Request.of(files).sample
+    session.lab = lab or (
+        sample.lab if sample else "ratings" if settings["items"] else "tree" if files else session.lab
+    )
+    if files or options.given() or tests or any(settings.values()):
+        files = files or Workspace(session).request(session.lab).files
+        session.requests[SLOTS[session.lab]] = Request.of(files, options, tests, **settings)
+
+    from tui.app import WhysoApp
+
+    application = WhysoApp(session, ascii_only=output.ascii_only)
+    application.run()
+    if application.return_code:
+        raise click.exceptions.Exit(application.return_code)

@@ -1,0 +1,50 @@
+"""`whyso describe`."""
+
+from dataclasses import asdict
+
+import click
+
+from core.options import Options
+from core.request import Request
+from tui.commands import output
+from tui.commands.declare import command, files_argument, json_option
+
+HEAD_ROWS = 5
+
+
+@command("describe", example="whyso describe weather-numeric --split 'humidity<=80'")
+@files_argument
+@click.option("--split", metavar="COL|COL<=V", help="Also show the parts of this split.")
+@json_option
+def describe(files: tuple[str, ...], options: Options, split: str | None, as_json: bool) -> None:
+    """Show a table's columns, first rows and partitions."""
+    from core.tables.opening import open_table
+    from core.tables.summary import partition, summarise
+    from tui.views.tables import describe_lines, part_lines
+
+    with output.showing_progress() as progress:
+        opened = open_table(Request.of(files, options), progress)
+        table = opened.table
+        parts = partition(table, split) if split else []
+    if not as_json:
+        output.note(*table.notes)
+        output.emit(describe_lines(opened, HEAD_ROWS, output.width()))
+        output.emit(each for part in parts for each in part_lines(part, output.width()))
+        return
+    result = {
+        "rows": len(table),
+        "target": opened.examples.target.name if opened.examples else None,
+        "columns": [asdict(summarise(table, column)) for column in table.columns],
+        "head": [[column.cell(row) for column in table.columns] for row in table.rows[:HEAD_ROWS]],
+        "notes": table.notes,
+    }
+    if split:
+        result["parts"] = [
+            {
+                "test": part.test,
+                "indices": part.table.rows.tolist(),
+                "columns": [asdict(summarise(part.table, column)) for column in part.table.columns],
+            }
+            for part in parts
+        ]
+    output.emit_json(result)

@@ -1,0 +1,88 @@
+"""The `whyso` command: finds the subcommand, and turns every way of ending into an exit status."""
+
+import io
+import os
+import pkgutil
+import signal
+import sys
+from difflib import get_close_matches
+from pathlib import Path
+
+import click
+
+from core import __version__
+from core.errors import UserError
+from tui.commands import output
+
+# Each command is a function of its name in the module given here.
+COMMANDS = {
+    "app": "app",
+    "describe": "describe",
+}
+
+
+class Whyso(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        found: click.Command = pkgutil.resolve_name(f"tui.commands.{COMMANDS[cmd_name]}:{cmd_name}")
+        return found
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        first = args[0] if args else ""
+        if first in COMMANDS or first in ("-h", "--help", "--version"):
+            return super().parse_args(ctx, args)
+        if (
+            first.isalpha()
+            and not Path(first).exists()
+            and (close := get_close_matches(first, COMMANDS, 1, 0.75))
+        ):
+            raise UserError(f"no command or file '{first}'; did you mean '{close[0]}'?")
+        return super().parse_args(ctx, ["app", *args])
+
+
+@click.group(
+    cls=Whyso,
+    options_metavar="[FILE...] |",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(__version__, message="whyso %(version)s")
+def whyso() -> None:
+    """Machine learning that shows its working. With no command, whyso opens the app.
+
+    FILE is a path, - for standard input, or a bundled sample such as weather-numeric. Several files are
+    stacked, and LABEL=FILE gives every row of a file that class.
+
+    Example: whyso tree weather-numeric
+    """
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        return whyso.main(arguments, prog_name="whyso", standalone_mode=False) or 0
+    except UserError as error:
+        message = str(error)
+    except click.UsageError as error:
+        message = f"{error.format_message()} (see {error.ctx.command_path if error.ctx else 'whyso'} --help)"
+    except MemoryError:
+        message = "out of memory; try --sample N"
+    except click.Abort:
+        return 128 + signal.SIGINT
+    output.note(message, prefix="whyso")
+    return 2
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        status = 1
+    except KeyboardInterrupt:
+        status = 128 + signal.SIGINT
+    sys.stderr.flush()
+    os._exit(status)  # workers that cannot be cancelled must not hold up the exit

@@ -1,0 +1,96 @@
+"""What a command writes: results to standard output, notes and progress to standard error."""
+
+import json
+import os
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from core.progress import Progress
+
+if TYPE_CHECKING:  # `--help` should not wait for Rich
+    from rich.text import Text
+
+ERASE_LINE = "\r\x1b[K"
+PIPED_WIDTH = 100
+ascii_only = False
+
+
+def width() -> int:
+    return (os.get_terminal_size().columns if sys.stdout.isatty() else 0) or PIPED_WIDTH
+
+
+def emit_json(result: dict[str, Any]) -> None:
+    sys.stdout.write(json.dumps(result, allow_nan=False) + "\n")
+
+
+def emit(lines: Iterable["Text"]) -> None:
+    """Styled on a terminal, plain when piped."""
+    from tui.views.safe import visible
+
+    if not sys.stdout.isatty():
+        sys.stdout.writelines(_shown(visible(each.plain).rstrip()) + "\n" for each in lines)
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    console, remaining = Console(), iter(lines)
+    while batch := [Text(_shown(visible(t.plain)), t.style, spans=t.spans) for t in islice(remaining, 500)]:
+        for text in batch:
+            text.rstrip()
+        console.print(Text("\n").join(batch), soft_wrap=True)
+
+
+def emit_file(content: str) -> None:
+    """The content of a file, such as CSV or code: exact when piped, and harmless on a terminal."""
+    if sys.stdout.isatty():
+        from tui.views.safe import visible
+
+        content = "\n".join(_shown(visible(each)) for each in content.split("\n"))
+    sys.stdout.write(content)
+
+
+def note(*messages: str, prefix: str = "note") -> None:
+    from tui.views.safe import visible
+
+    for message in messages:
+        start = ERASE_LINE if sys.stderr.isatty() else ""
+        sys.stderr.write(f"{start}{prefix}: {_shown(visible(message))}\n")
+
+
+@contextmanager
+def showing_progress() -> Iterator[Progress]:
+    """On a terminal, long work shows one line that is gone when the work is done."""
+    progress, finished = Progress(), threading.Event()
+    if not sys.stderr.isatty():
+        yield progress
+        return
+
+    def draw() -> None:
+        from tui.views.safe import visible
+
+        while not finished.wait(0.25):
+            room = (os.get_terminal_size(sys.stderr.fileno()).columns or PIPED_WIDTH) - 1
+            sys.stderr.write(ERASE_LINE + _shown(visible(str(progress)))[:room])
+            sys.stderr.flush()
+        sys.stderr.write(ERASE_LINE)
+        sys.stderr.flush()
+
+    painter = threading.Thread(target=draw, daemon=True)
+    painter.start()
+    try:
+        yield progress
+    finally:
+        finished.set()
+        painter.join()
+
+
+def _shown(text: str) -> str:
+    if not ascii_only:
+        return text
+    from tui.views.ascii import to_ascii
+
+    return to_ascii(text)

@@ -1,0 +1,110 @@
+"""The one way that the app runs long work: on a daemon thread, with its answer handed back to the screen."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from textual.app import App
+from textual.timer import Timer
+
+from core.errors import UserError
+from core.progress import Cancelled, Progress
+
+T = TypeVar("T")
+TICK = 0.1
+PATIENCE = 0.25  # quicker work shows no progress, which would only flicker
+
+
+@dataclass
+class Job:
+    thread: threading.Thread
+    progress: Progress
+    tick: Callable[[], None] | None
+    started: float = field(default_factory=time.monotonic)
+
+
+class Jobs:
+    """A job cancels the last of its name and waits for it, so a stale answer never replaces a newer one."""
+
+    def __init__(self, app: App[Any], show_progress: Callable[[str], None]) -> None:
+        self._app, self._show_progress = app, show_progress
+        self._jobs: dict[str, Job] = {}
+        self._timer: Timer | None = None
+        self.faults: list[BaseException] = []  # failures that are whyso's own
+
+    def start(
+        self,
+        name: str,
+        work: Callable[[Progress], T],
+        done: Callable[[T], object],
+        failed: Callable[[UserError], object],
+        tick: Callable[[], None] | None = None,
+    ) -> None:
+        """`done`, `failed` and `tick` run on the screen's thread; `tick` ten times a second meanwhile."""
+        progress, previous = Progress(), self._jobs.get(name)
+        self.cancel(name)
+
+        def run() -> None:
+            if previous:
+                previous.thread.join()
+            try:
+                progress.check()
+                result = work(progress)
+            except BaseException as error:  # a panic in Polars is no `Exception`
+                self._app.call_later(finish, failed, self._explain(error))
+            else:
+                self._app.call_later(finish, done, result)
+
+        def finish(deliver: Callable[[Any], object], value: Any) -> None:
+            if self._jobs.get(name) is job:
+                del self._jobs[name]
+            if not progress.cancelled and self._app.is_running:
+                deliver(value)
+            self._pace()
+
+        job = self._jobs[name] = Job(threading.Thread(target=run, name=name, daemon=True), progress, tick)
+        job.thread.start()
+        self._pace()
+
+    def cancel(self, name: str) -> None:
+        if job := self._jobs.get(name):
+            job.progress.cancel()
+
+    def cancel_all(self) -> None:
+        for name in self._jobs:
+            self.cancel(name)
+
+    def running(self, name: str) -> bool:
+        return name in self._jobs and not self._jobs[name].progress.cancelled
+
+    @property
+    def idle(self) -> bool:
+        return not self._jobs
+
+    def _explain(self, error: BaseException) -> UserError:
+        if isinstance(error, UserError):
+            return error
+        if isinstance(error, MemoryError):
+            return UserError("out of memory; try a sample of the rows", {"sample": 100_000})
+        if not isinstance(error, Cancelled):
+            self.faults.append(error)
+        return UserError(f"whyso hit a fault of its own: {type(error).__name__}: {error}")
+
+    def _pace(self) -> None:
+        """The timer runs only while there is work, so an idle screen sends nothing."""
+        if self._jobs and not self._timer:
+            self._timer = self._app.set_interval(TICK, self._tick)
+        elif not self._jobs and self._timer:
+            self._timer.stop()
+            self._timer = None
+            self._show_progress("")
+
+    def _tick(self) -> None:
+        live = [job for job in self._jobs.values() if not job.progress.cancelled]
+        for job in live:
+            if job.tick:
+                job.tick()
+        slow = [job for job in live if job.progress.label and time.monotonic() - job.started > PATIENCE]
+        self._show_progress(str(slow[0].progress) if slow else "")

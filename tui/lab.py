@@ -1,0 +1,119 @@
+"""What every lab has: the workspace, jobs, dialogs, and its line in the top bar."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
+
+from textual.containers import Container
+from textual.widget import Widget
+
+from core.errors import UserError
+from core.progress import Progress
+from core.request import Request
+from core.workspace import Workspace, add_recent
+from tui.widgets.dialogs import Dialog, Failure
+from tui.widgets.pane import Pane
+
+if TYPE_CHECKING:
+    from tui.app import WhysoApp
+
+T = TypeVar("T")
+
+
+def stylesheet(module_file: str) -> str:
+    """The `.tcss` file beside a lab's module."""
+    return Path(module_file).with_suffix(".tcss").read_text(encoding="utf-8")
+
+
+class Lab(Container):
+    """A subclass gives `NAME`, `compose`, `load` and `loaded`."""
+
+    NAME: ClassVar[str]
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(id=f"{self.NAME}-lab")
+        self.workspace = workspace
+        self.request: Request | None = None  # what is open, once it has opened
+        self.caption = ""
+        self.last_focus: Widget | None = None
+
+    @property
+    def shell(self) -> "WhysoApp":
+        return cast("WhysoApp", self.app)
+
+    def load(self, request: Request, progress: Progress) -> Any:
+        """Read the files, in a worker. If this raises, what was open stays open."""
+        raise NotImplementedError
+
+    def loaded(self, result: Any) -> None:
+        """Show what `load` returned. `self.request` is already the new one."""
+        raise NotImplementedError
+
+    def shown(self) -> None:
+        """The lab's tab was chosen."""
+        if self.request is None and not self.shell.jobs.running(self.opening_job):
+            self.open(self.workspace.request(self.NAME))
+
+    @property
+    def opening_job(self) -> str:
+        return f"{self.NAME}.open"
+
+    def open(self, request: Request) -> None:
+        """Open other files, or the same ones with other options."""
+        before = self.caption
+        self.set_caption(request.title)
+
+        def done(result: Any) -> None:
+            self.request = request
+            if request != self.workspace.request(self.NAME) or not request.sample:
+                self.workspace.choose(self.NAME, request)
+                self.run("recent", lambda _: add_recent(self.NAME, request))
+            self.loaded(result)
+
+        def failed(error: UserError) -> None:
+            self.set_caption(before if self.request else "")
+            self.ask(Failure(error, curable=True), lambda cure: retry(error, cure), always=True)
+
+        def retry(error: UserError, cure: bool | None) -> None:
+            if cure:
+                self.open(request.with_options(**error.cure))
+            elif self.request is None and request != self.workspace.sample(self.NAME):
+                self.open(self.workspace.sample(self.NAME))  # no lab is ever blank
+
+        self.shell.jobs.start(self.opening_job, lambda progress: self.load(request, progress), done, failed)
+
+    def change_settings(self, **changes: Any) -> None:
+        """Record settings that need no new reading of the files."""
+        if self.request:
+            self.request = self.request.with_settings(**changes)
+            self.workspace.choose(self.NAME, self.request)
+
+    def run(
+        self,
+        name: str,
+        work: Callable[[Progress], T],
+        done: Callable[[T], object] = lambda result: None,
+        *,
+        pane: Pane | None = None,
+        tick: Callable[[], None] | None = None,
+    ) -> None:
+        """Run work off the screen's thread. A failure is a message in `pane`, or else a dialog."""
+        self.shell.jobs.start(
+            f"{self.NAME}.{name}", work, done, pane.fail if pane else self.shell.complain, tick
+        )
+
+    def running(self, name: str) -> bool:
+        return self.shell.jobs.running(f"{self.NAME}.{name}")
+
+    def cancel(self, name: str) -> None:
+        self.shell.jobs.cancel(f"{self.NAME}.{name}")
+
+    def ask(
+        self, dialog: Dialog[T], then: Callable[[Any], object] = lambda answer: None, always: bool = False
+    ) -> None:
+        self.shell.ask(dialog, then, always)
+
+    def set_caption(self, *parts: str) -> None:
+        """The top bar's right side: the file's name, then details that give way when room is short."""
+        self.caption = " · ".join(parts)
+        self.shell.update_top_bar()

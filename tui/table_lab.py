@@ -1,0 +1,89 @@
+"""What the Data, Tree and Bias labs share: they all look at the workspace's table."""
+
+from collections.abc import Callable
+
+from textual.binding import Binding
+
+from core.errors import UserError, plural
+from core.progress import Progress
+from core.request import Request
+from core.tables.conditions import threshold_of
+from core.tables.examples import likely_targets
+from core.tables.kinds import FEW_NUMBERS
+from core.tables.opening import OpenTable, open_table
+from core.tables.summary import median_of, summarise
+from core.tables.table import Column
+from tui.lab import Lab
+from tui.widgets.dialogs import Choice, Chooser, Prompt
+
+TARGET_KEY = Binding("t", "target", "target", tooltip="Choose the column to predict")
+
+
+class TableLab(Lab):
+    """A subclass gives `table_changed`, which is called once it is in view."""
+
+    _seen: OpenTable | None = None
+
+    def on_mount(self) -> None:
+        self.workspace.listen("table", self._catch_up)
+
+    @property
+    def opening_job(self) -> str:
+        return "table.open"
+
+    def load(self, request: Request, progress: Progress) -> OpenTable:
+        return open_table(request, progress)
+
+    def loaded(self, result: OpenTable) -> None:
+        self.workspace.set_table(result)
+
+    def shown(self) -> None:
+        self._catch_up()
+        super().shown()
+
+    def table_changed(self, opened: OpenTable) -> None:
+        raise NotImplementedError
+
+    def action_target(self) -> None:
+        self.choose_column("Predict which column?", self._set_target)
+
+    def choose_column(self, title: str, then: Callable[[str], object]) -> None:
+        """Ask for a column of classes or groups. One with many numbers is then cut, as `COL>V`."""
+        if (opened := self.workspace.table) is None:
+            return
+        likely = {name: rank for rank, name in enumerate(likely_targets(opened.table))}
+        columns = sorted(opened.table.columns, key=lambda column: column.name not in likely)
+        choices = [Choice(column, column.name, column.kind) for column in columns]
+        self.ask(Chooser(title, choices), lambda column: self.cut_if_needed(column, then))
+
+    def cut_if_needed(self, column: Column, then: Callable[[str], object]) -> None:
+        assert self.workspace.table
+        table = self.workspace.table.table
+        if not column.ordered or summarise(table, column).distinct <= FEW_NUMBERS:
+            then(column.name)
+            return
+
+        def parse(typed: str) -> str:
+            if not typed:
+                raise UserError("type a number")
+            return f"{column.name}>{column.show(threshold_of(column, typed))}"
+
+        hint = "It has too many numbers for classes, so rows above this value form one and the rest another."
+        self.ask(
+            Prompt(f"Cut '{column.name}' at", parse, value=column.show(median_of(table, column)), hint=hint),
+            then,
+        )
+
+    def _set_target(self, target: str) -> None:
+        if self.request:
+            self.open(self.request.with_options(target=target))
+
+    def _catch_up(self) -> None:
+        if (opened := self.workspace.table) is None:
+            return
+        self.request = self.workspace.table_request
+        if opened is not self._seen and self.display:
+            self._seen = opened
+            target = [opened.examples.target.name] if opened.examples else []
+            self.set_caption(opened.request.title, plural(len(opened.table), "row"), *target)
+            self.table_changed(opened)

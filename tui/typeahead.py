@@ -1,0 +1,58 @@
+"""Keys take effect in the order typed, even when they arrive in a burst or before their screen is ready."""
+
+from collections import deque
+from typing import Any
+
+from textual import events
+from textual.app import App
+from textual.widgets import Input, TextArea
+
+from core.errors import UserError
+
+
+class TypeAheadApp(App[None]):
+    """Textual passes a key to the focused widget, and runs its binding only once it has bubbled back.
+
+    Over SSH the next keys are by then with a widget that should have lost the focus: `o` and a path with
+    a `q` in it would quit. So bindings run at once here, and keys wait while nothing has the focus.
+    """
+
+    def __init__(self, *, ansi_color: bool | None = None) -> None:
+        super().__init__(ansi_color=ansi_color)
+        self._held: deque[events.Key] = deque()
+
+    def key_pressed(self) -> None:
+        """Called before each key takes effect."""
+
+    def complain(self, error: UserError) -> None:
+        """Show a mistake that an action raised."""
+        raise NotImplementedError
+
+    async def on_event(self, event: events.Event) -> None:
+        if not isinstance(event, events.Key) or event.is_forwarded or event.key == "ctrl+q":
+            await super().on_event(event)
+            return
+        self.app_focus = True
+        self._held.append(event)
+        await self.release_keys()
+
+    async def on_descendant_focus(self) -> None:
+        await self.release_keys()
+
+    async def release_keys(self) -> None:
+        while self._held and self.is_running and self.focused is not None:
+            event = self._held.popleft()
+            self.key_pressed()
+            typing = isinstance(self.focused, Input | TextArea)
+            active = None if typing else self.screen.active_bindings.get(event.key)
+            if active is None or not active.enabled:
+                await super().on_event(event)
+            else:
+                await self.run_action(active.binding.action, active.node)
+
+    async def run_action(self, *arguments: Any, **named: Any) -> bool:
+        try:
+            return await super().run_action(*arguments, **named)
+        except UserError as error:
+            self.complain(error)
+            return True

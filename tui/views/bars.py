@@ -1,0 +1,34 @@
+"""Bars drawn with block characters."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from tui.views import style
+from tui.views.safe import line
+
+EIGHTHS = " ▏▎▍▌▋▊▉"
+LEVELS = " ▁▂▃▄▅▆▇█"
+
+
+def bar(share: float, width: int, colour: str = style.ACCENT) -> Text:
+    """`width` cells, filled to `share` of them. Anything above zero shows."""
+    eighths = max(round(min(share, 1) * width * 8), 1) if share > 0 and width > 0 else 0
+    whole, part = divmod(eighths, 8)
+    return line((("█" * whole + EIGHTHS[part].strip()).ljust(width), colour))
+
+
+def level(share: float) -> str:
+    """One cell of a column chart."""
+    return LEVELS[max(round(min(share, 1) * 8), 1) if share > 0 else 0]
+
+
+def class_bar(counts: Sequence[float], width: int) -> Text:
+    """The classes' shares, side by side, each in its own colour and texture."""
+    total, running, drawn, text = sum(counts), 0.0, 0, line()
+    for index, count in enumerate(counts):
+        running += count
+        if count and (cells := round(running / total * width) - drawn):
+            text.append(style.fill(index) * cells, style.series(index))
+            drawn += cells
+    return text

@@ -1,0 +1,68 @@
+"""Lining text up in terminal cells."""
+
+from collections.abc import Sequence
+
+from rich._wrap import divide_line
+from rich.text import Text
+
+from tui.views import style
+from tui.views.safe import Part, line
+
+GAP = 2
+
+
+def fit(part: Part, width: int, align: str = "<") -> Text:
+    """Exactly `width` cells: padded, or cut with an ellipsis. `align` is `<` or `>`."""
+    text = line(part)
+    if width <= 0:
+        return line()
+    spare = width - text.cell_len
+    if spare < 0:
+        text.truncate(width, overflow="ellipsis")
+    elif align == ">":
+        text.pad_left(spare)
+    else:
+        text.pad_right(spare)
+    return text
+
+
+def spread(left: Part, right: Part, width: int) -> Text:
+    """Two parts at the ends of a line. The left one gives way."""
+    tail = line(right)
+    return line(fit(left, width - tail.cell_len - 1), " ", tail)
+
+
+def wrap(part: Part, width: int, indent: int = 0) -> list[Text]:
+    """Break at spaces; later lines are indented."""
+    text = line(part)
+    first, *rest = text.divide(divide_line(text.plain, max(width - indent, 1)))
+    return [first, *(line(" " * indent, each) for each in rest)]
+
+
+def table(
+    rows: Sequence[Sequence[Part]], align: str, *, header: Sequence[str] = (), width: int | None = None
+) -> list[Text]:
+    """Columns, each aligned by its character of `align`. To fit `width`, the widest `<` column gives way."""
+    cells = [[line((name, style.HEADING)) for name in header]] if header else []
+    cells += [[line(part) for part in row] for row in rows]
+    widths = [max((row[i].cell_len for row in cells), default=0) for i in range(len(align))]
+    flexible = [i for i, side in enumerate(align) if side == "<"]
+    excess = 0 if width is None or not flexible else sum(widths) + GAP * (len(widths) - 1) - width
+    while excess > 0 and widths[widest := max(flexible, key=widths.__getitem__)] > 4:
+        step = max(1, min(excess, widths[widest]) // 4)
+        widths[widest], excess = widths[widest] - step, excess - step
+    return [Text(" " * GAP).join(map(fit, row, widths, align)) for row in cells]
+
+
+def percent(share: float | None, decimals: int = 1) -> str:
+    return "n/a" if share is None else f"{share:.{decimals}%}"
+
+
+def signed(value: float, decimals: int = 2) -> str:
+    """Always with a sign, and a real minus."""
+    return f"{value:+z,.{decimals}f}".replace("-", "−")
+
+
+def hints(*pairs: tuple[str, str]) -> Text:
+    """Keys and what they do, as the foot of a screen shows them."""
+    return Text("  ").join(line((key, style.KEY), " ", action) for key, action in pairs)

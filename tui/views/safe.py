@@ -1,0 +1,35 @@
+"""Users' text stays text: never markup, and never a control sequence."""
+
+import re
+
+from rich.text import Text
+
+Part = str | Text | tuple[str, str]
+
+# Controls, line separators, the bidirectional overrides that reorder a screen, and undecodable bytes.
+HIDDEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def visible(text: str) -> str:
+    """Each control character becomes one visible one, so that positions in the text still hold."""
+    return HIDDEN.sub(lambda found: chr(0x2400 + ord(found[0])) if found[0] < " " else "\ufffd", text)
+
+
+def line(*parts: Part, style: str = "") -> Text:
+    """One line from strings, `(string, style)` pairs and other lines. Build every `Text` with this."""
+    text = Text(no_wrap=True, end="")
+    for part in parts:
+        if isinstance(part, Text):
+            text.append_text(part)
+        elif isinstance(part, str):
+            text.append(visible(part))
+        else:
+            text.append(visible(part[0]), part[1])
+    if style:
+        text.stylize_before(style)
+    return text
+
+
+def harmless(text: Text) -> Text:
+    """The last guard before the terminal, for a line that was built some other way."""
+    return Text(visible(text.plain), text.style, spans=text.spans) if HIDDEN.search(text.plain) else text

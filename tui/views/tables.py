@@ -1,0 +1,73 @@
+"""A table's columns, rows and partitions."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from core.errors import plural
+from core.tables.opening import OpenTable
+from core.tables.summary import ColumnSummary, Part, summarise
+from core.tables.table import Column, Table
+from tui.views import style
+from tui.views.layout import fit, table, wrap
+from tui.views.safe import line
+
+SHOWN_INDICES = 60
+CELL_WIDTH = 24
+
+
+def cell(column: Column, row: int) -> Text:
+    value = column.cell(row)
+    return line(("?", style.MUTED)) if value is None else line(column.show(value)[:500])
+
+
+def values(column: Column, summary: ColumnSummary) -> Text:
+    more = ", …" if summary.distinct > len(summary.values) else ""
+    return line(", ".join(column.show(value)[:60] for value in summary.values), more)
+
+
+def column_lines(view: Table, width: int, target: Column | None = None) -> list[Text]:
+    rows = []
+    for column in view.columns:
+        summary = summarise(view, column)
+        role = (
+            (" target", style.KEY)
+            if column is target
+            else ("" if column.usable else " left out", style.WARNING)
+        )
+        counts = line(f"{summary.missing:,}"), line(f"{summary.distinct:,}")
+        rows.append([line(column.name), line(column.kind, role), *counts, values(column, summary)])
+    return table(rows, "<<>><", header=("column", "kind", "missing", "distinct", "values"), width=width)
+
+
+def row_lines(view: Table, count: int, width: int) -> list[Text]:
+    columns = view.columns[: width // 3]
+    rows = [
+        [fit(text, min(text.cell_len, CELL_WIDTH)) for text in (cell(c, row) for c in columns)]
+        for row in view.rows[:count]
+    ]
+    align = "".join(">" if column.ordered else "<" for column in columns)
+    return [fit(each, width) for each in table(rows, align, header=[column.name for column in columns])]
+
+
+def describe_lines(opened: OpenTable, head: int, width: int) -> list[Text]:
+    view, target = opened.table, opened.examples.target.column if opened.examples else None
+    title = line(
+        (view.name, style.STRONG), f": {plural(len(view), 'row')}, {plural(len(view.columns), 'column')}"
+    )
+    return [title, line(), *column_lines(view, width, target), line(), *row_lines(view, head, width)]
+
+
+def index_lines(indices: Sequence[int], count: int, width: int) -> list[Text]:
+    more = f" and {count - len(indices):,} more" if count > len(indices) else ""
+    return wrap(line(("rows ", style.MUTED), ", ".join(map(str, indices)), more), width, 5)
+
+
+def part_lines(part: Part, width: int) -> list[Text]:
+    view = part.table
+    return [
+        line(),
+        line((part.test, style.STRONG), f": {plural(len(view), 'row')}"),
+        *index_lines(view.rows[:SHOWN_INDICES].tolist(), len(view), width),
+        *column_lines(view, width),
+    ]

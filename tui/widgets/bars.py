@@ -1,0 +1,93 @@
+"""The lines above and below the labs."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+from textual import events
+from textual.widget import Widget
+
+from tui.keys import key_name
+from tui.views import style
+from tui.views.layout import fit, hints, spread
+from tui.views.safe import line
+
+
+class TopBar(Widget):
+    """The tabs, and what the current lab has open."""
+
+    ALLOW_SELECT = False
+    BRAND = " whyso "
+
+    def __init__(self, labs: Sequence[str]) -> None:
+        super().__init__()
+        self._labs, self._current, self._caption = labs, "", ""
+
+    def show(self, lab: str, caption: str) -> None:
+        if (lab, caption) != (self._current, self._caption):
+            self._current, self._caption = lab, caption
+            self.refresh()
+
+    def render(self) -> Text:
+        tabs = line((self.BRAND, style.STRONG), *map(self._tab, self._labs))
+        room = self.size.width - tabs.cell_len - 1
+        parts = self._caption.split(" · ")
+        while len(parts) > 1 and line(" · ".join(parts)).cell_len > room:
+            parts.pop(1 if len(parts) > 2 else -1)  # the name matters most, and the last part next
+        return line(
+            tabs, fit(line(parts[0], ("".join(f" · {each}" for each in parts[1:]), style.MUTED)), room, ">")
+        )
+
+    async def on_click(self, event: events.Click) -> None:
+        x = event.x - len(self.BRAND)
+        for lab in self._labs:
+            if 0 <= x < self._tab(lab).cell_len:
+                await self.app.run_action(f"lab('{lab}')")
+            x -= self._tab(lab).cell_len
+
+    def _tab(self, lab: str) -> Text:
+        number, name = str(self._labs.index(lab) + 1), lab.title()
+        if lab == self._current:
+            return line((f"[{number} {name}]", style.KEY))
+        return line((f" {number} ", style.MUTED), name, " ")
+
+
+class FootBar(Widget):
+    """The keys that work now, as many as fit; or a message until the next key; and progress."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.message, self._progress = line(), ""
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
+
+    def tell(self, message: Text) -> None:
+        if message != self.message:
+            self.message = message
+            self.refresh()
+
+    def show_progress(self, progress: str) -> None:
+        if progress != self._progress:
+            self._progress = progress
+            self.refresh()
+
+    def render(self) -> Text:
+        width = self.size.width - 1
+        right = line((self._progress, style.WARNING))
+        right.truncate(width * 3 // 4, overflow="ellipsis")
+        return line(
+            " ", spread(self.message or self._hints(width - right.cell_len - 2), line(right, " "), width)
+        )
+
+    def _hints(self, room: int) -> Text:
+        shown: dict[str, str] = {}
+        for active in self.screen.active_bindings.values():
+            if active.binding.show and active.enabled:
+                shown.setdefault(active.binding.description, key_name(active.binding))
+        last = (shown.pop("keys"), "keys") if "keys" in shown else ("f1", "keys")
+        pairs = [(key, description) for description, key in shown.items()]
+        while pairs and hints(*pairs, last).cell_len > room:
+            pairs.pop()
+        return hints(*pairs, last)

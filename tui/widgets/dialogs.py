@@ -1,0 +1,203 @@
+"""Small screens that ask one thing."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Input, Static
+
+from core.errors import UserError
+from core.options import as_arguments, flag
+from tui.views import style
+from tui.views.layout import fit, hints
+from tui.views.safe import Part, line, visible
+from tui.widgets.pane import Lines, Pane
+
+T = TypeVar("T")
+
+
+class Field(Input):
+    """A text field that sends nothing while idle and holds no control characters."""
+
+    def __init__(self, value: str = "", placeholder: str = "", *, id: str | None = None) -> None:
+        super().__init__(visible(value), visible(placeholder), id=id, compact=True, select_on_focus=False)
+        self.cursor_blink = False
+
+    def validate_value(self, value: str) -> str:
+        return visible(value)
+
+
+class Dialog(ModalScreen[T | None]):
+    """A titled box. Escape closes it with `None`."""
+
+    BINDINGS = [Binding("escape,ctrl+g", "close", "close")]
+
+    def __init__(self, title: str, *keys: tuple[str, str]) -> None:
+        super().__init__()
+        self.box = Vertical(classes="dialog")
+        self.box.border_title = line(title)
+        self.box.border_subtitle = hints(*keys, ("esc", "close"))
+
+    def compose(self) -> ComposeResult:
+        with self.box:
+            yield from self.content()
+
+    def content(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def answer(self, value: T | None) -> None:
+        if self.is_active:  # a second enter may already be on its way
+            self.dismiss(value)
+
+    def action_close(self) -> None:
+        self.answer(None)
+
+
+@dataclass(frozen=True)
+class Choice(Generic[T]):
+    value: T
+    name: str
+    detail: Part = ""
+
+
+class Chooser(Dialog[T]):
+    """A list of any length, narrowed by typing."""
+
+    BINDINGS = [
+        Binding("up", "move(-1)"),
+        Binding("down", "move(1)"),
+        Binding("pageup", "page(-1)"),
+        Binding("pagedown", "page(1)"),
+    ]
+
+    def __init__(
+        self, title: str, choices: Sequence[Choice[T]], *, start: int = 0, hint: str = "type to filter"
+    ) -> None:
+        super().__init__(title, ("↑↓", "move"), ("enter", "choose"))
+        self.field, self.list = Field(placeholder=hint), Pane()
+        self.list.can_focus = False
+        self.choices, self.shown, self._start, self._typed = choices, choices, start, ""
+
+    def content(self) -> ComposeResult:
+        yield self.field
+        yield self.list
+
+    def on_mount(self) -> None:
+        self.box.styles.height = min(len(self.choices), 30) + 4
+        self.offer(self.choices, self._start)
+
+    def matching(self, typed: str) -> Sequence[Choice[T]]:
+        """Those with every typed word: an exact name first, then those that start with what was typed."""
+        typed = typed.strip().casefold()
+        found = self.choices
+        for word in typed.split():
+            found = [choice for choice in found if word in choice.name.casefold()]
+        if not typed:
+            return found
+        return sorted(
+            found, key=lambda c: ((name := c.name.casefold()) != typed) + (not name.startswith(typed))
+        )
+
+    def offer(self, choices: Sequence[Choice[T]], start: int = 0) -> None:
+        self.shown = choices
+        longest = max((line(choice.name).cell_len for choice in choices[:200]), default=0)
+        details = max((line(choice.detail).cell_len for choice in choices[:200]), default=0)
+
+        def row(index: int, width: int) -> Text:
+            if not details:
+                return line(choices[index].name)
+            room = min(longest, max(width // 3, width - details - 2))
+            return line(fit(choices[index].name, room), "  ", line(choices[index].detail, style=style.MUTED))
+
+        if choices:
+            self.list.show_rows(len(choices), row, cursor=start)
+        else:
+            self.list.say("nothing matches")
+
+    def choose(self, choice: Choice[T]) -> None:
+        self.answer(choice.value)
+
+    def on_input_changed(self) -> None:
+        self.narrow()
+
+    def on_input_submitted(self) -> None:
+        self.submit()
+
+    def on_pane_selected(self) -> None:
+        self.submit()
+
+    def narrow(self) -> None:
+        if self.field.value != self._typed:
+            self._typed = self.field.value
+            self.offer(self.matching(self._typed))
+
+    def submit(self) -> None:
+        self.narrow()
+        if self.list.selectable:
+            self.choose(self.shown[self.list.cursor])
+
+    def action_move(self, step: int) -> None:
+        self.list.action_move(step)
+
+    def action_page(self, direction: int) -> None:
+        self.list.action_page(direction)
+
+
+class Prompt(Dialog[T]):
+    """Asks for a line of text. If `parse` raises a `UserError`, it shows that and asks again."""
+
+    def __init__(self, title: str, parse: Callable[[str], T], *, value: str = "", hint: str = "") -> None:
+        super().__init__(title, ("enter", "accept"))
+        self.field, self.hint, self._parse = Field(value), Static(line((hint, style.MUTED))), parse
+
+    def content(self) -> ComposeResult:
+        yield self.field
+        yield self.hint
+
+    def on_input_submitted(self) -> None:
+        try:
+            self.answer(self._parse(self.field.value.strip()))
+        except UserError as error:
+            self.hint.update(line((str(error), style.BAD)))
+
+
+class Reader(Dialog[Any]):
+    """Lines to read and scroll."""
+
+    BINDINGS = [Binding("q,question_mark", "close")]
+
+    def __init__(self, title: str, lines: Lines, *keys: tuple[str, str], command: str = "") -> None:
+        super().__init__(title, *keys)
+        self.pane, self._lines = Pane(cursor=False), lines
+        self.pane.command = (lambda: command) if command else None
+
+    def content(self) -> ComposeResult:
+        yield self.pane
+
+    def on_mount(self) -> None:
+        self.add_class("large")
+        self.pane.show(self._lines)
+
+
+class Failure(Dialog[bool]):
+    """An error, with its cure as a key if it has one. It answers whether to apply the cure."""
+
+    BINDINGS = [Binding("enter", "accept")]
+
+    def __init__(self, error: UserError, curable: bool) -> None:
+        cure = " ".join(" ".join(as_arguments({k: v})) or f"no {flag(k)}" for k, v in error.cure.items())
+        self._curable = curable and bool(cure)
+        super().__init__("That did not work", *([("enter", f"try with {cure}")] if self._curable else []))
+        self._message = Static(line(str(error)))
+        self._message.can_focus = True
+
+    def content(self) -> ComposeResult:
+        yield self._message
+
+    def action_accept(self) -> None:
+        self.answer(self._curable)

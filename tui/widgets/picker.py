@@ -1,0 +1,136 @@
+"""The file picker: the last session, recent files, bundled samples and folders, in one list."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from textual.binding import Binding
+
+from core.errors import UserError
+from core.progress import Progress
+from core.request import Request
+from core.samples import TEST_SUFFIX, samples
+from core.workspace import SLOTS, Session, recent_files
+from tui.jobs import Jobs
+from tui.widgets.dialogs import Choice, Chooser
+
+Pick = Session | tuple[str, Request]  # a session to resume, or a lab and what to open in it
+
+
+class FilePicker(Chooser[Pick]):
+    """Typing filters the list. Once what is typed has a slash, the list is that folder's."""
+
+    BINDINGS = [Binding("tab", "complete")]
+
+    def __init__(
+        self, jobs: Jobs, lab: str, *, title: str = "Open", resume: Session | None = None, tests: bool = False
+    ) -> None:
+        super().__init__(title, [], hint="type to filter, or enter a path")
+        self._jobs, self._lab, self._resume, self._tests = jobs, lab, resume, tests
+        self._folder: str | None = None
+        self._listed = self._submitted = False
+
+    def on_mount(self) -> None:
+        self.call_next(self._begin)
+
+    def _begin(self) -> None:
+        self.add_class("large")
+        self.box.styles.height = None
+        self.narrow()
+
+    def narrow(self) -> None:
+        folder, slash, _ = self.field.value.rpartition("/")
+        if (folder := folder + slash) != self._folder:
+            self._folder, self._listed, self._submitted = folder, False, False
+            self.list.say("")
+            self._jobs.start(
+                "picker", lambda progress: self._entries(folder, progress), self._listed_as, self._unlisted
+            )
+        elif self._listed:
+            super().narrow()
+
+    def matching(self, typed: str) -> Sequence[Choice[Pick]]:
+        name = typed.rpartition("/")[2]
+        found = [c for c in super().matching(name) if c.name[0] != "." or c.name == "../" or name[:1] == "."]
+        return found or ([self._file(typed, "open this path")] if name.strip() else [])
+
+    def submit(self) -> None:
+        self.narrow()
+        self._submitted = not self._listed  # enter outran the listing
+        if self._listed:
+            super().submit()
+
+    def choose(self, choice: Choice[Pick]) -> None:
+        if choice.name.endswith("/"):
+            self._type(os.path.normpath(f"{self._folder}{choice.name}").rstrip("/") + "/")
+        else:
+            self.answer(choice.value)
+
+    def action_complete(self) -> None:
+        if self.list.selectable:
+            self._type(f"{self._folder}{self.shown[self.list.cursor].name}")
+
+    def _type(self, text: str) -> None:
+        self.field.value = text
+        self.field.cursor_position = len(text)
+
+    def _listed_as(self, choices: list[Choice[Pick]]) -> None:
+        if self.is_attached:
+            self.choices, self._listed, self._typed = choices, True, self.field.value
+            self.offer(self.matching(self._typed))
+            if self._submitted:
+                self.submit()
+
+    def _unlisted(self, error: UserError) -> None:
+        self.list.fail(error)
+        self.choices, self._listed, self._typed = [], True, self.field.value
+
+    def _file(self, path: str, detail: str = "", name: str = "") -> Choice[Pick]:
+        return Choice((self._lab, Request((path,))), name or path, detail)
+
+    def _entries(self, folder: str, progress: Progress) -> list[Choice[Pick]]:
+        choices = [] if folder else self._shortcuts()
+        try:
+            with os.scandir(os.path.expanduser(folder or ".")) as scan:  # noqa: PTH111 (no error for `~x`)
+                names = [entry.name + "/" * os.path.isdir(entry) for entry in scan]  # noqa: PTH112 (never raises)
+        except (OSError, ValueError) as error:
+            if folder:
+                raise UserError(f"{folder}: {getattr(error, 'strerror', error)}") from None
+            names = []
+        progress.check()
+        names.sort(key=lambda name: (not name.endswith("/"), name.casefold()))
+        # `./` keeps a file named `-` from meaning standard input.
+        files = [
+            self._file((folder or "./") + n, "folder" if n.endswith("/") else "", n) for n in ["../", *names]
+        ]
+        return choices + files
+
+    def _shortcuts(self) -> list[Choice[Pick]]:
+        ordered = sorted(
+            samples().values(), key=lambda s: (s.lab != self._lab, SLOTS[s.lab] != SLOTS[self._lab])
+        )
+        if self._tests:
+            return [self._file(s.name + TEST_SUFFIX, "sample test set") for s in ordered if s.tests]
+        choices: list[Choice[Pick]] = []
+        if self._resume and self._resume.requests:
+            titles = ", ".join(request.title for request in self._resume.requests.values())
+            choices.append(Choice(self._resume, "Resume", f"as you left it: {titles}"))
+        try:
+            recent = recent_files()
+        except UserError as error:
+            recent = []
+            self.app.call_later(self.notify, str(error))
+        for lab, request in recent:
+            choices.append(
+                Choice(
+                    (self._lab_for(lab), request), request.title, f"recent · {Path(request.files[0]).parent}"
+                )
+            )
+        return choices + [
+            Choice((self._lab_for(s.lab), Request.of([s.name])), s.name, f"sample · {s.about}")
+            for s in ordered
+        ]
+
+    def _lab_for(self, lab: str) -> str:
+        """Stay in this lab if it can show the file."""
+        return self._lab if SLOTS.get(lab, SLOTS[self._lab]) == SLOTS[self._lab] and lab != "bias" else lab
