@@ -29,6 +29,9 @@ class Options:
     encoding: str | None = _option("text", "Text encoding, if not UTF-8, UTF-16 or Windows-1252.", "NAME")
     delimiter: str | None = _option("text", "What separates cells: a character, 'tab' or 'space'.", "CHAR")
     decimal: str | None = _option("text", "The decimal mark.", choices=(".", ","))
+    date_order: str | None = _option(
+        "text", "Whether 03/04/2026 has the day or the month first.", choices=("dmy", "mdy")
+    )
     header: bool | None = _option("switch", "Whether the first row names the columns.")
     skip: int | None = _option("number", "Lines to skip above the table.", "N")
     sheet: str | None = _option("text", "The sheet of a workbook, by name or number.", "NAME")

@@ -1,0 +1,80 @@
+"""How large a job whyso takes on. Past these limits it refuses at once, and offers `--sample`."""
+
+import math
+from contextlib import suppress
+from pathlib import Path
+
+from core.errors import UserError
+
+MOST_BYTES = 4 << 30  # of one file, once unpacked
+MOST_COLUMNS = 20_000
+SMALL_JOB = 32 << 20  # not worth asking the system about
+USUAL_SAMPLE = 100_000
+CGROUPS = Path("/sys/fs/cgroup")
+
+
+def show_bytes(count: float) -> str:
+    return f"{count / 2**30:,.1f} GiB" if count >= 2**30 else f"{count / 2**20:,.0f} MiB"
+
+
+def too_large(fault: str, rows: int = USUAL_SAMPLE) -> UserError:
+    return UserError(f"{fault}; use some of the rows, with --sample {rows}", {"sample": rows})
+
+
+def require_size(size: float, name: str) -> None:
+    if size > MOST_BYTES:
+        raise too_large(
+            f"{name}: about {show_bytes(size)} of data, and the limit is {show_bytes(MOST_BYTES)}"
+        )
+
+
+def require_width(columns: int, name: str) -> None:
+    if columns > MOST_COLUMNS:
+        raise UserError(
+            f"{name}: {columns:,} columns, and the limit is {MOST_COLUMNS:,}; save a copy with fewer "
+            "(--sample draws rows, not columns)"
+        )
+
+
+def require_memory(needed: float, job: str, rows: int | None = None, available: int | None = None) -> None:
+    """Refuse a job, such as `"growing this tree"`, that would allocate more bytes than there are.
+
+    With `rows`, the count that `needed` grows with, the refusal offers a sample that fits.
+    """
+    if available is None and needed < SMALL_JOB:
+        return
+    available = available_memory() if available is None else available
+    if needed <= available:
+        return
+    fitting = max(int(rows * available / needed / 2), 1) if rows else USUAL_SAMPLE
+    raise too_large(
+        f"{job} needs about {show_bytes(needed)} of memory, and {show_bytes(available)} is available",
+        min(10 ** int(math.log10(fitting)), 10 * USUAL_SAMPLE),
+    )
+
+
+def available_memory() -> int:
+    """What this process may still take: the least that the machine, its container and `ulimit -v` allow."""
+    import psutil
+
+    room = [psutil.virtual_memory().available, *_room_in_cgroups()]
+    if hasattr(psutil, "RLIMIT_AS"):
+        process = psutil.Process()
+        if (cap := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
+            room.append(cap - process.memory_info().vms)
+    return max(min(room), 0)
+
+
+def _room_in_cgroups() -> list[int]:
+    """Containers and batch schedulers cap memory here, unseen by psutil. Cached files give way."""
+    try:
+        own = Path(Path("/proc/self/cgroup").read_text().rpartition("::/")[2].strip())
+    except OSError:
+        return []
+    room = []
+    for group in (own, *own.parents):
+        with suppress(OSError, ValueError, KeyError):  # "max" is no cap
+            cap = int((CGROUPS / group / "memory.max").read_text())
+            used = dict(map(str.split, (CGROUPS / group / "memory.stat").read_text().splitlines()))
+            room.append(cap - int(used["anon"]))
+    return room
