@@ -1,0 +1,38 @@
+"""Multinomial naive Bayes over single words, as the textbook has it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.text.encoding import Encoded
+from core.text.features import Matrix, Terms, tally
+
+
+@dataclass(frozen=True, eq=False)
+class Bayes:
+    terms: Terms
+    base: Floats  # log P(class)
+    counts: Matrix  # [word, class]
+    added: int  # to each count
+    totals: Floats  # what each class's counts are divided by
+
+    def values(self, texts: Encoded) -> Matrix:
+        return self.terms.counts(texts)
+
+    def likelihoods(self, columns: Ints) -> Floats:
+        """P(word | class), a row a word."""
+        return (self.counts[columns].toarray().astype(float) + self.added) / self.totals
+
+    def weights(self, columns: Ints) -> Floats:
+        with np.errstate(divide="ignore"):  # without smoothing, a word can rule a class out
+            return np.log(self.likelihoods(columns))
+
+
+def fit_bayes(words: Encoded, classes: Ints, prior: Floats, smoothing: str) -> Bayes:
+    terms = Terms.of(words)
+    keys = words.tokens.astype(np.int64) * len(prior) + np.repeat(classes, words.sizes)
+    counts = tally(keys[terms.known[words.tokens]], (len(terms), len(prior)))
+    extra = {"laplace": int(terms.known.sum()), "plus-one": 1, "none": 0}[smoothing]
+    totals = np.bincount(counts.indices, counts.data, len(prior)) + extra
+    return Bayes(terms, np.log(prior), counts, int(smoothing != "none"), np.maximum(totals, 1))

@@ -1,0 +1,75 @@
+"""A small softmax regression that turns a few raw scores into honest probabilities."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.progress import Progress
+
+MOST_STEPS = 30
+SETTLED = 1e-3  # nats, over all rows
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    """logit[class] = base[class] + Σ own[i] × the class's score i + Σ shared[j, class] × shared score j."""
+
+    own: Floats
+    shared: Floats
+    base: Floats
+
+    def apply(self, own: Floats, shared: Floats) -> Floats:
+        """All but the base. `own` is [score, row, class] and `shared` is [row, score]."""
+        blended: Floats = np.tensordot(self.own.astype(own.dtype), own, 1) + shared @ self.shared.astype(
+            own.dtype
+        )
+        return blended
+
+
+def softmax(logits: Floats) -> Floats:
+    powers = np.exp(logits - logits.max(-1, keepdims=True))
+    return np.asarray(powers / powers.sum(-1, keepdims=True))
+
+
+def fit_blend(own: Floats, shared: Floats, classes: Ints, start: Blend, progress: Progress) -> Blend:
+    """Newton's method. A unit Gaussian prior holds the blend near `start` where the rows say little."""
+    rows, count = np.arange(len(classes)), own.shape[2]
+    inputs = np.column_stack([shared, np.ones(len(classes))])
+    origin = np.concatenate([start.own, start.shared.ravel(), start.base])
+
+    def blend(values: Floats) -> Blend:
+        by_class = values[len(own) :].reshape(-1, count)
+        return Blend(values[: len(own)], by_class[:-1], by_class[-1])
+
+    def cost(values: Floats) -> tuple[float, Floats]:
+        trial = blend(values)
+        chances = softmax(trial.apply(own, shared) + trial.base)
+        return -np.log(chances[rows, classes] + 1e-300).sum() + ((values - origin) ** 2).sum() / 2, chances
+
+    values, (loss, chances) = origin, cost(origin)
+    for _ in range(MOST_STEPS):
+        progress.check()
+        errors = chances.copy()
+        errors[rows, classes] -= 1
+        slope = np.concatenate([np.tensordot(own, errors), (inputs.T @ errors).ravel()]) + values - origin
+        step = np.linalg.solve(_curvature(own, inputs, chances) + np.eye(len(values)), slope)
+        if step @ slope < SETTLED:
+            break
+        while (tried := cost(values - step))[0] > loss:
+            step /= 2
+        values, (loss, chances) = values - step, tried
+    return blend(values)
+
+
+def _curvature(own: Floats, inputs: Floats, chances: Floats) -> Floats:
+    """The loss's second derivatives: how the parameters' effects vary together under each row's chances."""
+    count, size = chances.shape[1], inputs.shape[1]
+    centred = own - (own * chances).sum(2, keepdims=True)
+    weighted = centred * chances
+    spread = (inputs[:, :, None] * chances[:, None, :]).reshape(len(inputs), -1)
+    by_class = -spread.T @ spread
+    same, every = (inputs.T @ spread).reshape(size, size, count), np.arange(count)
+    by_class.reshape(size, count, size, count)[:, every, :, every] += same.transpose(2, 0, 1)
+    across = (inputs.T @ weighted).reshape(len(own), -1)
+    return np.block([[np.tensordot(weighted, centred, ((1, 2), (1, 2))), across], [across.T, by_class]])

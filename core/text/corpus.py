@@ -1,0 +1,65 @@
+"""Texts, and whatever is known about each."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from core.arrays import Ints
+from core.progress import Progress
+from core.text.encoding import Encoded, encode
+from core.text.labels import Labels
+from core.text.terms import TermList
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    name: str
+    texts: pl.Series  # named as its column
+    ratings: Labels | None = None
+    bands: Labels | None = None
+    groups: Labels | None = None
+    terms: TermList | None = None
+    columns: tuple[str, ...] = ()  # all that the file has, if it is a table
+    notes: tuple[str, ...] = ()
+    progress: Progress = field(default_factory=Progress)
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    @property
+    def noun(self) -> str:
+        """What to call one document."""
+        return "term" if self.terms else "review" if self.ratings else "text"
+
+    @cached_property
+    def words(self) -> Encoded:
+        """Made on first use: completing a list of terms never needs it."""
+        return encode(self.texts, self.progress)
+
+    @cached_property
+    def cell_names(self) -> list[tuple[str | None, str | None]]:
+        """Every group and band, band by band. `None` stands for a column that the corpus lacks."""
+        groups, bands = (each.names if each else (None,) for each in (self.groups, self.bands))
+        return [(group, band) for band in bands for group in groups]
+
+    @cached_property
+    def cells(self) -> Ints:
+        """Each document's place in `cell_names`, or one past the end if it lacks its group or rating."""
+        groups, bands = (
+            each.codes if each else np.zeros(len(self), int) for each in (self.groups, self.bands)
+        )
+        width = len(self.groups.names) if self.groups else 1
+        return np.where((groups < 0) | (bands < 0), len(self.cell_names), bands * width + groups)
+
+    @cached_property
+    def cell_sizes(self) -> Ints:
+        return self.count_by_cell(slice(None))
+
+    def prepare(self) -> None:
+        """Make now all that a search would make on first use, so that no key waits for it."""
+        _ = self.words.index, self.words.documents, self.cell_sizes
+
+    def count_by_cell(self, documents: Ints | slice) -> Ints:
+        return np.bincount(self.cells[documents], minlength=len(self.cell_names) + 1)[:-1]

@@ -1,0 +1,99 @@
+"""How well a model of ratings does on texts that it was not trained on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Ints, Mask
+from core.errors import UserError, listing
+from core.progress import Progress
+from core.scores import Score, folds, holdout
+from core.text.corpus import Corpus
+from core.text.encoding import Encoded
+from core.text.labels import Labels
+from core.text.methods import Method
+from core.text.sentiment import Trained, ratings_of, train
+
+HOLDOUT = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    title: str
+    method: Method
+    score: Score
+    mae: float | None  # of the expected rating
+    baseline_mae: float | None  # of always guessing the median
+
+
+def score_test(trained: Trained, test: Corpus, progress: Progress | None = None) -> Trial:
+    known = trained.ratings
+    if test.ratings is None:
+        raise UserError(f"{test.name}: there are no ratings or labels in it to score against")
+    rated, places = test.ratings.codes >= 0, _places(test.ratings, known)
+    new = [name for name, place in zip(test.ratings.names, places, strict=True) if place >= len(known.names)]
+    if len(new) == len(places):
+        sets = f"its labels are {listing(new)}, but training has {listing(known.names)}"
+        raise UserError(f"{test.name}: {sets}; match them with --map 'OLD=NEW'")
+    (progress or Progress()).report("Scoring")
+    predicted, expected = _guess(trained, test.words.select(rated))
+    codes = test.ratings.codes[rated]
+    score = Score.of(np.array(places)[codes], predicted, [*known.names, *new], len(known.names))
+    return Trial(f"On {test.name}", trained.method, score, *_errors(test.ratings, codes, expected))
+
+
+def score_holdout(
+    corpus: Corpus, method: Method, share: float = HOLDOUT, seed: int = 0, progress: Progress | None = None
+) -> Trial:
+    codes = ratings_of(corpus).codes
+    held = np.zeros(len(corpus), bool)
+    held[codes >= 0] = holdout(codes[codes >= 0], share, seed)
+    return _held_out(f"On {share:.0%} held out", corpus, method, [held], progress)
+
+
+def cross_validate(
+    corpus: Corpus, method: Method, count: int, seed: int = 0, progress: Progress | None = None
+) -> Trial:
+    codes = ratings_of(corpus).codes
+    fold_of = np.full(len(corpus), -1)
+    fold_of[codes >= 0] = folds(codes[codes >= 0], count, seed)
+    parts = [fold_of == fold for fold in range(count)]
+    return _held_out(f"{count}-fold cross-validation", corpus, method, parts, progress)
+
+
+def _held_out(
+    title: str, corpus: Corpus, method: Method, parts: list[Mask], progress: Progress | None
+) -> Trial:
+    ratings = ratings_of(corpus)
+    guesses = [_guess(train(corpus, method, progress, ~held), corpus.words.select(held)) for held in parts]
+    actual = np.concatenate([ratings.codes[held] for held in parts])
+    score = Score.of(actual, np.concatenate([predicted for predicted, _ in guesses]), ratings.names)
+    medians = [expected for _, expected in guesses if expected is not None]
+    return Trial(
+        title, method, score, *_errors(ratings, actual, np.concatenate(medians) if medians else None)
+    )
+
+
+def _guess(trained: Trained, texts: Encoded) -> tuple[Ints, Floats | None]:
+    probabilities = trained.probabilities(texts)
+    return trained.classes[probabilities.argmax(1)], trained.expected(probabilities)
+
+
+def _errors(ratings: Labels, codes: Ints, expected: Floats | None) -> tuple[float | None, float | None]:
+    if expected is None or ratings.numbers is None:
+        return None, None
+    actual = ratings.numbers[codes]
+    return float(np.abs(actual - expected).mean()), float(np.abs(actual - np.median(actual)).mean())
+
+
+def _places(test: Labels, known: Labels) -> list[int]:
+    """Where each test label stands among the known ones, or after them. `5` is `5.0`, and `POS` is `pos`."""
+
+    def keys(labels: Labels) -> list[object]:
+        if test.numbers is not None and known.numbers is not None and labels.numbers is not None:
+            return [*labels.numbers.tolist()]
+        exact = any(len({n.lower() for n in each.names}) < len(each.names) for each in (test, known))
+        return [name if exact else name.lower() for name in labels.names]
+
+    places = {key: place for place, key in enumerate(keys(known))}
+    return [places.setdefault(key, len(places)) for key in keys(test)]

@@ -1,0 +1,67 @@
+"""Documents as rows of a sparse matrix, with a column for each term."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from core.arrays import Ints, Mask
+from core.text.encoding import BREAK, Encoded, runs
+
+Matrix: TypeAlias = "csr_array[np.float32]"
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """The words and pairs that a model knows. Column `w` is word `w`; pairs follow the vocabulary."""
+
+    words: Encoded  # the training texts
+    known: Mask  # by word
+    pairs: Ints  # first word × vocabulary + second word, ascending
+
+    @classmethod
+    def of(cls, words: Encoded, least_uses: int = 0, most_pairs: int = 0) -> "Terms":
+        """Every word, and the commonest pairs among those with `least_uses`."""
+        known = np.bincount(words.tokens, minlength=len(words.vocabulary)) > 0
+        known[BREAK] = False
+        keys = np.sort(_pairs(words)[0]) if most_pairs > 0 else np.empty(0, np.int64)
+        starts, counts = runs(keys)
+        if len(counts) > most_pairs > 0:
+            least_uses = max(least_uses, np.partition(counts, -most_pairs - 1)[-most_pairs - 1] + 1)
+        return cls(words, known, keys[starts[counts >= least_uses]])
+
+    def __len__(self) -> int:
+        return len(self.known) + len(self.pairs)
+
+    def numbers(self, column: int) -> tuple[int, ...]:
+        size = len(self.known)
+        return (column,) if column < size else divmod(int(self.pairs[column - size]), size)
+
+    def counts(self, texts: Encoded) -> Matrix:
+        """How often each text uses each term. `texts` must be numbered as the training texts are."""
+        known = self.known[texts.tokens]
+        keys = texts.documents[known].astype(np.int64) * len(self) + texts.tokens[known]
+        if len(self.pairs):
+            pairs, whole = _pairs(texts)
+            places = np.searchsorted(self.pairs, pairs).clip(max=len(self.pairs) - 1)
+            found = self.pairs[places] == pairs
+            documents = texts.documents[:-1][whole][found].astype(np.int64)
+            keys = np.concatenate([keys, documents * len(self) + len(self.known) + places[found]])
+        return tally(keys, (len(texts), len(self)))
+
+
+def tally(keys: Ints, shape: tuple[int, int]) -> Matrix:
+    """How often each `row × columns + column` occurs. Sorts `keys` in place."""
+    keys.sort()
+    starts, counts = runs(keys)
+    keys, firsts = keys[starts], np.arange(shape[0] + 1) * shape[1]
+    edges = np.searchsorted(keys, firsts)
+    columns = (keys - np.repeat(firsts[:-1], np.diff(edges))).astype(np.int32)
+    return csr_array((counts.astype(np.float32), columns, edges.astype(np.int32)), shape=shape)
+
+
+def _pairs(words: Encoded) -> tuple[Ints, Mask]:
+    first, second = words.tokens[:-1], words.tokens[1:]
+    whole = (first != BREAK) & (second != BREAK)
+    return first[whole].astype(np.int64) * len(words.vocabulary) + second[whole], whole

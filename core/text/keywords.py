@@ -1,0 +1,97 @@
+"""How each group uses a phrase at each rating."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from unicodedata import normalize
+
+import polars as pl
+
+from core.arrays import Ints
+from core.errors import UserError
+from core.scores import wilson
+from core.text.corpus import Corpus
+from core.text.encoding import runs
+from core.text.words import join_words, spans_of, words_of
+
+
+@dataclass(frozen=True)
+class Cell:
+    group: str | None
+    band: str | None
+    reviews: int  # that have the phrase
+    occurrences: int
+    of: int  # all reviews in the cell
+
+    @property
+    def rate(self) -> float | None:
+        return self.reviews / self.of if self.of else None
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return wilson(self.reviews, self.of)
+
+
+@dataclass(frozen=True, eq=False)
+class Usage:
+    corpus: Corpus
+    words: tuple[str, ...]
+    documents: Ints  # that have the phrase, ascending
+    occurrences: int
+    cells: tuple[Cell, ...]
+
+    @property
+    def phrase(self) -> str:
+        return join_words(self.words)
+
+    def excerpt(self, document: int, reach: int) -> "Excerpt":
+        return excerpt(self.corpus.texts[int(document)], self.words, reach)
+
+    def in_cell(self, index: int) -> Ints:
+        return self.documents[self.corpus.cells[self.documents] == index]
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    text: str
+    uses: Sequence[tuple[int, int]]  # where the phrase starts and stops
+
+
+def find_phrase(corpus: Corpus, phrase: str) -> Usage:
+    """Whole words, in sequence."""
+    words, encoded = words_of(phrase), corpus.words
+    if not words:
+        raise UserError(f"'{phrase}' has no word in it; only letters and digits are searched")
+    uses = encoded.documents[encoded.positions([encoded.number(word) for word in words])]
+    documents = uses[runs(uses)[0]]
+    counts = (corpus.count_by_cell(documents), corpus.count_by_cell(uses), corpus.cell_sizes)
+    rows = zip(corpus.cell_names, *(each.tolist() for each in counts), strict=True)
+    cells = tuple(Cell(group, band, reviews, used, of) for (group, band), reviews, used, of in rows)
+    return Usage(corpus, tuple(words), documents, len(uses), cells)
+
+
+def excerpt(text: str, words: Sequence[str], reach: int) -> Excerpt:
+    """The text within `reach` characters of a phrase's first use, and where in that the phrase stands."""
+    if len(text) > reach:
+        first = _first_use(text, words)
+        start, stop = max(first - reach, 0), first + reach
+        text = "…" * (start > 0) + text[start:stop] + "…" * (stop < len(text))
+    return Excerpt(text, _uses(text, words))
+
+
+def _uses(text: str, words: Sequence[str]) -> list[tuple[int, int]]:
+    spans, size = spans_of(text), len(words)
+    found = [span.word for span in spans]
+    starts = [i for i, word in enumerate(found) if word == words[0] and found[i : i + size] == [*words]]
+    return [(spans[i].start, spans[i + size - 1].stop) for i in starts]
+
+
+def _first_use(text: str, words: Sequence[str]) -> int:
+    """One pass of a pattern finds it, where splitting a very long text into words would stall the screen."""
+    spelled = [
+        rf"(?:{re.escape(word)}|{re.escape(normalize('NFD', word))})".replace("'", "['’]") for word in words
+    ]
+    edge = r"\b" if join_words([words[0], words[-1]]).count(" ") else ""
+    pattern = "(?i)" + edge + r"[^\p{L}\p{N}]*".join(spelled) + edge
+    offset = pl.Series([text]).str.find(pattern, strict=False).item() or 0
+    return len(text.encode()[:offset].decode())

@@ -1,0 +1,95 @@
+"""A corpus's ratings and groups, and the bands that ratings fall into."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.errors import UserError
+from core.tables.conditions import threshold_of
+from core.tables.numbers import parse_number
+from core.tables.table import Column
+
+BANDS = ("low", "medium", "high")
+BAND_TOPS = (2, 3.5)  # on a five-point scale
+SCALES = ((0, 1), (1, 5), (0.5, 5), (0, 5), (1, 10), (0, 10), (0, 100))
+# Labels that everyone would put in order, from low to high.
+POLARITIES = (
+    ("very negative", "very bad", "terrible"),
+    ("negative", "neg", "bad", "poor", "low", "no", "false", "dislike", "rotten"),
+    ("neutral", "neu", "mixed", "ok", "okay", "average", "medium"),
+    ("positive", "pos", "good", "high", "yes", "true", "like", "fresh"),
+    ("very positive", "very good", "excellent"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """One of a few values for each document, or -1."""
+
+    column: str
+    names: tuple[str, ...]  # from low to high if they have an order, or else by code point
+    codes: Ints
+    numbers: Floats | None = None  # each name's value, if they are numbers
+    heights: Floats | None = None  # each name's place from low to high, if they have an order
+    cut: str | None = None  # from `COL>V`
+
+    @classmethod
+    def of(cls, column: Column, cut: str | None = None) -> "Labels":
+        present, codes = ~column.missing(), np.full(len(column.data), -1, np.int32)
+        if cut is not None:
+            above = threshold_of(column, cut)
+            codes[present] = column.data[present] > above
+            names = (f"<={column.show(above)}", f">{column.show(above)}")
+            return cls(column.name, names, codes, heights=np.arange(2.0), cut=cut)
+        distinct, codes[present] = np.unique(column.data[present], return_inverse=True)
+        if column.ordered:
+            spelled = tuple(column.labels.get(value) or column.show(value) for value in distinct.tolist())
+            return cls(column.name, spelled, codes, distinct, distinct)
+        words = [column.values[code] for code in distinct]
+        heights = _heights(words)
+        order = sorted(range(len(words)), key=(heights or words).__getitem__)
+        codes[present] = np.argsort(order)[codes[present]]
+        ordered = np.array(sorted(heights)) if heights else None
+        return cls(column.name, tuple(words[i] for i in order), codes, heights=ordered)
+
+
+def bands_of(ratings: Labels, scale: str | None) -> Labels:
+    """Low, medium and high. Labels that are words are their own bands."""
+    if ratings.numbers is None:
+        return ratings
+    low, high = _given_scale(scale, ratings) if scale else _fitting_scale(ratings.numbers)
+    points = np.round(1 + 4 * (ratings.numbers - low) / (high - low), 9)
+    bands = np.append(np.searchsorted(BAND_TOPS, points), -1).astype(np.int32)
+    return Labels(ratings.column, BANDS, bands[ratings.codes])
+
+
+def _fitting_scale(numbers: Floats) -> tuple[float, float]:
+    least, most = float(numbers.min()), float(numbers.max())
+    if least < 0:
+        return -max(-least, most), max(-least, most)
+    return next(((low, high) for low, high in SCALES if low <= least and most <= high), (0, most))
+
+
+def _given_scale(scale: str, ratings: Labels) -> tuple[float, float]:
+    assert ratings.numbers is not None
+    low, high = (parse_number(end) for end in scale.partition("..")[::2])
+    if low is None or high is None or low >= high:
+        raise UserError(f"cannot read --scale '{scale}'; write LOW..HIGH, such as 1..5", {"scale": None})
+    if ratings.numbers[0] < low or ratings.numbers[-1] > high:
+        span = f"{ratings.names[0]} to {ratings.names[-1]}"
+        raise UserError(f"'{ratings.column}' runs from {span}, outside --scale {scale}", {"scale": None})
+    return low, high
+
+
+def _heights(words: Sequence[str]) -> list[float] | None:
+    """For labels such as `neg` and `pos`, or `1 star` to `5 stars`."""
+    known = {word: float(height) for height, alike in enumerate(POLARITIES) for word in alike}
+    heights = [known.get(word.lower().replace("_", " "), math.nan) for word in words]
+    numbered = [re.fullmatch(r"(\D*)(\d{1,3}(?:\.\d+)?)(.*?)s?", word) for word in words]
+    if len({each and (each[1], each[3]) for each in numbered}) == 1 and len(words) <= 11:
+        heights = [float(each[2]) for each in numbered if each] or heights
+    return heights if len(set(heights)) == len(words) and not np.isnan(heights).any() else None

@@ -1,0 +1,109 @@
+"""Whether a file is a table, lines or paragraphs. Each becomes a `Sheet`."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from core.errors import UserError
+from core.sources import Source
+from core.tables.decoding import decode
+from core.tables.readers import FORMATS, read_sheet
+from core.tables.readers.delimited import read_text
+from core.tables.readers.reading import Reading
+from core.tables.sheet import LINE, Block, Sheet, with_label
+from core.text.roles import GROUP, RATING, TEXT, is_named
+
+LAYOUTS = ("table", "lines", "paragraphs", "terms")
+DELIMITERS = ",\t;|"  # never a space
+TABLE_SUFFIXES = (".csv", ".tsv")
+PLAIN = "text"  # the one column of plain text
+PROBE_LINES, PROBE_CHARACTERS = 200, 200_000
+RARE_GAPS = 0.02  # blank lines, as a share of the others
+
+
+def read_layout(source: Source, reading: Reading) -> Sheet:
+    options = reading.options
+    if options.layout not in (None, *LAYOUTS):
+        fault = f"--layout {options.layout} is for ratings; a corpus is table, lines, paragraphs or terms"
+        raise UserError(fault, {"layout": None})
+    reading.progress.report(f"Reading {source.name}")
+    data = source.read()
+    if not data or data.isspace() or any(each.claims(data, source.suffix) for each in FORMATS):
+        return read_sheet(replace(source, make=lambda: data), reading)
+    text = decode(data, source.name, options.encoding).text
+    if not text.strip():
+        raise UserError(f"{source.name}: the file is empty")
+    sheet = _as_table(text, source, replace(reading, delimiters=DELIMITERS)) or _plain(text, source, reading)
+    return sheet if source.label is None else with_label(sheet, source.label)
+
+
+def _as_table(text: str, source: Source, reading: Reading) -> Sheet | None:
+    options, tabular = reading.options, source.suffix in TABLE_SUFFIXES
+    if options.layout in ("lines", "paragraphs"):
+        return None
+    asked = options.layout or options.delimiter or options.text_column
+    if not asked and source.label is not None and not tabular:
+        return None
+    if options.delimiter or _has_columns(text, source, reading):
+        return read_text(text, source.name, reading)
+    first = text.lstrip().partition("\n")[0].strip('" \t,;')
+    headed = options.header or first.lower() in (*TEXT, (options.text_column or "text").lower())
+    if (tabular or asked) and "\t" not in text:
+        # One column, as a spreadsheet saves it: its commas separate nothing, but its quotes count.
+        alone = replace(options, delimiter="\t", header=headed if options.header is None else options.header)
+        return read_text(text, source.name, replace(reading, options=alone))
+    return read_text(text, source.name, reading) if asked else None
+
+
+def _has_columns(text: str, source: Source, reading: Reading) -> bool:
+    """Prose has commas too. A table has rows of one width, and a telling header or a column of labels."""
+    lines = text[:PROBE_CHARACTERS].split("\n")[: PROBE_LINES + (reading.options.skip or 0)]
+    lenient = replace(reading, options=replace(reading.options, skip_bad_rows=True))
+    try:
+        sheet = read_text("\n".join(lines), source.name, lenient)
+    except UserError:
+        return False
+    frame = sheet.frame().drop(LINE)
+    if frame.width < 2:
+        return False
+    wished = (reading.options.text_column, reading.options.target, reading.options.group, *reading.expected)
+    known = {*TEXT, *RATING, *GROUP, *(name.lower() for name in wished if name)}
+    if sum(name.lower() in known for name in sheet.names if name not in sheet.unnamed) >= 2:
+        return True
+    rows = frame.filter(pl.sum_horizontal(pl.all().is_not_null()) >= 2)
+    spanned = rows.select(pl.sum_horizontal(pl.all().str.count_matches("\n+")).sum()).item()
+    filled = sum(1 for each in lines[reading.options.skip or 0 :] if each.strip(" " + DELIMITERS))
+    tabular = source.suffix in TABLE_SUFFIXES or reading.options.layout is not None
+    if rows.is_empty() or len(rows) + spanned + 1 < (0.5 if tabular else 0.7) * filled:
+        return False
+    delimiter = sheet.dialect.delimiter if sheet.dialect else ","
+    tight = any(each.count(delimiter) > each.count(delimiter + " ") for each in lines[-3:] + lines[:1])
+    if delimiter == "\t" or (tabular and tight):
+        return True
+    return any(_holds_labels(cells, tight) or (tight and is_named(cells.name, TEXT)) for cells in rows)
+
+
+def _holds_labels(cells: pl.Series, tight: bool) -> bool:
+    """`tight` says that no space follows the delimiter, as one would in prose."""
+    cells = cells.drop_nulls()
+    if cells.is_empty():
+        return False
+    numbers = cells.str.contains(r"^[-+]?[\d.,]+$").sum() >= 0.9 * len(cells)
+    repeats = (
+        len(cells) >= (2 if tight else 10) * cells.n_unique() and not cells.str.contains(r"\s.*\s").any()
+    )
+    return (numbers and (tight or len(cells) >= 3)) or (repeats and cells.n_unique() > 1)
+
+
+def _plain(text: str, source: Source, reading: Reading) -> Sheet:
+    lines = pl.Series(PLAIN, [text]).str.split("\n").explode().str.strip_chars()
+    frame = pl.DataFrame(lines).with_row_index(LINE, 1).cast({LINE: pl.Int64})[reading.options.skip or 0 :]
+    frame = frame.filter(pl.col(PLAIN) != "")[PLAIN, LINE][bool(reading.options.header) :]
+    starts = (frame[LINE].diff() > 1).fill_null(False)
+    guess = "paragraphs" if source.label is None and starts.sum() > RARE_GAPS * len(frame) else "lines"
+    notes = []
+    if (reading.options.layout or guess) == "paragraphs":
+        paragraphs = frame.group_by(starts.cum_sum().alias("paragraph"), maintain_order=True)
+        frame = paragraphs.agg(pl.col(PLAIN).str.join(" "), pl.col(LINE).first())[PLAIN, LINE]
+        notes = [] if reading.options.layout else ["each paragraph is one text (see --layout)"]
+    return Sheet(source.name, (PLAIN,), (Block.of(frame),), tuple(notes), frozenset([PLAIN]))

@@ -1,0 +1,26 @@
+"""The ways to model ratings. The command line reads these names without importing NumPy."""
+
+from dataclasses import dataclass
+
+from core.errors import UserError
+
+MODELS = ("auto", "bayes")
+SMOOTHINGS = ("laplace", "plus-one", "none")
+
+
+@dataclass(frozen=True)
+class Method:
+    model: str = "auto"
+    smoothing: str | None = None
+
+    @classmethod
+    def of(cls, model: str | None, smoothing: str | None) -> "Method":
+        if model == "auto" and smoothing:
+            raise UserError("--smoothing is for --model bayes; auto sets its own")
+        return cls("bayes", smoothing or "laplace") if model == "bayes" or smoothing else cls()
+
+    def __str__(self) -> str:
+        return f"{self.model}, {self.smoothing}" if self.smoothing else self.model
+
+
+METHODS = (Method(), *(Method("bayes", smoothing) for smoothing in SMOOTHINGS))

@@ -1,0 +1,129 @@
+"""Files to a corpus. Whatever is guessed or left out on the way becomes a note."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from core.errors import UserError, plural
+from core.options import Options
+from core.progress import Progress
+from core.request import Request
+from core.sources import Source
+from core.tables.build import build_table
+from core.tables.conditions import select_rows
+from core.tables.examples import MOST_CLASSES
+from core.tables.kinds import Cells, type_column
+from core.tables.readers.reading import Reading
+from core.tables.sheet import LINE, Block, Sheet, check_maps, edit_cells, stack
+from core.tables.table import Column, Kind, Table
+from core.text.corpus import Corpus
+from core.text.labels import Labels, bands_of
+from core.text.layouts import read_layout
+from core.text.roles import Roles, find_roles
+from core.text.terms import TermList
+
+MOST_GROUPS = 100
+MOSTLY = 0.8  # a rating column with this share of numbers is numeric, and its other cells are unrated
+
+
+def open_corpus(
+    request: Request, progress: Progress | None = None, *, tests: bool = True
+) -> tuple[Corpus, Corpus | None]:
+    """The corpus, and its test files if it has any."""
+    options, progress = request.options, progress or Progress()
+    sheet = _read(request.sources(), Reading(options, progress))
+    corpus, roles = _corpus(sheet, options, progress)
+    test, mapped = None, sheet.mapped
+    if tests and request.tests:
+        whole = replace(options, where=(), sample=None)
+        other = _read(request.test_sources(), Reading(whole, progress, _header(sheet)))
+        test, mapped = _corpus(other, whole, progress, roles)[0], mapped | other.mapped
+    check_maps(options, mapped)
+    return corpus, test
+
+
+def _header(sheet: Sheet) -> list[str]:
+    return [name for name in sheet.names if name not in sheet.unnamed]
+
+
+def _read(sources: Sequence[Source], reading: Reading) -> Sheet:
+    first = read_layout(sources[0], reading)
+    later = replace(reading, expected=reading.expected or _header(first))
+    return edit_cells(stack([first, *(read_layout(each, later) for each in sources[1:])]), reading.options)
+
+
+def _corpus(
+    sheet: Sheet, options: Options, progress: Progress, like: Roles | None = None
+) -> tuple[Corpus, Roles]:
+    frame, notes = sheet.frame(progress=progress), list(sheet.notes)
+    if frame.is_empty():
+        raise UserError(f"{sheet.name}: there is no text in it")
+    roles = find_roles(sheet, frame, options, like)
+    if options.where or options.sample is not None:
+        frame = _selected(sheet, frame, options, progress, notes)
+    texts = frame[roles.text].fill_null("")
+    columns = sheet.names if len(sheet.names) > 1 else ()
+    corpus = Corpus(sheet.name, texts, columns=columns, progress=progress)
+    if roles.weight:
+        weights = _column(sheet, frame[roles.weight], options, notes, "numeric").data
+        kept = ~np.isnan(weights) & (texts != "").to_numpy()
+        if not kept.all():
+            notes.append(f"left out {plural(int((~kept).sum()), 'line')} with no weight or no term")
+        return replace(
+            corpus, terms=TermList.of(texts.filter(kept), weights[kept]), notes=tuple(notes)
+        ), roles
+    notes += roles.doubts(sheet.names, options)
+    ratings = groups = None
+    if roles.rating:
+        ratings = _labels(_column(sheet, frame[roles.rating], options, notes), roles.cut, notes)
+        if ratings and ratings.numbers is None and len(ratings.names) > MOST_CLASSES:
+            raise _too_many(sheet, ratings, MOST_CLASSES, "target")
+    if roles.group:
+        groups = _labels(_column(sheet, frame[roles.group], options, notes), None, notes)
+        if groups and len(groups.names) > MOST_GROUPS:
+            raise _too_many(sheet, groups, MOST_GROUPS, "group")
+    bands = ratings and bands_of(ratings, options.scale)
+    return replace(corpus, ratings=ratings, bands=bands, groups=groups, notes=tuple(notes)), roles
+
+
+def _selected(
+    sheet: Sheet, frame: pl.DataFrame, options: Options, progress: Progress, notes: list[str]
+) -> pl.DataFrame:
+    """Apply `--where` and `--sample`, as any table does."""
+    table = Table(sheet.name, (), np.arange(len(frame)))
+    if options.where:
+        whole = replace(sheet, blocks=(Block.of(frame[*sheet.names, LINE]),))
+        table = replace(build_table(whole, replace(options, target=None), progress), notes=())
+    table = select_rows(table, options)
+    notes += table.notes
+    return frame[table.rows]
+
+
+def _column(
+    sheet: Sheet, cells: pl.Series, options: Options, notes: list[str], kind: Kind | None = None
+) -> Column:
+    def among(names: Sequence[str]) -> bool:
+        return cells.name.casefold() in (name.strip().casefold() for name in names)
+
+    numbers = cells.drop_nulls().str.contains(r"^[-+]?(0|[1-9]\d*)([.,]\d+)?$")
+    if among(options.nominal):
+        kind = "nominal"
+    elif among(options.numeric) or (len(numbers) and numbers.sum() >= MOSTLY * len(numbers)):
+        kind = "numeric"
+    return type_column(Cells.of(cells), kind, options, sheet.declared.get(cells.name) == "nominal", notes)
+
+
+def _labels(column: Column, cut: str | None, notes: list[str]) -> Labels | None:
+    labels = Labels.of(column, cut)
+    if lacking := int((labels.codes < 0).sum()):
+        notes.append(f"{plural(lacking, 'row')} with no '{column.name}' count only where that is not needed")
+    return labels if lacking < len(labels.codes) else None
+
+
+def _too_many(sheet: Sheet, labels: Labels, most: int, option: str) -> UserError:
+    fault = f"'{labels.column}' has {len(labels.names):,} values, and the limit is {most:,}"
+    return UserError(
+        f"{sheet.name}: {fault}; give another --{option}", {option: None, "ignore": (labels.column,)}
+    )

@@ -1,0 +1,131 @@
+"""`whyso ngrams`, `complete`, `keywords` and `contrasts`."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import click
+
+from core.options import Options
+from core.progress import Progress
+from core.request import Request
+from core.text import LONGEST
+from tui.commands import output
+from tui.commands.declare import Decorator, command, files_argument, json_option
+
+if TYPE_CHECKING:
+    from core.text.corpus import Corpus
+
+
+def _length_option(default: int | None, help: str) -> Decorator:
+    kind = click.IntRange(1, LONGEST)
+    return click.option(
+        "-n", "longest", type=kind, default=default, metavar="N", show_default=True, help=help
+    )
+
+
+def _count_option(default: int) -> Decorator:
+    help = "How many to list; 0 for all."
+    return click.option(
+        "-k", "most", type=click.IntRange(0), default=default, metavar="K", show_default=True, help=help
+    )
+
+
+def _read(files: tuple[str, ...], options: Options, progress: Progress) -> "Corpus":
+    from core.text.reading import open_corpus
+
+    corpus, _ = open_corpus(Request.of(files, options), progress, tests=False)
+    output.note(*corpus.notes)
+    return corpus
+
+
+@command("ngrams", example="whyso ngrams course-reviews -n 2 -k 5")
+@files_argument
+@_length_option(3, "Count phrases of up to N words.")
+@_count_option(20)
+@json_option
+def ngrams(files: tuple[str, ...], options: Options, longest: int, most: int, as_json: bool) -> None:
+    """Count words and phrases, and list the commonest."""
+    from core.text.ngrams import count_ngrams
+    from tui.views.text import ngram_lines
+
+    with output.showing_progress() as progress:
+        counted = count_ngrams(_read(files, options, progress).words, longest, most, progress)
+    if not as_json:
+        output.emit(ngram_lines(counted))
+        return
+    unique = [each.unique for each in counted]
+    top = [[{"term": term, "count": count} for term, count in each.top] for each in counted]
+    total = [each.total for each in counted]
+    output.emit_json({"unique": unique, "total_unique": sum(unique), "total": total, "top": top})
+
+
+@command("complete", example="whyso complete 'very hel' course-reviews")
+@click.argument("prefix")
+@files_argument
+@_length_option(None, "Complete to at most N words. [default: twice those typed, from 3 to 10]")
+@_count_option(10)
+@json_option
+def complete(
+    prefix: str, files: tuple[str, ...], options: Options, longest: int | None, most: int, as_json: bool
+) -> None:
+    """List the commonest phrases that start with PREFIX."""
+    from core.text.completion import completions
+    from tui.views.text import weighted_lines
+
+    with output.showing_progress() as progress:
+        found = completions(_read(files, options, progress), prefix, most, longest)
+    if as_json:
+        output.emit_json({"completions": [{"term": term, "weight": weight} for term, weight in found]})
+    elif found:
+        output.emit(weighted_lines(found))
+    else:
+        output.note(f"nothing starts with '{prefix}'")
+
+
+@command("keywords", example="whyso keywords 'very helpful' course-reviews")
+@click.argument("phrase")
+@files_argument
+@click.option("--show", type=click.IntRange(0), metavar="K", help="Also print K matching texts; 0 for all.")
+@json_option
+def keywords(phrase: str, files: tuple[str, ...], options: Options, show: int | None, as_json: bool) -> None:
+    """Show how often each group uses PHRASE at each rating."""
+    from core.text.keywords import find_phrase
+    from tui.views.safe import line
+    from tui.views.text import histogram_lines, match_lines
+
+    with output.showing_progress() as progress:
+        corpus = _read(files, options, progress)
+        usage = find_phrase(corpus, phrase)
+    shown = [] if show is None else usage.documents[: show or None].tolist()
+    if not as_json:
+        output.emit(histogram_lines(usage, output.width()))
+        for row in shown:
+            output.emit([line(), *match_lines(usage, row, output.width())])
+        return
+    cells = [
+        {**asdict(cell), "rate": cell.rate, "low": cell.interval[0], "high": cell.interval[1]}
+        for cell in usage.cells
+    ]
+    totals = {"phrase": usage.phrase, "reviews": len(usage.documents), "occurrences": usage.occurrences}
+    texts = {} if show is None else {"texts": [corpus.texts[row] for row in shown]}
+    output.emit_json({**totals, "cells": cells, **texts})
+
+
+@command("contrasts", example="whyso contrasts course-reviews -k 10")
+@files_argument
+@_length_option(3, "Test phrases of up to N words.")
+@_count_option(20)
+@json_option
+def contrasts(files: tuple[str, ...], options: Options, longest: int, most: int, as_json: bool) -> None:
+    """Find the phrases that set groups apart at the same rating."""
+    from core.text.contrasts import FALSE_DISCOVERIES, find_contrasts
+    from tui.views.text import contrast_lines
+
+    with output.showing_progress() as progress:
+        result = find_contrasts(_read(files, options, progress), longest, progress)
+    listed = result.found[: most or None]
+    if not as_json:
+        output.emit(contrast_lines(result, listed, output.width()))
+        return
+    summary = {"tested": result.tested, "found": len(result.found), "false_discovery_rate": FALSE_DISCOVERIES}
+    output.emit_json({**summary, "contrasts": [asdict(each) for each in listed]})

@@ -1,0 +1,200 @@
+"""The Text lab: search, the histogram of a phrase, n-grams and contrasts, and the scratchpad."""
+
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Input
+
+from core.errors import plural
+from core.progress import Progress
+from core.request import Request
+from core.text.corpus import Corpus
+from core.text.keywords import Usage
+from core.text.methods import METHODS, Method
+from core.text.reading import open_corpus
+from core.workspace import Workspace
+from tui.lab import Lab, stylesheet
+from tui.labs.text.columns import choose_columns
+from tui.labs.text.histogram import HistogramPane, look_up
+from tui.labs.text.matches import Matches
+from tui.labs.text.phrases import PhrasesPane
+from tui.labs.text.predicting import Predictor
+from tui.labs.text.scratchpad import Scratchpad, WhyPane
+from tui.labs.text.search import LISTED, Search
+from tui.views.layout import wrap
+from tui.views.sentiment import trial_lines
+from tui.views.text import cell_name
+from tui.widgets.dialogs import Reader
+from tui.widgets.pane import Pane
+from tui.widgets.picker import FilePicker
+
+if TYPE_CHECKING:
+    from core.text.evaluation import Trial
+
+FRESH = {"version": 1, "search": "", "scratchpad": "", "length": 2, "contrasts": False}
+
+
+class TextLab(Lab):
+    NAME = "text"
+    DEFAULT_CSS = stylesheet(__file__)
+    BINDINGS = [
+        Binding("slash", "search", "find", tooltip="Go to the search field"),
+        Binding("w", "write", "write", tooltip="Go to the scratchpad"),
+        Binding("c", "contrast", "contrasts", tooltip="Switch between n-grams and contrasts between groups"),
+        Binding("m", "model", "model", tooltip="Next model: auto, or bayes with each smoothing"),
+        Binding("v", "score", "score", tooltip="Score the model on held-out texts"),
+        Binding("t", "columns", "columns", tooltip="Choose the rating, group and text columns"),
+        Binding("T", "test", "test file", tooltip="Choose a test file to score on", show=False),
+        Binding("n", "notes", "notes", tooltip="Show what was guessed about the file", show=False),
+    ]
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        saved = FRESH | (workspace.recall(self.NAME) or {})
+        self.corpus: Corpus | None = None
+        self.search, self.histogram = Search(self, str(saved["search"])), HistogramPane()
+        self.phrases = PhrasesPane(self, int(str(saved["length"])), bool(saved["contrasts"]))
+        self.scratchpad, self.why = Scratchpad(str(saved["scratchpad"])), WhyPane()
+        self.predictor = Predictor(self, self.scratchpad, self.why)
+        self.scratchpad.field.result_pane = self.why
+        self.search.list.command = lambda: self._command("complete", self.search.field.value, f"-k {LISTED}")
+        self.histogram.command = lambda: self._keywords_command(self.histogram.usage)
+        self.phrases.command = lambda: self.phrases.reproduce(self.request) if self.request else ""
+        self.why.command = lambda: self._sentiment_command(text=self.scratchpad.field.value)
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(self.search, self.histogram, id="upper")
+        yield Horizontal(Vertical(self.phrases, self.scratchpad), self.why, id="lower")
+
+    def on_mount(self) -> None:
+        for pane in (self.search.list, self.histogram, self.phrases, self.why):
+            pane.say("Reading…")
+
+    def load(self, request: Request, progress: Progress) -> tuple[Corpus, Corpus | None]:
+        corpus, test = open_corpus(request, progress)
+        corpus.prepare()
+        return corpus, test
+
+    def loaded(self, result: tuple[Corpus, Corpus | None]) -> None:
+        assert self.request
+        corpus, settings = result[0], self.request.settings
+        self.corpus = corpus
+        self.set_caption(self.request.title, plural(len(corpus), corpus.noun))
+        if corpus.notes:
+            self.notify(
+                corpus.notes[0]
+                if len(corpus.notes) == 1
+                else f"{len(corpus.notes)} notes on this file: esc, then n"
+            )
+        self.search.use(corpus)
+        self.phrases.use(corpus)
+        self.predictor.use(*result, Method.of(settings.get("model"), settings.get("smoothing")))
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if event.input is self.scratchpad.field:
+            self.predictor.predict()
+        self._remember()
+
+    def on_search_moved(self, event: Search.Moved) -> None:
+        self._follow(event.phrase)
+
+    def on_search_chosen(self, event: Search.Chosen) -> None:
+        self._find(event.phrase)
+
+    def on_descendant_focus(self) -> None:
+        if self.search.field.has_focus:
+            self._follow(self.search.phrase)
+        elif self.phrases.has_focus and self.phrases.phrase:
+            self._follow(self.phrases.phrase)
+
+    def on_pane_highlighted(self, event: Pane.Highlighted) -> None:
+        if event.pane.has_focus and (phrase := self._phrase_in(event.pane)):
+            self._follow(phrase)
+        self._remember()
+
+    def on_pane_selected(self, event: Pane.Selected) -> None:
+        if phrase := self._phrase_in(event.pane):
+            self._find(phrase)
+        elif event.pane is self.histogram and self.histogram.usage:
+            self._read(self.histogram.usage, event.index)
+
+    def action_search(self) -> None:
+        self.screen.set_focus(self.search.field)
+
+    def action_write(self) -> None:
+        self.screen.set_focus(self.scratchpad.field)
+
+    def action_contrast(self) -> None:
+        self.screen.set_focus(self.phrases)
+        self.phrases.switch()
+
+    def action_model(self) -> None:
+        method = METHODS[(METHODS.index(self.predictor.method) + 1) % len(METHODS)]
+        self.change_settings(model=method.model, smoothing=method.smoothing)
+        self.predictor.switch(method)
+
+    def action_score(self) -> None:
+        def show(trial: "Trial") -> None:
+            if self.display and self.screen.is_active:
+                command = self._sentiment_command(tests=True)
+                self.ask(Reader("Score", lambda width: trial_lines(trial, width), command=command))
+
+        self.predictor.score(show)
+
+    def action_columns(self) -> None:
+        if self.request and self.corpus:
+            choose_columns(self, self.request, self.corpus)
+
+    def action_test(self) -> None:
+        if request := self.request:
+            picker = FilePicker(self.shell.jobs, self.NAME, title="Test file", tests=True)
+            self.ask(picker, lambda pick: self.open(replace(request, tests=pick[1].files)))
+
+    def action_notes(self) -> None:
+        notes = (self.corpus and self.corpus.notes) or ("Nothing about this file had to be guessed.",)
+        self.ask(Reader("Notes", lambda width: [each for note in notes for each in wrap(note, width, 2)]))
+
+    def _phrase_in(self, pane: Pane) -> str | None:
+        return self.phrases.phrase if pane is self.phrases else self.why.term if pane is self.why else None
+
+    def _follow(self, phrase: str) -> None:
+        if corpus := self.corpus:
+            lines, pane = self.histogram.size.height, self.histogram
+            self.run("histogram", lambda _: look_up(corpus, phrase, lines), pane.present, pane=pane)
+
+    def _find(self, phrase: str) -> None:
+        if corpus := self.corpus:
+            self.run(
+                "read", lambda _: look_up(corpus, phrase), lambda found: found and self._read(found.usage)
+            )
+
+    def _read(self, usage: Usage, cell: int | None = None) -> None:
+        if not (self.display and self.screen.is_active):
+            return
+        documents = usage.documents if cell is None else usage.in_cell(cell)
+        where = "" if cell is None else cell_name(usage.cells[cell])
+        if len(documents):
+            self.ask(Matches(usage, documents, where, f"{self._keywords_command(usage)} --show 0"))
+        else:
+            self.notify(f"No {usage.corpus.noun} {'in this row ' * bool(where)}has “{usage.phrase}”.")
+
+    def _remember(self) -> None:
+        typed = {"search": self.search.field.value, "scratchpad": self.scratchpad.field.value}
+        state = FRESH | typed | {"length": self.phrases.length, "contrasts": self.phrases.contrasting}
+        if state != (self.workspace.recall(self.NAME) or FRESH):
+            self.workspace.remember(self.NAME, state)
+
+    def _command(self, name: str, phrase: str, tail: str = "") -> str:
+        # A leading hyphen would make the phrase an option, and is no part of a word.
+        return f"{self.request.command(name, phrase.lstrip('-'))} {tail}".rstrip() if self.request else ""
+
+    def _keywords_command(self, usage: Usage | None) -> str:
+        return self._command("keywords", usage.phrase) if usage else ""
+
+    def _sentiment_command(self, *, text: str | None = None, tests: bool = False) -> str:
+        if self.request is None:
+            return ""
+        return self.request.command("sentiment", tests=tests, **asdict(self.predictor.method), text=text)

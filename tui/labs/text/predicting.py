@@ -1,0 +1,101 @@
+"""The scratchpad's model: training it, predicting with it and scoring it, each in a worker."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from core.progress import Progress
+from core.text.corpus import Corpus
+from core.text.methods import Method
+from tui.lab import Lab
+from tui.labs.text.scratchpad import Scratchpad, WhyPane
+from tui.views.layout import hints, percent
+from tui.views.safe import line
+
+if TYPE_CHECKING:  # SciPy loads with the first model, after search already works
+    from core.text.evaluation import Trial
+    from core.text.sentiment import Prediction, Trained
+
+
+class Predictor:
+    """Keeps each method's model and score, so that switching back is instant."""
+
+    def __init__(self, lab: Lab, scratchpad: Scratchpad, why: WhyPane) -> None:
+        self._lab, self._scratchpad, self._why = lab, scratchpad, why
+        self.method = Method()
+        self._corpus: Corpus | None = None
+        self._test: Corpus | None = None
+        self._models: dict[Method, Trained] = {}
+        self._trials: dict[Method, Trial] = {}
+
+    def use(self, corpus: Corpus, test: Corpus | None, method: Method) -> None:
+        self._corpus, self._test, self._models, self._trials = corpus, test, {}, {}
+        self.switch(method)
+
+    def switch(self, method: Method) -> None:
+        self.method, corpus = method, self._corpus
+        for job in ("train", "predict", "score"):
+            self._lab.cancel(job)
+        self._show_score()
+        if method in self._models:
+            self._trained(self._models[method])
+        elif corpus:
+            self._why.wait(f"Training {method}…")
+            self._scratchpad.say("" if corpus.ratings else "It needs texts with ratings or labels.")
+            self._lab.run("train", lambda it: _train(corpus, method, it), self._trained, pane=self._why)
+
+    def predict(self) -> None:
+        if trained := self._models.get(self.method):
+            from core.text.sentiment import explain
+
+            text = self._scratchpad.field.value
+            self._lab.run("predict", lambda _: explain(trained, text), self._predicted, pane=self._why)
+
+    def score(self, then: Callable[["Trial"], object] = lambda trial: None) -> None:
+        """On the test files, or else on a hold-out."""
+        corpus, test, method, trained = self._corpus, self._test, self.method, self._models.get(self.method)
+
+        def work(progress: Progress) -> "Trial":
+            from core.text.evaluation import score_holdout, score_test
+
+            assert corpus
+            if test is None:
+                return score_holdout(corpus, method, progress=progress)
+            return score_test(trained or _train(corpus, method, progress), test, progress)
+
+        def done(trial: "Trial") -> None:
+            self._trials[method] = trial
+            self._show_score()
+            then(trial)
+
+        if method in self._trials:
+            then(self._trials[method])
+        elif corpus:
+            self._lab.run("score", work, done)
+
+    def _trained(self, trained: "Trained") -> None:
+        self._models[trained.method] = trained
+        self.predict()
+        for note in trained.notes:
+            self._lab.notify(note, severity="warning")
+        if (self._trials or self._test) and not self._lab.running("score"):
+            self.score()  # once one model has a score, each that follows gets its own to compare
+
+    def _predicted(self, prediction: "Prediction") -> None:
+        self._scratchpad.present(prediction)
+        self._why.present(prediction)
+
+    def _show_score(self) -> None:
+        if trial := self._trials.get(self.method):
+            score, where = trial.score, "test" if self._test else "held out"
+            self._why.set_status(
+                line(f"{where} {percent(score.accuracy)} · commonest {percent(score.baseline)}")
+            )
+        else:
+            rated = self._corpus and self._corpus.ratings
+            self._why.set_status(hints(("m", "model"), ("v", "score")) if rated else "")
+
+
+def _train(corpus: Corpus, method: Method, progress: Progress) -> "Trained":
+    from core.text.sentiment import train
+
+    return train(corpus, method, progress)

@@ -1,0 +1,260 @@
+"""A prediction with its working, and how a model scores."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from rich.text import Text
+
+from core.errors import listing
+from tui.views import style
+from tui.views.bars import bar, level
+from tui.views.layout import fit, percent, signed, spread, wrap
+from tui.views.safe import Part, line
+from tui.views.scores import score_json, score_lines
+from tui.views.text import clipped
+
+if TYPE_CHECKING:
+    from core.text.evaluation import Trial
+    from core.text.sentiment import Evidence, Prediction
+
+FAINT, STRONG = 0.15, 1.0  # pulls, in log odds, from which a word is tinted, and bold
+TINTED_WORDS = 500
+LISTED_TERMS, LISTED_CLASSES = 30, 12
+UNSEEN = "dim underline"
+
+
+def prediction_json(prediction: "Prediction") -> dict[str, Any]:
+    def finite(value: float) -> float | None:
+        return value if math.isfinite(value) else None
+
+    labels = [*prediction.probabilities]
+    return {
+        "text": prediction.text,
+        "label": prediction.label,
+        "expected": prediction.expected,
+        "probabilities": prediction.probabilities,
+        "against": prediction.against,
+        "margin": finite(prediction.margin),
+        "base": prediction.base,
+        "evidence": [
+            {"term": each.term, "weight": finite(each.weight), "pull": each.pull, "count": each.count}
+            | ({"likelihoods": dict(zip(labels, each.likelihoods, strict=True))} if each.likelihoods else {})
+            for each in prediction.evidence
+        ],
+        "unseen": prediction.unseen,
+        "note": prediction.note,
+    }
+
+
+def trial_json(trial: "Trial") -> dict[str, Any]:
+    return {**score_json(trial.score), "mae": trial.mae, "baseline_mae": trial.baseline_mae}
+
+
+def tint(pull: float | None) -> str:
+    if pull is None:
+        return UNSEEN
+    colour = style.GOOD if pull > 0 else style.BAD
+    return "" if abs(pull) < FAINT else colour if abs(pull) < STRONG else f"{style.STRONG} {colour}"
+
+
+def tinted(prediction: "Prediction", words: slice = slice(TINTED_WORDS)) -> Text:
+    """The text, with a sign before each word that pulls and a question mark before each unseen one."""
+    shown, text = prediction.words[words], prediction.text
+    if not shown:
+        return line(clipped(text))
+    whole_start, whole_end = shown[0] is prediction.words[0], shown[-1] is prediction.words[-1]
+    parts: list[Part] = ["" if whole_start else "… "]
+    done = 0 if whole_start else shown[0][0].start
+    for span, pull in shown:
+        sign = "?" if pull is None else "" if abs(pull) < FAINT else "+" if pull > 0 else "−"
+        parts += [
+            clipped(text[done : span.start]),
+            (sign + clipped(text[span.start : span.stop]), tint(pull)),
+        ]
+        done = span.stop
+    return line(*parts, clipped(text[done:]) if whole_end else " …")
+
+
+def legend(prediction: "Prediction") -> Text:
+    ordered, labels = prediction.trained.ratings.heights is not None, [*prediction.probabilities]
+    up, down = (labels[-1], labels[0]) if ordered else (prediction.label, prediction.against)
+    if prediction.expected is not None:
+        up, down = "higher", "lower"
+    return line(("+", style.GOOD), f" {up}  ", ("−", style.BAD), f" {down}  ? unseen")
+
+
+def verdict(prediction: "Prediction") -> Text:
+    """`Rating 4.5`: the expected rating, which need not be the likeliest."""
+    ratings, answer = prediction.trained.ratings, prediction.label
+    if ratings.numbers is not None:
+        answer = ratings.names[ratings.numbers.tolist().index(prediction.expected)]
+    return line("Label " if ratings.numbers is None else "Rating ", (answer, style.KEY))
+
+
+def chart(prediction: "Prediction", width: int, height: int) -> list[Text]:
+    """Each class's probability: columns along a scale that fits, or else bars for the likeliest few."""
+    chances = prediction.probabilities
+    names, step = [name.removesuffix(".0") for name in chances], min(width // len(chances), 7)
+    if prediction.expected is None or len(chances) < 3 or step <= max(3, *map(len, names)):
+        best = sorted(chances, key=lambda name: -chances[name])[: height + 2]
+        room = min(max(line(name).cell_len for name in best), width // 3)
+        gauge = min(width - room - 8, 40)
+        return [line(fit(n, room), " ", bar(chances[n], gauge), f" {percent(chances[n]):>6}") for n in best]
+    top, looks = max(chances.values()), [style.KEY if name == prediction.label else "" for name in chances]
+    columns = [
+        line(
+            *(" " + level(p / top * height - floor) * (step - 1) for p in chances.values()),
+            style=style.ACCENT,
+        )
+        for floor in reversed(range(height))
+    ]
+    figures = [f"{p:.0%}" if p < 0.995 or step > 4 else "99%" for p in chances.values()]
+    return [
+        *columns,
+        line(*((name.center(step - 1).rjust(step), look) for name, look in zip(names, looks, strict=True))),
+        line(
+            *(
+                (each.center(step - 1).rjust(step), look or style.MUTED)
+                for each, look in zip(figures, looks, strict=True)
+            )
+        ),
+    ]
+
+
+def log_odds(value: float) -> str:
+    return (
+        signed(value)
+        if math.isfinite(value)
+        else "n/a"
+        if math.isnan(value)
+        else signed(value).replace("inf", "all")
+    )
+
+
+class Ledger:
+    """The sum behind a prediction: a row for each term, between the base and the margin.
+
+    For `bayes` its columns are P(word | class), for as many classes round the likeliest as fit.
+    """
+
+    CHANCE = 7  # cells for one probability
+
+    def __init__(self, prediction: "Prediction") -> None:
+        self._prediction, self._labels = prediction, [*prediction.probabilities]
+        self._bayes = prediction.trained.method.model == "bayes"
+        chances, self._order = [*prediction.probabilities.values()], [*range(len(self._labels))]
+        if prediction.trained.ratings.heights is None:
+            self._order.sort(key=lambda i: -chances[i])
+        self._centre = self._order.index(self._labels.index(prediction.label))
+        if self._centre and self._labels[self._order[self._centre - 1]] != prediction.against:
+            self._centre += 1  # so that even two columns hold both `label` and `against`, where they adjoin
+        self.evidence = sorted(prediction.evidence, key=lambda each: -abs(each.pull))
+        self._top = max((abs(each.pull) for each in prediction.evidence), default=0) or 1
+
+    def header(self, width: int) -> list[Text]:
+        prediction = self._prediction
+        favouring = f"for {prediction.label}" if line(prediction.label).cell_len <= 3 else "odds"
+        if self._bayes:
+            shown = self._shown(width)
+            heads = self._line("P(word | …)", [self._labels[i] for i in shown], favouring, width)
+            priors = [_chance(prediction.trained.prior[i]) for i in shown]
+            return [
+                line(heads, style=style.HEADING),
+                self._line("P(class)", priors, signed(prediction.base), width),
+            ]
+        heads = self._line("term", [line(" " * self._gauge(width), "   pull")], favouring, width)
+        return [
+            line(heads, style=style.HEADING),
+            self._line(("base", style.MUTED), [], signed(prediction.base), width),
+        ]
+
+    def row(self, index: int, width: int) -> Text:
+        each = self.evidence[index]
+        repeats = (f" ×{each.count:,}", style.MUTED) if self._bayes and each.count > 1 else ""
+        name = line((clipped(each.term), tint(each.pull)), repeats)
+        return self._line(name, self._cells(each, width), log_odds(each.weight), width)
+
+    def rest(self, first: int, width: int) -> list[Text]:
+        """The terms from `first` on, as one row."""
+        others = self.evidence[first:]
+        total = log_odds(sum(each.weight for each in others))
+        return [self._line((f"{len(others):,} more", style.MUTED), [], total, width)] if others else []
+
+    def footer(self, width: int) -> list[Text]:
+        prediction = self._prediction
+        total = line("= log odds, ", (prediction.label, style.KEY), f" over {prediction.against}")
+        return [self._line(total, [], (log_odds(prediction.margin), style.STRONG), width)]
+
+    def shift(self, step: int, width: int) -> None:
+        """Bring other classes' columns into view."""
+        shown = self._shown(width)
+        self._centre = self._order.index(shown[len(shown) // 2]) + step
+
+    def _shown(self, width: int) -> list[int]:
+        size = min(max((width - 20) // (self.CHANCE + 1), 2), LISTED_CLASSES)
+        first = max(min(self._centre - size // 2, len(self._order) - size), 0)
+        return self._order[first : first + size]
+
+    def _gauge(self, width: int) -> int:
+        return min(max(width - 35, 0), 20)
+
+    def _cells(self, each: "Evidence", width: int) -> Sequence[Part]:
+        if self._bayes:
+            return [_chance(each.likelihoods[i]) for i in self._shown(width)]
+        gauge = bar(
+            abs(each.pull) / self._top, self._gauge(width), style.GOOD if each.pull > 0 else style.BAD
+        )
+        return [line(gauge, (f"{signed(each.pull):>7}", tint(each.pull) or style.MUTED))]
+
+    def _line(self, name: Part, cells: Sequence[Part], weight: Part, width: int) -> Text:
+        middle = [line(" ", fit(cell, self.CHANCE, ">")) for cell in cells] if self._bayes else cells
+        return spread(name, line(*middle, fit(weight, max(8, line(weight).cell_len + 1), ">")), width)
+
+
+def _chance(value: float) -> str:
+    return "0" if value == 0 else f"{value:.5f}" if value >= 1e-4 else f"{value:.1e}"
+
+
+def prediction_lines(prediction: "Prediction", width: int) -> list[Text]:
+    classes, bayes = len(prediction.probabilities), prediction.trained.method.model == "bayes"
+    room, ledger = min(width, 31 + 8 * classes if bayes else 64), Ledger(prediction)
+    likeliest = f"likeliest {prediction.label}, at {percent(prediction.probabilities[prediction.label])}"
+    lines = [
+        *wrap(tinted(prediction), width),
+        line(legend(prediction), style=style.MUTED),
+        line(),
+        line(verdict(prediction), f" · {likeliest} · {prediction.trained.method}"),
+        *chart(prediction, min(width, 64), 3),
+        line(),
+    ]
+    if prediction.note:
+        lines += wrap((prediction.note, style.WARNING), width)
+    else:
+        rows = [ledger.row(i, room) for i in range(min(len(prediction.evidence), LISTED_TERMS))]
+        lines += [*ledger.header(room), *rows, *ledger.rest(LISTED_TERMS, room), *ledger.footer(room)]
+    return lines + (
+        wrap(f"not seen in training: {listing(prediction.unseen, 12)}", width) if prediction.unseen else []
+    )
+
+
+def trial_lines(trial: "Trial", width: int) -> list[Text]:
+    lines = score_lines(f"{trial.title} ({trial.method})", trial.score, width)
+    if trial.mae is None or len(trial.score.labels) < 3:
+        return lines
+    error = line("the expected rating is off by ", (f"{trial.mae:.2f}", style.KEY), " on average")
+    baseline = (f"; always guessing the median, by {trial.baseline_mae:.2f}", style.MUTED)
+    gap = next(i for i, each in enumerate(lines) if not each)
+    return [*lines[:gap], *wrap(line(error, baseline), width), *lines[gap:]]
+
+
+def report_lines(
+    predictions: Sequence["Prediction"], trials: Sequence["Trial"], width: int
+) -> Iterator[Text]:
+    sections = [
+        *(prediction_lines(each, width) for each in predictions),
+        *(trial_lines(t, width) for t in trials),
+    ]
+    for i, section in enumerate(sections):
+        yield from [line(), line()] if i else []
+        yield from section

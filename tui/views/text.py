@@ -1,0 +1,224 @@
+"""N-grams, completions, the histogram of a phrase, its matches, and contrasts."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from core.errors import plural
+from tui.views import style
+from tui.views.bars import bar
+from tui.views.layout import fit, spread, table, wrap
+from tui.views.safe import Part, line
+
+if TYPE_CHECKING:
+    from core.text.contrasts import Contrast, Contrasts
+    from core.text.corpus import Corpus
+    from core.text.keywords import Cell, Excerpt, Usage
+    from core.text.ngrams import Counted
+
+Weighted = Sequence[tuple[str, float]]
+LONGEST_TERM = 200  # characters worth drawing of one term
+LINE_REACH, PAGE_REACH = 250, 3000  # characters each side of a phrase, for one line and for a page
+ROOMY = 60  # cells, from which a pane has room for its optional columns
+
+
+def clipped(term: str) -> str:
+    """A word can be as long as its file, and measuring all of it would stall the screen."""
+    return term[:LONGEST_TERM]
+
+
+def weighted_lines(found: Weighted) -> Iterator[Text]:
+    room = max((len(f"{weight:,}") for _, weight in found), default=0)
+    return (line((f"{weight:>{room},}", style.ACCENT), "  ", term) for term, weight in found)
+
+
+def weighted_row(found: Weighted, index: int, width: int, typed: str = "") -> Text:
+    """A term, with what has been typed of it in bold, and its weight beside the heaviest's."""
+    (term, weight), heaviest = found[index], found[0][1]
+    name, count = line(clipped(term)), f"{weight:>{len(f'{heaviest:,}')},}"
+    if typed and term.lower().startswith(typed.lower()):
+        name.stylize(style.KEY, 0, len(typed))
+    gauge = line(" ", bar(weight / heaviest if heaviest > 0 else 0, width // 6)) if width >= 45 else ""
+    return spread(name, line(count, gauge), width)
+
+
+def ngram_lines(counted: Sequence["Counted"]) -> Iterator[Text]:
+    for each in counted:
+        yield line((f"{each.length}-grams", style.STRONG), f": {each.unique:,} unique of {each.total:,}")
+        yield from weighted_lines(each.top)
+        yield line()
+    yield line(f"{sum(each.unique for each in counted):,} unique in all")
+
+
+def unique_strip(counted: Sequence["Counted"], chosen: int, width: int) -> list[Text]:
+    """How many n-grams differ, for the lengths round the chosen one that fit."""
+    entries = [(f"{each.length}: ", f"{each.unique:,}") for each in counted]
+    first, stop = 0, len(entries)
+    while stop - first > 1 and sum(len(a + b) + 2 for a, b in entries[first:stop]) > width:
+        first, stop = (first + 1, stop) if chosen - first > stop - chosen + 1 else (first, stop - 1)
+    parts = [
+        line((f"[{n}{count}]", style.KEY)) if length == chosen else line((f" {n}", style.MUTED), count, " ")
+        for length, (n, count) in enumerate(entries[first:stop], first + 1)
+    ]
+    return [line(*parts)]
+
+
+def per_hundred(rate: float) -> str:
+    return f"{100 * rate:.1f}" if rate < 0.9995 else "100"
+
+
+def cell_name(cell: "Cell") -> str:
+    return ", ".join(part for part in (cell.group, cell.band) if part) or "all"
+
+
+class Histogram:
+    """A row for each cell, drawn on demand: a corpus with many classes has thousands."""
+
+    def __init__(self, usage: "Usage") -> None:
+        self._cells, groups = usage.cells, usage.corpus.groups
+        self._groups = len(groups.names) if groups else 1
+        self._top = max((cell.rate or 0 for cell in usage.cells), default=0) or 1
+        self._bands = min(max(line(band or "").cell_len for _, band in usage.corpus.cell_names), 14)
+        self._names = min(max(line(group or "").cell_len for group, _ in usage.corpus.cell_names), 10)
+        self._digits = len(f"{max(cell.reviews for cell in usage.cells):,}")
+        self._sizes = len(f"{max(cell.of for cell in usage.cells):,}")
+        self._uses = max(len(f"{max(cell.occurrences for cell in usage.cells):,}"), len("uses"))
+
+    def header(self, width: int) -> list[Text]:
+        label = fit("", self._label(0).cell_len)
+        return [
+            line(
+                self._columns(label, "n", "of", "uses", "/100", "95% range", None, width), style=style.HEADING
+            )
+        ]
+
+    def row(self, index: int, width: int) -> Text:
+        cell = self._cells[index]
+        rate = "n/a" if cell.rate is None else per_hundred(cell.rate)
+        interval = ("–".join(map(per_hundred, cell.interval)) if cell.of else "", style.MUTED)
+        counts = f"{cell.reviews:,}", (f"{cell.of:,}", style.MUTED), (f"{cell.occurrences:,}", style.MUTED)
+        return self._columns(self._label(index), *counts, rate, interval, index, width)
+
+    def _label(self, index: int) -> Text:
+        cell = self._cells[index]
+        band = fit(cell.band or "" if index % self._groups == 0 else "", self._bands)
+        group = fit((cell.group or "", style.series(index % self._groups)), self._names)
+        return line(band, " " * bool(self._bands and self._names), group) or line("all")
+
+    def _columns(
+        self,
+        label: Text,
+        count: Part,
+        of: Part,
+        uses: Part,
+        rate: Part,
+        interval: Part,
+        index: int | None,
+        width: int,
+    ) -> Text:
+        left = line(label, " ", fit(count, self._digits + 1, ">"), " ")
+        if width >= ROOMY:
+            left = line(left, " ", fit(of, max(self._sizes, 2), ">"), "  ", fit(uses, self._uses, ">"), "  ")
+        right = line(" ", fit(rate, 4, ">"), " ", fit(interval, 9, ">"))
+        room = max(min(width - left.cell_len - right.cell_len, 40), 0)
+        share = 0 if index is None else (self._cells[index].rate or 0) / self._top
+        return line(left, bar(share, room, style.series((index or 0) % self._groups)), right)
+
+
+def usage_summary(usage: "Usage") -> str:
+    return f"{len(usage.documents):,} of {plural(len(usage.corpus), usage.corpus.noun)}"
+
+
+def histogram_lines(usage: "Usage", width: int) -> list[Text]:
+    histogram, uses = Histogram(usage), plural(usage.occurrences, "time")
+    title = line((f"'{usage.phrase}'", style.STRONG), f" is in {usage_summary(usage)}, {uses} in all")
+    return [
+        title,
+        line(),
+        *histogram.header(width),
+        *(histogram.row(i, width) for i in range(len(usage.cells))),
+    ]
+
+
+def tag(corpus: "Corpus", row: int) -> Text:
+    """A document's rating and group, each as wide as the widest."""
+    text = line()
+    for labels in (corpus.ratings, corpus.groups):
+        if labels:
+            code, room = labels.codes[row], min(max(map(len, labels.names)), 12)
+            colour = style.series(code) if labels is corpus.groups else style.STRONG
+            text.append_text(line(fit((labels.names[code] if code >= 0 else "?", colour), room), " "))
+    return line(text, " " if text else "")
+
+
+def marked(excerpt: "Excerpt", start: int = 0) -> Text:
+    shown = line(excerpt.text[start:].replace("\n", " ").replace("\t", " "))
+    for first, last in excerpt.uses:
+        shown.stylize(style.MARK, first - start, last - start)
+    return shown
+
+
+def match_row(label: Text, excerpt: "Excerpt", width: int) -> Text:
+    """One line of a document, from a little before its first use of the phrase."""
+    text, room = excerpt.text, width - label.cell_len
+    first, last = excerpt.uses[0] if excerpt.uses else (0, 0)
+    if cell_len(text[:last]) < room - 10:
+        return line(label, marked(excerpt))
+    start = first
+    while start and cell_len(text[start - 1 : first]) < room // 3:
+        start -= 1
+    return line(
+        label, ("…" * bool(start), style.MUTED), marked(excerpt, text.find(" ", start, first) + 1 or start)
+    )
+
+
+def match_lines(usage: "Usage", document: int, width: int) -> list[Text]:
+    """A document with the phrase marked: whole or, if it is very long, the part round its first use."""
+    label = tag(usage.corpus, document)
+    body = wrap(marked(usage.excerpt(document, PAGE_REACH)), width - label.cell_len)
+    return [line(" " * label.cell_len if i else label, each) for i, each in enumerate(body)]
+
+
+def contrast_summary(result: "Contrasts") -> str:
+    if not result.tested:
+        return f"No phrase is in enough {result.noun}s to compare the groups."
+    if not result.found:
+        return f"Of {plural(result.tested, 'phrase')} tested, none differs between groups by more than chance allows."
+    folded = f", not counting {result.folded:,} that only contain one of these" if result.folded else ""
+    return (
+        f"Of {plural(result.tested, 'phrase')} tested, {len(result.found):,} set a group apart{folded}. "
+        f"About 1 in 20 may be chance. Rates are per 100 {result.noun}s."
+    )
+
+
+def contrast_row(contrast: "Contrast | None", groups: Sequence[str], width: int) -> Text:
+    """One line for a pane. With no contrast, the headings."""
+    room = min(max(4, *map(len, groups)), 10)
+    cells: Sequence[Part] = ("phrase", "more", "band", "/100", "rest")
+    if contrast:
+        group = (contrast.group, style.series(groups.index(contrast.group)))
+        rates = per_hundred(contrast.rate), (per_hundred(contrast.others), style.MUTED)
+        cells = (clipped(contrast.term), group, (contrast.band or "all", style.MUTED), *rates)
+    right = line(" ").join(map(fit, cells[1:], (room, 6, 4, 4), "<<>>"))
+    return line(spread(cells[0], right, width), style="" if contrast else style.HEADING)
+
+
+def contrast_lines(result: "Contrasts", listed: Sequence["Contrast"], width: int) -> list[Text]:
+    rows = [
+        [
+            each.term,
+            each.group,
+            each.band or "all",
+            f"{each.reviews:,}",
+            per_hundred(each.rate),
+            per_hundred(each.others),
+            f"{each.z:.1f}",
+            "<0.001" if each.q < 0.001 else f"{each.q:.3f}",
+        ]
+        for each in listed
+    ]
+    header = ("phrase", "more by", "band", f"{result.noun}s", "rate", "others", "z", "q")
+    body = [line(), *table(rows, "<<<>>>>>", header=header, width=width)] if rows else []
+    return [*wrap(contrast_summary(result), width), *body]
