@@ -1,0 +1,138 @@
+"""An open ratings file with its unsaved edits, and their undoing."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from core.errors import UserError
+from core.options import Options
+from core.ratings.journal import Journal
+from core.ratings.ratings import Edit, Ratings
+from core.ratings.reading import RatingsFile
+from core.store import spare_of
+from core.tables.writing import as_text
+
+
+@dataclass(frozen=True)
+class Step:
+    edit: Edit
+    before: float | None  # the rating that it replaced
+
+
+class Desk:
+    """Every change is recorded at once. If that fails the change still stands, and `warning` says why."""
+
+    def __init__(self, file: RatingsFile, options: Options) -> None:
+        self.file, self.journal = file, Journal(_identity(file, options))
+        self.edits, self.warning = self.journal.load()
+        self.saving: Sequence[Edit] = ()  # on their way into the file, and so past withdrawing
+        self.ratings = Ratings.of(file.matrix, self.edits)
+        if self.edits and not self.ratings.unsaved:  # a save was cut short just after the file was written
+            self.journal.forget(self.edits)
+            self.edits = []
+        self._done = [Step(edit, self._saved_rating(edit)) for edit in self.edits]
+        self._undone: list[Edit] = []
+        if (path := file.sources[0].path) and spare_of(path).exists():
+            self.warning = (
+                f"a save was cut short; if {file.name} is damaged, a whole copy is {spare_of(path)}"
+            )
+
+    def rate(self, user: int, item: int, rating: float | None) -> bool:
+        """Whether that changed anything."""
+        if rating == self.ratings.get(user, item):
+            return False
+        self._do(Edit(self.ratings.users.names[user], self.ratings.items.names[item], rating))
+        self._undone.clear()
+        return True
+
+    def new_name(self, what: str, typed: str) -> str:
+        """A new user's or item's name as a file can hold it, and so that no spreadsheet runs it."""
+        name = as_text(" ".join(typed.split()))
+        if name in ("", "?"):
+            raise UserError(f"type the {what}'s name")
+        if (self.ratings.users if what == "user" else self.ratings.items).place(name) is not None:
+            raise UserError(f"'{name}' is there already; / finds it")
+        return name
+
+    def add(self, what: str, name: str) -> Edit:
+        edit = Edit(user=name) if what == "user" else Edit(item=name)
+        self._do(edit)
+        self._undone.clear()
+        return edit
+
+    def undo(self, *, redoable: bool = True) -> Edit | None:
+        """The edit that was undone. One that is saved already is undone by a new one."""
+        while self._done:
+            edit, before = self._done[-1].edit, self._done.pop().before
+            if any(each is edit for each in self.edits) and not any(each is edit for each in self.saving):
+                self.edits = [each for each in self.edits if each is not edit]
+                self.ratings = Ratings.of(self.file.matrix, self.edits)
+                self._record(edit, withdrawn=True)
+            elif edit.user is not None and edit.item is not None:
+                self._apply(Edit(edit.user, edit.item, before))
+            else:
+                continue  # a name stays once it is in the file
+            self._undone += [edit] * redoable
+            return edit
+        return None
+
+    def redo(self) -> Edit | None:
+        if not self._undone:
+            return None
+        edit = self._undone.pop()
+        self._do(Edit(edit.user, edit.item, edit.rating))
+        return edit
+
+    def forget(self, saved: Sequence[Edit]) -> None:
+        """Call this once they are in a file. If it fails, they come back as edits that change nothing."""
+        with suppress(UserError):
+            self.journal.forget(saved)
+
+    def take(self, file: RatingsFile, saved: Sequence[Edit]) -> None:
+        """Go on from the file as it was saved. Edits made meanwhile stay unsaved."""
+        gone = {edit.id for edit in saved}
+        self.file, self.edits, self.saving = file, [e for e in self.edits if e.id not in gone], ()
+        self.ratings = Ratings.of(file.matrix, self.edits)
+
+    def _do(self, edit: Edit) -> None:
+        self._done.append(Step(edit, _rating(self.ratings, edit)))
+        self._apply(edit)
+
+    def _apply(self, edit: Edit) -> None:
+        self.edits = [*self.edits, edit]
+        self.ratings = self.ratings.edited(edit)
+        self._record(edit)
+
+    def _record(self, edit: Edit, withdrawn: bool = False) -> None:
+        try:
+            (self.journal.withdraw if withdrawn else self.journal.add)(edit)
+            self.warning = ""
+        except UserError as error:
+            self.warning = f"save before you quit, as edits cannot be recorded: {error}"
+
+    def _saved_rating(self, edit: Edit) -> float | None:
+        user, item = cell_of(self.ratings, edit)
+        return None if user is None or item is None else self.file.matrix.get(user, item)
+
+
+def cell_of(ratings: Ratings, edit: Edit) -> tuple[int | None, int | None]:
+    user = None if edit.user is None else ratings.users.index.get(edit.user)
+    return user, None if edit.item is None else ratings.items.place(edit.item)
+
+
+def _rating(ratings: Ratings, edit: Edit) -> float | None:
+    user, item = cell_of(ratings, edit)
+    return None if user is None or item is None else ratings.get(user, item)
+
+
+def _identity(file: RatingsFile, options: Options) -> str:
+    """The same for one file however it is named, and for a sample wherever it is installed."""
+    parts = [
+        f"sample:{source.name}"
+        if source.bundled
+        else str(source.path.resolve())
+        if source.path
+        else f"input:{file.checksum}"
+        for source in file.sources
+    ]
+    return "\n".join([*parts, *([f"sheet:{options.sheet}"] if options.sheet else [])])

@@ -1,0 +1,133 @@
+"""A text file, changed a few cells at a time, so that all else stays as its owner wrote it."""
+
+import codecs
+import gzip
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from core.errors import UserError
+from core.tables.decoding import Decoded
+from core.tables.dialect import Dialect
+
+LEAP = 1 << 16
+
+
+@dataclass
+class Record:
+    """One row's cells as they are written, quotes and all."""
+
+    start: int
+    stop: int
+    cells: list[str]
+
+    def put(self, position: int, cell: str) -> None:
+        self.cells += [""] * (position + 1 - len(self.cells))
+        self.cells[position] = cell
+
+
+class Document:
+    def __init__(self, text: str, dialect: Dialect) -> None:
+        self.text = text if text.endswith("\n") or not text else text + "\n"
+        self.dialect = dialect
+        self._changes: dict[int, tuple[int, str]] = {}  # by start: the stop, and what goes between
+        self._added: list[str] = []
+        gap = re.escape(dialect.delimiter)
+        pairs = "|".join(f"{q}(?:[^{q}]|{q}{q})*+{q}" for q in {'"', dialect.quote})
+        pad, after = ("", " *+") if dialect.delimiter == " " else (" *+", "")
+        self._cell = re.compile(f"{after}({pad}(?:{pairs}){pad}(?=[{gap}\n])|[^{gap}\n]*+){after}")
+
+    def offsets(self, lines: Iterable[int]) -> Iterator[tuple[int, int]]:
+        """Lines, counted from 1, in order, each with where it starts."""
+        at, offset = 1, 0
+        for line in sorted(set(lines)):
+            while line - at > LEAP:
+                at, offset = at + self.text.count("\n", offset, offset + LEAP), offset + LEAP
+            while at < line:
+                at, offset = at + 1, self.text.index("\n", offset) + 1
+            yield line, offset
+
+    def record(self, start: int) -> Record:
+        cells, offset = [], start
+        while found := self._cell.match(self.text, offset):
+            cells.append(found[1])
+            if self.text[found.end()] == "\n":
+                return Record(start, found.end(), cells)
+            offset = found.end() + (self.dialect.delimiter != " ")
+        raise AssertionError
+
+    def records(self, stop: int | None = None) -> Iterator[Record]:
+        """Those with a filled cell."""
+        offset = 0
+        while offset < (len(self.text) if stop is None else stop):
+            record = self.record(offset)
+            if any(map(self.unquoted, record.cells)):
+                yield record
+            offset = record.stop + 1
+
+    def unquoted(self, cell: str) -> str:
+        cell = cell.strip()
+        if len(cell) > 1 and cell[0] == cell[-1] and cell[0] in ('"', self.dialect.quote):
+            return cell[1:-1].replace(cell[0] * 2, cell[0]).strip()
+        return cell
+
+    def quoted(self, text: str) -> str:
+        """Spaces cannot mark off an empty cell, so there it is a question mark."""
+        if not text and self.dialect.delimiter == " ":
+            return "?"
+        return quoted(text, self.dialect.delimiter + self.dialect.quote * text.startswith(self.dialect.quote))
+
+    def splice(self, start: int, stop: int, text: str) -> None:
+        self._changes[start] = stop, text
+
+    def replace(self, record: Record) -> None:
+        self.splice(record.start, record.stop, self.dialect.delimiter.join(record.cells))
+
+    def remove(self, record: Record) -> None:
+        self.splice(record.start, record.stop + 1, "")
+
+    def add_line(self, line: str) -> None:
+        self._added.append(line + "\n")
+
+    def add_row(self, cells: Sequence[str]) -> None:
+        self.add_line(self.dialect.delimiter.join(map(self.quoted, cells)))
+
+    def result(self) -> str:
+        pieces, offset = [], 0
+        for start, (stop, text) in sorted(self._changes.items()):
+            pieces += [self.text[offset:start], text]
+            offset = stop
+        return "".join([*pieces, self.text[offset:], *self._added])
+
+
+@dataclass(frozen=True)
+class Packing:
+    """How a file's text was made into bytes."""
+
+    encoding: str
+    bom: bool
+    newline: str
+    zipped: bool
+
+    @classmethod
+    def of(cls, decoded: Decoded, data: bytes, zipped: bool) -> "Packing":
+        encoding = codecs.lookup(decoded.encoding).name
+        if encoding == "utf-16":  # this codec would write its own byte order, not the file's
+            encoding = "utf-16-be" if data.startswith(codecs.BOM_UTF16_BE) else "utf-16-le"
+            return cls(encoding, True, decoded.newline, zipped)
+        return cls(encoding, decoded.bom, decoded.newline, zipped)
+
+    def pack(self, text: str, name: str) -> bytes:
+        try:
+            data = ("\ufeff" * self.bom + text.replace("\n", self.newline)).encode(self.encoding)
+        except UnicodeEncodeError as error:
+            odd = error.object[error.start : error.end]
+            raise UserError(
+                f"{name} is in {self.encoding}, which has no '{odd}'; save as a new file"
+            ) from None
+        return gzip.compress(data, 6, mtime=0) if self.zipped else data
+
+
+def quoted(text: str, special: str) -> str:
+    needs = any(char in text for char in f'{special}"\n')
+    return '"' + text.replace('"', '""') + '"' if needs else text

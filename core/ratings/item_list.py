@@ -1,0 +1,91 @@
+"""The file that names the items: `author,title` lines, or a table of ids and titles."""
+
+import re
+import zlib
+from collections.abc import Container
+from dataclasses import dataclass, replace
+
+from core.errors import UserError
+from core.options import Options
+from core.ratings.document import Document
+from core.sources import Source, find_sources
+from core.tables.decoding import decode
+from core.tables.dialect import find_dialect
+from core.tables.header import distinct_names
+from core.tables.readers import read_sheet
+from core.tables.readers.reading import Reading
+from core.tables.sheet import Sheet
+
+BESIDE = ("books.txt", "movies.csv")
+TITLE = re.compile(r"(book|movie|film|item|product)?[ _-]?(title|name)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class ItemList:
+    """`cells` is how many each row has, and the title is the one at `title_at`."""
+
+    source: Source
+    checksum: int
+    names: tuple[str, ...]
+    titles: tuple[str, ...]
+    authors: tuple[str, ...]
+    cells: int
+    title_at: int
+    id_at: int | None = None
+
+    def row(self, name: str, title: str) -> list[str]:
+        return [title if i == self.title_at else name if i == self.id_at else "" for i in range(self.cells)]
+
+
+def find_item_files(ratings: Source, named: str | None) -> list[Source]:
+    """The file that `--items` names, or else those of the usual names beside the ratings."""
+    if named:
+        return find_sources([named])[:1]
+    paths = [ratings.path.with_name(name) for name in BESIDE] if ratings.path else []
+    found = [path for path in paths if path != ratings.path and path.is_file()]
+    return [Source(path.name, path, bundled=ratings.bundled) for path in found]
+
+
+def read_titles(source: Source) -> ItemList:
+    """One item a line. Titles often hold commas that nobody has quoted, so only the first one counts."""
+    data = source.read()
+    text = decode(data, source.name).text
+    document = Document(text, find_dialect(text, among=",\t;|"))
+    rows = [record.cells for record in document.records()]
+    for row in rows:
+        while not row[-1].strip():
+            row.pop()
+    top = next((i for i, row in enumerate(rows[:4]) if len(row) > 1), 0)
+    if top and all(len(row) > 1 for row in rows[top:]):  # a title above the list
+        rows = rows[top:]
+    if not rows:
+        raise UserError(f"{source.name}: the item list is empty")
+    named = [i for i, cell in enumerate(rows[0]) if TITLE.fullmatch(document.unquoted(cell))]
+    cells = len(rows[0]) if named else min(2, *map(len, rows[:1]))
+    title_at, rows = (named[-1], rows[1:]) if named else (cells - 1, rows)
+    stop, join = None if title_at == cells - 1 else title_at + 1, document.dialect.delimiter.join
+    titles = distinct_names([document.unquoted(join(row[title_at:stop] or row)) for row in rows])
+    authors = [document.unquoted(row[0]) if title_at == 1 < len(row) and cells == 2 else "" for row in rows]
+    return ItemList(source, zlib.crc32(data), titles, titles, tuple(authors), cells, title_at)
+
+
+def read_id_table(source: Source, ids: Container[str]) -> ItemList | None:
+    """A table that gives titles to some of these ids, if that is what the file is."""
+    reading = Reading(Options(skip_bad_rows=True))
+    sheet = read_sheet(source, reading)
+    if sheet.names[0] in ids:
+        sheet = read_sheet(source, replace(reading, options=Options(header=False, skip_bad_rows=True)))
+    return _id_table(source, sheet, ids) if len(sheet.names) > 1 else None
+
+
+def _id_table(source: Source, sheet: Sheet, ids: Container[str]) -> ItemList | None:
+    titled = [i for i, name in enumerate(sheet.names) if TITLE.fullmatch(name)]
+    title_at = titled[-1] if titled else 1
+    id_at = int(title_at == 0)
+    key, title = sheet.names[id_at], sheet.names[title_at]
+    frame = sheet.frame([key, title]).drop_nulls(key).unique(key, keep="last", maintain_order=True)
+    names, titles = frame[key].to_list(), frame[title].fill_null(frame[key]).to_list()
+    if not any(name in ids for name in names):
+        return None
+    checksum = zlib.crc32(source.read())
+    return ItemList(source, checksum, tuple(names), tuple(titles), (), len(sheet.names), title_at, id_at)

@@ -1,0 +1,109 @@
+"""Unsaved edits, a line each in the user's state folder, written as they are made."""
+
+import json
+import math
+import os
+import shutil
+import time
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from core.errors import UserError
+from core.ratings.ratings import Edit
+from core.store import key_of, state_locked, state_path, write_atomically
+
+VERSION = 1
+
+
+class Journal:
+    """Appending is too quick to hold up the screen, and two copies of the app keep each other's lines."""
+
+    def __init__(self, file: str) -> None:
+        self.path = state_path() / f"edits-{key_of(file)}.jsonl"
+        self._head = json.dumps({"version": VERSION, "file": file})
+        self._unwritten: list[str] = []
+
+    def load(self) -> tuple[list[Edit], str]:
+        """The edits, and a warning if some of the journal had to be set aside."""
+        if not self.path.exists():
+            return [], ""
+        with self._changing():
+            edits, fault = self._read()
+            if not fault:
+                return edits, ""
+            aside = Path(shutil.copy(self.path, f"{self.path}.{time.time_ns()}.aside"))
+            self._rewrite(edits)
+        return edits, f"the record of unsaved edits {fault}; it was set aside as {aside}"
+
+    def add(self, edit: Edit) -> None:
+        self._append(json.dumps(asdict(edit)))
+
+    def withdraw(self, edit: Edit) -> None:
+        self._append(json.dumps({"undo": edit.id}))
+
+    def forget(self, edits: Collection[Edit]) -> None:
+        """These are saved. Others, from another copy of the app too, stay."""
+        saved = {edit.id for edit in edits}
+        with self._changing():
+            self._unwritten = [line for line in self._unwritten if json.loads(line).get("id") not in saved]
+            if self.path.exists():
+                self._rewrite([edit for edit in self._read()[0] if edit.id not in saved])
+
+    def sync(self) -> None:
+        """A line outlives the process once it is appended. After this, which may be slow, a power cut too."""
+        with suppress(OSError), self.path.open("rb") as file:
+            os.fsync(file.fileno())
+
+    def _append(self, line: str) -> None:
+        """What a full disk refuses is tried again with the next line."""
+        self._unwritten.append(line)
+        with self._changing(), open(self.path, "ab", opener=_privately) as file:
+            # The line end comes first, so that a line cut short never runs into the next.
+            lines = ["" if file.tell() else self._head, *self._unwritten]
+            file.write("\n".join(lines).encode())
+        self._unwritten = []
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        try:
+            with state_locked():
+                yield
+        except OSError as error:
+            raise UserError(f"{self.path.parent}: {error.strerror}") from None
+
+    def _read(self) -> tuple[list[Edit], str]:
+        edits: dict[str, Edit] = {}
+        fault = ""
+        for line in filter(None, self.path.read_bytes().split(b"\n")):
+            try:
+                entry = json.loads(line)
+                if entry.get("version", VERSION) != VERSION:
+                    return [], "was written by a newer whyso"
+                if "undo" in entry:
+                    edits.pop(entry["undo"], None)
+                elif "version" not in entry:
+                    edits[entry["id"]] = _edit(entry)
+            except (ValueError, LookupError, TypeError, AttributeError):
+                fault = "is partly damaged"
+        return list(edits.values()), fault
+
+    def _rewrite(self, edits: Sequence[Edit]) -> None:
+        if not edits:
+            self.path.unlink()
+            return
+        lines = [self._head, *(json.dumps(asdict(edit)) for edit in edits)]
+        write_atomically(self.path, "\n".join(lines).encode(), private=True)
+
+
+def _privately(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def _edit(entry: dict[str, Any]) -> Edit:
+    user, item, rating = entry["user"], entry["item"], entry["rating"]
+    if not isinstance(user, str | None) or not isinstance(item, str | None) or not math.isfinite(rating or 0):
+        raise ValueError(entry)
+    return Edit(user, item, None if rating is None else float(rating), entry["id"])

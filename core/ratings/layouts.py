@@ -1,0 +1,211 @@
+"""Which layout a ratings file has, and which of its columns hold what."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from core.errors import UserError, listing, plural
+from core.options import Options
+from core.ratings import listed
+from core.ratings.item_list import TITLE, ItemList, read_titles
+from core.sources import Source
+from core.tables.header import distinct_names
+from core.tables.numbers import read_numbers
+from core.tables.readers import read_sheet
+from core.tables.readers.delimited import read_text
+from core.tables.readers.reading import Reading
+from core.tables.sheet import LINE, Block, Sheet, edit_cells
+
+LAYOUTS = ("long", "grid", "listed")
+PEOPLE = ("user", "reader", "customer", "person", "member", "student", "rater", "reviewer", "viewer")
+USER = re.compile(rf"({'|'.join(PEOPLE)})s?(id|name)?|uid|name")
+ITEM = re.compile(
+    r"(item|movie|book|film|product|song|track|game|article|anime)s?(id|name)?|iid|isbn|asin|sku"
+)
+RATING = re.compile(r"(user|book|movie|item|star)?(ratings?|scores?|stars?)|value|grade|vote|overall")
+# A header cell such as `reader(-5..5)` states the scale, which a few ratings could not show.
+STATED_SCALE = re.compile(r"\((-?[\d.]+\.\.[\d.]+)\)$")
+HEAD_ROWS = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    name: str
+    sheet: Sheet
+    user: str  # the column, like the next three
+    item: str = ""
+    rating: str = ""
+    title: str = ""
+    items: tuple[str, ...] = ()  # of a grid or a listed file: a column each
+    item_list: ItemList | None = None
+    entries: Sequence[listed.Entry] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def stated_scale(self) -> str | None:
+        found = STATED_SCALE.search(self.rating or self.user)
+        return found[1] if found else None
+
+
+def find_layout(source: Source, text: str | None, lists: Sequence[Source], reading: Reading) -> Layout:
+    """`text` is the file's, if it is plain text. `lists` may be its item list."""
+    options, wish = reading.options, reading.options.layout
+    if wish and wish not in LAYOUTS:
+        raise UserError(f"ratings are laid out as {listing(LAYOUTS)}, not '{wish}'", {"layout": None})
+    if text is not None and (wish == "listed" if wish else listed.looks_listed(text, options.skip or 0)):
+        return _listed(source, text, lists, options)
+
+    def read(**changes: object) -> Sheet:
+        how = replace(reading, options=options.changed(changes))
+        sheet = read_sheet(source, how) if text is None else read_text(text, source.name, how)
+        return edit_cells(sheet, options)
+
+    if text is not None and re.fullmatch(r"\w+" + STATED_SCALE.pattern, text[:80].partition("\n")[0]):
+        return _grid(read(header=True, delimiter=","), options)  # one that has no items yet
+    sheet = read()
+    head = sheet.blocks[0].load()[:HEAD_ROWS] if sheet.blocks else pl.DataFrame()
+    if options.header is None and _unheaded(sheet) and len(head) and _is_grid_header(head.row(0)[:-1], wish):
+        sheet = read(header=True)
+        head = sheet.blocks[0].load()[:HEAD_ROWS]
+    if wish == "long" or (not wish and _is_long(sheet, head, lists, options)):
+        return _long(sheet, head, options)
+    if wish == "listed" or (_unheaded(sheet) and (lists or not wish)):
+        return _listed(source, text, lists, options) if text is not None else _listed_sheet(sheet, lists)
+    return _grid(sheet, options, head)
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]", "", STATED_SCALE.sub("", name)).casefold()
+
+
+def _named(pattern: re.Pattern[str], names: Sequence[str]) -> str:
+    """Of several, an id is the surest."""
+    found = [name for name in names if pattern.fullmatch(_key(name))]
+    return min(found, key=lambda name: (not _key(name).endswith("id"), _key(name) == "name"), default="")
+
+
+def _unheaded(sheet: Sheet) -> bool:
+    return len(sheet.unnamed) == len(sheet.names)
+
+
+def _is_grid_header(row: Sequence[str | None], wish: str | None) -> bool:
+    """A header with items such as `1984` looks like data to the reader of tables."""
+    if not row[0] or USER.fullmatch(_key(row[0])):
+        return wish != "listed"
+    words = sum(bool(cell) and not listed.NUMBER.fullmatch(cell or "") for cell in row[1:])
+    return (
+        wish in (None, "grid")
+        and words >= 2
+        and (
+            len(row) > 4
+            or wish == "grid"
+            or (words == len(row) - 2 > 1 and not listed.NUMBER.fullmatch(row[2] or ""))
+        )
+    )
+
+
+def _numeric_share(cells: pl.Series) -> float:
+    """Of the filled cells; 1 if there are none."""
+    numbers = read_numbers(cells.drop_nulls())
+    filled = ~numbers.marks
+    return float((numbers.values[filled] == numbers.values[filled]).mean()) if filled.any() else 1.0
+
+
+def _is_long(sheet: Sheet, head: pl.DataFrame, lists: Sequence[Source], options: Options) -> bool:
+    names = [name for name in sheet.names if name not in set(map(sheet.find, options.ignore))]
+    item = _named(ITEM, names) or _named(TITLE, names[1:])
+    if (_named(RATING, names) and item and item != names[0]) or (
+        item and _named(USER, names) and len(names) < 6 and item != _named(USER, names)
+    ):
+        return True
+    if len(names) < 3 or not len(head):
+        return False
+    first, second, third = (head[name] for name in names[:3])
+    repeats = first.n_unique() <= 0.75 * len(first)
+    if len(names) <= 8 and _numeric_share(second) < 0.5 and _numeric_share(third) >= 0.5:
+        return repeats or (not USER.fullmatch(_key(names[1])) and (len(names) == 3 or _unheaded(sheet)))
+    if _unheaded(sheet) and len(names) <= 4:
+        return repeats or not any(
+            each.suffix == ".txt" and len(read_titles(each).names) == len(names) - 1 for each in lists
+        )
+    return len(names) <= 8 and ((repeats and len(first) > 3) or _named(RATING, names) == names[2])
+
+
+def _long(sheet: Sheet, head: pl.DataFrame, options: Options) -> Layout:
+    free = [name for name in sheet.names if name not in set(map(sheet.find, options.ignore))]
+    if len(free) < 3:
+        raise UserError(
+            f"{sheet.name}: ratings need a user, an item and a rating, but it has {listing(free)}"
+        )
+    rating = sheet.find(options.target) if options.target else _named(RATING, free)
+    user = _named(USER, free)
+    title = _named(TITLE, [name for name in free if name != user])
+    item = _named(ITEM, free) or title
+    rest = [name for name in free if name not in (user, item, rating, title)]
+    if len(rest) < [user, item, rating].count(""):
+        raise UserError(f"{sheet.name}: none of {listing(free)} holds the rating; name it with --target")
+    user, item = user or rest.pop(0), item or rest.pop(0)
+    rating = rating or next((name for name in rest if _numeric_share(head[name]) >= 0.5), rest[0])
+    notes = (
+        ()
+        if len(sheet.names) == 3 or _named(RATING, [rating])
+        else (f"the ratings are in '{rating}' (see --target)",)
+    )
+    return Layout("long", sheet, user, item, rating, title if title != item else "", notes=notes)
+
+
+def _grid(sheet: Sheet, options: Options, head: pl.DataFrame | None = None) -> Layout:
+    ignored = set(map(sheet.find, options.ignore))
+    names = [name for name in sheet.names if name not in ignored]
+    user = _named(USER, names[:3]) or names[0]
+    names.remove(user)
+    if not names and not STATED_SCALE.search(user):
+        raise UserError(f"{sheet.name}: it has one column, so no ratings; see --delimiter and --layout")
+    other = []
+    if head is not None and len(head) > 1:  # a timestamp, an address or a comment
+        first = head.select(names).row(0) if len(names) > 50 else ()
+        doubtful = [
+            n for n, cell in zip(names, first, strict=False) if cell and not listed.NUMBER.fullmatch(cell)
+        ]
+        other = [
+            n for n in (doubtful if first else names) if head[n].count() > 1 and not _numeric_share(head[n])
+        ]
+    if other and other == names:
+        other = []  # then the first word is named as a fault
+    notes = (f"{plural(len(other), 'column')} of words left out: {listing(other)}",) if other else ()
+    return Layout("grid", sheet, user, items=tuple(n for n in names if n not in other), notes=notes)
+
+
+def _item_list(name: str, lists: Sequence[Source]) -> ItemList:
+    if not lists:
+        raise UserError(f"{name}: nothing names its items; give their list with --items, or see --layout")
+    return read_titles(lists[0])
+
+
+def _listed(source: Source, text: str, lists: Sequence[Source], options: Options) -> Layout:
+    items = _item_list(source.name, lists)
+    entries = listed.read_entries(text, source.name, options.skip or 0)
+    rows = listed.fitted(entries, len(items.names), source.name, items.source.name)
+    user = distinct_names([*items.names, "user"])[-1]
+    cells = pl.Series([cell or None for row in rows for cell in row], dtype=pl.String)
+    columns = {name: cells.gather_every(len(items.names), i) for i, name in enumerate(items.names)}
+    users = pl.Series([entry.name for entry in entries], dtype=pl.String)
+    frame = pl.DataFrame({user: users, **columns, LINE: [entry.line for entry in entries]})
+    sheet = edit_cells(Sheet(source.name, (user, *items.names), (Block.of(frame),)), options)
+    return Layout("listed", sheet, user, items=items.names, item_list=items, entries=entries)
+
+
+def _listed_sheet(sheet: Sheet, lists: Sequence[Source]) -> Layout:
+    """A workbook's rows, say, with their item list in a file of its own."""
+    items, (user, *columns) = _item_list(sheet.name, lists), sheet.names
+    if len(columns) != len(items.names):
+        raise UserError(
+            f"{sheet.name}: its rows have {plural(len(columns), 'rating')}, "
+            f"but {items.source.name} lists {plural(len(items.names), 'item')}"
+        )
+    renamed = sheet.then(lambda frame: frame.rename(dict(zip(columns, items.names, strict=True))))
+    return Layout(
+        "listed", replace(renamed, names=(user, *items.names)), user, items=items.names, item_list=items
+    )

@@ -1,0 +1,65 @@
+"""Users and items: text, in the order of the file."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from core.errors import UserError, listing, not_found
+
+
+@dataclass(frozen=True, eq=False)
+class Names:
+    names: tuple[str, ...]
+    labels: tuple[str, ...]  # what people call them: an id's title, or else the name
+    index: dict[str, int]
+
+    @classmethod
+    def of(cls, names: Sequence[str], labels: Sequence[str] | None = None) -> "Names":
+        names = tuple(names)
+        return cls(names, tuple(labels or names), {name: i for i, name in enumerate(names)})
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def folded(self) -> pl.Series:
+        """What a search looks through: in lower case, each title with its id."""
+        names, labels = (pl.Series(each, dtype=pl.String) for each in (self.names, self.labels))
+        return labels.zip_with(labels == names, labels + " " + names).str.to_lowercase()
+
+    def title(self, position: int) -> str | None:
+        return None if self.labels[position] == self.names[position] else self.labels[position]
+
+    def place(self, name: str) -> int | None:
+        """The position of an exact name, or else of an exact title."""
+        if name in self.index:
+            return self.index[name]
+        return self.labels.index(name) if name in self.labels else None
+
+    def plus(self, name: str) -> "Names":
+        longer = Names((*self.names, name), (*self.labels, name), {**self.index, name: len(self)})
+        if "folded" in vars(self):  # or the next search would wait for all of them again
+            vars(longer)["folded"] = pl.concat([self.folded, pl.Series([name.lower()])])
+        return longer
+
+    def find(self, what: str, typed: str, where: str = "") -> int:
+        """A name or title as typed: exactly, or else in any letter case if that leaves no doubt."""
+        typed = typed.strip()
+        if typed in self.index:
+            return self.index[typed]
+        partly = self.folded.str.contains(typed.lower(), literal=True).arg_true().to_list()
+        found = [i for i in partly if self.labels[i] == typed] or self.alike(typed, partly)
+        if len(found) > 1:
+            raise UserError(f"{what} '{typed}' could be {listing([self.names[i] for i in found])}; name one")
+        if found:
+            return found[0]
+        if partly and typed:
+            closest = min((self.labels[i] for i in partly), key=len)
+            raise UserError(f"{where}: no {what} '{typed}'; did you mean '{closest}'?")
+        raise not_found(what, typed, self.labels[:20_000], where)
+
+    def alike(self, typed: str, among: Iterable[int]) -> list[int]:
+        """Those whose name or title is this in any letter case."""
+        return [i for i in among if typed.lower() in (self.names[i].lower(), self.labels[i].lower())]

@@ -1,0 +1,124 @@
+"""Laying edits over a file's text, in its own layout."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from core.ratings.document import Document, Record, quoted
+from core.ratings.layouts import Layout
+from core.ratings.listed import GAPS
+from core.tables.sheet import LINE
+
+
+@dataclass(frozen=True)
+class Patch:
+    """Edits, by the names that the file has for their users and items."""
+
+    cells: Mapping[tuple[str, str], float | None]
+    new_users: Sequence[str]
+    new_items: Sequence[str]
+    titles: Mapping[str, str]
+    spell: Callable[[float], str]
+    zero_is_rating: bool
+
+    def of_users(self) -> dict[str, dict[str, float | None]]:
+        """Each user's changes, new users first."""
+        grouped: dict[str, dict[str, float | None]] = {user: {} for user in self.new_users}
+        for (user, item), rating in self.cells.items():
+            grouped.setdefault(user, {})[item] = rating
+        return grouped
+
+    def cell(self, rating: float | None, blank: str) -> str:
+        return blank if rating is None else self.spell(rating)
+
+
+def patch_long(document: Document, layout: Layout, patch: Patch, items_are_listed: bool) -> None:
+    names = layout.sheet.names
+    users, items = {user for user, _ in patch.cells}, {item for _, item in patch.cells}
+    rows = _rows(layout, pl.col(layout.user).is_in(users) & pl.col(layout.item).is_in(items), layout.item)
+    found = {line: (user, item) for line, user, item in rows if (user, item) in patch.cells}
+    for line, offset in document.offsets(found):
+        record, rating = document.record(offset), patch.cells[found[line]]
+        if rating is None and len(names) == 3:
+            document.remove(record)
+        else:  # a cleared row stays for the sake of its other cells
+            record.put(names.index(layout.rating), document.quoted(patch.cell(rating, "")))
+            document.replace(record)
+
+    def add(user: str, item: str, rating: float | None) -> None:
+        cells = {layout.user: user, layout.item: item, layout.rating: patch.cell(rating, "")}
+        document.add_row(
+            [{**cells, layout.title: patch.titles.get(item, "")}.get(name, "") for name in names]
+        )
+
+    there = set(found.values())
+    new = [cell for cell, rating in patch.cells.items() if rating is not None and cell not in there]
+    for user, item in new:
+        add(user, item, patch.cells[user, item])
+    # A row without a rating keeps a name that has none yet.
+    for user in patch.new_users:
+        if not any(user == each for each, _ in new):
+            add(user, "", None)
+    for item in () if items_are_listed else patch.new_items:
+        if not any(item == each for _, each in new):
+            add("", item, None)
+
+
+def patch_grid(document: Document, layout: Layout, patch: Patch) -> None:
+    sheet, changes = layout.sheet, patch.of_users()
+    names = [*sheet.names, *patch.new_items]
+    places = {name: i for i, name in enumerate(names)}
+    places |= {name: i for i, name in enumerate(patch.new_items, len(sheet.names))}
+    head = sheet.blocks[0].load()[:50].select(layout.items[:50]) if sheet.blocks else pl.DataFrame()
+    zeros = not patch.zero_is_rating and any((column == "0").any() for column in head)
+    blank = "0" if zeros else ""
+    wanted = pl.lit(True) if patch.new_items else pl.col(layout.user).is_in(changes)
+    users = dict(_rows(layout, wanted))
+    offsets = list(document.offsets(users))
+
+    def change(record: Record, cells: Mapping[int, str]) -> None:
+        record.cells += [document.quoted("")] * (max(cells, default=0) - len(record.cells))
+        for place, cell in cells.items():
+            record.put(place, document.quoted(cell))
+        document.replace(record)
+
+    if patch.new_items:
+        *_, header = document.records(offsets[0][1] if offsets else None)
+        change(header, {places[item]: item for item in patch.new_items})
+    for line, offset in offsets:
+        ratings = dict.fromkeys(patch.new_items) | changes.get(users[line], {})
+        change(document.record(offset), {places[item]: patch.cell(r, blank) for item, r in ratings.items()})
+    for user in patch.new_users:
+        row = [""] * len(names)
+        row[sheet.names.index(layout.user)] = user
+        for item in (*layout.items, *patch.new_items):
+            row[places[item]] = patch.cell(changes[user].get(item), blank)
+        document.add_row(row)
+
+
+def patch_listed(document: Document, layout: Layout, patch: Patch) -> None:
+    changes, blank = patch.of_users(), "?" if patch.zero_is_rating else "0"
+    items = [*layout.items, *patch.new_items]
+    places = {item: i for i, item in enumerate(items)}
+
+    def run(user: str, cells: Sequence[str], gap: str) -> str:
+        cells = [*cells, *[blank] * (len(items) - len(cells))]
+        for item, rating in changes.get(user, {}).items():
+            cells[places[item]] = patch.cell(rating, blank)
+        return gap.join(cells)
+
+    for entry, (_, user) in zip(layout.entries, _rows(layout, pl.lit(True)), strict=True):
+        if patch.new_items or user in changes:
+            document.splice(entry.start, entry.stop, run(user, entry.cells[: len(layout.items)], entry.gap))
+    gap, joint = (layout.entries[-1].gap, layout.entries[-1].joint) if layout.entries else (" ", "\n")
+    for user in patch.new_users:
+        name = quoted(user, "" if joint == "\n" else GAPS.strip() + ":" + " " * (joint == " "))
+        document.add_line(name + joint + run(user, [], gap))
+
+
+def _rows(layout: Layout, test: pl.Expr, *more: str) -> list[Any]:
+    """The line, user and further cells of the rows that pass a test."""
+    sheet = layout.sheet.then(lambda frame: frame.filter(test))
+    return sheet.frame([layout.user, *more]).select(LINE, layout.user, *more).rows() if sheet.blocks else []

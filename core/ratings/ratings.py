@@ -1,0 +1,162 @@
+"""A matrix with edits laid over it. An edit makes a new `Ratings` and copies none of the matrix."""
+
+import secrets
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.ratings.matrix import Matrix, stored
+from core.ratings.names import Names
+from core.ratings.scale import Scale
+
+Change = tuple[float | None, float | None]  # a cell's rating in the matrix, and now
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Sets or clears a rating, by names, so that it holds for a file that someone else has changed.
+
+    With only a user or only an item, it adds that.
+    """
+
+    user: str | None = None
+    item: str | None = None
+    rating: float | None = None
+    id: str = field(default_factory=lambda: secrets.token_hex(8), compare=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Ratings:
+    matrix: Matrix
+    users: Names
+    items: Names
+    changes: Mapping[tuple[int, int], Change]
+
+    @classmethod
+    def of(cls, matrix: Matrix, edits: Iterable[Edit] = ()) -> "Ratings":
+        return cls(matrix, matrix.users, matrix.items, {}).edited(*edits)
+
+    def edited(self, *edits: Edit) -> "Ratings":
+        users, items, changes = self.users, self.items, dict(self.changes)
+        for edit in edits:
+            if edit.user is not None and edit.user not in users.index:
+                users = users.plus(edit.user)
+            if edit.item is not None and (item := items.place(edit.item)) is None:
+                item, items = len(items), items.plus(edit.item)
+            if edit.user is not None and edit.item is not None and item is not None:
+                cell = users.index[edit.user], item
+                changes[cell] = self.matrix.get(*cell), edit.rating
+                if changes[cell][0] == edit.rating:
+                    del changes[cell]
+        return Ratings(self.matrix, users, items, changes)
+
+    def __len__(self) -> int:
+        return len(self.matrix) + int(self._counted.sum())
+
+    @property
+    def scale(self) -> Scale:
+        return self.matrix.scale
+
+    @property
+    def density(self) -> float:
+        return len(self) / max(len(self.users) * len(self.items), 1)
+
+    @property
+    def unsaved(self) -> int:
+        """Cells that differ from the matrix, and users and items that it lacks."""
+        added = len(self.users) + len(self.items) - len(self.matrix.users) - len(self.matrix.items)
+        return len(self.changes) + added
+
+    def get(self, user: int, item: int) -> float | None:
+        change = self.changes.get((user, item))
+        return change[1] if change else self.matrix.get(user, item)
+
+    def of_user(self, user: int) -> tuple[Ints, Floats]:
+        """The items that a user has rated, ascending, and the ratings."""
+        users, items, _, new = self._changed
+        return _overlaid(*stored(self.matrix.by_user, user), items[users == user], new[users == user])
+
+    def of_item(self, item: int) -> tuple[Ints, Floats]:
+        """The users who have rated an item, ascending, and the ratings."""
+        users, items, _, new = self._changed
+        return _overlaid(*stored(self.matrix.by_item, item), users[items == item], new[items == item])
+
+    @cached_property
+    def counts(self) -> Ints:
+        """How many have rated each item."""
+        return self._per_item(np.diff(self.matrix.by_item.indptr), self._counted).astype(np.int64)
+
+    @cached_property
+    def sums(self) -> Floats:
+        _, _, old, new = self._changed
+        return self._per_item(self.matrix.sums, np.nan_to_num(new) - np.nan_to_num(old))
+
+    def over_items(self, weights: Floats) -> Floats:
+        """Each user's sum of shifted rating times weight, for each column of `weights`."""
+        users, items, _, _ = self._changed
+        sums = padded(self.matrix.shifted @ weights[: len(self.matrix.items)], len(self.users))
+        np.add.at(sums, users, self._shifts[:, None] * weights[items])
+        return sums
+
+    def over_users(self, weights: Floats) -> Floats:
+        """Each item's sum of shifted rating times weight, for each column of `weights`."""
+        users, items, _, _ = self._changed
+        sums = padded(self.matrix.shifted.T @ weights[: len(self.matrix.users)], len(self.items))
+        np.add.at(sums, items, self._shifts[:, None] * weights[users])
+        return sums
+
+    def flattened(self) -> Matrix:
+        """One matrix with the edits in it."""
+        if not self.unsaved:
+            return self.matrix
+        users, items, _, new = self._changed
+        user, item, rating = self.matrix.triples()
+        return Matrix.of(
+            self.users,
+            self.items,
+            self.scale,
+            np.append(user, users),
+            np.append(item, items),
+            np.append(rating, new),
+        )
+
+    @cached_property
+    def _changed(self) -> tuple[Ints, Ints, Floats, Floats]:
+        """The user, item, old and new rating of each change, with NaN for unrated."""
+        cells = np.array([*self.changes], np.int32).reshape(-1, 2)
+        values = np.array([*self.changes.values()], np.float64).reshape(-1, 2)
+        return cells[:, 0], cells[:, 1], values[:, 0], values[:, 1]
+
+    @cached_property
+    def _shifts(self) -> Floats:
+        old, new = np.nan_to_num(np.array(self._changed[2:]) - self.scale.midpoint)
+        return np.asarray(new - old)
+
+    @property
+    def _counted(self) -> Floats:
+        _, _, old, new = self._changed
+        return np.asarray(np.isnan(old).astype(float) - np.isnan(new))
+
+    def _per_item(self, saved: Floats | Ints, changes: Floats) -> Floats:
+        totals = padded(saved.astype(np.float64), len(self.items))
+        np.add.at(totals, self._changed[1], changes)
+        return totals
+
+
+def padded(values: Floats, length: int) -> Floats:
+    """Cut to a length, or filled up to it with zeros."""
+    if len(values) >= length:
+        return values[:length]
+    return np.concatenate([values, np.zeros((length - len(values), *values.shape[1:]))])
+
+
+def _overlaid(places: Ints, values: Floats, changed: Ints, new: Floats) -> tuple[Ints, Floats]:
+    if not len(changed):
+        return places, values
+    places, first = np.unique(np.concatenate([changed, places]), return_index=True)
+    values = np.concatenate([new, values])[first]
+    rated = ~np.isnan(values)
+    return places[rated], values[rated]

@@ -1,0 +1,153 @@
+"""Saving edits into the file that they belong to, over whatever it holds by now."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from core.errors import UserError
+from core.options import Options
+from core.progress import Progress
+from core.ratings.desk import cell_of
+from core.ratings.document import Document
+from core.ratings.item_list import ItemList
+from core.ratings.layouts import Layout
+from core.ratings.patching import Patch, patch_grid, patch_listed, patch_long
+from core.ratings.ratings import Edit, Ratings
+from core.ratings.reading import Content, RatingsFile, layout_of, read_content, read_ratings
+from core.store import is_writable, locked_file, write_shared
+from core.tables.dialect import DELIMITERS, Dialect, find_dialect
+from core.tables.numbers import show_number
+from core.tables.readers.reading import Reading
+
+
+def why_not_saveable(file: RatingsFile) -> str:
+    """Empty if the file can be saved back."""
+    source = file.sources[0]
+    if source.bundled:
+        return "a sample is never changed"
+    if len(file.sources) > 1 or source.label or not source.path:
+        return "these ratings are not from one file"
+    if not file.is_text:
+        return f"whyso reads {source.suffix or 'this format'} but does not write it"
+    if not source.path.exists():
+        return f"{file.name} is gone"
+    return "" if is_writable(source.path) else f"{file.name} is read-only"
+
+
+def save(
+    file: RatingsFile,
+    edits: Sequence[Edit],
+    options: Options,
+    items: str | None = None,
+    progress: Progress | None = None,
+) -> tuple[RatingsFile, bool]:
+    """The file as it now is, and whether someone else had changed it. If this raises, no rating is lost."""
+    progress, source = progress or Progress(), file.sources[0]
+    if (cause := why_not_saveable(file)) or not source.path:
+        raise UserError(f"{cause}; save as a new file")
+    whole = replace(options, where=(), sample=None)
+    with locked_file(source.path, lambda: progress.report("Waiting for another save")):
+        content = read_content(source, whole)
+        changed = content.checksum != file.checksum
+        if changed or whole != options or _list_has_changed(file):
+            file = read_ratings([source], whole, items, progress)
+        writes, saved = _plan(content, file, edits, whole, items, progress)
+        for path, data in writes:
+            write_shared(path, data)
+    return saved if whole == options else read_ratings([source], options, items, progress), changed
+
+
+def _list_has_changed(file: RatingsFile) -> bool:
+    return file.item_list is not None and file.item_list.checksum != zlib.crc32(file.item_list.source.read())
+
+
+def _plan(
+    content: Content,
+    file: RatingsFile,
+    edits: Sequence[Edit],
+    options: Options,
+    items: str | None,
+    progress: Progress,
+) -> tuple[list[tuple[Path, bytes]], RatingsFile]:
+    """What to write, in an order that leaves a readable pair of files after each step, and how it reads."""
+    source, item_list = content.source, file.item_list
+    assert source.path
+    wanted = Ratings.of(file.matrix, edits)
+    patch = _patch_of(wanted, file)
+    layout = layout_of(content, items, Reading(options, progress))
+    progress.report(f"Saving {source.name}")
+    writes, lists = [], None
+    data = _patched(content, layout, patch, file)
+    if item_list and patch.new_items:
+        if item_list.source.bundled or not (path := item_list.source.path) or not is_writable(path):
+            raise UserError(
+                f"{item_list.source.name} is read-only, so no item can be added; save as a new file"
+            )
+        if layout.name == "listed":
+            writes.append(
+                (source.path, _patched(content, layout, replace(patch, cells={}, new_users=()), file))
+            )
+        writes.append((path, listing := _lengthened(item_list, patch)))
+        lists = [replace(item_list.source, make=lambda: listing)]
+    del layout
+    content.text = None  # a large file's text would not fit beside its new reading
+    try:
+        saved = read_ratings([replace(source, make=lambda: data)], options, items, progress, lists=lists)
+    except UserError as error:
+        raise UserError(
+            f"not saved, as the file would not open again ({error}); save as a new file"
+        ) from None
+    if len(saved.matrix) != len(wanted) or not _holds(saved, patch):
+        raise UserError(f"not saved, as {source.name} would not read back the same; save as a new file")
+    kept = saved.item_list and replace(saved.item_list, source=item_list.source) if item_list else None
+    return [*writes, (source.path, data)], replace(saved, sources=file.sources, item_list=kept)
+
+
+def _patch_of(wanted: Ratings, file: RatingsFile) -> Patch:
+    users, items, matrix = wanted.users.names, list(wanted.items.names), file.matrix
+    old = len(matrix.items)
+    if file.item_list and file.item_list.id_at is not None and all(map(str.isdecimal, items[:old])):
+        # Numbered only now, under the lock, so that two people cannot take the same id.
+        first = max(map(int, items[:old]), default=0) + 1
+        items[old:] = map(str, range(first, first + len(items) - old))
+    return Patch(
+        cells={(users[user], items[item]): new for (user, item), (_, new) in wanted.changes.items()},
+        new_users=users[len(matrix.users) :],
+        new_items=items[old:],
+        titles=dict(zip(items, wanted.items.labels, strict=True)),
+        spell=lambda rating: show_number(rating).replace(".", file.decimal),
+        zero_is_rating=file.zero_is_rating,
+    )
+
+
+def _patched(content: Content, layout: Layout, patch: Patch, file: RatingsFile) -> bytes:
+    assert content.text is not None and content.packing
+    document = Document(content.text, layout.sheet.dialect or Dialect(","))
+    if layout.name == "long":
+        patch_long(document, layout, patch, items_are_listed=file.item_list is not None)
+    else:
+        (patch_grid if layout.name == "grid" else patch_listed)(document, layout, patch)
+    return content.packing.pack(document.result(), file.name)
+
+
+def _lengthened(item_list: ItemList, patch: Patch) -> bytes:
+    content = read_content(item_list.source, Options())
+    if content.text is None or not content.packing:
+        raise UserError(f"{item_list.source.name} is not text, so no item can be added; save as a new file")
+    among = DELIMITERS if item_list.id_at is not None else DELIMITERS.replace(" ", "")
+    document = Document(content.text, find_dialect(content.text, among=among))
+    for item in patch.new_items:
+        document.add_row(item_list.row(item, patch.titles[item]))
+    return content.packing.pack(document.result(), item_list.source.name)
+
+
+def _holds(saved: RatingsFile, patch: Patch) -> bool:
+    ratings = Ratings.of(saved.matrix)
+    for (name, title), rating in patch.cells.items():
+        user, item = cell_of(ratings, Edit(name, title))
+        if rating != (None if user is None or item is None else ratings.get(user, item)):
+            return False
+    return all(user in ratings.users.index for user in patch.new_users) and all(
+        item in ratings.items.index for item in patch.new_items
+    )

@@ -1,0 +1,82 @@
+"""The range that ratings lie in, its midpoint, and the steps along it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats
+from core.errors import UserError, listing
+from core.tables.numbers import parse_number, show_number
+
+USUAL = ((0, 1), (1, 5), (0.5, 5), (0, 5), (1, 10), (0, 10), (0, 100))
+MEANINGS = {-5.0: "hated", -3.0: "disliked", 1.0: "so-so", 3.0: "liked", 5.0: "loved"}
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float
+    high: float
+    steps: tuple[float, ...]
+
+    def __str__(self) -> str:
+        return f"{show_number(self.low)}..{show_number(self.high)}"
+
+    @property
+    def midpoint(self) -> float:
+        return 0.0 if self.low < 0 else (self.low + self.high) / 2
+
+    @property
+    def reach(self) -> float:
+        """How far a shifted rating can be from 0."""
+        return max(self.high - self.midpoint, self.midpoint - self.low)
+
+    @property
+    def worded(self) -> bool:
+        return self.steps == tuple(MEANINGS)
+
+    def meaning(self, rating: float) -> str:
+        return MEANINGS.get(rating, "") if self.worded else ""
+
+    def rating(self, value: float, zero_is_rating: bool) -> float | None:
+        """What a typed number stands for: `None` is unrated."""
+        if value == 0 and not (zero_is_rating and self.low <= 0):
+            return None
+        if not self.low <= value <= self.high:
+            raise UserError(f"{show_number(value)} is off the scale {self}; --scale LOW..HIGH sets another")
+        return value
+
+    def check_step(self, rating: float) -> None:
+        """A rating between the steps of the worded scale would have no meaning, and cost the rest theirs."""
+        if self.worded and rating not in MEANINGS:
+            raise UserError(f"{show_number(rating)} is not one of {listing([*map(int, MEANINGS)])}")
+
+    def step(self, rating: float | None, direction: int) -> float | None:
+        """The next step up or down. From unrated, that is the first on its side of the midpoint."""
+        start = self.midpoint if rating is None else rating
+        beyond = [each for each in self.steps[::direction] if (each - start) * direction > 0]
+        return beyond[0] if beyond else rating
+
+
+def parse_range(text: str) -> tuple[float, float]:
+    low, _, high = (parse_number(part.replace("−", "-")) for part in text.partition(".."))
+    if low is None or high is None or low >= high:
+        raise UserError(f"cannot read the scale '{text}'; write LOW..HIGH, such as 1..5", {"scale": None})
+    return low, high
+
+
+def find_scale(present: Floats, stated: tuple[float, float] | None, zero_is_rating: bool) -> Scale:
+    """`present` are the distinct ratings, ascending."""
+    values = [float(each) for each in present]
+    least, most = (values[0], values[-1]) if values else (1.0, 5.0)
+    usual = next((each for each in USUAL if each[0] <= least and most <= each[1]), None)
+    reach = max(-least, most)
+    low, high = map(float, stated or usual or (-reach if least < 0 else 0, reach))
+    if (low, high) == (-5, 5) and set(values) <= MEANINGS.keys() and not zero_is_rating:
+        return Scale(low, high, tuple(MEANINGS))
+    if low < 0 and not stated:
+        return Scale(low, high, tuple(sorted({*values, high})) if most <= 0 else tuple(values))
+    size = 1.0 if all(each.is_integer() for each in (low, high, *values)) else 0.1 if high <= 1 else 0.5
+    size *= 10 ** max(0, math.ceil(math.log10((high - low) / size)) - 2)
+    steps = [*np.arange(low, high, size).round(9).tolist(), high]
+    return Scale(low, high, tuple(each + 0.0 for each in steps if each or zero_is_rating))

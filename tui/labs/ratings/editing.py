@@ -1,0 +1,232 @@
+"""The half of the lab that owns the file: opening, adding, undoing and saving."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from textual.binding import Binding
+
+from core.errors import UserError, plural
+from core.options import Options
+from core.progress import Progress
+from core.ratings.desk import Desk, cell_of
+from core.ratings.export import as_csv, empty_grid
+from core.ratings.ratings import Edit
+from core.ratings.reading import RatingsFile, open_ratings
+from core.ratings.saving import save, why_not_saveable
+from core.request import Request
+from core.store import is_writable, write_shared
+from core.workspace import Workspace
+from tui.lab import Lab
+from tui.labs.ratings.finder import Finder
+from tui.labs.ratings.grid import RatingsGrid
+from tui.views.layout import wrap
+from tui.views.ratings import number, size, sparsity
+from tui.widgets.dialogs import Choice, Chooser, Prompt, Reader
+from tui.widgets.share import ask_path
+
+NEW_SCALES = {
+    "-5..5": "−5 hated, −3 disliked, 1 so-so, 3 liked, 5 loved",
+    "1..5": "stars",
+    "0.5..5": "half stars",
+    "1..10": "marks out of ten",
+}
+
+
+class EditingLab(Lab):
+    """A subclass gives `ratings_changed`."""
+
+    BINDINGS = [
+        Binding("u", "undo", "undo", tooltip="Undo the last edit"),
+        Binding("U", "redo", "redo", show=False),
+        Binding("slash", "find", "find", key_display="/", tooltip="Find a user or an item"),
+        Binding("ctrl+s", "save", "save", tooltip="Save the edits into the file"),
+        Binding("a", "add('user')", "add user", tooltip="Add a user", show=False),
+        Binding("A", "add('item')", "add item", tooltip="Add an item", show=False),
+        Binding("e", "save_as", "save as", tooltip="Save as a new CSV file", show=False),
+        Binding("n", "new_grid", "new grid", tooltip="Start an empty grid", show=False),
+        Binding("N", "notes", "notes", tooltip="Show how the file was read", show=False),
+    ]
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.grid = RatingsGrid()
+        self.desk: Desk | None = None
+
+    def ratings_changed(self) -> None:
+        raise NotImplementedError
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self.desk is not None
+
+    def open(self, request: Request) -> None:
+        if items := request.settings.get("items"):  # --resume may be run from another folder
+            request = request.with_settings(items=str(Path(items).expanduser().absolute()))
+        super().open(request)
+
+    def load(self, request: Request, progress: Progress) -> Desk:
+        return Desk(_searchable(open_ratings(request, progress)), request.options)
+
+    def loaded(self, result: Desk) -> None:
+        self.desk, notes = result, result.file.notes
+        self.grid.show_desk(result)
+        self.refresh_bindings()
+        if result.warning:
+            self.notify(result.warning, severity="warning")
+        elif unsaved := result.ratings.unsaved:
+            self.notify(f"{plural(unsaved, 'unsaved edit')} restored: ctrl+s saves, u undoes")
+        elif notes:
+            self.notify(notes[0] if len(notes) == 1 else f"{len(notes)} notes on this file: N shows them")
+
+    def on_ratings_grid_edited(self) -> None:
+        assert self.desk
+        if self.desk.warning:
+            self.notify(self.desk.warning, severity="warning")
+        self.ratings_changed()
+        journal = self.desk.journal
+        self.run("sync", lambda _: journal.sync())
+
+    def action_undo(self) -> None:
+        assert self.desk
+        self._show_edit(self.desk.undo(), "undo")
+
+    def action_redo(self) -> None:
+        assert self.desk
+        self._show_edit(self.desk.redo(), "redo")
+
+    def action_find(self) -> None:
+        self.ask(Finder(self.grid.ratings), lambda place: self.go_to(*place))
+
+    def go_to(self, user: int | None, item: int | None) -> None:
+        self.grid.go_to(user, item)
+        self.screen.set_focus(self.grid)
+
+    def action_add(self, what: str) -> None:
+        desk = self.desk
+        assert desk
+
+        def add(name: str) -> None:
+            self._show_edit(desk.add(what, name))
+            self.screen.set_focus(self.grid)
+
+        title = "Add a user" if what == "user" else "Add an item"
+        self.ask(Prompt(title, lambda typed: desk.new_name(what, typed), hint=f"The new {what}'s name"), add)
+
+    def action_notes(self) -> None:
+        file, ratings = self._open()[0].file, self.grid.ratings
+        steps = ", ".join(map(number, ratings.scale.steps[:21])) + ", …" * (len(ratings.scale.steps) > 21)
+        facts = [
+            f"{size(ratings)} · {sparsity(ratings)}",
+            f"Layout: {file.layout}"
+            + (f", with items from {file.item_list.source.name}" if file.item_list else ""),
+            f"Scale: {ratings.scale}, with the midpoint {number(ratings.scale.midpoint)} and steps {steps}",
+            "Zero is a rating." if file.zero_is_rating else "Zero is unrated.",
+            *(f"Note: {note}" for note in file.notes),
+        ]
+        self.ask(Reader(file.name, lambda width: [each for fact in facts for each in wrap(fact, width, 2)]))
+
+    def action_save(self) -> None:
+        desk, request = self._open()
+        if self.running("save"):
+            self.notify("Still saving")
+        elif cause := why_not_saveable(desk.file):
+            self._ask_for_copy(f"Save as ({cause})")
+        elif not desk.ratings.unsaved:
+            self.notify("Nothing to save")
+        else:
+            self._save(desk, request)
+
+    def action_save_as(self) -> None:
+        if self.running("save"):
+            self.notify("Still saving")
+        else:
+            self._ask_for_copy("Save as")
+
+    def action_new_grid(self) -> None:
+        def create(scale: str, path: Path) -> None:
+            work = lambda _: _write_new(path, empty_grid(scale))  # noqa: E731
+            self.run("new", work, lambda _: self.open(Request.of([str(path)])))
+
+        def chosen(scale: str) -> None:
+            ask_path(self.shell, "File for the new grid", "ratings.csv", lambda path: create(scale, path))
+
+        self.ask(
+            Chooser("Scale of the new grid", [Choice(s, s, about) for s, about in NEW_SCALES.items()]), chosen
+        )
+
+    def _open(self) -> tuple[Desk, Request]:
+        assert self.desk and self.request
+        return self.desk, self.request
+
+    def _show_edit(self, edit: Edit | None, verb: str = "") -> None:
+        if edit is None:
+            self.notify(f"Nothing to {verb}", severity="warning")
+            return
+        self.grid.go_to(*cell_of(self.grid.ratings, edit))
+        self.on_ratings_grid_edited()
+
+    def _save(self, desk: Desk, request: Request) -> None:
+        file, edits, count = desk.file, desk.edits, desk.ratings.unsaved
+        desk.saving = edits
+
+        def work(progress: Progress) -> tuple[RatingsFile, bool]:
+            saved, changed = save(file, edits, request.options, request.settings.get("items"), progress)
+            desk.forget(edits)
+            return _searchable(saved), changed
+
+        def done(result: tuple[RatingsFile, bool]) -> None:
+            before, user, item = desk.ratings, self.grid.user, self.grid.item
+            desk.take(result[0], edits)
+            if desk is self.desk:  # others' rows may have moved ours
+                place = Edit(
+                    None if user is None else before.users.names[user],
+                    None if item is None else before.items.names[item],
+                )
+                self.grid.follow(*cell_of(desk.ratings, place))
+                self.ratings_changed()
+            self.notify(
+                f"Saved {plural(count, 'edit')} to {file.name}" + ", over someone else's changes" * result[1]
+            )
+
+        def failed(error: UserError) -> None:
+            desk.saving = ()
+            self.shell.complain(UserError(f"{error}. The edits are kept, and e saves them to a new file."))
+
+        self.shell.jobs.start(f"{self.NAME}.save", work, done, failed)
+
+    def _ask_for_copy(self, title: str) -> None:
+        desk, request = self._open()
+        source = desk.file.sources[0]
+        stem = Path(source.name).name.partition(".")[0].replace(" ", "-")
+
+        def write(path: Path) -> None:
+            if source.path and path.exists() and source.path.exists() and path.samefile(source.path):
+                if cause := why_not_saveable(desk.file):
+                    raise UserError(f"{cause}; choose another name")
+                self.action_save()
+                return
+            file, ratings, edits = desk.file, desk.ratings, desk.edits
+            zeros = file.zero_is_rating and 0 in ratings.scale.steps
+            copy = Request.of([str(path)], Options(zero="rating" if zeros else None))
+            settings = {name: value for name, value in request.settings.items() if name != "items"}
+
+            def work(progress: Progress) -> None:
+                progress.report(f"Saving {path.name}")
+                _write_new(path, as_csv(ratings, file.layout != "long" and not zeros, file.zero_is_rating))
+                desk.forget(edits)
+
+            self.run("save", work, lambda _: self.open(replace(copy, settings=settings)))
+
+        ask_path(self.shell, title, f"{stem}.csv" if source.bundled else f"{stem}-edited.csv", write)
+
+
+def _write_new(path: Path, text: str) -> None:
+    if path.exists() and not is_writable(path):
+        raise UserError(f"{path} is read-only; choose another name")
+    write_shared(path, text.encode())
+
+
+def _searchable(file: RatingsFile) -> RatingsFile:
+    """Done in the worker, so that the first search does not wait for it."""
+    for names in (file.matrix.users, file.matrix.items):
+        _ = names.folded
+    return file

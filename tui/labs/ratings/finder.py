@@ -1,0 +1,56 @@
+"""Finding one of very many users and items by typing."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from core.arrays import Ints
+from core.errors import plural
+from core.ratings.ratings import Ratings
+from tui.widgets.dialogs import Choice, Chooser
+
+Place = tuple[int | None, int | None]  # a user or an item
+
+
+class Found(Sequence[Choice[Place]]):
+    """Choices made as they are read. Users are numbered first, and items after them."""
+
+    def __init__(self, ratings: Ratings, numbers: Ints) -> None:
+        self._ratings, self._numbers = ratings, numbers
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return Found(self._ratings, self._numbers[index])
+        ratings, user = self._ratings, int(self._numbers[index])
+        if (item := user - len(ratings.users)) >= 0:
+            return Choice(
+                (None, item),
+                ratings.items.labels[item],
+                f"item · {plural(int(ratings.counts[item]), 'rating')}",
+            )
+        return Choice(
+            (user, None),
+            ratings.users.labels[user],
+            f"user · {plural(len(ratings.of_user(user)[0]), 'rating')}",
+        )
+
+
+class Finder(Chooser[Place]):
+    def __init__(self, ratings: Ratings) -> None:
+        self._ratings = ratings
+        self._names = pl.concat([ratings.users.folded, ratings.items.folded])
+        super().__init__("Find a user or an item", Found(ratings, np.arange(len(self._names))))
+
+    def matching(self, typed: str) -> Sequence[Choice[Place]]:
+        typed = " ".join(typed.lower().split())
+        numbers, names = np.arange(len(self._names)), self._names
+        for word in typed.split():
+            has = names.str.contains(word, literal=True)
+            numbers, names = numbers[has.to_numpy()], names.filter(has)
+        rank = (names != typed).cast(pl.Int8) + (~names.str.starts_with(typed)).cast(pl.Int8)
+        return Found(self._ratings, numbers[np.argsort(rank.to_numpy(), kind="stable")])

@@ -1,0 +1,326 @@
+"""The Ratings lab: recommendations that follow the cursor and every edit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container, Horizontal
+from textual.timer import Timer
+
+from core.progress import Progress
+from core.ratings.advice import Advice, Neighbours, advise, agreement, neighbours
+from core.ratings.desk import Desk, cell_of
+from core.ratings.ease import Ease, fit
+from core.ratings.evaluation import Evaluation, evaluate, split
+from core.ratings.matrix import Matrix
+from core.ratings.methods import METHODS
+from core.ratings.ratings import Edit, Ratings
+from core.ratings.reading import open_test
+from core.request import Request
+from core.tables.numbers import show_number
+from core.workspace import Workspace
+from tui.lab import stylesheet
+from tui.labs.ratings.editing import EditingLab
+from tui.labs.ratings.panes import AdvicePane, ComparisonGrid, NeighboursPane, Remarked
+from tui.views import style
+from tui.views.ratings import evaluation_lines, size
+from tui.views.ratings_working import agreement_lines, reason_lines
+from tui.widgets.dialogs import Choice, Chooser, Reader
+from tui.widgets.pane import Lines, Pane
+from tui.widgets.picker import FilePicker
+
+COUNTS = (5, 10, 20, 50, 0)
+HOLDOUT = 0.2
+REFITTED = 200_000  # up to this many ratings, `auto` also learns from other users' unsaved edits
+SCORING_WORK = 2_000_000_000  # users times ratings and items; beyond it, a sample of users is scored
+
+
+@dataclass(frozen=True)
+class Working:
+    title: str
+    lines: Lines
+    command: str
+
+
+class RatingsLab(EditingLab):
+    NAME = "ratings"
+    DEFAULT_CSS = stylesheet(__file__)
+    BINDINGS = [
+        Binding("m", "method", "method", tooltip="Choose the method"),
+        Binding("c", "compare", "compare", tooltip="Show all four methods side by side, or one"),
+        Binding("v", "score", "score", tooltip="Score every method on held-out ratings"),
+        Binding("T", "test_file", "test file", tooltip="Score on a test file", show=False),
+        Binding("i", "include_rated", "rated too", tooltip="Also rank rated items, or not", show=False),
+        Binding("K", "count", "how many", tooltip="Choose how many to recommend", show=False),
+    ]
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.advice, self.comparison = AdvicePane(self.go_to), ComparisonGrid(self.go_to)
+        self.neighbours = NeighboursPane(self.go_to)
+        self.working = Pane("Working", cursor=False, id="working")
+        self._model: Ease | None = None
+        self._fitted_on: tuple[Matrix, list[Edit]] | None = None  # what the newest model is, or will be, of
+        self._answered: object = None  # the question that the panes answer, or soon will
+        self._resting: Timer | None = None
+        for pane in (self.grid, self.advice, self.comparison, self.neighbours):
+            pane.command = self._command
+
+    def compose(self) -> ComposeResult:
+        yield from (self.grid, self.comparison)
+        with Horizontal(id="answers"):
+            yield Container(self.advice, self.neighbours, id="lists")
+            yield self.working
+
+    def on_mount(self) -> None:
+        for pane in (self.grid, self.advice, self.neighbours, self.working):
+            pane.say("Opening…")
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.set_class(event.size.width >= 100 and event.size.height >= 32, "roomy")
+        self._keep_focus()
+        self._follow_working()
+
+    def loaded(self, result: Desk) -> None:
+        self._model = None
+        super().loaded(result)
+        place = self.workspace.recall("ratings") or {}
+        if self.request and place.get("files") == self.request.to_json()["files"]:
+            self.grid.go_to(*cell_of(result.ratings, Edit(place["user"], place["item"])))
+        self.set_class(bool(self._setting("compare")), "comparing")
+        self.ratings_changed()
+
+    def ratings_changed(self) -> None:
+        assert self.request
+        self.set_caption(self.request.title + "*" * bool(self.grid.ratings.unsaved), size(self.grid.ratings))
+        self._answer()
+
+    def on_pane_highlighted(self, event: Pane.Highlighted) -> None:
+        if event.pane is not self.grid:
+            self._follow_working()
+            return
+        self._answer()
+        if self._resting:
+            self._resting.stop()
+        self._resting = self.set_timer(0.5, self._remember_place)
+
+    def on_descendant_focus(self) -> None:
+        if self.app.focused is not self.working:
+            self._follow_working()
+
+    def on_pane_selected(self, event: Pane.Selected) -> None:
+        if work := self._explainer(event.pane, 200):
+            self.run(
+                "open working", work, lambda it: self.ask(Reader(it.title, it.lines, command=it.command))
+            )
+
+    def action_method(self) -> None:
+        choices = [Choice(name, name, about) for name, about in METHODS.items()]
+        chooser = Chooser("Method", choices, start=[*METHODS].index(self._method))
+        self.ask(chooser, lambda name: self._set(method=name, compare=None))
+
+    def action_compare(self) -> None:
+        self._set(compare=None if self._setting("compare") else True)
+
+    def action_include_rated(self) -> None:
+        self._set(include_rated=None if self._setting("include_rated") else True)
+        self.notify(
+            "Rated items are ranked too" if self._setting("include_rated") else "Rated items are left out"
+        )
+
+    def action_count(self) -> None:
+        choices = [Choice(count, str(count or "all")) for count in COUNTS]
+        self.ask(Chooser("How many recommendations?", choices), lambda count: self._set(k=count))
+
+    def action_score(self) -> None:
+        (desk, request), ratings = self._open(), self.grid.ratings
+
+        def work(progress: Progress) -> Evaluation:
+            progress.report("Holding ratings out")
+            matrix = ratings.flattened()
+            parts = (
+                (matrix, open_test(request, desk.file, progress)) if request.tests else split(matrix, HOLDOUT)
+            )
+            most = max(200, SCORING_WORK // (len(matrix) + 10 * len(matrix.items) + 1))
+            return evaluate(*parts, [*METHODS], progress, most_users=most)
+
+        def show(result: Evaluation) -> None:
+            source = "to test" if request.tests else "held out"
+            holdout = None if request.tests else HOLDOUT
+            command = request.command(
+                "recommend", tests=True, items=self._setting("items"), compare=True, holdout=holdout
+            )
+            title = "Scores on the test file" if request.tests else "Scores on a fifth of each user's ratings"
+            self.ask(Reader(title, lambda width: evaluation_lines(result, source, width), command=command))
+
+        self.run("score", work, show)
+
+    def action_test_file(self) -> None:
+        def picked(pick: tuple[str, Request]) -> None:
+            self.request = replace(self._open()[1], tests=pick[1].files)
+            self.change_settings()
+            self.action_score()
+
+        self.ask(FilePicker(self.shell.jobs, self.NAME, title="Test file", tests=True), picked)
+
+    @property
+    def _method(self) -> str:
+        return str(self._setting("method")) if self._setting("method") in METHODS else "auto"
+
+    def _setting(self, name: str, default: Any = None) -> Any:
+        return self.request.settings.get(name, default) if self.request else default
+
+    def _set(self, **changes: Any) -> None:
+        self.change_settings(**changes)
+        self.set_class(bool(self._setting("compare")), "comparing")
+        self._keep_focus()
+        self._answer()
+
+    def _keep_focus(self) -> None:
+        """Keys go nowhere while a hidden pane has the focus."""
+        if self.display and self.screen.focused not in self.screen.focus_chain and self.screen.focused:
+            self.screen.set_focus(self.grid)
+
+    def _remember_place(self) -> None:
+        if self.request and (cell := self.grid.cell):
+            user, item = self.grid.ratings.users.names[cell[0]], self.grid.ratings.items.names[cell[1]]
+            self.workspace.remember(
+                "ratings", {"files": self.request.to_json()["files"], "user": user, "item": item}
+            )
+
+    def _answer(self) -> None:
+        """Bring the panes up to date with the ratings, the cursor and the settings."""
+        if self.desk is None:
+            return
+        ratings, user, comparing = self.desk.ratings, self.grid.user, self._setting("compare")
+        if user is None:
+            self._answered = None
+            self.cancel("answer")
+            for pane in (self.advice, self.comparison, self.neighbours, self.working):
+                pane.say("There is no user yet.")
+            return
+        methods = [*METHODS] if comparing else [self._method]
+        if "auto" in methods:
+            self._fit(self.desk, ratings.users.names[user])
+        model, limits = self._model, (self._setting("k", 5), bool(self._setting("include_rated")))
+        if (question := (ratings, user, methods, model, limits)) == self._answered:
+            return
+        self._answered, ready = question, [name for name in methods if model or name != "auto"]
+
+        def work(progress: Progress) -> tuple[dict[str, Advice], Remarked | None, Neighbours]:
+            by_method = {name: advise(ratings, user, name, model, *limits) for name in ready}
+            progress.check()
+            single = Remarked.of(by_method[ready[0]]) if ready and not comparing else None
+            return by_method, single, neighbours(ratings, user)
+
+        def show(result: tuple[dict[str, Advice], Remarked | None, Neighbours]) -> None:
+            by_method, single, near = result
+            if comparing:
+                self.comparison.show_comparison(by_method)
+            elif single:
+                self.advice.show_advice(single)
+            else:
+                self.advice.set_title("Recommendations", (" · auto", style.MUTED))
+                self.advice.say("Fitting auto. Meanwhile, m gives a method that needs no fit.")
+            self.neighbours.show_neighbours(near)
+            self._follow_working()
+
+        self.run("answer", work, show, pane=self.comparison if comparing else self.advice)
+
+    def _fit(self, desk: Desk, user: str) -> None:
+        """As with `--rate`, a user's own edits need no new fit. The old model serves meanwhile."""
+        matrix = desk.file.matrix
+        others = [edit for edit in desk.edits if edit.user != user] if len(matrix) <= REFITTED else []
+        if self._fitted_on and self._fitted_on[0] is not matrix:
+            self._model = None  # positions may have moved
+        if (matrix, others) == self._fitted_on:
+            return
+        self._fitted_on = matrix, others
+
+        def done(model: Ease) -> None:
+            self._model = model
+            self._answer()
+
+        self.run(
+            "fit",
+            lambda progress: fit(Ratings.of(matrix, others).flattened(), progress),
+            done,
+            pane=self.advice,
+        )
+
+    def _follow_working(self) -> None:
+        if not self.has_class("roomy") or self.desk is None:
+            return
+        lists = self.comparison if self._setting("compare") else self.advice
+        work = self._explainer(self.neighbours if self.neighbours.has_focus else lists, 8)
+        if work is None:
+            self.cancel("working")
+            self.working.set_title("Working")
+            self.working.say("The working of a recommendation or a neighbour shows here.")
+            return
+
+        def show(working: Working) -> None:
+            self.working.set_title(working.title)
+            self.working.command = lambda: working.command
+            self.working.show(working.lines)
+
+        self.run("working", work, show, pane=self.working)
+
+    def _explainer(self, pane: Pane, most: int) -> Callable[[Progress], Working] | None:
+        """The work of explaining what is under a pane's cursor."""
+        if pane is self.neighbours:
+            if not (pair := self.neighbours.chosen):
+                return None
+            (near, other), names = pair, pair[0].ratings.users.names
+            title, command = f"{names[near.user]} and {names[other]}", self._command(neighbour=names[other])
+
+            def of_neighbour(_: Progress) -> Working:
+                terms = agreement(near.ratings, near.user, other)
+                return Working(title, lambda width: agreement_lines(terms, width), command)
+
+            return of_neighbour
+        if not (chosen := self._chosen(pane)):
+            return None
+        advice, item = chosen
+        method = advice.method if advice.method in METHODS else self._method
+        command = self._command(method=method, compare=None, why=True)
+
+        def of_item(_: Progress) -> Working:
+            (reasons,) = advice.reasons(np.array([item]), most)
+            user = advice.ratings.users.labels[advice.user]
+            title = f"{advice.ratings.items.labels[item]} for {user} · {advice.method}"
+            return Working(title, lambda width: reason_lines(advice, item, reasons, width), command)
+
+        return of_item
+
+    def _chosen(self, pane: Pane) -> tuple[Advice, int] | None:
+        """In the grid, it is the item under the cursor, recommended or not."""
+        shown = (self.comparison if self._setting("compare") else self.advice).chosen
+        if pane is not self.grid:
+            return shown
+        advice, cell = shown[0] if shown else self.advice.advice, self.grid.cell
+        return (
+            (advice, cell[1])
+            if advice and cell and advice.ratings is self.grid.ratings and advice.user == cell[0]
+            else None
+        )
+
+    def _command(self, **more: Any) -> str:
+        """It carries this user's unsaved ratings; other users' count only once they are saved."""
+        if not self.request or (user := self.grid.user) is None:
+            return ""
+        ratings, count = self.grid.ratings, self._setting("k", 5)
+        rate = [
+            f"{ratings.items.names[item]}={'' if new is None else show_number(new)}"
+            for (whose, item), (_, new) in ratings.changes.items()
+            if whose == user and item < len(ratings.matrix.items)
+        ]
+        known = rate or user < len(ratings.matrix.users)
+        settings = {name: self._setting(name) for name in ("items", "method", "compare", "include_rated")}
+        whom = ratings.users.names[user] if known else None
+        command = self.request.command("recommend", user=whom, rate=rate, **settings | more)
+        return command if count == 5 else f"{command} -k {count}"

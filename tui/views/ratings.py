@@ -1,0 +1,172 @@
+"""Recommendations, neighbours and scores, as a pane and a command both show them."""
+
+from collections.abc import Mapping, Sequence
+
+from rich.text import Text
+
+from core.errors import plural
+from core.ratings.advice import Advice, Neighbours, Reason
+from core.ratings.evaluation import BASELINE, Evaluation
+from core.ratings.ratings import Ratings
+from core.ratings.scale import Scale
+from tui.views import style
+from tui.views.bars import bar
+from tui.views.layout import fit, table, wrap
+from tui.views.safe import Part, line
+
+SCORE_WIDTH = 7
+
+
+def number(value: float, decimals: int = 2, sign: str = "") -> str:
+    """Without trailing zeros, and with a real minus."""
+    text = f"{value:{sign}z,.{decimals}f}"
+    return (text.rstrip("0").rstrip(".") if "." in text else text).replace("-", "−")
+
+
+def score(method: str, value: float, sign: str = "") -> str:
+    """Fractions keep their decimals, so that they line up."""
+    if method in ("auto", "average"):
+        return f"{value:{sign}z,.{3 if method == 'auto' else 2}f}".replace("-", "−")
+    return number(value, 2 if abs(value) < 100 else 1, sign)
+
+
+def tint(shifted: float) -> str:
+    return style.GOOD if shifted > 0 else style.BAD if shifted < 0 else ""
+
+
+def rating(value: float | None, scale: Scale) -> Text:
+    """With its meaning, where the scale has words."""
+    if value is None:
+        return line(("unrated", style.MUTED))
+    return line((f"{number(value, 4)} {scale.meaning(value)}".strip(), tint(value - scale.midpoint)))
+
+
+def sparsity(ratings: Ratings) -> str:
+    share = ratings.density
+    filled = (
+        f"{share:.0%}" if share >= 0.1 or not share else f"{100 * share:.2g}%" if share > 1e-6 else "<0.0001%"
+    )
+    return f"{plural(len(ratings), 'rating')} · {filled} filled"
+
+
+def size(ratings: Ratings) -> str:
+    return f"{plural(len(ratings.users), 'user')} × {plural(len(ratings.items), 'item')}"
+
+
+def remark(advice: Advice, item: int, reasons: Sequence[Reason]) -> str:
+    """The few words beside a score: how many rated the item, or its largest reason."""
+    if advice.method in ("average", "popular"):
+        return plural(int(advice.ratings.counts[item]), "rater")
+    chief = next((each for each in reasons if each.rating is not None and each.share > 0), None)
+    if chief is None or chief.rating is None:
+        return ""
+    name, scale = chief.title or chief.name, advice.ratings.scale
+    if advice.method == "auto":
+        return f"like {name}" if chief.value > 0 else f"unlike {name}"
+    return (
+        f"{name} {scale.meaning(chief.rating)} it"
+        if scale.meaning(chief.rating) in ("loved", "liked", "hated", "disliked")
+        else f"{name} gave {number(chief.rating)}"
+    )
+
+
+def advice_row(advice: Advice, rank: int, said: str, width: int, longest: int) -> Text:
+    """`longest` is the longest title in the list."""
+    item, top = int(advice.items[rank]), float(advice.scores[advice.items[0]])
+    value = float(advice.scores[item])
+    ranks = len(str(len(advice.items))) + 1
+    figures = max(len(score(advice.method, float(advice.scores[each]))) for each in advice.items[[0, -1]])
+    room = width - ranks - figures - 1
+    counted = advice.method in ("average", "popular")
+    titles = min(longest, room - (12 if counted else 7))
+    rest = room - titles - 1
+    bars = 6 if rest >= 28 else 0 if counted or rest >= 15 else min(rest, 12)
+    return line(
+        fit((str(rank + 1), style.MUTED), ranks),
+        fit(advice.ratings.items.labels[item], titles),
+        fit((score(advice.method, value), style.STRONG), figures + 1, ">"),
+        " ",
+        bar(value / top if top > 0 else 0, bars),
+        (" " + said, style.MUTED) if counted or rest >= 15 else "",
+    )
+
+
+def longest_title(advice: Advice) -> int:
+    return max((line(advice.ratings.items.labels[item]).cell_len for item in advice.items[:200]), default=0)
+
+
+def message_lines(advice: Advice, width: int) -> list[Text]:
+    return wrap((f"{advice.message}.", style.WARNING), width) if advice.message else []
+
+
+def neighbour_row(found: Neighbours, rank: int, width: int) -> Text:
+    other, names = int(found.others[rank]), found.ratings.users.labels
+    value, ends = float(found.similarity[other]), found.similarity[found.others[[0, -1]]].tolist()
+    figures = max(len(number(each, 2)) for each in (*ends, value))
+    figures = figures if found.ratings.scale.worded else max(figures, SCORE_WIDTH)
+    bars = max(0, min(12, (width - figures) // 3))
+    share = abs(value) / (max(map(abs, ends)) or 1)
+    return line(
+        fit(names[other], min(width - figures - bars - 2, 24)),
+        fit((number(value), "" if value >= 0 else style.BAD), figures + 1, ">"),
+        " ",
+        bar(share, bars) if value >= 0 else ("░" * max(1, round(share * bars)), style.BAD),
+    )
+
+
+def no_neighbours(found: Neighbours) -> str:
+    """Why there is no ranking to show, if there is none."""
+    name = found.ratings.users.labels[found.user]
+    if not len(found.ratings.of_user(found.user)[0]):
+        return f"{name} has rated nothing yet."
+    return (
+        "" if found.overlaps else f"{name} overlaps with nobody: no one else has rated any of the same items."
+    )
+
+
+def comparison_cell(advice: Advice, rank: int, width: int) -> Part:
+    if rank >= len(advice.items):
+        return ("none" if not rank else "", style.MUTED)
+    item = int(advice.items[rank])
+    figure = score(advice.method, float(advice.scores[item]))
+    if width < 26:
+        return advice.ratings.items.labels[item]
+    return line(
+        fit(advice.ratings.items.labels[item], width - len(figure) - 2), " ", (figure, style.MUTED), " "
+    )
+
+
+def comparison_lines(by_method: Mapping[str, Advice], width: int) -> list[Text]:
+    each = (width - 4) // len(by_method) - 1
+    wide = max(each, 26)
+    lines = [line("   ", *(fit((name, style.HEADING), wide + 1) for name in by_method))]
+    for rank in range(max(1, *(len(advice.items) for advice in by_method.values()))):
+        cells = (fit(comparison_cell(advice, rank, wide), wide + 1) for advice in by_method.values())
+        lines.append(line(fit((str(rank + 1), style.MUTED), 3), *cells))
+    return lines
+
+
+def evaluation_lines(result: Evaluation, source: str, width: int) -> list[Text]:
+    ranked = sorted(result.ndcg.items(), key=lambda pair: -pair[1])
+    top, base = ranked[0][1] or 1, result.ndcg[BASELINE]
+    rows: list[list[Part]] = [
+        [
+            (name, style.MUTED if name == BASELINE else ""),
+            (f"{value:.3f}", style.STRONG),
+            bar(value / top, max(4, min(30, width - 42)), style.MUTED if name == BASELINE else style.ACCENT),
+            f"{value / base:.2f} × most rated" if base and name != BASELINE else "",
+        ]
+        for name, value in ranked
+    ]
+    users = plural(result.users, "user") + (
+        f" drawn from {result.eligible:,}" * (result.users < result.eligible)
+    )
+    about = (
+        f"On {plural(result.ratings, 'rating')} {source}, for {users} who liked one of them. "
+        "nDCG@10 is 1 when those that a user liked head their list, and 0 when none is in the top ten."
+    )
+    return [
+        *table(rows, "<><<", header=["method", "nDCG@10", "", ""]),
+        line(),
+        *wrap((about, style.MUTED), width),
+    ]

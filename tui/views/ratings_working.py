@@ -1,0 +1,123 @@
+"""The arithmetic behind one score and one similarity."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from rich.text import Text
+
+from core.errors import plural
+from core.ratings.advice import Advice, Agreement, Reason
+from core.ratings.scale import Scale
+from tui.views import style
+from tui.views.layout import fit, table, wrap
+from tui.views.ratings import number, rating, score, tint
+from tui.views.safe import Part, line
+
+# By method: the headings of who and of the product, and what the sum is.
+WORKING = {
+    "auto": (
+        "own rating of",
+        "link × weight",
+        "Each of {name}'s ratings has a weight, negative if disliked, "
+        "and a link to this item, learned from everyone.",
+    ),
+    "weighted": (
+        "user",
+        "similarity × shifted",
+        "Everyone else's rating{less}, times their similarity to {name}.",
+    ),
+    "nearest": ("user", "", "The rating from the user most similar to {name}."),
+    "average": ("user", "rating / raters", "The mean of the ratings given; unrated does not count."),
+    "popular": ("", "raters × shifted", "The sum of everyone's ratings{less}."),
+}
+
+
+class LazyLines(Sequence[Text]):
+    """Lines made as they are read: two users may share 20,000 items."""
+
+    def __init__(self, head: list[Text], count: int, row: Callable[[int], Text], foot: list[Text]) -> None:
+        self._head, self._count, self._row, self._foot = head, count, row, foot
+
+    def __len__(self) -> int:
+        return len(self._head) + self._count + len(self._foot)
+
+    def __getitem__(self, index: Any) -> Any:
+        row = index - len(self._head)
+        if row < 0:
+            return self._head[index]
+        return self._row(row) if row < self._count else self._foot[row - self._count]
+
+
+def reason_lines(advice: Advice, item: int, reasons: Sequence[Reason], width: int) -> list[Text]:
+    ratings, method = advice.ratings, advice.method
+    who, product, about = WORKING[method]
+    total = float(advice.scores[item])
+    if total == float("-inf"):
+        cause = "the nearest user did not like it" if method == "nearest" else "nobody has rated it"
+        return wrap((f"It has no score: {cause}.", style.MUTED), width)
+    rows: list[list[Part]] = [
+        [
+            (each.title or each.name, style.MUTED if each.rating is None else ""),
+            "" if each.rating is None or method == "popular" else rating(each.rating, ratings.scale),
+            ("" if each.rating is None else _product(method, each), style.MUTED),
+            (score(method, each.share, "+"), tint(each.share)),
+        ]
+        for each in reasons
+    ]
+    rows.append([("score", style.STRONG), "", "", (score(method, total), style.STRONG)])
+    header, align = [who, "" if method == "popular" else "rating", product, "share"], "<<>>"
+    if width < 56:
+        rows, header, align = [[*row[:2], row[3]] for row in rows], [*header[:2], header[3]], "<<>"
+    about = about.format(name=ratings.users.labels[advice.user], less=_less(ratings.scale))
+    return [*table(rows, align, header=header, width=width), line(), *wrap((about, style.MUTED), width)]
+
+
+def agreement_lines(found: Agreement, width: int) -> Sequence[Text]:
+    ratings, scale = found.ratings, found.ratings.scale
+    name, other = ratings.users.labels[found.user], ratings.users.labels[found.other]
+    if not len(found.items):
+        return wrap(
+            (f"{name} and {other} have no item in common, so their similarity is 0.", style.MUTED), width
+        )
+    each, products = 11 if scale.worded and width >= 56 else 6, 0 if width < 56 else 9 if scale.worded else 15
+    longest = max(line(ratings.items.labels[item]).cell_len for item in found.items[:200])
+    titles = min(max(longest, 12), width - 2 * each - products - 11)
+
+    def columns(title: Part, own: Part, theirs: Part, product: Part, term: Part) -> Text:
+        middle = (line(" ", fit(own, each), " ", fit(theirs, each)), fit(product, products, ">"))
+        return line(fit(title, titles), " ", *middle, fit(term, 8, ">"))
+
+    def given(value: float) -> Part:
+        return rating(value, scale) if each > 6 else (number(value), tint(value - scale.midpoint))
+
+    def row(i: int) -> Text:
+        own, theirs, term = float(found.own[i]), float(found.theirs[i]), float(found.products[i])
+        product = f"{number(own - scale.midpoint)} × {number(theirs - scale.midpoint)}"
+        title = ratings.items.labels[found.items[i]]
+        return columns(
+            title, given(own), given(theirs), (product, style.MUTED), (number(term, 2, "+"), tint(term))
+        )
+
+    total = (number(float(found.products.sum())), style.STRONG)
+    about = (
+        f"The product of their ratings{_less(scale)}, summed over {plural(len(found.items), 'shared item')}."
+    )
+    head = [line(columns("item", name, other, "", "term"), style=style.HEADING)]
+    foot = [
+        columns(("similarity", style.STRONG), "", "", "", total),
+        line(),
+        *wrap((about, style.MUTED), width),
+    ]
+    return LazyLines(head, len(found.items), row, foot)
+
+
+def _less(scale: Scale) -> str:
+    return f", less the midpoint {number(scale.midpoint)}" if scale.midpoint else ""
+
+
+def _product(method: str, reason: Reason) -> str:
+    if method == "average":
+        return f"{number(reason.value)} / {round(1 / reason.factor):,}"
+    if method == "auto":
+        return f"{reason.factor:z.4f} × {reason.value:z.2f}".replace("-", "−")
+    return "" if method == "nearest" else f"{number(reason.factor)} × {number(reason.value)}"
