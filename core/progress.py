@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -17,8 +18,9 @@ class Cancelled(Exception):
 class Progress:
     """The one argument that long work takes. The work writes to it; whoever waits reads it on a timer."""
 
-    def __init__(self) -> None:
-        self.label = ""
+    def __init__(self, listener: Callable[[str], object] | None = None) -> None:
+        self._listener = listener
+        self.label = self._prefix = ""
         self.share: float | None = None
         self.cancelled = False
 
@@ -27,8 +29,23 @@ class Progress:
 
     def report(self, label: str, share: float | None = None) -> None:
         """Say what is being done and, if known, how much of it is done (0 to 1)."""
-        self.label, self.share = label, share
+        self.label, self.share = self._prefix + label, share
         self.check()
+
+    def announce(self, message: str) -> None:
+        """Explain a wait that the user should hear of even where progress is not shown."""
+        if self._listener:
+            self._listener(message)
+        self.label, self.share = message, None
+
+    @contextmanager
+    def part(self, name: str) -> Iterator[None]:
+        """What is reported meanwhile is part of something larger, such as one fold."""
+        outer, self._prefix = self._prefix, f"{self._prefix}{name}: "
+        try:
+            yield
+        finally:
+            self._prefix = outer
 
     def check(self) -> None:
         if self.cancelled:

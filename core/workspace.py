@@ -12,6 +12,7 @@ from core.store import Store
 
 if TYPE_CHECKING:  # the app paints before it imports NumPy and Polars
     from core.tables.opening import OpenTable
+    from core.trees.history import History
 
 # Data, Tree and Bias look at one table; Text and Ratings have a file each.
 SLOTS = {"data": "table", "tree": "table", "bias": "table", "text": "text", "ratings": "ratings"}
@@ -45,6 +46,8 @@ class Workspace:
     def __init__(self, session: Session | None = None) -> None:
         self.session = session or Session()
         self.table: OpenTable | None = None
+        self.history: History | None = None  # the table's tree, once one is planted
+        self.wanted_node: int | None = None  # the key of a node that the Tree lab should go to
         self._listeners = defaultdict[Topic, list[Callable[[], None]]](list)
 
     def listen(self, topic: Topic, listener: Callable[[], None]) -> None:
@@ -83,7 +86,7 @@ class Workspace:
         return self.session.state.get(name)
 
     def set_table(self, table: "OpenTable") -> None:
-        self.table = table
+        self.table, self.history = table, None
         self.tell("table")
 
 

@@ -32,7 +32,7 @@ def emit(lines: Iterable["Text"]) -> None:
     from tui.views.safe import visible
 
     if not sys.stdout.isatty():
-        sys.stdout.writelines(_shown(visible(each.plain).rstrip()) + "\n" for each in lines)
+        emit_plain(each.plain.rstrip() for each in lines)
         return
     from rich.console import Console
     from rich.text import Text
@@ -42,6 +42,12 @@ def emit(lines: Iterable["Text"]) -> None:
         for text in batch:
             text.rstrip()
         console.print(Text("\n").join(batch), soft_wrap=True)
+
+
+def emit_plain(lines: Iterable[str]) -> None:
+    from tui.views.safe import visible
+
+    sys.stdout.writelines(_shown(visible(each)) + "\n" for each in lines)
 
 
 def emit_file(content: str) -> None:
@@ -64,7 +70,7 @@ def note(*messages: str, prefix: str = "note") -> None:
 @contextmanager
 def showing_progress() -> Iterator[Progress]:
     """On a terminal, long work shows one line that is gone when the work is done."""
-    progress, finished = Progress(), threading.Event()
+    progress, finished = Progress(note), threading.Event()
     if not sys.stderr.isatty():
         yield progress
         return

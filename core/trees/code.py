@@ -1,0 +1,160 @@
+"""A tree as flat Python or SQL: a list of rules in which the first that holds decides."""
+
+import math
+import string
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, timedelta
+
+from core.tables.numbers import MISSING
+from core.tables.table import Column
+from core.trees.conditions import Condition, Path, paths
+from core.trees.model import Model
+from core.trees.tree import Tree
+
+ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
+PYTHON_HELPERS = {
+    "number": '''def number(cell):
+    """NaN, for missing, fails every comparison."""
+    try:
+        value = float(clean(cell))
+    except (TypeError, ValueError):
+        return nan
+    return value if isfinite(value) else nan
+''',
+    "date": '''def date(cell):
+    """A date, or its ISO text, as seconds since 1970."""
+    try:
+        moment = datetime.fromisoformat(clean(cell))
+    except (TypeError, ValueError):
+        return nan
+    return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()
+''',
+    "word": '''def word(cell):
+    """Letter case does not matter."""
+    text = clean(cell)
+    return text and text.lower()
+''',
+}
+
+
+def decision_list(tree: Tree) -> Iterator[tuple[Path, str]]:
+    """Each leaf's rule. After a split's leaves comes its own rule, which catches values unseen there."""
+    waiting: list[tuple[int, Path]] = []
+    for node, path in paths(tree):
+        while len(waiting) > tree.depth[node]:
+            above, its_path = waiting.pop()
+            yield its_path, tree.label(above)
+        waiting.append((node, path))
+    for node, path in reversed(waiting):
+        yield path, tree.label(node)
+
+
+def python_lines(model: Model) -> Iterator[str]:
+    tree = model.tree
+    readers = {each: _reader(tree.attributes[each]) for each in tree.used}
+    yield '"""A decision tree, exported by whyso."""\n'
+    if "date" in readers.values():
+        yield "from datetime import datetime, timezone"
+    if {"date", "number"} & {*readers.values()}:
+        yield "from math import isfinite, isnan, nan\n"
+    yield f"TARGET = {model.target!r}"
+    yield f"REPLACED = { ({'': None, MISSING: None} | _replacements(model))!r}\n\n"
+    yield "def clean(cell):\n    text = None if cell is None or cell != cell else str(cell).strip()"
+    yield "    return REPLACED.get(text, text)\n\n"
+    yield from (helper + "\n" for name, helper in PYTHON_HELPERS.items() if name in readers.values())
+    yield "def predict(row: dict) -> str:"
+    yield '    """The first rule that holds decides. Missing is None."""'
+    for each, reader in readers.items():
+        yield f"    x{each} = {reader}(row.get({tree.attributes[each].name!r}))"
+    for path, label in decision_list(tree):
+        if path:
+            yield f"    if {' and '.join(_python_test(f'x{each}', c) for each, c in path.items())}:"
+        yield f"{'    ' * (1 + bool(path))}return {label!r}"
+
+
+def sql_lines(model: Model) -> Iterator[str]:
+    replaced = _replacements(model)
+    yield "CASE"
+    for path, label in decision_list(model.tree):
+        tests = " AND ".join(_sql_test(condition, replaced) for condition in path.values())
+        if path or len(model.tree) == 1:
+            yield f"  WHEN {tests or '1 = 1'} THEN {_sql_string(label)}"
+        else:
+            yield f"  ELSE {_sql_string(label)}"
+    yield "END"
+
+
+def _replacements(model: Model) -> dict[str, str | None]:
+    """What `--missing` and `--map` did to the training cells."""
+    replaced: dict[str, str | None] = dict.fromkeys(token.strip() for token in model.schema.missing)
+    known = {"", MISSING, *(v.lower() for column in model.schema.columns for v in column.values)}
+    for each in model.schema.map:
+        splits = [(each[:i].strip(), each[i + 1 :].strip()) for i, char in enumerate(each) if char == "="]
+        for old, new in [split for split in splits if split[1].lower() in known][:1] or splits[:1]:
+            replaced[old] = None if new in ("", MISSING) else new
+    return replaced
+
+
+def _reader(column: Column) -> str:
+    if column.ordered:
+        return "date" if column.kind == "date" else "number"
+    return "clean" if column.exact_case else "word"
+
+
+def _bounds(name: str, condition: Condition, literal: Callable[[float], str]) -> list[str]:
+    bounds = ((">", condition.low), ("<=", condition.high)) if condition.has_numbers else ()
+    return [f"{name} {sign} {literal(value)}" for sign, value in bounds if math.isfinite(value)]
+
+
+def _either(tests: list[str], word: str) -> str:
+    return tests[0] if len(tests) == 1 else f"({f' {word} '.join(tests)})"
+
+
+def _python_test(name: str, condition: Condition) -> str:
+    if condition.column.ordered:
+        bounds = " and ".join(_bounds(name, condition, repr))
+        return _either([bounds] * bool(bounds) + [f"isnan({name})"] * condition.missing, "or")
+    words = [w if condition.column.exact_case else w.lower() for w in condition.words]
+    if not words:
+        return f"{name} is None"
+    values = [*words, *[None] * condition.missing]
+    return f"{name} == {words[0]!r}" if len(values) == 1 else f"{name} in {{{', '.join(map(repr, values))}}}"
+
+
+def _sql_test(condition: Condition, replaced: dict[str, str | None]) -> str:
+    column = condition.column
+    name = '"' + column.name.replace('"', '""') + '"'
+    if column.ordered:
+        for old, new in replaced.items():
+            if _is_number(old):
+                name = (
+                    f"CASE WHEN {name} = {float(old)!r} THEN {float(new)!r} ELSE {name} END"
+                    if new and _is_number(new)
+                    else f"NULLIF({name}, {float(old)!r})"
+                )
+        bounds = " AND ".join(_bounds(name, condition, _sql_date if column.kind == "date" else repr))
+        return _either([bounds] * bool(bounds) + [f"{name} IS NULL"] * condition.missing, "OR")
+    words = set(condition.words)
+    spelled = [*condition.words, *(old for old, new in column.spellings.items() if new in words)]
+    spelled += [old for old, new in replaced.items() if new and column.code(new) in condition.codes]
+    if condition.missing:
+        spelled += ["", MISSING, *(old for old, new in replaced.items() if new is None)]
+    if not column.exact_case:  # SQLite's LOWER knows only ASCII
+        spelled = [each for word in spelled for each in (word.lower(), word.translate(ASCII_LOWER))]
+    listed = [*map(_sql_string, dict.fromkeys(spelled))]
+    test = f"= {listed[0]}" if len(listed) == 1 else f"IN ({', '.join(listed)})"
+    cell = name if column.exact_case else f"LOWER({name})"
+    return _either([f"{cell} {test}"] + [f"{name} IS NULL"] * condition.missing, "OR")
+
+
+def _is_number(text: str) -> bool:
+    return text.removeprefix("-").replace(".", "", 1).isdecimal()
+
+
+def _sql_date(seconds: float) -> str:
+    """With its time of day even at midnight, so that it also compares rightly with ISO text."""
+    return _sql_string((datetime.fromtimestamp(0, UTC) + timedelta(seconds=seconds)).isoformat(" ")[:-6])
+
+
+def _sql_string(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

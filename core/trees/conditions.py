@@ -1,0 +1,135 @@
+"""What a branch, or a whole path, asks of a row."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from core.tables.table import MISSING_LABEL, Column
+from core.trees.tree import HIGH_KEY, LOW_KEY, MISSING_KEY, Tree
+
+
+@dataclass(frozen=True)
+class Condition:
+    """On one attribute: a number in (`low`, `high`], or one of `codes`; or missing, if that is allowed."""
+
+    column: Column
+    missing: bool = False
+    codes: tuple[int, ...] = ()
+    low: float = math.inf
+    high: float = -math.inf
+
+    def __and__(self, other: "Condition") -> "Condition":
+        codes = tuple(filter(set(self.codes).__contains__, other.codes)) if self.codes else ()
+        low, high = max(self.low, other.low), min(self.high, other.high)
+        return Condition(self.column, self.missing and other.missing, codes, low, high)
+
+    @property
+    def has_numbers(self) -> bool:
+        return self.low < self.high
+
+    @property
+    def words(self) -> list[str]:
+        return [self.column.values[code] for code in self.codes]
+
+    def holds(self, value: float) -> bool:
+        """For a number or a code; NaN is missing."""
+        return self.missing if math.isnan(value) else self.low < value <= self.high or value in self.codes
+
+    def brief(self, most: int | None = None) -> str:
+        """Without the attribute's name: `sunny`, `<= 70`. It lists at most `most` words."""
+        if self.has_numbers:
+            bounds = [("> ", self.low), ("<= ", self.high)]
+            text = " and ".join(
+                sign + self.column.show(value) for sign, value in bounds if math.isfinite(value)
+            )
+        else:
+            more = f" +{len(self.codes) - most}" if most and len(self.codes) > most else ""
+            text = ", ".join(self.column.values[code] for code in self.codes[:most]) + more
+        return text if not self.missing else f"{text} or missing" if text else MISSING_LABEL
+
+    def __str__(self) -> str:
+        return self.text
+
+    @cached_property
+    def text(self) -> str:
+        name = self.column.name
+        if self.has_numbers:
+            if math.isinf(self.low) or math.isinf(self.high):
+                text = f"{name} {replace(self, missing=False).brief() if self.missing else self.brief()}"
+            else:
+                text = f"{self.column.show(self.low)} < {name} <= {self.column.show(self.high)}"
+        elif self.codes:
+            text = (
+                f"{name} = {self.words[0]}"
+                if len(self.codes) == 1
+                else f"{name} in {{{', '.join(self.words)}}}"
+            )
+        else:
+            return f"{name} = {MISSING_LABEL}"
+        return f"({text} or missing)" if self.missing else text
+
+
+Path = Mapping[int, Condition]  # by attribute, in the order first asked
+
+
+def branch(tree: Tree, child: int) -> Condition:
+    keys, starts = tree.routes
+    parent = tree.parent[child]
+    return _condition(
+        tree.column(parent), float(tree.threshold[parent]), keys[starts[child] : starts[child + 1]].tolist()
+    )
+
+
+def branches(tree: Tree) -> Iterator[tuple[int, Condition]]:
+    """Every node but the root, in reading order. Quicker than `branch` for a whole tree."""
+    keys, starts = (each.tolist() for each in tree.routes)
+    children = tree.preorder[1:]
+    parents = tree.parent[children]
+    splits = zip(
+        children.tolist(), tree.attribute[parents].tolist(), tree.threshold[parents].tolist(), strict=True
+    )
+    for child, attribute, threshold in splits:
+        yield (
+            child,
+            _condition(tree.attributes[attribute], threshold, keys[starts[child] : starts[child + 1]]),
+        )
+
+
+def narrowed(path: Path, attribute: int, condition: Condition) -> Path:
+    """Tests of one attribute merge, so a path is never longer than the table is wide."""
+    return {**path, attribute: path[attribute] & condition if attribute in path else condition}
+
+
+def path_to(tree: Tree, node: int) -> Path:
+    path: Path = {}
+    for child in tree.path(node)[1:]:
+        path = narrowed(path, int(tree.attribute[tree.parent[child]]), branch(tree, child))
+    return path
+
+
+def paths(tree: Tree) -> Iterator[tuple[int, Path]]:
+    """Every node with its path, in reading order."""
+    depth, asked = tree.depth.tolist(), tree.attribute[tree.parent].tolist()
+    above: list[Path] = [{}]
+    yield 0, {}
+    for node, condition in branches(tree):
+        above[depth[node] :] = [narrowed(above[depth[node] - 1], asked[node], condition)]
+        yield node, above[-1]
+
+
+def describe(path: Path) -> str:
+    return " and ".join(map(str, path.values())) or "always"
+
+
+def _condition(column: Column, threshold: float, keys: list[int]) -> Condition:
+    missing = MISSING_KEY in keys
+    if math.isnan(threshold):
+        return Condition(column, missing, tuple(key for key in keys if key != MISSING_KEY))
+    if LOW_KEY in keys:
+        return Condition(column, missing, (), -math.inf, threshold)
+    return (
+        Condition(column, missing, (), threshold, math.inf)
+        if HIGH_KEY in keys
+        else Condition(column, missing)
+    )

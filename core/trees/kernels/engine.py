@@ -1,0 +1,86 @@
+"""Runs the kernels as plain Python or compiled. Both give the same tree."""
+
+import hashlib
+import inspect
+import threading
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import platformdirs
+
+from core.arrays import Array
+from core.progress import Progress
+from core.trees.kernels import divide, scan, score, search
+
+# About this many cells of a table take Python as long to grow a tree on as it takes to load Numba.
+INTERPRETED_CELLS = 40_000
+COMPILING = "Compiling the tree kernels; this happens once"
+_loading = threading.Lock()
+
+
+class Engine(NamedTuple):
+    rank_values: Callable[..., None]
+    search: Callable[..., None]
+    divide: Callable[..., tuple[int, int]]
+    tally: Callable[..., None]
+    regroup: Callable[..., None]
+    compiled: bool = False
+
+
+KERNELS = (scan.rank_values, search.search, divide.divide, divide.tally, divide.regroup)
+
+
+def _viewed(value: Any) -> Any:
+    """Indexing a memoryview gives Python's own numbers, which are several times quicker than NumPy's."""
+    if isinstance(value, np.ndarray):
+        return value.data if value.ndim == 1 else [row.data for row in value]
+    return value._make(map(_viewed, value)) if isinstance(value, tuple) else value  # type: ignore[attr-defined]
+
+
+def _interpreted(kernel: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *arguments: kernel(*map(_viewed, arguments))
+
+
+INTERPRETED = Engine(*map(_interpreted, KERNELS))  # type: ignore[arg-type]
+
+
+def engine_for(cells: float, progress: Progress) -> Engine:
+    """`cells` is rows x attributes, over all the trees that a job will grow."""
+    if cells > INTERPRETED_CELLS:
+        return compiled(progress)
+    ready = _jitted.cache_info().currsize and _jitted().divide.signatures  # type: ignore[attr-defined]
+    return _jitted() if ready else INTERPRETED
+
+
+def compiled(progress: Progress) -> Engine:
+    with _loading:
+        if not _jitted.cache_info().currsize and not any(_cache_folder().rglob("divide.divide*.nbc")):
+            progress.announce(COMPILING)
+        return _jitted()
+
+
+def _cache_folder() -> Path:
+    """Numba notices changes only in a kernel's own file, so the folder is named for all of them."""
+    files = sorted(Path(__file__).parent.glob("*.py"))
+    stamp = hashlib.sha256(repr([(str(file), file.stat().st_mtime_ns) for file in files]).encode())
+    return platformdirs.user_cache_path("whyso") / f"kernels-{stamp.hexdigest()[:16]}"
+
+
+@cache
+def _jitted() -> Engine:
+    import numba
+    from numba.extending import register_jitable
+
+    numba.config.CACHE_DIR = str(_cache_folder())
+    # Without the runtime there is no reference counting, which would cost more than a small node's scan.
+    options = {"_nrt": False, "error_model": "numpy"}
+    for module in (scan, score, search, divide):
+        for _, function in inspect.getmembers(module, inspect.isfunction):
+            if function.__module__ == module.__name__ and function not in KERNELS:
+                # Only with the runtime may a function return an array, even a view of its argument.
+                gives_view = function.__annotations__["return"] is Array
+                register_jitable(forceinline=True, **options | {"_nrt": gives_view})(function)
+    return Engine(*(numba.njit(kernel, cache=True, nogil=True, **options) for kernel in KERNELS), True)  # type: ignore[call-arg]

@@ -1,0 +1,109 @@
+"""The best split of every frontier node, for some attributes. Threads take different attributes."""
+
+import math
+
+from core.arrays import Array
+from core.trees.kernels.layout import (
+    APART,
+    HIGH,
+    LOW,
+    NO_SPLIT,
+    RANK_SHIFT,
+    TIE,
+    Attributes,
+    Frontier,
+    Rule,
+    Scratch,
+    Splits,
+)
+from core.trees.kernels.scan import entries_at
+from core.trees.kernels.score import best_cut, order_values, reranked, split_by_value, start_right
+
+MOST_ORDERS = 8  # with many classes, nominal values are ordered by only so many of them
+
+
+def search(
+    rule: Rule,
+    attributes: Attributes,
+    chosen: Array,
+    frontier: Frontier,
+    varies: Array,
+    wanted: Array,
+    splits: Splits,
+    scratch: Scratch,
+) -> None:
+    """Fill in `splits` where `wanted`, and clear `varies` where an attribute turns out to be constant."""
+    for attribute in chosen:
+        scores, cuts, options = splits.score[attribute], splits.cut[attribute], splits.option[attribute]
+        varying, asked = varies[attribute], wanted[attribute]
+        for node in range(len(asked)):
+            if not asked[node]:
+                continue
+            entries = entries_at(attributes, attribute, frontier, node, scratch)
+            if entries[0] >> RANK_SHIFT == entries[len(entries) - 1] >> RANK_SHIFT:
+                varying[node] = False
+                continue
+            first, stop = frontier.tally_start[node], frontier.tally_stop[node]
+            classes, counts = frontier.tally_class[first:stop], frontier.tally_count[first:stop]
+            rows = frontier.start[node + 1] - frontier.start[node]
+            found = best_split(rule, attributes, attribute, entries, classes, counts, rows, scratch)
+            scores[node], cuts[node], options[node] = found
+
+
+def best_split(
+    rule: Rule,
+    attributes: Attributes,
+    attribute: int,
+    entries: Array,
+    classes: Array,
+    counts: Array,
+    rows: int,
+    scratch: Scratch,
+) -> tuple[float, int, int]:
+    """Its score, cut and option."""
+    counted, ordered = attributes.binned[attribute], attributes.ordered[attribute]
+    known, tries = len(entries), 1
+    while ordered and entries[known - 1] >> RANK_SHIFT == attributes.values[attribute]:
+        known -= 1
+    if rule.two_way and ordered:
+        tries = 2 if known < len(entries) else 1
+    elif rule.two_way and len(classes) > 2:
+        tries = min(len(classes), MOST_ORDERS)
+
+    best, best_information, best_cut_at, best_option, bits = NO_SPLIT, 1.0, 0, 0, 0.0
+    for attempt in range(tries):
+        start_right(classes, counts, scratch)
+        option, swept = APART, entries
+        if rule.two_way and ordered:
+            option = LOW if attempt else HIGH
+        elif rule.two_way:
+            option = classes[nth_largest(counts, attempt)]
+            order = order_values(rule, entries, counted, option, scratch)
+            swept, bits = reranked(entries, order, scratch), math.log2(2.0 ** min(len(order) - 1, 40) - 1)
+            bits += max(len(order) - 41, 0)
+        if rule.two_way or ordered:
+            gain, information, cut, tried = best_cut(rule, swept, counted, known, option, classes, scratch)
+        else:
+            gain, information, cut, tried = split_by_value(rule, entries, counted, classes, scratch)
+        if gain > best + TIE:
+            best, best_information, best_cut_at, best_option = gain, information, cut, option
+            if rule.two_way and ordered:
+                bits = math.log2(tried * tries)
+    if best == NO_SPLIT:
+        return NO_SPLIT, 0, 0
+    # Saying which split was chosen takes bits too. Gini impurity spans half the range of entropy.
+    score = max(best, 0.0) - bits / rows * (0.5 if rule.gini else 1.0)
+    return score / best_information if rule.ratio else score, best_cut_at, best_option
+
+
+def nth_largest(counts: Array, n: int) -> int:
+    """Its position. Of equal counts, the earlier is larger."""
+    last_count, last = 1 << 62, -1
+    for _ in range(n + 1):
+        best = -1
+        for i in range(len(counts)):
+            after = counts[i] < last_count or (counts[i] == last_count and i > last)
+            if after and (best < 0 or counts[i] > counts[best]):
+                best = i
+        last_count, last = counts[best], best
+    return last

@@ -1,0 +1,219 @@
+"""The saved model: versioned JSON that holds the tree, and how its table was read."""
+
+import json
+from dataclasses import asdict, dataclass, replace
+from typing import Any, get_args
+
+import numpy as np
+
+from core.errors import UserError, listing
+from core.sources import find_sources
+from core.tables.examples import Examples
+from core.tables.schema import Schema
+from core.tables.table import Column, Kind
+from core.trees.recipe import Recipe
+from core.trees.study import Study
+from core.trees.tree import HIGH_KEY, MISSING_KEY, State, Tree, child_keys
+
+FORMAT, VERSION = "whyso tree", 1
+WHOLE_ARRAYS = (
+    "parent",
+    "state",
+    "attribute",
+    "pruned_leaves",
+    "tally_start",
+    "tally_class",
+    "tally_count",
+    "route_child",
+    "route_key",
+)
+REAL_ARRAYS = ("weights", "threshold", "pruned_errors")
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    tree: Tree
+    schema: Schema
+    target: str
+    recipe: Recipe
+
+    @classmethod
+    def of(cls, study: Study, tree: Tree) -> "Model":
+        return cls(tree, study.opened.schema, study.examples.target.name, study.asked)
+
+    def dumps(self) -> str:
+        tree, words = self.tree, {column.name: column for column in self.tree.attributes}
+        head = {
+            "format": FORMAT,
+            "version": VERSION,
+            "target": self.target,
+            "classes": tree.classes,
+            "recipe": asdict(self.recipe),
+            "price": tree.price,
+            "missing": self.schema.missing,
+            "map": self.schema.map,
+            "columns": [_column_json(words.get(column.name, column)) for column in self.schema.columns],
+            "attributes": [column.name for column in tree.attributes],
+        }
+        arrays = {name: getattr(tree, name) for name in (*WHOLE_ARRAYS, *REAL_ARRAYS)}
+        arrays["threshold"] = np.where(np.isnan(tree.threshold), None, tree.threshold)  # type: ignore[call-overload]
+        # A line for each entry: easy to read, and no single call holds the interpreter for long.
+        lines = [f"{json.dumps(k)}: {json.dumps(v, allow_nan=False)}" for k, v in head.items()]
+        lines += [f'"{k}": {json.dumps(v.tolist(), separators=(",", ":"))}' for k, v in arrays.items()]
+        return "{\n" + ",\n".join(lines) + "\n}\n"
+
+    def tree_for(self, examples: Examples) -> Tree:
+        """The tree in another table's codes, so that it can be grown and audited there."""
+        tree, target = self.tree, examples.target
+        if self.target.casefold() != target.name.casefold():
+            raise UserError(
+                f"the model predicts '{self.target}', but the target is '{target.name}'",
+                {"target": self.target},
+            )
+        if absent := [
+            tree.classes[c] for c in np.flatnonzero(tree.counts(0)) if tree.classes[c] not in target.labels
+        ]:
+            raise UserError(f"the model's classes {listing(absent)} are not in {examples.table.name}")
+        columns, attribute, keys = list(examples.attributes), tree.attribute.copy(), tree.route_key.copy()
+        places = {column.name.casefold(): i for i, column in enumerate(columns)}
+        for each in tree.used:
+            own = tree.attributes[each]
+            if (place := places.get(own.name.casefold())) is None or columns[place].ordered != own.ordered:
+                raise UserError(
+                    f"the model needs '{own.name}' as a {own.kind} attribute of {examples.table.name}"
+                )
+            attribute[tree.attribute == each] = place
+            if not own.ordered:
+                new = [value for value in own.values if columns[place].code(value) is None]
+                columns[place] = replace(columns[place], values=(*columns[place].values, *new))
+                routes = tree.attribute[tree.parent[tree.route_child]] == each
+                keys[routes] = np.array([*map(columns[place].code, own.values), MISSING_KEY])[keys[routes]]
+        labels = np.array([target.labels.index(c) if c in target.labels else -1 for c in tree.classes])
+        weights = np.ones(len(target.labels))
+        weights[labels[labels >= 0]] = tree.weights[labels >= 0]
+        return replace(
+            tree,
+            attributes=tuple(columns),
+            classes=target.labels,
+            weights=weights,
+            attribute=attribute,
+            route_key=keys,
+            tally_class=labels[tree.tally_class],  # in the model's order still, which settles its ties
+        )
+
+
+def load_model(file: str) -> Model:
+    source = find_sources([file])[0]
+    return parse_model(source.read(), source.name)
+
+
+def parse_model(data: bytes | str, name: str) -> Model:
+    try:
+        saved = json.loads(data)
+        if saved["format"] != FORMAT:
+            raise ValueError(saved["format"])
+        if saved["version"] > VERSION:
+            raise UserError(
+                f"{name}: a newer whyso wrote this model (format {saved['version']}); upgrade whyso"
+            )
+        columns = {each["name"]: _column(each) for each in saved["columns"]}
+        schema = Schema(tuple(columns.values()), _words(saved["missing"]), _words(saved["map"]))
+        return Model(_tree(saved, columns), schema, _words([saved["target"]])[0], Recipe(**saved["recipe"]))
+    except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
+        raise UserError(
+            f"{name}: not a whyso model, or a damaged one; make one with whyso tree --save"
+        ) from None
+
+
+def _column_json(column: Column) -> dict[str, Any]:
+    return {
+        "name": column.name,
+        "kind": column.kind,
+        "ordered": column.ordered,
+        "values": column.values,
+        "spellings": dict(column.spellings),
+        "exact_case": column.exact_case,
+        "form": column.form,
+    }
+
+
+def _column(saved: dict[str, Any]) -> Column:
+    name, form = _words([saved["name"], saved["form"]])
+    kind = {each: each for each in get_args(Kind)}[saved["kind"]]
+    data = np.zeros(0, np.float64 if saved["ordered"] else np.int32)
+    return Column(
+        name, kind, data, _words(saved["values"]), dict(saved["spellings"]), bool(saved["exact_case"]), form
+    )
+
+
+def _words(saved: list[Any]) -> tuple[str, ...]:
+    if not all(isinstance(each, str) for each in saved):
+        raise TypeError(saved)
+    return tuple(saved)
+
+
+def _tree(saved: dict[str, Any], columns: dict[str, Column]) -> Tree:
+    arrays: dict[str, Any] = {
+        name: np.array(saved[name], np.int64).reshape(len(saved[name])) for name in WHOLE_ARRAYS
+    }
+    arrays |= {name: np.array(saved[name], np.float64).reshape(len(saved[name])) for name in REAL_ARRAYS}
+    parent = arrays["parent"]
+    if parent[0] != -1 or not ((parent[1:] >= 0) & (parent[1:] < np.arange(1, len(parent)))).all():
+        raise ValueError("a child comes before its parent")
+    depth = [0]
+    for each in parent[1:].tolist():
+        depth.append(depth[each] + 1)
+    attributes, price = (
+        tuple(columns[name] for name in saved["attributes"]),
+        saved["price"] and float(saved["price"]),
+    )
+    tree = Tree(
+        attributes,
+        _words(saved["classes"]),
+        depth=np.array(depth),
+        key=np.zeros(len(parent), np.uint64),
+        price=price,
+        **arrays,
+    )
+    _check(tree)
+    for nodes in tree.levels[1:]:
+        above = parent[nodes]
+        tree.key[nodes] = child_keys(tree.key[above], tree.attribute[above], nodes - tree.first_child[above])
+    return tree
+
+
+def _check(tree: Tree) -> None:
+    """A damaged model must be refused here, and never predict wrongly later."""
+    nodes, split = len(tree), tree.attribute >= 0
+    sized = (
+        tree.state,
+        tree.attribute,
+        tree.threshold,
+        tree.pruned_leaves,
+        tree.pruned_errors,
+        tree.tally_start[1:],
+    )
+    if any(len(each) != nodes for each in sized) or len(tree.weights) != len(tree.classes):
+        raise ValueError("sizes")
+    ordered = np.array([*(column.ordered for column in tree.attributes), False])[tree.attribute]
+    last_key = np.array([HIGH_KEY if c.ordered else len(c.values) - 1 for c in tree.attributes] or [0])
+    below = np.bincount(tree.parent[1:], tree.rows[1:], nodes)
+    sound = [
+        (tree.attribute >= -1)
+        & np.isin(tree.state, list(State))
+        & (split == (tree.state <= State.SPLIT_BY_HAND)),
+        (split == (tree.child_count > 0))
+        & (ordered == np.isfinite(tree.threshold))
+        & (below == tree.rows * split),
+        np.count_nonzero(np.diff(tree.parent)) == split.sum(),
+        tree.tally_start[0] == 0 and tree.tally_start[-1] == len(tree.tally_class) == len(tree.tally_count),
+        np.diff(tree.tally_start) > 0,
+        (tree.tally_class >= 0) & (tree.tally_class < len(tree.classes)) & (tree.tally_count > 0),
+        np.isfinite(tree.weights) & (tree.weights > 0),
+        np.array_equal(np.unique(tree.route_child), np.arange(1, nodes))
+        and len(tree.route_key) == len(tree.route_child),
+        (tree.route_key >= MISSING_KEY)
+        & (tree.route_key <= last_key[tree.attribute[tree.parent[tree.route_child]]]),
+    ]
+    if not all(map(np.all, sound)):
+        raise ValueError("arrays")

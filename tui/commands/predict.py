@@ -1,0 +1,32 @@
+"""`whyso predict`."""
+
+import click
+
+from core.options import Options
+from tui.commands import output
+from tui.commands.declare import command, files_argument, json_option
+
+
+@command("predict", example="whyso predict model.json weather-numeric --why")
+@click.argument("model")
+@files_argument
+@click.option("--why", is_flag=True, help="Add the rule that decided each row.")
+@json_option
+def predict(model: str, files: tuple[str, ...], options: Options, why: bool, as_json: bool) -> None:
+    """Predict each row's class with a tree saved by 'whyso tree --save'."""
+    from core.sources import find_sources
+    from core.tables.writing import csv_text
+    from core.trees.batch import predict_files
+    from core.trees.model import load_model
+
+    with output.showing_progress() as progress:
+        batch = predict_files(load_model(model), find_sources(files), options, progress)
+    output.note(*batch.notes)
+    if not as_json:
+        output.emit_file(csv_text(batch.frame(why)))
+        return
+    tree = batch.tree
+    result = {"predictions": batch.each(tree.label), "probabilities": batch.each(tree.probabilities)}
+    output.emit_json(
+        result | {"unseen": batch.each(batch.unseen)} | ({"why": batch.each(batch.rule)} if why else {})
+    )

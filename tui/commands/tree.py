@@ -1,0 +1,144 @@
+"""`whyso tree`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from core.errors import UserError
+from core.options import Options
+from core.request import Request
+from core.trees.recipe import AUTO_ROWS, CRITERIA, PRESETS, draw_seed
+from tui.commands import declare, output
+
+if TYPE_CHECKING:
+    from core.progress import Progress
+    from core.scores import Score
+    from core.trees.study import Study
+    from core.trees.tree import Tree
+
+FORMATS = ("text", "working", "rules", "python", "sql", "dot")
+criterion_option = click.option("--criterion", type=click.Choice([*CRITERIA]), help="What ranks the splits.")
+
+
+def tree_options(function: Callable[..., None]) -> Callable[..., None]:
+    """The options that say how a tree grows and what tests it."""
+    for option in reversed(
+        [
+            click.option("--preset", type=click.Choice([*PRESETS]), help="How to grow it. [default: auto]"),
+            criterion_option,
+            declare.seed_option,
+            click.option(
+                "--max-depth", type=click.IntRange(0), metavar="N", help="At most N splits on a path."
+            ),
+            click.option(
+                "--min-leaf", type=click.IntRange(1), metavar="N", help="At least N rows in a leaf."
+            ),
+            click.option("--balance", is_flag=True, help="Weigh the classes equally."),
+            declare.test_option,
+            declare.holdout_option,
+        ]
+    ):
+        function = option(function)
+    return function
+
+
+def open_study(request: Request, progress: "Progress") -> "Study":
+    """Read the files, draw a seed if the preset needs one, and pass on the reader's notes."""
+    from core.tables.opening import open_table
+    from core.trees.study import Study
+
+    if request.settings.get("preset") == "random" and "seed" not in request.settings:
+        request = request.with_settings(seed=draw_seed())
+        output.note(f"drew --seed {request.settings['seed']}")
+    study = Study.of(open_table(request, progress))
+    output.note(*study.opened.notes)
+    return study
+
+
+@declare.command("tree", example="whyso tree weather-numeric --format working")
+@declare.files_argument
+@tree_options
+@declare.cv_option
+@click.option("--save", type=Path, metavar="MODEL", help="Save the tree for whyso predict.")
+@click.option("--format", "form", type=click.Choice(FORMATS), default="text", help="How to print it.")
+@declare.json_option
+def tree(
+    files: tuple[str, ...],
+    options: Options,
+    tests: tuple[str, ...],
+    cv: int | None,
+    save: Path | None,
+    form: str,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Grow a decision tree, score it, and print or save it."""
+    from core.store import write_atomically
+    from core.trees.model import Model
+
+    request = Request.of(files, options, tests, **settings)
+    inputs = [source.path for source in (*request.sources(), *request.test_sources())]
+    if save and save.exists() and any(path and path.exists() and save.samefile(path) for path in inputs):
+        raise UserError(f"{save}: --save would replace the data; give the model a name of its own")
+    with output.showing_progress() as progress:
+        study = open_study(request, progress)
+        _ = study.answers  # a test file that cannot be scored is refused before the wait
+        if settings["preset"] == "auto" and not study.prunes:
+            output.note(f"under {AUTO_ROWS} rows, auto grows the id3 tree")
+        grown = study.fit(progress)
+        scores = {"test": study.score(grown), "cv": study.cross_validate(cv, progress)[0] if cv else None}
+    if save:
+        write_atomically(save, Model.of(study, grown).dumps().encode())
+    if as_json:
+        output.emit_json(_json(study, grown, scores))
+    else:
+        titles = {"test": "hold-out" if study.holdout else "test", "cv": f"{cv}-fold cross-validation"}
+        _print(study, grown, form, {titles[name]: score for name, score in scores.items() if score})
+
+
+def _print(study: "Study", tree: "Tree", form: str, scores: dict[str, "Score"]) -> None:
+    from core.progress import Progress
+    from core.trees.export import exported
+    from core.trees.model import Model
+    from tui.views.safe import line
+    from tui.views.scores import score_lines
+    from tui.views.trees import full_working, summary_lines
+
+    lines = exported(Model.of(study, tree), "text" if form == "working" else form)
+    if form in ("python", "sql", "dot"):
+        output.emit_file("\n".join(lines) + "\n")
+        output.note(
+            *(f"{title}: {score.correct:,} of {score.rows:,} right" for title, score in scores.items())
+        )
+        return
+    output.emit_plain(lines)
+    if form == "working":
+        output.emit(full_working(study, tree, output.width(), Progress()))
+    output.emit([line(), *summary_lines(study, tree)])
+    for title, score in scores.items():
+        output.emit([line(), *score_lines(title, score, output.width())])
+
+
+def _json(study: "Study", tree: "Tree", scores: dict[str, "Score | None"]) -> dict[str, Any]:
+    from core.trees.conditions import paths
+    from tui.views.scores import score_json
+
+    split, rows = (tree.attribute >= 0).tolist(), tree.rows.tolist()
+    return {
+        "target": study.examples.target.name,
+        "preset": study.recipe.preset,
+        "seed": study.recipe.seed,
+        "root": tree.column(0).name if split[0] else None,
+        "nodes": len(tree),
+        "leaves": tree.leaves,
+        "depth": tree.height,
+        "training": {"rows": rows[0], "correct": tree.training_correct},
+        "rules": [
+            {"if": [each.text for each in path.values()], "then": tree.label(node), "rows": rows[node]}
+            for node, path in paths(tree)
+            if not split[node]
+        ],
+        **{name: score and score_json(score) for name, score in scores.items()},
+    }

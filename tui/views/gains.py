@@ -1,0 +1,111 @@
+"""The gain table, and the working behind it."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from core.arrays import Floats
+from core.errors import plural
+from core.tables.table import Column
+from core.trees.gains import Gain, GainTable, Parts
+from tui.views import style
+from tui.views.bars import bar
+from tui.views.layout import fit, table, wrap
+from tui.views.safe import Part, line
+
+SHOWN_PARTS, SHOWN_CLASSES = 200, 4
+NUMBER_WIDTH = 9
+
+
+def gain_header(gains: GainTable, width: int) -> list[Text]:
+    if not gains.score_name:
+        return []
+    names = [fit(name, NUMBER_WIDTH, ">") for name in ("gain", gains.score_name)]
+    return [line(" " * _test_width(gains, width), names[0], " ", names[1], style=style.HEADING)]
+
+
+def gain_line(gains: GainTable, gain: Gain, width: int, chosen: bool = False) -> Text:
+    """`=` marks a tie, and `✓` the attribute that the node splits on."""
+    room = _test_width(gains, width)
+    cut = gain.test[len(gain.column.name) :]
+    name = fit(gain.column.name, min(line(gain.column.name).cell_len, max(room - 2 - len(cut), 6)))
+    text = line(("✓ " if chosen else "  ", style.GOOD), fit(line(name, (cut, style.MUTED)), room - 2))
+    text.append_text(fit(f"{gain.gain:.6f}", NUMBER_WIDTH, ">"))
+    if gain.score is not None:
+        text.append_text(
+            fit("none" if gain.score == float("-inf") else f"{gain.score:z.6f}", NUMBER_WIDTH + 1, ">")
+        )
+    text.append("=" if gain.tied else " ", style.WARNING)
+    best = gains.gains[0].rank
+    text.append_text(bar(gain.rank / best if best > 0 else 0, min(width - text.cell_len, 24)))
+    return text if gain.varies else line(text, style=style.MUTED)
+
+
+def gain_lines(gains: GainTable, width: int, chosen: int = -1) -> list[Text]:
+    lines = [gain_line(gains, gain, width, gain.attribute == chosen) for gain in gains.gains]
+    tie = [line(("= a tie, which the earlier column wins", style.MUTED))] * any(g.tied for g in gains.gains)
+    return [*gain_header(gains, width), *lines, *tie]
+
+
+def entropy_line(gains: GainTable) -> Text:
+    rows = plural(len(gains.examples), "row")
+    counts = [(label, count) for label, count in enumerate(gains.counts.tolist()) if count]
+    return line(f"{rows}: ", _tally(gains, counts), f" · entropy {gains.entropy:.6f}")
+
+
+def sum_line(gains: GainTable, parts: Parts, decimals: int = 3) -> Text:
+    numbers = gains.entropy, parts.remainder, max(gains.entropy - parts.remainder, 0)
+    whole, rest, gain = (f"{each:.{decimals}f}" for each in numbers)
+    return line(f"{whole} − {rest} = ", (gain, style.KEY))
+
+
+def part_lines(gains: GainTable, parts: Parts, width: int, decimals: int = 3) -> list[Text]:
+    """Each part's classes, and its share of the rows times its entropy."""
+    total, count = len(gains.examples), min(len(parts.values), SHOWN_PARTS)
+    rows: list[list[Part]] = [
+        [
+            parts.values[i],
+            _tally(gains, parts.tally(i)),
+            f"{parts.rows[i]}/{total} × {parts.entropies[i]:.{decimals}f}",
+        ]
+        for i in range(count)
+    ]
+    lines = table(rows, "<<>", width=width)
+    if more := len(parts.values) - count:
+        rest = float(parts.rows[count:] @ parts.entropies[count:]) / total
+        lines += wrap(
+            (f"and {plural(more, 'more value')}, which add {rest:.{decimals}f}", style.MUTED), width
+        )
+    return lines
+
+
+def cut_line(column: Column, values: Floats, gains: Floats, index: int, best: float, width: int) -> Text:
+    room = min(max(len(column.show(float(values[i]))) for i in (0, len(values) // 2, -1)) + 6, 26)
+    text = line(fit(f"<= {column.show(float(values[index]))}", room), f" {gains[index]:.6f} ")
+    return line(text, bar(gains[index] / best if best else 0, min(width - text.cell_len, 30)))
+
+
+def cut_lines(column: Column, values: Floats, gains: Floats, width: int) -> Iterator[Text]:
+    best = float(gains.max(initial=0))
+    return (cut_line(column, values, gains, i, best, width) for i in range(len(values)))
+
+
+def working_lines(gains: GainTable, gain: Gain, width: int) -> list[Text]:
+    parts = gains.parts(gain.column, gain.threshold)
+    return [*part_lines(gains, parts, width, 6), sum_line(gains, parts, 6)]
+
+
+def _tally(gains: GainTable, counts: list[tuple[int, int]]) -> Text:
+    if len(counts) > SHOWN_CLASSES:
+        counts = sorted(counts, key=lambda pair: -pair[1])
+    labels = gains.examples.target.labels
+    shown = [
+        line(f"{count:,} ", (labels[label], style.series(label))) for label, count in counts[:SHOWN_CLASSES]
+    ]
+    return line(Text(" ").join(shown), " …" * (len(counts) > SHOWN_CLASSES))
+
+
+def _test_width(gains: GainTable, width: int) -> int:
+    longest = max((line(gain.test).cell_len for gain in gains.gains[:30]), default=0) + 2
+    numbers = NUMBER_WIDTH + 1 + (NUMBER_WIDTH + 1) * bool(gains.score_name)
+    return max(min(longest, width - numbers), 8)
