@@ -4,16 +4,18 @@ Naive Bayes and ridge regression each score the texts that they were not trained
 far to trust each, and since every step is linear, the whole folds back into a single table of weights.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from core.arrays import Floats, Ints, Mask
+from core.arrays import Array, Floats, Ints, Mask
+from core.limits import require_memory
 from core.progress import Progress, in_parallel
 from core.scores import folds, shuffled
 from core.text.calibration import Blend, fit_blend
-from core.text.encoding import Encoded
+from core.text.encoding import Encoded, repeat
 from core.text.features import Matrix, Terms
 
 ALPHA = 0.5  # added to naive Bayes's counts
@@ -21,10 +23,12 @@ PENALTY = 1.0  # on ridge's weights
 RIDGE_STEPS = 25
 RIDGE_CLASSES = 30  # unordered classes need a ridge each; with more, naive Bayes works alone
 FOLDS = 5
+BYTES_PER_WEIGHT = 80  # while training
 LEAST_PAIR_USES = 2
 LEAST_TO_CALIBRATE = 40  # texts
 MOST_WEIGHTS = 10_000_000  # pairs give way, rarest first, to keep the table within this
-CALIBRATION_CELLS = 500_000  # texts × classes: ample for the few numbers that the softmax learns
+# Ample for the few numbers that the softmax learns, so a large corpus needs only one of its folds.
+CALIBRATION_TEXTS, CALIBRATION_CELLS = 20_000, 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,24 +52,25 @@ def fit_additive(
     count = len(prior)
     heights = np.arange(2.0) if count == 2 else heights
     terms = Terms.of(words, LEAST_PAIR_USES, MOST_WEIGHTS // count - len(words.vocabulary))
+    require_memory(BYTES_PER_WEIGHT * len(terms) * count, f"training auto on {count:,} classes", len(classes))
     matrix = _presence(terms.counts(words))
     single = np.arange(len(terms))[:, None] < len(words.vocabulary)
     calibrated = len(classes) >= LEAST_TO_CALIBRATE
     fold_of = folds(classes, FOLDS) if calibrated else np.zeros(len(classes), int)
-    wanted = np.zeros(len(classes), bool)
-    wanted[shuffled(len(classes), 0)[: CALIBRATION_CELLS // count]] = True
+    enough, mixed = min(CALIBRATION_TEXTS, CALIBRATION_CELLS // count), shuffled(len(classes), 0)
+    used = min(math.ceil(FOLDS * enough / len(classes)), FOLDS) if calibrated else 0
 
     def learn(fold: int | None) -> tuple[Floats, Floats, Ints]:
         """With no fold, the weights from all texts. With one, its scores under weights from the others."""
         if fold is None:
             return *_weights(matrix, single, classes, count, heights, progress), classes
-        held, training = fold_of == fold, matrix[fold_of != fold]
-        own, shared = _weights(training, single, classes[~held], count, heights, progress)
-        seen = np.bincount(training.indices, minlength=len(terms)) > 0
-        values = _presence(matrix[held & wanted], seen)
-        return np.stack([values @ each for each in own]), values @ shared, classes[held & wanted]
+        kept, held = np.flatnonzero(fold_of != fold), mixed[fold_of[mixed] == fold][: enough // used]
+        training = matrix[kept]
+        own, shared = _weights(training, single, classes[kept], count, heights, progress)
+        values = _presence(matrix[held], training.T @ np.ones(len(kept), np.float32) > 0)
+        return np.stack([values @ each for each in own]), values @ shared, classes[held]
 
-    parts, results = [None, *range(FOLDS if calibrated else 0)], []
+    parts, results = [None, *range(used)], []
     for result in in_parallel(learn, parts):
         results.append(result)
         progress.report("Training", len(results) / (len(parts) + 1))
@@ -82,7 +87,7 @@ def _presence(counts: Matrix, known: Mask | None = None) -> Matrix:
     """1 / √(terms in the text) for each term in it: saying more, or again, does not shout louder."""
     present = np.ones(counts.nnz, bool) if known is None else known[counts.indices]
     sizes = np.diff(np.append(0, np.cumsum(present))[counts.indptr])
-    values = np.repeat(1 / np.sqrt(np.maximum(sizes, 1), dtype=np.float32), np.diff(counts.indptr)) * present
+    values = repeat(1 / np.sqrt(np.maximum(sizes, 1), dtype=np.float32), np.diff(counts.indptr)) * present
     return csr_array((values, counts.indices, counts.indptr), shape=counts.shape)
 
 
@@ -91,9 +96,11 @@ def _weights(
 ) -> tuple[Floats, Floats]:
     """Weights that speak for one class each, [score, term, class], and for the scale, [term, score]."""
     progress.check()
-    keys = matrix.indices.astype(np.int64) * count + np.repeat(classes, np.diff(matrix.indptr))
-    counts = np.bincount(keys, minlength=matrix.shape[1] * count).reshape(-1, count).astype(np.float32)
-    seen = counts.any(1, keepdims=True)
+    # Scaled back up by √(terms in the text), a class's rows add up to how many texts have each term.
+    sizes, rows = np.sqrt(np.diff(matrix.indptr), dtype=np.float32), np.arange(len(classes), dtype=np.int32)
+    members = csr_array((sizes, (classes.astype(np.int32), rows)), shape=(count, len(classes)))
+    counts = np.rint((members @ matrix).toarray().T, order="C")
+    seen = np.asarray(counts.any(1, keepdims=True))
     bayes = _log_shares(counts, seen)
     bayes -= bayes.mean(1, keepdims=True)
     own = [bayes, bayes * single]  # so that words can be trusted more than pairs, or less
@@ -105,7 +112,7 @@ def _weights(
             )
         return np.stack(own), bayes[:, :0]
     level = ((heights - heights[classes].mean()) / (heights[classes].std() or 1)).astype(np.float32)
-    ends = _log_shares(counts @ np.stack([level > 0, level <= 0], axis=1).astype(np.float32), seen)
+    ends = _log_shares(np.stack([counts[:, end].sum(1) for end in (level > 0, level <= 0)], axis=1), seen)
     plain, target = seen.astype(np.float32), level[classes, None]
     # How high the rating is, from terms scaled by their naive Bayes ratios and from plain ones; and, on a
     # longer scale, how far it is from the middle.
@@ -113,7 +120,7 @@ def _weights(
     return np.stack(own), np.hstack([_ridge(matrix, *each, progress) for each in problems])
 
 
-def _log_shares(counts: Floats, seen: Mask) -> Floats:
+def _log_shares(counts: Floats, seen: Mask) -> Array:
     """log P(term | column), and 0 for a term that these texts lack."""
     totals = counts.sum(0, dtype=float) + ALPHA * max(int(seen.sum()), 1)
     shares: Floats = (np.log(counts + np.float32(ALPHA)) - np.log(totals).astype(np.float32)) * seen

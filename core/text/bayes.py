@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.text.encoding import Encoded
+from core.text.encoding import Encoded, repeat
 from core.text.features import Matrix, Terms, tally
 
 
@@ -22,7 +22,8 @@ class Bayes:
 
     def likelihoods(self, columns: Ints) -> Floats:
         """P(word | class), a row a word."""
-        return (self.counts[columns].toarray().astype(float) + self.added) / self.totals
+        counts: Floats = self.counts[columns].toarray().astype(float)
+        return (counts + self.added) / self.totals
 
     def weights(self, columns: Ints) -> Floats:
         with np.errstate(divide="ignore"):  # without smoothing, a word can rule a class out
@@ -31,8 +32,8 @@ class Bayes:
 
 def fit_bayes(words: Encoded, classes: Ints, prior: Floats, smoothing: str) -> Bayes:
     terms = Terms.of(words)
-    keys = words.tokens.astype(np.int64) * len(prior) + np.repeat(classes, words.sizes)
+    keys = words.tokens.astype(np.int64) * len(prior) + repeat(classes, words.sizes)
     counts = tally(keys[terms.known[words.tokens]], (len(terms), len(prior)))
     extra = {"laplace": int(terms.known.sum()), "plus-one": 1, "none": 0}[smoothing]
-    totals = np.bincount(counts.indices, counts.data, len(prior)) + extra
+    totals = np.bincount(classes, words.sizes - 1, len(prior)) + extra
     return Bayes(terms, np.log(prior), counts, int(smoothing != "none"), np.maximum(totals, 1))

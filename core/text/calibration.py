@@ -1,4 +1,7 @@
-"""A small softmax regression that turns a few raw scores into honest probabilities."""
+"""A small softmax regression that turns a few raw scores into honest probabilities.
+
+Small products use `einsum`: on a busy machine, waking BLAS's threads costs far more than they save.
+"""
 
 from dataclasses import dataclass
 
@@ -21,9 +24,8 @@ class Blend:
 
     def apply(self, own: Floats, shared: Floats) -> Floats:
         """All but the base. `own` is [score, row, class] and `shared` is [row, score]."""
-        blended: Floats = np.tensordot(self.own.astype(own.dtype), own, 1) + shared @ self.shared.astype(
-            own.dtype
-        )
+        blended: Floats = np.einsum("s,srk->rk", self.own.astype(own.dtype), own)
+        blended += np.einsum("rs,sk->rk", shared, self.shared.astype(own.dtype))
         return blended
 
 
@@ -52,7 +54,8 @@ def fit_blend(own: Floats, shared: Floats, classes: Ints, start: Blend, progress
         progress.check()
         errors = chances.copy()
         errors[rows, classes] -= 1
-        slope = np.concatenate([np.tensordot(own, errors), (inputs.T @ errors).ravel()]) + values - origin
+        slopes = np.einsum("srk,rk->s", own, errors), np.einsum("rs,rk->sk", inputs, errors).ravel()
+        slope = np.concatenate(slopes) + values - origin
         step = np.linalg.solve(_curvature(own, inputs, chances) + np.eye(len(values)), slope)
         if step @ slope < SETTLED:
             break
@@ -68,8 +71,8 @@ def _curvature(own: Floats, inputs: Floats, chances: Floats) -> Floats:
     centred = own - (own * chances).sum(2, keepdims=True)
     weighted = centred * chances
     spread = (inputs[:, :, None] * chances[:, None, :]).reshape(len(inputs), -1)
-    by_class = -spread.T @ spread
-    same, every = (inputs.T @ spread).reshape(size, size, count), np.arange(count)
+    by_class, every = -np.dot(spread.T, spread), np.arange(count)
+    same = np.einsum("ri,rj->ij", inputs, spread).reshape(size, size, count)
     by_class.reshape(size, count, size, count)[:, every, :, every] += same.transpose(2, 0, 1)
-    across = (inputs.T @ weighted).reshape(len(own), -1)
-    return np.block([[np.tensordot(weighted, centred, ((1, 2), (1, 2))), across], [across.T, by_class]])
+    across = np.einsum("ri,srk->sik", inputs, weighted).reshape(len(own), -1)
+    return np.block([[np.einsum("srk,trk->st", weighted, centred), across], [across.T, by_class]])

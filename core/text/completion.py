@@ -53,9 +53,12 @@ def _search(
             positions = parent[0][parent[1] == phrase[-1]]
         else:
             positions = words.positions(phrase)
-        following = words.tokens[positions + len(phrase)]
+        following = words.tokens[len(phrase) :][positions]
         places[phrase] = positions, following
-        ordered = np.sort(following[(following >= allowed.start) & (following < allowed.stop)])
+        ordered = np.sort(following)
+        ordered = ordered[
+            slice(*ordered.searchsorted(np.array([allowed.start, allowed.stop], ordered.dtype)))
+        ]
         starts, counts = runs(ordered)
         offer(phrase, ordered[starts], counts)
 

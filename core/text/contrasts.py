@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from core.arrays import Floats, Ints
 from core.errors import UserError
 from core.progress import Progress, in_parallel
 from core.text.corpus import Corpus
-from core.text.encoding import runs
+from core.text.encoding import repeat, runs
 from core.text.ngrams import ROOM, Grams, grams_up_to
 
 FALSE_DISCOVERIES = 0.05
@@ -41,68 +42,52 @@ class Contrasts:
     noun: str
 
 
-@dataclass(frozen=True)
-class Tested:
-    words: tuple[int, ...]
-    band: int  # one past the last, for all bands together
-    group: int
-    z: float
-    p: float
-    reviews: int
-    rate: float
-    others: float
-
-
 def find_contrasts(corpus: Corpus, longest: int = 3, progress: Progress | None = None) -> Contrasts:
     if corpus.groups is None or len(corpus.groups.names) < 2:
         lack = f"'{corpus.groups.column}' has one value" if corpus.groups else "it has no group column"
         raise UserError(f"{corpus.name}: contrasts need two groups, and {lack}; name one with --group")
     progress, groups = progress or Progress(), corpus.groups.names
     bands = [*(corpus.bands.names if corpus.bands else [None]), None]
-    tested: list[Tested] = []
-    every = grams_up_to(corpus.words, longest, ROOM // len(corpus))
-    for done, some in enumerate(in_parallel(lambda grams: [*_test(corpus, grams, len(groups))], every), 1):
-        tested += some
-        progress.report("Comparing groups", done / longest)
-    tested.sort(key=lambda each: (each.p, -each.z, len(each.words), each.words))
+    every, parts = grams_up_to(corpus.words, longest, ROOM // len(corpus)), []
+    for some in in_parallel(lambda grams: pl.concat(_test(corpus, grams, len(groups))), every):
+        parts.append(some)
+        progress.report("Comparing groups", len(parts) / longest)
+    # Of two that tie, the shorter stays first.
+    tested = pl.concat(parts).sort("p", "z", descending=[False, True], maintain_order=True)
     # Benjamini and Hochberg's step-up rule.
-    scaled = np.array([each.p for each in tested]) * len(tested) / np.arange(1, len(tested) + 1)
-    rates = np.minimum.accumulate(scaled[::-1])[::-1]
-    discovered = int(np.searchsorted(rates, FALSE_DISCOVERIES, side="right"))
+    rates = (pl.col("p") * pl.len() / pl.int_range(1, pl.len() + 1)).cum_min(reverse=True)
+    discovered = tested.with_columns(p=rates).filter(pl.col("p") <= FALSE_DISCOVERIES)
     found, surer = [], set()
-    for each, q in zip(tested[:discovered], rates.tolist(), strict=False):
-        if not any((part, each.group) in surer for part in _parts(each.words)):
-            term, group, band = corpus.words.spell(each.words), groups[each.group], bands[each.band]
-            found.append(Contrast(term, group, band, each.reviews, each.rate, each.others, each.z, q))
-        surer.add((each.words, each.group))
-    return Contrasts(tuple(found), len(tested), discovered - len(found), corpus.noun)
+    for words, band, group, *figures in discovered.iter_rows():
+        if not any((part, group) in surer for part in _parts(tuple(words))):
+            found.append(Contrast(corpus.words.spell(words), groups[group], bands[band], *figures))
+        surer.add((tuple(words), group))
+    return Contrasts(tuple(found), len(tested), len(discovered) - len(found), corpus.noun)
 
 
 def _parts(words: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
     return (words[start:stop] for stop in range(1, len(words) + 1) for start in range(stop))
 
 
-def _test(corpus: Corpus, grams: Grams, groups: int) -> Iterator[Tested]:
+def _test(corpus: Corpus, grams: Grams, groups: int) -> Iterator[pl.DataFrame]:
     """Count the reviews in each cell that have each common phrase, a block of phrases at a time."""
     uses = grams.keys[grams.whole] * len(corpus) + corpus.words.documents[grams.whole]
     uses.sort()
     keys, documents = np.divmod(uses[runs(uses)[0]], len(corpus))
     starts, counts = runs(keys)
     common = counts >= 2 * LEAST_EXPECTED
-    cells, width = corpus.cells[documents[np.repeat(common, counts)]], len(corpus.cell_names) + 1
+    cells, width = corpus.cells[documents[repeat(common, counts)]], len(corpus.cell_names) + 1
     phrases, counts = grams.numbers(keys[starts[common]]), counts[common]
     edges, step = np.append(0, np.cumsum(counts)), BLOCK_CELLS // width + 1
-    for first in range(0, len(counts), step):
+    for first in range(0, max(len(counts), 1), step):
         some = counts[first : first + step]
-        places = (
-            np.repeat(np.arange(len(some)) * width, some) + cells[edges[first] : edges[first + len(some)]]
-        )
+        places = repeat(np.arange(len(some)) * width, some) + cells[edges[first] : edges[first + len(some)]]
         table = np.bincount(places, minlength=len(some) * width).reshape(len(some), width)[:, :-1]
-        hits = table.reshape(len(some), -1, groups).astype(float)
-        yield from _compare(phrases[first : first + step], hits, corpus.cell_sizes.reshape(-1, groups))
+        hits = table.reshape(len(some), (width - 1) // groups, groups).astype(float)
+        yield _compare(phrases[first : first + step], hits, corpus.cell_sizes.reshape(-1, groups))
 
 
-def _compare(phrases: Ints, hits: Floats, sizes: Ints) -> Iterator[Tested]:
+def _compare(phrases: Ints, hits: Floats, sizes: Ints) -> pl.DataFrame:
     """Each group against the rest, in each band and over all (Cochran, Mantel and Haenszel's test).
 
     `hits` is [phrase, band, group]. A phrase keeps its strongest test, and pays for having had several.
@@ -123,13 +108,20 @@ def _compare(phrases: Ints, hits: Floats, sizes: Ints) -> Iterator[Tested]:
     z = np.where(enough, (seen - expected - 0.5) / np.sqrt(np.maximum(variance, 1e-12)), -np.inf)
     tests = enough.sum((1, 2))
     rows = np.flatnonzero(tests)
-    band, group = np.divmod(z.reshape(len(z), -1)[rows].argmax(1), sizes.shape[1])
+    band, group = np.divmod(z.reshape(len(z), math.prod(z.shape[1:]))[rows].argmax(1), sizes.shape[1])
     best = rows, band, group
     reviews = with_total(sizes.astype(float))[best]
     others = with_total((users - hits) / np.maximum(rest, 1) * sizes)[best]
-    columns = (band, group, z[best], tests[rows], seen[best], seen[best] / reviews, others / reviews)
-    for words, b, g, score, tries, count, rate, other in zip(
-        phrases[rows].tolist(), *(each.tolist() for each in columns), strict=True
-    ):
-        p = min(1.0, tries * math.erfc(score / math.sqrt(2)) / 2)
-        yield Tested(tuple(words), b, g, score, p, int(count), rate, other)
+    tails = np.array([math.erfc(score / math.sqrt(2)) / 2 for score in z[best].tolist()], float)
+    return pl.DataFrame(
+        {
+            "words": pl.Series(phrases[rows], dtype=pl.Array(pl.Int64, phrases.shape[1])).arr.to_list(),
+            "band": band,  # one past the last, for all bands together
+            "group": group,
+            "reviews": seen[best].astype(np.int64),
+            "rate": seen[best] / reviews,
+            "others": others / reviews,
+            "z": z[best],
+            "p": np.minimum(tests[rows] * tails, 1),
+        }
+    )

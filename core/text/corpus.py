@@ -7,10 +7,13 @@ import numpy as np
 import polars as pl
 
 from core.arrays import Ints
+from core.limits import require_memory
 from core.progress import Progress
 from core.text.encoding import Encoded, encode
 from core.text.labels import Labels
 from core.text.terms import TermList
+
+BYTES_PER_BYTE = 25  # of text, at the peak of counting n-grams or training
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,9 @@ class Corpus:
     @cached_property
     def words(self) -> Encoded:
         """Made on first use: completing a list of terms never needs it."""
+        require_memory(
+            BYTES_PER_BYTE * self.texts.estimated_size(), f"{self.name}: indexing its words", len(self)
+        )
         return encode(self.texts, self.progress)
 
     @cached_property

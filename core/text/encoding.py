@@ -14,6 +14,7 @@ from core.text.words import join_words, split_words
 
 BREAK = 0  # ends each document, and stands for an unknown word, so that no phrase runs through either
 BLOCK_BYTES = 1 << 21
+REPEAT_CELLS = 1 << 19
 LAST_CHARACTER = "\U0010ffff"
 
 
@@ -29,7 +30,7 @@ class Encoded:
     @cached_property
     def documents(self) -> Ints:
         """The document of each token."""
-        return np.repeat(np.arange(len(self), dtype=np.int32), self.sizes)
+        return repeat(np.arange(len(self), dtype=np.int32), self.sizes)
 
     @cached_property
     def index(self) -> tuple[Ints, Ints]:
@@ -57,16 +58,16 @@ class Encoded:
             return np.empty(0, np.int64)
         order, starts = self.index
         rarest = min(range(len(phrase)), key=lambda i: starts[phrase[i] + 1] - starts[phrase[i]])
-        found = order[starts[phrase[rarest]] : starts[phrase[rarest] + 1]].astype(np.int64) - rarest
-        found = found[np.searchsorted(found, 0) :]
+        found = order[starts[phrase[rarest]] : starts[phrase[rarest] + 1]].astype(np.int64)
+        found = found[np.searchsorted(found, rarest) :] - rarest if rarest else found
         for offset, word in enumerate(phrase):
             if offset != rarest:
-                found = found[self.tokens[found + offset] == word]  # the last `BREAK` ends any overrun
+                found = found[self.tokens[offset:][found] == word]  # the last `BREAK` ends any overrun
         return found
 
     def select(self, chosen: Mask) -> "Encoded":
         """Some of the documents, with the same vocabulary."""
-        return replace(self, tokens=self.tokens[np.repeat(chosen, self.sizes)], sizes=self.sizes[chosen])
+        return replace(self, tokens=self.tokens[repeat(chosen, self.sizes)], sizes=self.sizes[chosen])
 
     def numbered_as(self, other: "Encoded") -> "Encoded":
         if self.vocabulary is other.vocabulary:
@@ -105,6 +106,13 @@ def encode(texts: pl.Series, progress: Progress | None = None) -> Encoded:
     return Encoded(vocabulary.to_list(), tokens, np.diff(np.flatnonzero(tokens == BREAK), prepend=-1))
 
 
+def repeat(values: Array, counts: Ints) -> Array:
+    """`np.repeat` holds the GIL, so a long one is done in slices, between which the screen can draw."""
+    step = len(values) * REPEAT_CELLS // max(int(counts.sum()), 1) + 1
+    starts = range(0, max(len(values), 1), step)
+    return np.concatenate([np.repeat(values[i : i + step], counts[i : i + step]) for i in starts])
+
+
 def runs(ordered: Array) -> tuple[Ints, Ints]:
     """Where each run of equal values starts, and its length."""
     changes = np.ones(len(ordered) + 1, bool)
@@ -131,4 +139,6 @@ def _blocks(texts: pl.Series) -> Iterator[pl.Series]:
 def _ranges(starts: Ints, counts: Ints) -> Ints:
     """`range(start, start + count)` for each pair, end to end."""
     ends = np.cumsum(counts, dtype=np.int32)
-    return np.repeat(starts + counts - ends, counts) + np.arange(ends[-1], dtype=np.int32)
+    places: Ints = np.repeat(starts + counts - ends, counts)
+    places += np.arange(len(places), dtype=np.int32)
+    return places

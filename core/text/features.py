@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from core.arrays import Ints, Mask
-from core.text.encoding import BREAK, Encoded, runs
+from core.text.encoding import BREAK, Encoded, repeat, runs
 
 Matrix: TypeAlias = "csr_array[np.float32]"
 
@@ -23,7 +23,8 @@ class Terms:
     @classmethod
     def of(cls, words: Encoded, least_uses: int = 0, most_pairs: int = 0) -> "Terms":
         """Every word, and the commonest pairs among those with `least_uses`."""
-        known = np.bincount(words.tokens, minlength=len(words.vocabulary)) > 0
+        known = np.zeros(len(words.vocabulary), bool)
+        known[words.tokens] = True
         known[BREAK] = False
         keys = np.sort(_pairs(words)[0]) if most_pairs > 0 else np.empty(0, np.int64)
         starts, counts = runs(keys)
@@ -57,7 +58,7 @@ def tally(keys: Ints, shape: tuple[int, int]) -> Matrix:
     starts, counts = runs(keys)
     keys, firsts = keys[starts], np.arange(shape[0] + 1) * shape[1]
     edges = np.searchsorted(keys, firsts)
-    columns = (keys - np.repeat(firsts[:-1], np.diff(edges))).astype(np.int32)
+    columns = (keys - repeat(firsts[:-1], np.diff(edges))).astype(np.int32)
     return csr_array((counts.astype(np.float32), columns, edges.astype(np.int32)), shape=shape)
 
 

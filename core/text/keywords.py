@@ -14,6 +14,8 @@ from core.text.corpus import Corpus
 from core.text.encoding import runs
 from core.text.words import join_words, spans_of, words_of
 
+PATTERN_CHARACTERS = 200
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -48,7 +50,7 @@ class Usage:
         return excerpt(self.corpus.texts[int(document)], self.words, reach)
 
     def in_cell(self, index: int) -> Ints:
-        return self.documents[self.corpus.cells[self.documents] == index]
+        return self.documents.compress(self.corpus.cells[self.documents] == index)
 
 
 @dataclass(frozen=True)
@@ -88,10 +90,11 @@ def _uses(text: str, words: Sequence[str]) -> list[tuple[int, int]]:
 
 def _first_use(text: str, words: Sequence[str]) -> int:
     """One pass of a pattern finds it, where splitting a very long text into words would stall the screen."""
+    if max(map(len, words)) > PATTERN_CHARACTERS:  # its start is as good as unique
+        return max(text.lower().find(max(words, key=len)[:PATTERN_CHARACTERS]), 0)
     spelled = [
         rf"(?:{re.escape(word)}|{re.escape(normalize('NFD', word))})".replace("'", "['’]") for word in words
     ]
     edge = r"\b" if join_words([words[0], words[-1]]).count(" ") else ""
     pattern = "(?i)" + edge + r"[^\p{L}\p{N}]*".join(spelled) + edge
-    offset = pl.Series([text]).str.find(pattern, strict=False).item() or 0
-    return len(text.encode()[:offset].decode())
+    return int(pl.Series([text]).str.find(pattern, strict=False).item() or 0)

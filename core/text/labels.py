@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from core.tables.table import Column
 BANDS = ("low", "medium", "high")
 BAND_TOPS = (2, 3.5)  # on a five-point scale
 SCALES = ((0, 1), (1, 5), (0.5, 5), (0, 5), (1, 10), (0, 10), (0, 100))
+STRAY, LEAST_FOR_STRAYS = 3, 20  # times the next highest rating; ratings
 # Labels that everyone would put in order, from low to high.
 POLARITIES = (
     ("very negative", "very bad", "terrible"),
@@ -57,11 +58,23 @@ class Labels:
         return cls(column.name, tuple(words[i] for i in order), codes, heights=ordered)
 
 
-def bands_of(ratings: Labels, scale: str | None) -> Labels:
+def without_stray(ratings: Column, notes: list[str]) -> Column:
+    """One number far above all the others, such as a total or 44 for 4, would move every band."""
+    values = np.sort(ratings.data[~ratings.missing()]) if ratings.ordered else np.empty(0)
+    if len(values) < LEAST_FOR_STRAYS or not 0 < STRAY * values[-2] < values[-1]:
+        return ratings
+    stray = f"{ratings.show(float(values[-1]))} is far above every other '{ratings.name}'"
+    notes.append(f"{stray}, so its row counts as unrated (see --scale)")
+    return replace(ratings, data=np.where(ratings.data == values[-1], np.nan, ratings.data))
+
+
+def bands_of(ratings: Labels, scale: str | None, notes: list[str]) -> Labels:
     """Low, medium and high. Labels that are words are their own bands."""
     if ratings.numbers is None:
         return ratings
     low, high = _given_scale(scale, ratings) if scale else _fitting_scale(ratings.numbers)
+    if not scale and high not in (1, 5):
+        notes.append(f"bands take '{ratings.column}' to run from {low:g} to {high:g} (see --scale)")
     points = np.round(1 + 4 * (ratings.numbers - low) / (high - low), 9)
     bands = np.append(np.searchsorted(BAND_TOPS, points), -1).astype(np.int32)
     return Labels(ratings.column, BANDS, bands[ratings.codes])

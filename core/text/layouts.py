@@ -33,8 +33,16 @@ def read_layout(source: Source, reading: Reading) -> Sheet:
     text = decode(data, source.name, options.encoding).text
     if not text.strip():
         raise UserError(f"{source.name}: the file is empty")
-    sheet = _as_table(text, source, replace(reading, delimiters=DELIMITERS)) or _plain(text, source, reading)
+    sheet = _as_table(text, source, replace(reading, delimiters=_delimiters(text))) or _plain(
+        text, source, reading
+    )
     return sheet if source.label is None else with_label(sheet, source.label)
+
+
+def _delimiters(text: str) -> str:
+    """Text is full of commas and has no tabs, so a tab inside nearly every line settles it."""
+    lines = [line for each in text[:PROBE_CHARACTERS].split("\n")[:PROBE_LINES] if (line := each.strip())]
+    return "\t" if sum("\t" in line for line in lines) >= 0.9 * len(lines) else DELIMITERS
 
 
 def _as_table(text: str, source: Source, reading: Reading) -> Sheet | None:

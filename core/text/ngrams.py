@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import Ints, Mask
 from core.progress import Progress, in_parallel
-from core.text.encoding import BREAK, Encoded, largest, runs
+from core.text.encoding import BREAK, Encoded, largest, repeat, runs
 
 ROOM = 2**63
 
@@ -45,7 +45,8 @@ def grams_up_to(words: Encoded, longest: int, room: int = ROOM) -> Iterator[Gram
     """Keys stay below `room` where they can, for a caller that packs more beside them."""
     base, size = len(words.vocabulary), len(words.tokens)
     tokens = np.concatenate([words.tokens, np.full(longest, BREAK, words.tokens.dtype)])
-    keys, whole, limit = words.tokens.astype(np.int64), words.tokens != BREAK, base
+    keys: Ints = words.tokens.astype(np.int64)
+    whole, limit = words.tokens != BREAK, base
     ranked, examples = 0, keys[:0]
     for length in range(1, longest + 1):
         if length > 1:
@@ -82,5 +83,5 @@ def _ranks(keys: Ints) -> tuple[Ints, Ints]:
     order = np.argsort(keys)
     starts, counts = runs(keys[order])
     ranks = np.empty(len(keys), np.int64)
-    ranks[order] = np.repeat(np.arange(len(starts)), counts)
+    ranks[order] = repeat(np.arange(len(starts)), counts)
     return ranks, order[starts]

@@ -19,7 +19,7 @@ from core.tables.readers.reading import Reading
 from core.tables.sheet import LINE, Block, Sheet, check_maps, edit_cells, stack
 from core.tables.table import Column, Kind, Table
 from core.text.corpus import Corpus
-from core.text.labels import Labels, bands_of
+from core.text.labels import Labels, bands_of, without_stray
 from core.text.layouts import read_layout
 from core.text.roles import Roles, find_roles
 from core.text.terms import TermList
@@ -72,19 +72,24 @@ def _corpus(
         if not kept.all():
             notes.append(f"left out {plural(int((~kept).sum()), 'line')} with no weight or no term")
         return replace(
-            corpus, terms=TermList.of(texts.filter(kept), weights[kept]), notes=tuple(notes)
+            corpus, columns=(), terms=TermList.of(texts.filter(kept), weights[kept]), notes=tuple(notes)
         ), roles
     notes += roles.doubts(sheet.names, options)
+    if blank := frame[roles.text].null_count():
+        notes.append(f"no text in {plural(blank, 'row')}")
     ratings = groups = None
     if roles.rating:
-        ratings = _labels(_column(sheet, frame[roles.rating], options, notes), roles.cut, notes)
+        column = _column(sheet, frame[roles.rating], options, notes)
+        ratings = _labels(
+            column if options.scale or roles.cut else without_stray(column, notes), roles.cut, notes
+        )
         if ratings and ratings.numbers is None and len(ratings.names) > MOST_CLASSES:
             raise _too_many(sheet, ratings, MOST_CLASSES, "target")
     if roles.group:
         groups = _labels(_column(sheet, frame[roles.group], options, notes), None, notes)
         if groups and len(groups.names) > MOST_GROUPS:
             raise _too_many(sheet, groups, MOST_GROUPS, "group")
-    bands = ratings and bands_of(ratings, options.scale)
+    bands = ratings and bands_of(ratings, options.scale, notes)
     return replace(corpus, ratings=ratings, bands=bands, groups=groups, notes=tuple(notes)), roles
 
 
@@ -118,7 +123,9 @@ def _column(
 def _labels(column: Column, cut: str | None, notes: list[str]) -> Labels | None:
     labels = Labels.of(column, cut)
     if lacking := int((labels.codes < 0).sum()):
-        notes.append(f"{plural(lacking, 'row')} with no '{column.name}' count only where that is not needed")
+        notes.append(
+            f"no '{column.name}' in {plural(lacking, 'row')}: searched, but left out wherever it is needed"
+        )
     return labels if lacking < len(labels.codes) else None
 
 

@@ -130,11 +130,15 @@ def _named(columns: Sequence[str], names: Sequence[str]) -> str | None:
 
 def _text_column(sheet: Sheet, free: dict[str, Profile]) -> str:
     """The wordiest, with a fitting name counting threefold."""
+
+    def could_be(name: str, column: Profile) -> bool:
+        alone = len(free) <= 2 and not is_named(name, (*RATING, *GROUP))
+        return column.words >= 2 or not column.repeats or is_named(name, TEXT) or alone
+
     wordy = {
         name: each.words * (3 if is_named(name, TEXT) else 1)
         for name, each in free.items()
-        if not each.numeric
-        and (each.words >= 2 or not each.repeats or is_named(name, TEXT) or len(free) <= 2)
+        if each.filled and not each.numeric and could_be(name, each)
     }
     if not wordy:
         raise UserError(
@@ -165,5 +169,6 @@ def _weight_column(
         return None
     name, tabbed = numeric[0], sheet.dialect is not None and sheet.dialect.delimiter == "\t"
     short = prose is not None and prose.words < SHORT_TERMS
-    listed = name in sheet.unnamed and (short or (tabbed and name == sheet.names[0]))
+    other = is_named(name, RATING) or IDENTIFIER.search(name)
+    listed = not other and (short or (tabbed and name == sheet.names[0]))
     return name if is_named(name, WEIGHT) or (listed and frame[name].n_unique() > FEW_NUMBERS) else None

@@ -57,7 +57,8 @@ class Trained:
         """The median rating, which is off by least on average."""
         if self.ratings.numbers is None:
             return None
-        return self.ratings.numbers[self.classes][(probabilities.cumsum(-1) >= 0.5 - 1e-12).argmax(-1)]
+        middle = (probabilities.cumsum(-1) >= 0.5 - 1e-12).argmax(-1)
+        return np.asarray(self.ratings.numbers[self.classes[middle]])
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,11 @@
 """A prediction with its working, and how a model scores."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from core.errors import listing
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 FAINT, STRONG = 0.15, 1.0  # pulls, in log odds, from which a word is tinted, and bold
 TINTED_WORDS = 500
 LISTED_TERMS, LISTED_CLASSES = 30, 12
+FEWEST_BARS = 5
+NUMBERED = re.compile(r"^[A-Za-z_]+_(?=\d)")  # the start of a label such as `__label__3`
 UNSEEN = "dim underline"
 
 
@@ -95,9 +99,10 @@ def verdict(prediction: "Prediction") -> Text:
 def chart(prediction: "Prediction", width: int, height: int) -> list[Text]:
     """Each class's probability: columns along a scale that fits, or else bars for the likeliest few."""
     chances = prediction.probabilities
-    names, step = [name.removesuffix(".0") for name in chances], min(width // len(chances), 7)
-    if prediction.expected is None or len(chances) < 3 or step <= max(3, *map(len, names)):
-        best = sorted(chances, key=lambda name: -chances[name])[: height + 2]
+    ordered, step = prediction.trained.ratings.heights is not None, min(width // len(chances), 7)
+    names = [NUMBERED.sub("", name).removesuffix(".0") for name in chances]
+    if not ordered or len(chances) < 3 or step <= max(2, *map(cell_len, names)):
+        best = sorted(chances, key=lambda name: -chances[name])[: max(height + 2, FEWEST_BARS)]
         room = min(max(line(name).cell_len for name in best), width // 3)
         gauge = min(width - room - 8, 40)
         return [line(fit(n, room), " ", bar(chances[n], gauge), f" {percent(chances[n]):>6}") for n in best]
@@ -109,7 +114,8 @@ def chart(prediction: "Prediction", width: int, height: int) -> list[Text]:
         )
         for floor in reversed(range(height))
     ]
-    figures = [f"{p:.0%}" if p < 0.995 or step > 4 else "99%" for p in chances.values()]
+    most = 100 if step > 4 else 99  # that a column has room for
+    figures = [f"{min(round(100 * p), most)}{'%' * (step > 3)}" for p in chances.values()]
     return [
         *columns,
         line(*((name.center(step - 1).rjust(step), look) for name, look in zip(names, looks, strict=True))),

@@ -66,7 +66,8 @@ def unique_strip(counted: Sequence["Counted"], chosen: int, width: int) -> list[
 
 
 def per_hundred(rate: float) -> str:
-    return f"{100 * rate:.1f}" if rate < 0.9995 else "100"
+    decimals = 2 if 0.00005 <= rate < 0.00095 else 1 if rate < 0.9995 else 0
+    return f"{100 * rate:.{decimals}f}"
 
 
 def cell_name(cell: "Cell") -> str:
@@ -177,7 +178,7 @@ def match_row(label: Text, excerpt: "Excerpt", width: int) -> Text:
 def match_lines(usage: "Usage", document: int, width: int) -> list[Text]:
     """A document with the phrase marked: whole or, if it is very long, the part round its first use."""
     label = tag(usage.corpus, document)
-    body = wrap(marked(usage.excerpt(document, PAGE_REACH)), width - label.cell_len)
+    body = wrap(marked(usage.excerpt(document, PAGE_REACH)), width - label.cell_len - 1)
     return [line(" " * label.cell_len if i else label, each) for i, each in enumerate(body)]
 
 
@@ -185,7 +186,7 @@ def contrast_summary(result: "Contrasts") -> str:
     if not result.tested:
         return f"No phrase is in enough {result.noun}s to compare the groups."
     if not result.found:
-        return f"Of {plural(result.tested, 'phrase')} tested, none differs between groups by more than chance allows."
+        return f"Of {plural(result.tested, 'phrase')} tested, none differs by more than chance allows."
     folded = f", not counting {result.folded:,} that only contain one of these" if result.folded else ""
     return (
         f"Of {plural(result.tested, 'phrase')} tested, {len(result.found):,} set a group apart{folded}. "

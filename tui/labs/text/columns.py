@@ -11,7 +11,7 @@ ROLES = {"target": "rating", "group": "group", "text_column": "text"}  # by opti
 
 def choose_columns(lab: Lab, request: Request, corpus: Corpus) -> None:
     if not corpus.columns:
-        raise UserError(f"{corpus.name} is plain text, with no columns to choose among")
+        raise UserError(f"{corpus.name} is not a table, so it has no columns to choose among")
     now = {
         "target": corpus.ratings.column if corpus.ratings else "",
         "group": corpus.groups.column if corpus.groups else "",

@@ -15,6 +15,8 @@ from tui.views.safe import line
 from tui.views.text import LINE_REACH, Histogram, clipped, match_row, tag, usage_summary
 from tui.widgets.pane import Pane
 
+EXAMPLES = 8
+
 
 @dataclass(frozen=True)
 class Found:
@@ -23,13 +25,12 @@ class Found:
     examples: Sequence[tuple[Text, Excerpt]]
 
 
-def look_up(corpus: Corpus, phrase: str, lines: int = 0) -> Found | None:
-    """A worker's part: the counts, and as many examples as `lines` leave room for below them."""
+def look_up(corpus: Corpus, phrase: str) -> Found | None:
+    """A worker's part: the counts, and examples from all through the corpus."""
     if not words_of(phrase):
         return None
     usage = find_phrase(corpus, phrase)
-    room = max(lines - len(usage.cells) - 2, 0)
-    some = usage.documents[:: len(usage.documents) // max(room, 1) or 1][:room]
+    some = usage.documents[:: len(usage.documents) // EXAMPLES or 1][:EXAMPLES]
     return Found(
         usage, Histogram(usage), [(tag(corpus, each), usage.excerpt(each, LINE_REACH)) for each in some]
     )

@@ -41,7 +41,7 @@ class TextLab(Lab):
     NAME = "text"
     DEFAULT_CSS = stylesheet(__file__)
     BINDINGS = [
-        Binding("slash", "search", "find", tooltip="Go to the search field"),
+        Binding("slash", "search", "find", tooltip="Go to the search field", key_display="/", show=False),
         Binding("w", "write", "write", tooltip="Go to the scratchpad"),
         Binding("c", "contrast", "contrasts", tooltip="Switch between n-grams and contrasts between groups"),
         Binding("m", "model", "model", tooltip="Next model: auto, or bayes with each smoothing"),
@@ -162,13 +162,14 @@ class TextLab(Lab):
 
     def _follow(self, phrase: str) -> None:
         if corpus := self.corpus:
-            lines, pane = self.histogram.size.height, self.histogram
-            self.run("histogram", lambda _: look_up(corpus, phrase, lines), pane.present, pane=pane)
+            self.run(
+                "histogram", lambda _: look_up(corpus, phrase), self.histogram.present, pane=self.histogram
+            )
 
     def _find(self, phrase: str) -> None:
         if corpus := self.corpus:
             self.run(
-                "read", lambda _: look_up(corpus, phrase), lambda found: found and self._read(found.usage)
+                "read", lambda _: look_up(corpus, phrase), lambda it: self._read(it.usage) if it else None
             )
 
     def _read(self, usage: Usage, cell: int | None = None) -> None:

@@ -28,7 +28,7 @@ class PhrasesPane(Pane):
 
     def __init__(self, lab: Lab, length: int, contrasting: bool) -> None:
         super().__init__("N-grams")
-        self.length, self.contrasting = length, contrasting
+        self.length, self.contrasting = min(max(length, 1), LONGEST), contrasting
         self._lab = lab
         self._corpus: Corpus | None = None
         self._counted: Sequence[Counted] = ()

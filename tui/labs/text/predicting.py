@@ -15,6 +15,8 @@ if TYPE_CHECKING:  # SciPy loads with the first model, after search already work
     from core.text.evaluation import Trial
     from core.text.sentiment import Prediction, Trained
 
+UNRATED = "These texts have no ratings or labels to learn from."
+
 
 class Predictor:
     """Keeps each method's model and score, so that switching back is instant."""
@@ -38,9 +40,12 @@ class Predictor:
         self._show_score()
         if method in self._models:
             self._trained(self._models[method])
+        elif corpus and corpus.ratings is None:
+            self._why.wait(UNRATED + (" Press t to name their column." if corpus.columns else ""))
+            self._scratchpad.say("It needs texts with ratings or labels.")
         elif corpus:
             self._why.wait(f"Training {method}…")
-            self._scratchpad.say("" if corpus.ratings else "It needs texts with ratings or labels.")
+            self._scratchpad.say("")
             self._lab.run("train", lambda it: _train(corpus, method, it), self._trained, pane=self._why)
 
     def predict(self) -> None:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:  # SciPy loads with the first model, after search already work
     from core.text.sentiment import Prediction
 
 INVITATION = "Write a sentence here, to see what it would get and which words pull it there."
+PRIOR = "With nothing written yet, these are the shares in the training texts."
 WORD_CELLS = 7  # about what a signed word takes
 
 
@@ -43,7 +44,7 @@ class Scratchpad(Vertical):
             self.say(INVITATION)
             return
         self.border_subtitle = legend(prediction)
-        self.words.show(lambda width: self._near_cursor(prediction, width))
+        self.words.show(lambda width: self._near_cursor(prediction, width - 1))  # a line keeps its last space
 
     def say(self, message: str) -> None:
         self.border_subtitle = ""
@@ -99,7 +100,8 @@ class WhyPane(Pane):
             odds = [*chart(prediction, width, height), *([line()] if height > 1 else [])]
             if not prediction.note:
                 return [*odds, *ledger.header(width)]
-            return [*odds, *wrap((f"{prediction.note.capitalize()}.", style.MUTED), width)]
+            note = f"{prediction.note.capitalize()}." if prediction.text.strip() else PRIOR
+            return [*odds, *wrap((note, style.MUTED), width)]
 
         def footer(width: int) -> list[Text]:
             unseen = [fit((f"unseen: {listing(prediction.unseen)}", style.MUTED), width)]

@@ -1,0 +1,18 @@
+import pytest
+
+from core.options import Options
+from core.request import Request
+from core.text.reading import open_corpus
+
+
+@pytest.fixture
+def read(write):
+    def read(content, name="reviews.csv", **options):
+        return open_corpus(Request.of([str(write(content, name))], Options(**options)))[0]
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return open_corpus(Request.of(["course-reviews"]))[0]

@@ -1,0 +1,55 @@
+import random
+
+import pytest
+
+from core.errors import UserError
+from core.text.contrasts import find_contrasts
+
+
+def reviews(seed, extra=lambda rating, group, chance: "", groups="MW", size=1500):
+    """The last group is rated higher, and `great` goes with a high rating in every group."""
+    chance, rows = random.Random(seed), ["rating,group,text"]
+    for _ in range(size):
+        group = chance.choice(groups)
+        rating = 5 if chance.random() < (0.8 if group == groups[-1] else 0.3) else 1
+        words = [f"w{chance.randrange(60)}" for _ in range(8)] + ["great"] * (
+            rating == 5 and chance.random() < 0.6
+        )
+        rows.append(f"{rating},{group},{' '.join(words)} {extra(rating, group, chance)}")
+    return "\n".join(rows)
+
+
+def test_a_difference_in_ratings_alone_is_no_contrast(read):
+    results = [find_contrasts(read(reviews(seed))) for seed in range(10)]
+    assert min(each.tested for each in results) >= 60
+    assert sum(bool(each.found) for each in results) <= 1
+
+
+@pytest.mark.parametrize("groups", ["MW", "ABW"])
+def test_a_planted_phrase_is_found_once(read, groups):
+    def extra(rating, group, chance):
+        return "bossy" if chance.random() < (0.2 if group == "W" else 0.05) else ""
+
+    (found,) = find_contrasts(read(reviews(1, extra, groups))).found
+    assert (found.term, found.group, found.band) == ("bossy", "W", None)
+    assert (found.rate, found.others) == pytest.approx((0.2, 0.05), abs=0.04)
+
+
+def test_differences_that_cancel_over_the_bands_are_still_found(read):
+    def extra(rating, group, chance):
+        return "tough" if chance.random() < (0.3 if (group == "W") == (rating == 1) else 0.1) else ""
+
+    found = find_contrasts(read(reviews(2, extra))).found[0]
+    assert (found.term, (found.group, found.band) in [("W", "low"), ("M", "high")]) == ("tough", True)
+
+
+def test_the_statistic_is_the_textbook_one(read):
+    rows = ["M,yes word"] * 30 + ["M,word word"] * 70 + ["W,yes word"] * 10 + ["W,word word"] * 90
+    found = find_contrasts(read("\n".join(["group,text", *rows])), longest=1).found[0]
+    variance = 100 * 100 * 40 * 160 / (200**2 * 199)
+    assert (found.term, found.reviews, found.z) == ("yes", 30, pytest.approx((30 - 20 - 0.5) / variance**0.5))
+
+
+def test_contrasts_need_groups(read):
+    with pytest.raises(UserError, match="need two groups"):
+        find_contrasts(read("rating,text\n1,a b\n5,c d\n"))

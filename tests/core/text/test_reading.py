@@ -1,0 +1,175 @@
+import gzip
+
+import pytest
+
+from core.errors import UserError
+from core.options import Options
+from core.request import Request
+from core.text.reading import open_corpus
+
+ROWS = [
+    ("5", "W", "Clear, kind and très drôle"),
+    ("1.5", "M", "He never came to class"),
+    ("3", "W", "It was fine I suppose"),
+    ("4", "M", "Good notes and fair exams"),
+]
+
+
+def table(delimiter=",", header=("Rating", "Gender", "Comment"), rows=ROWS):
+    lines = [header, *rows] if header else rows
+    return "".join(delimiter.join(f'"{c}"' if delimiter in c else c for c in row) + "\n" for row in lines)
+
+
+def content(corpus):
+    ratings, groups = corpus.ratings, corpus.groups
+    rows = zip(ratings.numbers[ratings.codes], groups.codes, corpus.texts, strict=True)
+    return [(f"{rating:g}", groups.names[group], text) for rating, group, text in rows]
+
+
+SAVED = {
+    "commas": table(),
+    "semicolons and decimal commas": table(";").replace("1.5", "1,5"),
+    "tabs": table("\t"),
+    "bars": table("|"),
+    "no header": table(header=None),
+    "other names": table(header=("a", "b", "c")),
+    "text first": table(header=("TEXT", "SEX", "STARS"), rows=[row[::-1] for row in ROWS]),
+    "an id column": table(
+        header=("id", "score", "group", "body"), rows=[(str(i), *r) for i, r in enumerate(ROWS)]
+    ),
+    "a title and empty rows": "Spring reviews,,\n\n" + table().replace("\n3", "\n,,\n\n3"),
+    "windows": table().replace("\n", "\r\n").encode("cp1252"),
+    "utf-16": table("\t").encode("utf-16"),
+    "packed": gzip.compress(table().encode()),
+}
+
+
+@pytest.mark.parametrize("name", ["reviews.csv", "reviews.txt"])
+@pytest.mark.parametrize("saved", SAVED)
+def test_a_table_reads_the_same_however_it_was_saved(read, saved, name):
+    assert content(read(SAVED[saved], name)) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "documents"),
+    [
+        ("one two\nthree\n\nfour\n", {}, ["one two three", "four"]),
+        ("one two\nthree\n\nfour\n", {"layout": "lines"}, ["one two", "three", "four"]),
+        ("one\ntwo\n\n\n", {}, ["one", "two"]),
+        ("a\n" * 60 + "\nb\n", {}, ["a"] * 60 + ["b"]),
+        (
+            "Well, no.\nWell, yes.\nOh, why?\nOh, dear.\n",
+            {},
+            ["Well, no.", "Well, yes.", "Oh, why?", "Oh, dear."],
+        ),
+        ('1 of 3\n2 "of 3\n3 of\x853\n', {}, ["1 of 3", '2 "of 3', "3 of\x853"]),
+        ("Title\none\ntwo\n", {"skip": 1}, ["one", "two"]),
+    ],
+)
+def test_plain_text(read, text, options, documents):
+    corpus = read(text, "plain.txt", **options)
+    assert (corpus.texts.to_list(), corpus.ratings, corpus.groups) == (documents, None, None)
+
+
+def test_one_column_from_a_spreadsheet(read):
+    corpus = read('Review\n"Good, very good"\nBad, sadly\n"Two\nlines"\n')
+    assert corpus.texts.to_list() == ["Good, very good", "Bad, sadly", "Two\nlines"]
+
+
+def test_a_file_for_each_class_has_a_document_a_line(write):
+    good, bad = write("1, 2\n\n3, 4\n5, 6", "a.txt"), write("bad", "b.txt")
+    files = [f"pos={good}", f"neg={bad}"]
+    corpus, _ = open_corpus(Request.of(files))
+    assert (corpus.ratings.names, corpus.ratings.codes.tolist()) == (("neg", "pos"), [1, 1, 1, 0])
+
+
+def test_many_different_numbers_make_a_list_of_terms(read):
+    lines = [f"  {100 + i}\tTown {i}, Land\n" for i in range(21)]
+    assert read("21\n" + "".join(lines), "towns.txt").terms.starting("town 2", 1) == [("Town 20, Land", 120)]
+    assert read("".join(lines[:20]), "towns.txt").terms is None
+    assert read("".join(lines[:3]), "towns.txt", layout="terms").terms.starting("", 1) == [
+        ("Town 2, Land", 102)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("ratings", "options", "bands"),
+    [
+        ("1 2 2.5 3.5 4", {}, "low low medium medium high"),
+        ("0 1", {}, "low high"),
+        ("1 3 4 6 7 10", {}, "low low medium medium high high"),
+        ("-2 0 1", {}, "low medium high"),
+        ("25 26 62 63", {}, "low medium medium high"),
+        ("1 4 5", {"scale": "1..10"}, "low medium medium"),
+        ("Pos neg pos", {"exact_case": False}, "Pos neg Pos"),
+        ("1 4 5", {"target": "RATING>4"}, "<=4 <=4 >4"),
+    ],
+)
+def test_bands(read, ratings, options, bands):
+    corpus = read("rating,text\n" + "".join(f"{each},some words\n" for each in ratings.split()), **options)
+    assert [corpus.bands.names[code] for code in corpus.bands.codes] == bands.split()
+
+
+@pytest.mark.parametrize(
+    "names",
+    [("negative", "neutral", "positive"), ("1 star", "2 stars", "10 stars"), ("cats", "dogs", "eels")],
+)
+def test_word_labels_are_put_in_order(read, names):
+    ratings = read(
+        "label,text\n" + "".join(f"{each},some more words here\n" for each in reversed(names))
+    ).ratings
+    assert (ratings.names, ratings.heights is None) == (names, "cats" in names)
+
+
+def test_unrated_rows_are_kept_and_counted(read):
+    corpus = read("rating,text\n" + "4,a b\n" * 8 + "N/A,c d\n,e f\nunrated,g h\n")
+    assert (len(corpus), corpus.ratings.names) == (11, ("4",))
+    assert any("3 rows" in note for note in corpus.notes)
+
+
+def test_columns_can_be_named_and_rows_chosen(read):
+    text = "stars,ease,dept,gender,title,review\n"
+    text += "1,5,art,M,No,far too dull\n5,2,law,W,Yes,a fine class\n4,2,art,W,Eh,ok\n"
+    corpus = read(text)
+    assert (corpus.texts.name, corpus.ratings.column, corpus.groups.column) == ("review", "stars", "gender")
+    corpus = read(text, target="Ease", group="dept", text_column="title", where=("gender=W",))
+    assert (corpus.texts.to_list(), corpus.ratings.names, corpus.groups.names) == (
+        ["Yes", "Eh"],
+        ("2",),
+        ("art", "law"),
+    )
+    assert len(read(text, sample=2)) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("", {}, "empty"),
+        ("\ufeff \n", {}, "empty"),
+        ("rating,text\n", {}, "no text"),
+        ("a,b\n1,2\n3,4\n", {}, "no column holds text"),
+        ("rating,group,review\n" + "1,M,\n2,W,\n" * 3, {}, "no column holds text"),
+        (table(), {"group": "gendr"}, "did you mean 'Gender'"),
+        (table(), {"layout": "grid"}, "is for ratings"),
+        (table(), {"scale": "1..3"}, "outside --scale"),
+        (table(), {"scale": "five"}, "LOW..HIGH"),
+        (table(), {"map": ("x=y",)}, "matches no cell"),
+        (table() + "2,M,too,many\n", {}, "--skip-bad-rows"),
+    ],
+)
+def test_mistakes_name_their_cause(read, text, options, message):
+    with pytest.raises(UserError, match=message):
+        read(text, **options)
+
+
+def test_a_test_file_is_matched_by_name(write):
+    training = write("stars,ease,text\n1,5,a b\n5,2,c d\n")
+    test = write("TEXT,Ease,stars\ne f,3,1\n", "test.csv")
+    _, read = open_corpus(Request.of([str(training)], Options(target="ease"), [str(test)]))
+    assert (read.texts.to_list(), read.ratings.names) == (["e f"], ("3",))
+
+
+def test_a_total_row_does_not_move_the_scale(read):
+    corpus = read("text,rating\n" + "so good,5\nso bad,1\n" * 10 + "Total,60\n")
+    assert (corpus.ratings.names, corpus.cell_sizes.tolist()) == (("1", "5"), [10, 0, 10])
+    assert any("60 is far above" in note for note in corpus.notes)

@@ -1,0 +1,195 @@
+import math
+import random
+from functools import cache
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import Ridge
+from sklearn.naive_bayes import MultinomialNB
+
+from core.errors import UserError
+from core.progress import Cancelled, Progress
+from core.text import additive, sentiment
+from core.text.calibration import Blend, fit_blend, softmax
+from core.text.evaluation import cross_validate, score_holdout, score_test
+from core.text.features import Terms
+from core.text.methods import METHODS, Method
+from core.text.sentiment import explain, train
+from core.text.words import split_words
+
+AUTO, LAPLACE, PLUS_ONE, NONE = METHODS
+SMALL = "rating,text\n1,bad bad class\n1,dull\n5,good class\n"
+trained_on = cache(train)
+
+
+def test_bayes_equals_scikit_learn(sample):
+    held = np.arange(len(sample)) % 5 == 4
+    held[300:] = True  # little training, so that some words are unseen
+    words, vectorizer = split_words(sample.texts), CountVectorizer(analyzer=list)
+    counts = vectorizer.fit_transform(words.filter(~held).to_list())
+    peer = MultinomialNB().fit(counts, sample.ratings.codes[~held])
+    ours = train(sample, LAPLACE, rows=~held).probabilities(sample.words.select(held))
+    assert np.allclose(
+        ours, peer.predict_proba(vectorizer.transform(words.filter(held).to_list())), atol=1e-12
+    )
+
+
+@pytest.mark.parametrize(
+    ("method", "low", "high"), [(LAPLACE, 3 / 8, 1 / 6), (PLUS_ONE, 3 / 5, 1 / 3), (NONE, 2 / 4, 0)]
+)
+def test_each_smoothing_by_hand(read, method, low, high):
+    prediction = explain(train(read(SMALL), method), "Bad")
+    assert prediction.evidence[0].likelihoods == pytest.approx((low, high))
+    assert prediction.probabilities["1"] == pytest.approx(2 * low / (2 * low + high))
+    assert math.isinf(prediction.margin) == (method == NONE)
+
+
+@pytest.mark.parametrize(
+    ("method", "text", "cause"),
+    [(AUTO, "zzz 😀", "no word here"), (LAPLACE, "", "no words"), (NONE, "bad good", "rule out every class")],
+)
+def test_text_that_says_nothing_gets_the_prior(read, method, text, cause):
+    prediction = explain(train(read(SMALL), method), text)
+    assert prediction.probabilities == pytest.approx({"1": 2 / 3, "5": 1 / 3})
+    assert cause in prediction.note
+    assert prediction.margin == pytest.approx(prediction.base + sum(e.weight for e in prediction.evidence))
+
+
+@pytest.mark.parametrize("method", METHODS[:3], ids=str)
+@given(
+    words=st.lists(
+        st.sampled_from(["very", "helpful", "not", "good", "he", "is", "rude", "zzqx"]), max_size=9
+    )
+)
+def test_the_working_adds_up(sample, method, words):
+    prediction = explain(trained_on(sample, method), " ".join(words))
+    chances = prediction.probabilities
+    assert sum(chances.values()) == pytest.approx(1)
+    assert sorted(chances, key=lambda label: -chances[label])[:2] == [prediction.label, prediction.against]
+    assert prediction.margin == pytest.approx(
+        math.log(chances[prediction.label] / chances[prediction.against])
+    )
+    assert prediction.margin == pytest.approx(prediction.base + sum(e.weight for e in prediction.evidence))
+    assert sum(pull or 0 for _, pull in prediction.words) == pytest.approx(
+        sum(e.pull for e in prediction.evidence)
+    )
+    assert prediction.unseen == ["zzqx"] * ("zzqx" in words)
+    assert sum(p for label, p in chances.items() if float(label) < prediction.expected) < 0.5
+    assert sum(p for label, p in chances.items() if float(label) <= prediction.expected) >= 0.5
+
+
+@pytest.mark.parametrize("method", METHODS, ids=str)
+def test_scoring_many_texts_agrees_with_explaining_each(sample, method, monkeypatch):
+    monkeypatch.setattr(sentiment, "BLOCK_CELLS", 2000)
+    trained = trained_on(sample, method)
+    together = trained.probabilities(sample.words.select(np.arange(len(sample)) < 5))
+    assert np.allclose(
+        together, [[*explain(trained, each).probabilities.values()] for each in sample.texts[:5]]
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "low", "high"),
+    [
+        ("I loved it, she is an amazing teacher", 4.5, 5),
+        ("a good class and I learned a lot", 3.5, 4.5),
+        ("it was okay, nothing special", 2.5, 3.5),
+        ("not good and not helpful", 1, 2.5),
+        ("terrible, the worst course ever", 1, 1.5),
+    ],
+)
+def test_a_newcomers_sentence_gets_a_sensible_answer(sample, text, low, high):
+    assert low <= explain(trained_on(sample, AUTO), text).expected <= high
+
+
+@pytest.mark.parametrize("method", METHODS, ids=str)
+def test_words_pull_towards_their_end_of_the_scale(sample, method):
+    (_, good), (_, bad), (_, unseen) = explain(trained_on(sample, method), "wonderful rude zzqx").words
+    assert (good > 0, bad < 0, unseen) == (True, True, None)
+
+
+def topics(count, rows, seed=0):
+    chance = random.Random(seed)
+    lines = ["label,text"]
+    for label in (i % count for i in range(rows)):
+        words = (f"w{label if chance.random() < 0.3 else chance.randrange(count * 2)}" for _ in range(8))
+        lines.append(f"topic {chr(65 + label % 26) * (1 + label // 26)},{' '.join(words)}")
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize("count", [2, 4, 40])
+def test_auto_is_accurate_and_calibrated_on_labels_with_no_order(read, count):
+    trained, test = train(read(topics(count, 1200)), AUTO), read(topics(count, 2000, seed=1))
+    chances = trained.probabilities(test.words)
+    accuracy = (chances.argmax(1) == test.ratings.codes).mean()
+    assert accuracy > 0.6
+    assert chances.max(1).mean() == pytest.approx(accuracy, abs=0.04)
+
+
+def test_auto_learns_from_three_texts_and_says_it_is_rough(read):
+    trained = train(read(SMALL), AUTO)
+    assert [explain(trained, text).label for text in ("bad", "good class")] == ["1", "5"]
+    assert "not calibrated" in trained.notes[0]
+
+
+def test_ridge_equals_scikit_learn(sample, monkeypatch):
+    monkeypatch.setattr(additive, "RIDGE_STEPS", 60)
+    matrix = additive._presence(Terms.of(sample.words).counts(sample.words)[:300])
+    targets = sample.ratings.codes[:300, None].astype(np.float32)
+    ours = additive._ridge(matrix, np.ones((matrix.shape[1], 1), np.float32), targets, Progress())
+    assert np.allclose(
+        ours[:, 0], Ridge(additive.PENALTY).fit(matrix.toarray(), targets[:, 0]).coef_, atol=1e-3
+    )
+
+
+def test_the_softmax_recovers_a_known_blend():
+    chance = np.random.default_rng(0)
+    own, shared = chance.normal(size=(2, 20_000, 3)), chance.normal(size=(20_000, 1))
+    true = Blend(np.array([1.5, -0.5]), np.array([[1.0, 0, -1]]), np.array([0.3, 0, -0.3]))
+    classes = (softmax(true.apply(own, shared) + true.base).cumsum(1) > chance.random((20_000, 1))).argmax(1)
+    found = fit_blend(own, shared, classes, Blend(np.zeros(2), np.zeros((1, 3)), np.zeros(3)), Progress())
+    for part in ("own", "shared", "base"):
+        assert np.allclose(getattr(found, part), getattr(true, part), atol=0.06)
+
+
+def test_held_out_texts_are_not_learned_from(read):
+    corpus = read(
+        "rating,text\n" + "".join(f"{1 + i % 2 * 4},only{i} here\n" for i in range(100)) + ",unrated one\n"
+    )
+    trial = cross_validate(corpus, LAPLACE, 5)
+    assert (trial.score.rows, trial.score.accuracy, trial.mae) == (100, 0.5, 2)
+    assert score_holdout(corpus, AUTO).score.rows == 20
+
+
+def test_a_test_file_may_spell_its_labels_otherwise_and_have_new_ones(read):
+    trial = score_test(
+        train(read(SMALL), LAPLACE), read("rating,text\n1.0,so bad\n5.0,good good\n3.0,dull too\n")
+    )
+    assert (trial.score.correct, trial.score.new_labels, trial.mae) == (2, ("3.0",), pytest.approx(2 / 3))
+    with pytest.raises(UserError, match="--map"):
+        score_test(train(read(SMALL), LAPLACE), read("rating,text\nneg,so bad\npos,so good\n"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("rating,text\n5,a b\n5,c d\n", "needs two classes"), ("just words\n", "LABEL=FILE")],
+)
+def test_there_must_be_something_to_learn(read, text, message):
+    with pytest.raises(UserError, match=message):
+        train(read(text, "a.txt"), Method())
+
+
+@pytest.mark.parametrize("method", METHODS, ids=str)
+def test_texts_with_no_words_train_to_the_prior(read, method):
+    trained = train(read("rating,text\n" + "1,😀\n5,\n5,!!\n" * 20), method)
+    assert explain(trained, "anything").probabilities == pytest.approx({"1": 1 / 3, "5": 2 / 3})
+
+
+def test_training_can_be_cancelled(sample):
+    progress = Progress()
+    progress.cancel()
+    with pytest.raises(Cancelled):
+        train(sample, AUTO, progress)
