@@ -25,6 +25,7 @@ from core.text.roles import Roles, find_roles
 from core.text.terms import TermList
 
 MOST_GROUPS = 100
+SENTENCE = 4  # words
 MOSTLY = 0.8  # a rating column with this share of numbers is numeric, and its other cells are unrated
 
 
@@ -75,6 +76,8 @@ def _corpus(
             corpus, columns=(), terms=TermList.of(texts.filter(kept), weights[kept]), notes=tuple(notes)
         ), roles
     notes += roles.doubts(sheet.names, options)
+    if options.header is None and len(roles.text.split()) >= SENTENCE and not roles.text.endswith("?"):
+        notes.append("the first row was taken for a header, though it reads like a text (see --no-header)")
     if blank := frame[roles.text].null_count():
         notes.append(f"no text in {plural(blank, 'row')}")
     ratings = groups = None

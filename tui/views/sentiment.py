@@ -83,7 +83,7 @@ def tinted(prediction: "Prediction", words: slice = slice(TINTED_WORDS)) -> Text
 def legend(prediction: "Prediction") -> Text:
     ordered, labels = prediction.trained.ratings.heights is not None, [*prediction.probabilities]
     up, down = (labels[-1], labels[0]) if ordered else (prediction.label, prediction.against)
-    if prediction.expected is not None:
+    if ordered and (prediction.expected is not None or len(labels) > 2):
         up, down = "higher", "lower"
     return line(("+", style.GOOD), f" {up}  ", ("−", style.BAD), f" {down}  ? unseen")
 
@@ -153,8 +153,7 @@ class Ledger:
         if prediction.trained.ratings.heights is None:
             self._order.sort(key=lambda i: -chances[i])
         self._centre = self._order.index(self._labels.index(prediction.label))
-        if self._centre and self._labels[self._order[self._centre - 1]] != prediction.against:
-            self._centre += 1  # so that even two columns hold both `label` and `against`, where they adjoin
+        self._rival: int | None = self._labels.index(prediction.against)
         self.evidence = sorted(prediction.evidence, key=lambda each: -abs(each.pull))
         self._top = max((abs(each.pull) for each in prediction.evidence), default=0) or 1
 
@@ -189,18 +188,27 @@ class Ledger:
 
     def footer(self, width: int) -> list[Text]:
         prediction = self._prediction
-        total = line("= log odds, ", (prediction.label, style.KEY), f" over {prediction.against}")
+        between = line((prediction.label, style.KEY), f" over {prediction.against}")
+        total = line("= log odds, " if between.cell_len + 21 <= width else "= ", between)
         return [self._line(total, [], (log_odds(prediction.margin), style.STRONG), width)]
 
     def shift(self, step: int, width: int) -> None:
         """Bring other classes' columns into view."""
-        shown = self._shown(width)
-        self._centre = self._order.index(shown[len(shown) // 2]) + step
+        window = self._window(width)
+        self._centre, self._rival = self._order.index(window[len(window) // 2]) + step, None
 
-    def _shown(self, width: int) -> list[int]:
+    def _window(self, width: int) -> list[int]:
         size = min(max((width - 20) // (self.CHANCE + 1), 2), LISTED_CLASSES)
         first = max(min(self._centre - size // 2, len(self._order) - size), 0)
         return self._order[first : first + size]
+
+    def _shown(self, width: int) -> list[int]:
+        """Until the user shifts them, the columns hold both classes that the odds are between."""
+        window = self._window(width)
+        if self._rival is None or self._rival in window:
+            return window
+        window.remove(max(window, key=lambda each: abs(self._order.index(each) - self._centre)))
+        return sorted([*window, self._rival], key=self._order.index)
 
     def _gauge(self, width: int) -> int:
         return min(max(width - 35, 0), 20)

@@ -173,3 +173,9 @@ def test_a_total_row_does_not_move_the_scale(read):
     corpus = read("text,rating\n" + "so good,5\nso bad,1\n" * 10 + "Total,60\n")
     assert (corpus.ratings.names, corpus.cell_sizes.tolist()) == (("1", "5"), [10, 0, 10])
     assert any("60 is far above" in note for note in corpus.notes)
+
+
+def test_a_header_that_reads_like_a_text_is_pointed_out(read):
+    text = "pos\tit was a great film\nneg\tit was an awful film\n"
+    assert any("--no-header" in note for note in read(text).notes)
+    assert len(read(text, header=False)) == 2

@@ -1,4 +1,5 @@
 import random
+import re
 import shlex
 import threading
 
@@ -99,6 +100,15 @@ async def test_the_scratchpad_predicts_and_a_word_opens_its_reviews(reviews):
             assert "P(class)" in user.screen
 
 
+async def test_arrows_bring_every_class_of_the_bayes_table_into_view():
+    async with using(lab="text", model="bayes") as user:
+        await user.press("escape", "w", *"rude", "enter")
+        label, against = re.search(r"log odds, (\S+) over (\S+)", user.screen).groups()
+        assert re.search(rf"P\(word \| …\) +{label} +{against} ", user.screen)
+        await user.press(*["right"] * 8)
+        assert re.search(r"P\(word \| …\) +4.5 +5 ", user.screen)
+
+
 async def test_a_long_text_shows_the_part_being_typed(reviews):
     async with using(reviews, lab="text") as user:
         await user.press("escape", "w")
@@ -108,9 +118,12 @@ async def test_a_long_text_shows_the_part_being_typed(reviews):
 
 
 async def test_scores_stand_beside_the_commonest_rating(reviews):
-    async with using(reviews, lab="text", tests=[reviews], model="bayes") as user:
+    async with using(reviews, lab="text", model="bayes") as user:
+        await user.press("escape", "T")
+        user.app.focused.value = str(reviews)
+        await user.press("enter")
         assert "test 100.0% · commonest 40.0%" in user.screen
-        await user.press("escape", "v")
+        await user.press("v")
         assert "5 of 5 right" in user.screen
 
 
