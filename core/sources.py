@@ -1,21 +1,27 @@
 """Where bytes come from: a path, standard input or a bundled sample."""
 
+import glob
 import gzip
 import io
 import os
 import pkgutil
 import sys
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, cached_property
+from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
+from core import limits
 from core.errors import UserError
 from core.samples import TEST_SUFFIX, find_sample, samples
 
 GZIP = b"\x1f\x8b"
+PIECE = 1 << 21
 
 
 @dataclass(frozen=True)
@@ -31,11 +37,39 @@ class Source:
         """`.csv` for `a.CSV` and for `a.csv.gz`."""
         return Path(self.name.lower().removesuffix(".gz")).suffix
 
+    @property
+    def plain_file(self) -> Path | None:
+        """Its path, if a library can read it from there."""
+        with self._packed() as packed:
+            return None if isinstance(packed, io.BytesIO) or _is_gzip(packed) else self.path
+
+    @contextmanager
+    def open(self) -> Iterator[io.BufferedIOBase]:
+        """The bytes, unpacked as they are read."""
+        with self._packed() as packed:
+            yield gzip.GzipFile(fileobj=packed) if _is_gzip(packed) else packed
+
+    def size(self) -> int:
+        """How many bytes `open` gives. For an archive this is an estimate, made in little time and memory."""
+        with self._packed() as packed:
+            length = packed.seek(0, os.SEEK_END)
+            return _unpacked_size(packed, length) if _is_gzip(packed) else length
+
     def read(self) -> bytes:
         """All the bytes, unpacked."""
+        size = self.size()
+        with self.open() as stream:
+            return _read_whole(stream, self.name, size)
+
+    @contextmanager
+    def _packed(self) -> Iterator[io.BufferedIOBase]:
+        path = Path(self.path or self.name)
         try:
-            data = self.make() if self.make else Path(self.path or self.name).read_bytes()
-            return gzip.GzipFile(fileobj=io.BytesIO(data)).read() if data.startswith(GZIP) else data
+            if self.make or path.is_fifo() or path.is_char_device():
+                yield io.BytesIO(self._made)
+            else:
+                with path.open("rb") as file:
+                    yield file
         except FileNotFoundError:
             raise UserError(f"{self.name}: no such file{self._suggestion()}") from None
         except IsADirectoryError:
@@ -45,16 +79,63 @@ class Source:
         except OSError as error:
             raise UserError(f"{self.name}: cannot be read: {error.strerror}") from None
 
+    @cached_property
+    def _made(self) -> bytes:
+        return self.make() if self.make else _piped(Path(self.path or self.name))
+
     def _suggestion(self) -> str:
         path = Path(self.name)
-        nearby = [*samples(), *map(str, path.parent.glob(f"*{path.suffix}"))]
+        nearby = [*samples(), *map(str, islice(path.parent.glob(f"*{glob.escape(path.suffix)}"), 2000))]
         close = get_close_matches(self.name, nearby, n=1, cutoff=0.8)
         return f"; did you mean '{close[0]}'?" if close else ""
 
 
 @cache
 def standard_input() -> bytes:
-    return sys.stdin.buffer.read()
+    return _read_whole(sys.stdin.buffer, "standard input")
+
+
+@cache
+def _piped(path: Path) -> bytes:
+    """A pipe can be read only once, and the app reads again whenever an option changes."""
+    with path.open("rb") as stream:
+        return _read_whole(stream, str(path))
+
+
+def _read_whole(stream: io.BufferedIOBase | BinaryIO, name: str, size: int = 0) -> bytes:
+    whole = io.BytesIO()
+    most = limits.MOST_BYTES
+    while max(size, whole.tell()) <= most:
+        if whole.tell() == PIECE * 16 or (size > PIECE * 16 and not whole.tell()):
+            most = min(most, limits.available_memory() // 3)  # the bytes, their text, and what is made of it
+        if not (piece := stream.read(PIECE)):
+            return whole.getvalue()
+        whole.write(piece)
+    raise UserError(
+        f"{name}: more than the {limits.show_bytes(most)} that can be held whole; "
+        "use a part of it, or give a table as a file, with --sample N"
+    )
+
+
+def _is_gzip(packed: io.BufferedIOBase) -> bool:
+    packed.seek(0)
+    start = packed.read(len(GZIP))
+    packed.seek(0)
+    return start == GZIP
+
+
+def _unpacked_size(packed: io.BufferedIOBase, length: int) -> int:
+    """An archive states its size only modulo 4 GiB, so a large one is judged by how its start unpacks."""
+    stream, unpacked = gzip.GzipFile(fileobj=packed), 0
+    while piece := stream.read(PIECE):
+        unpacked += len(piece)
+        guess = unpacked * length // packed.tell()
+        if guess < limits.MOST_BYTES // 2:
+            packed.seek(-4, os.SEEK_END)
+            return min(int.from_bytes(packed.read(4), "little"), 2 * guess)  # noise, if it is cut short
+        if unpacked >= 128 * PIECE:
+            return guess
+    return unpacked
 
 
 def split_label(file: str) -> tuple[str | None, str]:

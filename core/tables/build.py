@@ -1,34 +1,23 @@
 """Cells to a table. Whatever is guessed or changed on the way becomes a note."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
-from core.arrays import Floats, Mask
 from core.errors import UserError, listing
 from core.options import Options
-from core.progress import Progress, in_parallel
+from core.progress import Progress
 from core.sources import Source
 from core.tables.conditions import select_rows, split_cut
-from core.tables.kinds import Cells, conform_column, is_counter, type_column
-from core.tables.numbers import plain_numbers
+from core.tables.kinds import UNSETTLED, Typing, is_counter
 from core.tables.readers import read_sheets
 from core.tables.readers.reading import Reading
-from core.tables.sheet import LINE, Block, Sheet, edit_cells
+from core.tables.scan import scan_sheet
+from core.tables.sheet import Sheet, edit_cells
 from core.tables.table import Column, Kind, Table
 
-PROBE_ROWS = 200
-
-
-@dataclass(frozen=True)
-class Scan:
-    """Every column of a sheet, as numbers if it plainly is numbers, or else as cells."""
-
-    rows: int
-    numbers: Mapping[str, Floats]
-    cells: Mapping[str, pl.Series]
+MOST_NOTES = 200  # about single columns; a wide table could have thousands
 
 
 def read_table(sources: Sequence[Source], options: Options, progress: Progress | None = None) -> Table:
@@ -42,64 +31,82 @@ def build_table(
 ) -> Table:
     """`like` gives, by this sheet's names, the training columns that a test file's must follow."""
     like = like or {}
+    nominal, numeric, ignored = (_named(sheet, options, each) for each in ("nominal", "numeric", "ignore"))
     wishes: dict[str, Kind] = {**sheet.declared, **{name: column.kind for name, column in like.items()}}
-    wishes |= {sheet.find(name): "nominal" for name in options.nominal}
-    wishes |= {sheet.find(name): "numeric" for name in options.numeric}
-    ignored = {sheet.find(name) for name in options.ignore}
-    target = sheet.find(split_cut(options.target, sheet.names)[0]) if options.target else sheet.names[-1]
+    wishes |= {name: "nominal" if name in nominal else "numeric" for name in nominal | numeric}
+    target = _target(sheet, options, ignored)
     # The target goes the long way, which keeps the spelling of its numbers for the classes.
-    quick = [n for n in sheet.names if wishes.get(n, "numeric") == "numeric" and n != target]
-    scan = _scan(sheet, [] if options.decimal == "," else quick, progress)
+    candidates = {
+        name: like[name].form[:1] or "." if name in like else "."
+        for name in sheet.names
+        if wishes.get(name, "numeric") == "numeric" and name != target
+    }
+    scan = scan_sheet(sheet, candidates, options.decimal, progress)
     if not scan.rows:
-        raise UserError(f"{sheet.name}: the table has no rows")
+        hint = (
+            "; if its one line is data, give --no-header" if options.header is None and sheet.dialect else ""
+        )
+        raise UserError(f"{sheet.name}: the table has no rows{hint}")
 
-    notes, columns = list(sheet.notes), []
-    for i, name in enumerate(sheet.names):
-        progress.report(f"Reading {sheet.name}: columns", i / len(sheet.names))
+    semicolons = sheet.dialect is not None and sheet.dialect.delimiter == ";"
+    typing, columns = Typing(sheet.name, options, scan.decimal, semicolons), []
+    # With no header at all, a missing name says nothing about a column.
+    unnamed = frozenset() if sheet.headless else sheet.unnamed
+    for name in sheet.names:
+        progress.check()
         if name in scan.numbers:
-            column = Column(like[name].name if name in like else name, "numeric", scan.numbers[name])
+            own_name = like[name].name if name in like else name
+            column = Column(own_name, "numeric", scan.numbers[name], form=scan.decimals[name])
+            if name in like:
+                typing.compare_percent(column, like[name])
         elif name in like:
-            column = conform_column(Cells.of(scan.cells[name]), like[name], options, notes)
+            column = typing.conform(scan.take(name), like[name])
         else:
-            declared = sheet.declared.get(name) == "nominal"
-            column = type_column(Cells.of(scan.cells[name]), wishes.get(name), options, declared, notes)
-        # With no header at all, a missing name says nothing about a column.
-        unnamed = name in sheet.unnamed and len(sheet.unnamed) < len(sheet.names) - 1
-        if column.ordered and name not in wishes and is_counter(name, unnamed, column.data):
+            column = typing.column(scan.take(name), wishes.get(name), sheet.declared.get(name) == "nominal")
+        if name in numeric and column.missing().all():
+            rest = [each for each in options.numeric if sheet.find(each) != name]
+            raise UserError(
+                f"{sheet.name}: '{name}' has no numbers, so it cannot be --numeric", {"numeric": rest}
+            )
+        if column.kind == "numeric" and name not in wishes and is_counter(name, name in unnamed, column.data):
             column = replace(column, kind="id")
         columns.append(replace(column, ignored=True) if name in ignored else column)
-    if left_out := [c.name for c in columns if c.kind in ("id", "text") and c.name != target]:
+    notes = (*sheet.notes, *_notes(columns, typing, target if not like else None))
+    return Table(sheet.name, tuple(columns), np.arange(scan.rows), notes, sheet.mapped, sheet.format)
+
+
+def _named(sheet: Sheet, options: Options, option: str) -> set[str]:
+    names = set()
+    for name in (given := getattr(options, option)):
+        try:
+            names.add(sheet.find(name))
+        except UserError as error:
+            raise UserError(str(error), {option: [each for each in given if each != name]}) from None
+    return names
+
+
+def _target(sheet: Sheet, options: Options, ignored: set[str]) -> str:
+    if not options.target:
+        return next((name for name in reversed(sheet.names) if name not in ignored), sheet.names[-1])
+    try:
+        return sheet.find(split_cut(options.target, sheet.names)[0])
+    except UserError as error:
+        raise UserError(str(error), {"target": None}) from None
+
+
+def _notes(columns: Sequence[Column], typing: Typing, target: str | None) -> list[str]:
+    """`target` is `None` for a test file, of which trees use what training chose."""
+    notes = typing.notes[:MOST_NOTES]
+    if more := len(typing.notes) - len(notes):
+        notes.append(f"and {more:,} more notes like these")
+    commas = [
+        c.name for c in columns if c.ordered and c.form.startswith(",") and (c.data[:9999] % 1 > 0).any()
+    ]
+    if commas and not typing.options.decimal:
+        notes.append(f"read with decimal commas: {listing(commas)} (see --decimal)")
+    left_out = [
+        c.name for c in columns if c.kind in ("id", "text") and c.name != target and c.form != UNSETTLED
+    ]
+    if left_out and target is not None:
         notes.append(f"trees leave out names, ids and prose: {listing(left_out)} (--nominal puts one back)")
-    return Table(sheet.name, tuple(columns), np.arange(scan.rows), tuple(notes), sheet.mapped)
-
-
-def _scan(sheet: Sheet, candidates: list[str], progress: Progress) -> Scan:
-    first = sheet.blocks[0].load()
-    plain = _plain(first[candidates][:PROBE_ROWS]) if candidates and len(first) else []
-    wordy = [*(set(sheet.names) - set(plain)), LINE]
-
-    def parse(block: Block) -> tuple[pl.DataFrame, tuple[Floats, Mask] | None]:
-        frame = first if block is sheet.blocks[0] else block.load()
-        return frame[wordy], plain_numbers(frame[plain]) if plain else None
-
-    numbers = np.empty((len(plain), sum(block.most_rows for block in sheet.blocks)))
-    doubtful, frames, rows = np.zeros(len(plain), bool), [], 0
-    for frame, parsed in in_parallel(parse, sheet.blocks):
-        if parsed:
-            numbers[:, rows : rows + len(frame)] = parsed[0]
-            doubtful |= parsed[1]
-        frames.append(frame)
-        rows += len(frame)
-        progress.report(f"Reading {sheet.name}", len(frames) / len(sheet.blocks))
-    cells = pl.concat(frames).to_dict()
-    if doubtful.any():
-        cells |= sheet.frame(
-            [name for name, odd in zip(plain, doubtful, strict=True) if odd], progress
-        ).to_dict()
-    return Scan(rows, {name: numbers[i, :rows] for i, name in enumerate(plain) if not doubtful[i]}, cells)
-
-
-def _plain(probe: pl.DataFrame) -> list[str]:
-    values, doubtful = plain_numbers(probe)
-    keep = ~doubtful & ~np.isnan(values).all(axis=1)
-    return [name for name, kept in zip(probe.columns, keep, strict=True) if kept]
+    return notes

@@ -9,6 +9,7 @@ from core.arrays import Mask
 from core.errors import UserError, not_found
 from core.options import Options
 from core.scores import shuffled
+from core.tables.dates import parse_date
 from core.tables.numbers import MISSING, parse_number
 from core.tables.table import MISSING_LABEL, Column, Table
 
@@ -32,6 +33,10 @@ def split_cut(text: str, names: Sequence[str], operator: str = ">") -> tuple[str
 def threshold_of(column: Column, text: str) -> float:
     if not column.ordered:
         raise UserError(f"'{column.name}' is {column.kind}, so it cannot be cut at '{text}'")
+    if column.kind == "date":
+        if (moment := parse_date(text, column.form)) is None:
+            raise UserError(f"'{column.name}' holds dates, and '{text}' is not one; write it as 2026-12-31")
+        return moment
     if (value := parse_number(text)) is None:
         raise UserError(f"'{column.name}' is numeric, and '{text}' is not a number")
     return value

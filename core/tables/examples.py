@@ -69,7 +69,8 @@ def categorise(table: Table, name: str, option: str = "--target") -> Categories:
     else:
         example = f"{column.name}>{column.show(float(np.sort(seen)[len(seen) // 2]))}"
         raise NeedsTarget(
-            f"{table.name}: '{column.name}' has {len(seen):,} different numbers, too many for classes; "
+            f"{table.name}: '{column.name}' has {len(seen):,} different "
+            f"{'dates' if column.kind == 'date' else 'numbers'}, too many for classes; "
             f"cut it with {option} '{example}'{_alternatives(table, column)}",
             {"target": example} if option == "--target" else None,
         )
@@ -82,8 +83,9 @@ def categorise(table: Table, name: str, option: str = "--target") -> Categories:
 
 
 def examples_of(table: Table, target: str | None = None) -> Examples:
-    """The target is the last column unless it is named."""
-    classes = categorise(table, target or table.names[-1])
+    """Unless it is named, the target is the last column that is not ignored."""
+    last = next((column for column in reversed(table.columns) if not column.ignored), table.columns[-1])
+    classes = categorise(table, target or last.name)
     column, count = classes.column, len(classes.labels)
     if not 0 < count <= MOST_CLASSES:
         fault = f"has {count:,} values, and the limit is {MOST_CLASSES:,} classes" if count else "is empty"

@@ -2,69 +2,150 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
 
-from core.arrays import Array, Floats, Ints
-from core.errors import listing, plural
+from core.arrays import Floats, Mask
+from core.errors import UserError, listing, plural
 from core.options import Options
-from core.tables.numbers import MISSING, Numbers, read_numbers
+from core.tables.dates import Dates, read_dates
+from core.tables.numbers import NUMBER_MARKS, Numbers, is_mark, read_numbers, show_number
+from core.tables.scan import Cells as Cells
 from core.tables.table import Column, Kind
 
 NUMERIC_SHARE = 0.99
 FEW_NUMBERS = 20  # a numeric column with no more values can be a class
 IDENTIFIER = re.compile(r"(?i:^(index|key|no\.?|nr\.?|#|row)$|(^|[\W_])id$|^id[\W_])|[a-z](Id|ID)$")
+FIGURES = re.compile(r"\D{0,24}\d.{0,400}$")  # all that could be a number or a date
+UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u309f\u3400-\u9fff]")  # Thai, hiragana and Han
+GLANCE = 200  # distinct cells
+UNSETTLED = "dmy or mdy"  # the form of dates that were left as words
 
 
-@dataclass(frozen=True)
-class Cells:
-    """A column with each distinct cell held once, so that the rules run on few."""
+@dataclass
+class Typing:
+    """Gives one file's columns their kinds, and notes what it guessed or changed."""
 
-    name: str
-    codes: Ints
-    distinct: pl.Series
-    counts: Ints
+    file: str
+    options: Options
+    decimal: str = ""  # the mark that the file's other columns show
+    semicolons: bool = False
+    notes: list[str] = field(default_factory=list)
 
-    @classmethod
-    def of(cls, cells: pl.Series) -> "Cells":
-        distinct = cells.unique(maintain_order=True).drop_nulls()
-        distinct = distinct.filter(distinct != MISSING)
-        codes = (
-            cells.cast(pl.Enum(distinct), strict=False).to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+    def column(self, cells: Cells, wish: Kind | None, declared: bool = False) -> Column:
+        """`wish` is the kind that the user or the format states, if any."""
+        figures = wish is None and _may_be_figures(cells)
+        if figures or wish == "numeric":
+            numbers = read_numbers(cells.distinct, self.options.decimal, self.decimal or ".")
+            if wish or (_mostly(cells, numbers.values, numbers.marks) and not numbers.codes):
+                return self._numeric(cells, numbers)
+            figures = not numbers.codes
+        if wish == "date" or (figures and not np.isnan(read_dates(cells.distinct[:GLANCE]).values).all()):
+            dates = read_dates(cells.distinct, self.options.date_order)
+            if dates.doubt and _mostly(cells, dates.values, is_mark(cells.distinct)):
+                self.notes.append(f"'{cells.name}' is left out: {_either_order(dates)}")
+                return replace(self._words(cells, True), kind="id", form=UNSETTLED)
+            if wish or _mostly(cells, dates.values, is_mark(cells.distinct)):
+                return self._dated(cells, dates)
+        column = self._words(cells, self.options.exact_case or declared)
+        return replace(column, kind=wish or _kind_of_words(cells, column.values))
+
+    def conform(self, cells: Cells, like: Column) -> Column:
+        """Read a test file's column as the training column was read. New words follow the known ones."""
+        if like.kind == "date":
+            dates = read_dates(cells.distinct, self.options.date_order, like.form)
+            if dates.doubt:
+                raise UserError(
+                    f"{self.file}: in '{cells.name}', {_either_order(dates)}", {"date_order": "dmy"}
+                )
+            return replace(self._dated(cells, dates), name=like.name)
+        if like.ordered:
+            usual = self.decimal or like.form[:1] or "."
+            column = self._numeric(cells, read_numbers(cells.distinct, self.options.decimal, usual))
+            self.compare_percent(column, like)
+            return replace(column, name=like.name)
+        new: dict[str, int] = {}
+        codes = [
+            new.setdefault(cell, len(like.values) + len(new)) if (code := like.code(cell)) is None else code
+            for cell in _listed(cells.distinct)
+        ]
+        return replace(like, data=cells.spread(np.array(codes, np.int32), -1), values=(*like.values, *new))
+
+    def compare_percent(self, column: Column, like: Column) -> None:
+        if ("%" in column.form) != ("%" in like.form) and not column.missing().all():
+            where = "here, but not in training" if "%" in column.form else "in training, but not here"
+            self.notes.append(f"'{like.name}' has percent signs {where}; 12% is read as 12, not as 0.12")
+
+    def _numeric(self, cells: Cells, numbers: Numbers) -> Column:
+        self._note_odd_cells(cells, np.isnan(numbers.values) & ~numbers.marks, "is numeric")
+        if numbers.doubt and numbers.decimal not in numbers.doubt:
+            self._note_doubt(cells, numbers, numbers.doubt)
+        elif self.semicolons and not (self.decimal or self.options.decimal):
+            if doubt := read_numbers(cells.distinct, usual=",").doubt:
+                self._note_doubt(cells, numbers, doubt)
+        if numbers.units:
+            self.notes.append(f"'{cells.name}' was read as numbers, without its {listing(numbers.units)}")
+        labels: dict[float, str] = {}
+        if len(cells.distinct) <= 5 * FEW_NUMBERS:
+            spelled = zip(numbers.values.tolist(), cells.distinct, strict=True)
+            labels = {value: cell for value, cell in reversed(list(spelled)) if not np.isnan(value)}
+        form = numbers.decimal + "%" * ("%" in numbers.units)
+        return Column(cells.name, "numeric", cells.spread(numbers.values, np.nan), form=form, labels=labels)
+
+    def _dated(self, cells: Cells, dates: Dates) -> Column:
+        self._note_odd_cells(cells, np.isnan(dates.values) & ~is_mark(cells.distinct), "holds dates")
+        if dates.order and not self.options.date_order:
+            first = "day" if dates.order == "dmy" else "month"
+            self.notes.append(f"'{cells.name}' was read as dates with the {first} first (see --date-order)")
+        return Column(cells.name, "date", cells.spread(dates.values, np.nan), form=dates.order)
+
+    def _note_odd_cells(self, cells: Cells, odd: Mask, because: str) -> None:
+        if odd.any():
+            count, examples = int(cells.counts[odd].sum()), _listed(cells.distinct.filter(odd))
+            self.notes.append(
+                f"'{cells.name}' {because}, so {plural(count, 'odd cell')} became missing: {listing(examples)}"
+            )
+
+    def _note_doubt(self, cells: Cells, numbers: Numbers, doubt: str) -> None:
+        value, other = numbers.values[cells.distinct.index_of(doubt)], ".,".replace(numbers.decimal, "")
+        self.notes.append(
+            f"'{cells.name}': '{doubt}' could be read two ways, and was read as {show_number(float(value))}; "
+            f"--decimal '{other}' gives the other"
         )
-        return cls(cells.name, codes, distinct, np.bincount(codes + 1, minlength=len(distinct) + 1)[1:])
 
-    def spread(self, values: Array, missing: float) -> Array:
-        """A value for each distinct cell becomes one for each row."""
-        return np.append(values, np.array(missing, values.dtype))[self.codes]
+    def _words(self, cells: Cells, exact_case: bool) -> Column:
+        values = tuple(_listed(cells.distinct))
+        column = Column(cells.name, "nominal", cells.codes, values, exact_case=exact_case)
+        if exact_case or len({value.lower() for value in values}) == len(values):
+            return column
+        groups = defaultdict[str, list[int]](list)
+        for code, value in enumerate(values):
+            groups[value.lower()].append(code)
+        if len(groups) == 1 or any(len(k) <= 2 and k != "no" and len(g) >= 3 for k, g in groups.items()):
+            self.notes.append(f"'{cells.name}' looks like codes, so letter case keeps its values apart")
+            return replace(column, exact_case=True)
+        merged, recoded, counts = [], np.empty(len(values), np.int32), cells.counts.tolist()
+        spellings: dict[str, str] = {}
+        for new_code, group in enumerate(groups.values()):
+            commonest = max(group, key=counts.__getitem__)
+            merged.append(values[commonest])
+            for code in group:
+                recoded[code] = new_code
+                if code != commonest:
+                    spellings[values[code]] = values[commonest]
+        self.notes.append(
+            f"'{cells.name}': merged {listing([*spellings])} with other letter cases (see --exact-case)"
+        )
+        return replace(column, data=cells.spread(recoded, -1), values=tuple(merged), spellings=spellings)
 
 
 def type_column(
     cells: Cells, wish: Kind | None, options: Options, declared: bool, notes: list[str]
 ) -> Column:
-    """`wish` is the kind that the user or the format states, if any."""
-    if wish in (None, "numeric"):
-        numbers = read_numbers(cells.distinct, options.decimal)
-        read = cells.counts[~np.isnan(numbers.values)].sum()
-        telling = cells.counts[~numbers.marks].sum()
-        if wish or (read and read >= NUMERIC_SHARE * telling and not numbers.codes):
-            return _numeric(cells, numbers, notes)
-    column = _words(cells, options.exact_case or declared, notes)
-    return replace(column, kind=wish or _kind_of_words(cells, len(column.values)))
-
-
-def conform_column(cells: Cells, like: Column, options: Options, notes: list[str]) -> Column:
-    """Read a test file's column as the training column was read. New words follow the known ones."""
-    if like.ordered:
-        return replace(_numeric(cells, read_numbers(cells.distinct, options.decimal), notes), name=like.name)
-    new: dict[str, int] = {}
-    codes = [
-        new.setdefault(cell, len(like.values) + len(new)) if (code := like.code(cell)) is None else code
-        for cell in cells.distinct
-    ]
-    return replace(like, data=cells.spread(np.array(codes, np.int32), -1), values=(*like.values, *new))
+    """A column by itself, with no other to settle its doubts."""
+    return Typing(cells.name, options, notes=notes).column(cells, wish, declared)
 
 
 def is_counter(name: str, unnamed: bool, values: Floats) -> bool:
@@ -72,58 +153,37 @@ def is_counter(name: str, unnamed: bool, values: Floats) -> bool:
     if len(values) < 2 or not (values[:100] == np.floor(values[:100])).all():
         return False
     if unnamed or IDENTIFIER.search(name):
-        return bool((values == np.floor(values)).all()) and len(np.unique(values)) == len(values)
+        return bool((values == np.floor(values)).all() and np.diff(np.sort(values)).all())
     return len(values) >= 100 and values[99] - values[0] == 99 and bool((np.diff(values) == 1).all())
 
 
-def _numeric(cells: Cells, numbers: Numbers, notes: list[str]) -> Column:
-    odd = np.isnan(numbers.values) & ~numbers.marks
-    if odd.any():
-        count, examples = int(cells.counts[odd].sum()), cells.distinct.filter(odd).to_list()
-        notes.append(
-            f"'{cells.name}' is numeric, so {plural(count, 'odd cell')} became missing: {listing(examples)}"
-        )
-    if numbers.decimal == ",":
-        notes.append(f"'{cells.name}' was read with decimal commas")
-    labels: dict[float, str] = {}
-    if len(cells.distinct) <= 5 * FEW_NUMBERS:
-        spelled = zip(numbers.values.tolist(), cells.distinct, strict=True)
-        labels = {value: cell for value, cell in reversed(list(spelled)) if not np.isnan(value)}
-    return Column(
-        cells.name, "numeric", cells.spread(numbers.values, np.nan), form=numbers.decimal, labels=labels
-    )
+def _either_order(dates: Dates) -> str:
+    return f"'{dates.doubt}' could have the day or the month first; give --date-order dmy or mdy"
 
 
-def _words(cells: Cells, exact_case: bool, notes: list[str]) -> Column:
-    values = tuple(cells.distinct.to_list())
-    column = Column(cells.name, "nominal", cells.codes, values, exact_case=exact_case)
-    if exact_case or cells.distinct.str.to_lowercase().n_unique() == len(values):
-        return column
-    groups = defaultdict[str, list[int]](list)
-    for code, value in enumerate(values):
-        groups[value.lower()].append(code)
-    if len(groups) == 1 or any(len(key) <= 2 and key != "no" and len(g) >= 3 for key, g in groups.items()):
-        notes.append(f"'{cells.name}' looks like codes, so letter case keeps its values apart")
-        return replace(column, exact_case=True)
-    merged, recoded = [], np.empty(len(values), np.int32)
-    spellings: dict[str, str] = {}
-    for new_code, group in enumerate(groups.values()):
-        commonest = max(group, key=lambda code: cells.counts[code])
-        merged.append(values[commonest])
-        recoded[group] = new_code
-        spellings |= {values[code]: values[commonest] for code in group if code != commonest}
-    notes.append(f"'{cells.name}': merged {listing([*spellings])} with other letter cases (see --exact-case)")
-    return replace(column, data=cells.spread(recoded, -1), values=tuple(merged), spellings=spellings)
+def _may_be_figures(cells: Cells) -> bool:
+    """A glance that spares most columns of words the search for numbers and dates."""
+    some = zip(cells.distinct[:GLANCE].to_list(), cells.counts[:GLANCE].tolist(), strict=True)
+    words = sum(count for cell, count in some if not FIGURES.match(cell) and cell.lower() not in NUMBER_MARKS)
+    return bool(words <= (1 - NUMERIC_SHARE) * cells.counts.sum())
 
 
-def _kind_of_words(cells: Cells, values: int) -> Kind:
-    filled = int(cells.counts.sum())
-    if not filled:
-        return "nominal"
-    # Three characters of a script without spaces say about as much as two words.
-    some = cells.distinct[:1000]
-    words = some.str.count_matches(r"\S+") + some.str.count_matches(r"[\p{Han}\p{Hiragana}\p{Thai}]") / 1.5
-    scattered = (filled >= 4 and values >= 0.8 * filled) or (values >= 50 and filled < 3 * values)
-    if words.sum() >= 5 * len(some) and (scattered or values > 100 or values == filled):
-        return "text"
+def _mostly(cells: Cells, values: Floats, marks: Mask) -> bool:
+    read = cells.counts[~np.isnan(values)].sum()
+    return bool(read and read >= NUMERIC_SHARE * cells.counts[~marks].sum())
+
+
+def _listed(cells: pl.Series) -> list[str]:
+    """In slices, between which the screen's thread can run."""
+    return [cell for start in range(0, len(cells), 50_000) for cell in cells.slice(start, 50_000).to_list()]
+
+
+def _kind_of_words(cells: Cells, values: tuple[str, ...]) -> Kind:
+    filled, count = int(cells.counts.sum()), len(values)
+    scattered = (filled >= 4 and count >= 0.8 * filled) or (count >= 50 and filled < 3 * count)
+    if filled and (scattered or count > 100 or count == filled):
+        # Three characters of a script without spaces say about as much as two words.
+        some = [value[:2000] for value in values[:GLANCE]]
+        if sum(len(each.split()) + len(UNSPACED.findall(each)) / 1.5 for each in some) >= 5 * len(some):
+            return "text"
     return "id" if scattered else "nominal"

@@ -8,6 +8,8 @@ from core.options import Options
 from core.progress import Progress
 from core.sources import Source
 from core.tables.build import build_table
+from core.tables.conditions import split_cut
+from core.tables.header import FIGURE, NO_HEADER
 from core.tables.readers import read_sheets
 from core.tables.readers.reading import Reading
 from core.tables.sheet import Sheet, edit_cells
@@ -23,6 +25,7 @@ class Schema:
     columns: tuple[Column, ...]
     missing: tuple[str, ...] = ()
     map: tuple[str, ...] = ()
+    target: str = ""  # the column that a file with no header may lack, if it is not the last
 
     @classmethod
     def of(cls, table: Table, options: Options) -> "Schema":
@@ -32,7 +35,22 @@ class Schema:
             )
             for column in table.columns
         )
-        return cls(columns, options.missing, options.map)
+        target = table.column(split_cut(options.target, table.names)[0]).name if options.target else ""
+        return cls(columns, options.missing, options.map, target)
+
+    def in_place(self, width: int) -> Sequence[Column]:
+        """The columns of a file with no header: all of them, all but the target, or none."""
+        if width == len(self.columns) - 1:
+            target = self.target or self.columns[-1].name
+            return [column for column in self.columns if column.name != target]
+        return self.columns if width == len(self.columns) else ()
+
+    def familiar(self, row: Sequence[str]) -> int:
+        """How many of a row's cells could be values of the training columns in their places."""
+        return sum(
+            bool(FIGURE.fullmatch(cell)) if column.ordered else column.code(cell) is not None
+            for cell, column in zip(row, self.in_place(len(row)) or self.columns, strict=False)
+        )
 
 
 def read_like(
@@ -45,9 +63,18 @@ def read_like(
     kept = {name: value for name, value in options.given().items() if name not in ABOUT_TRAINING}
     edits = {"missing": (*schema.missing, *options.missing), "map": (*schema.map, *options.map)}
     options = Options().changed(kept | edits)
-    reading = Reading(options, progress or Progress(), [column.name for column in schema.columns])
+    reading = Reading(
+        options, progress or Progress(), [column.name for column in schema.columns], familiar=schema.familiar
+    )
     sheet = read_sheets(sources, reading)
-    return build_table(edit_cells(sheet, options), options, reading.progress, _match(sheet, schema)), sheet
+    like, edited = _match(sheet, schema), edit_cells(sheet, options)
+    if any(name.casefold() != column.name.casefold() for name, column in like.items()):
+        notes = (
+            *(note for note in edited.notes if note != NO_HEADER),
+            "columns were matched by their places",
+        )
+        edited = replace(edited, notes=notes)
+    return build_table(edited, options, reading.progress, like), sheet
 
 
 def require_columns(table: Table, names: Collection[str]) -> None:
@@ -58,11 +85,15 @@ def require_columns(table: Table, names: Collection[str]) -> None:
 
 
 def _match(sheet: Sheet, schema: Schema) -> dict[str, Column]:
-    """By name in any letter case or, for a file with no header, by position."""
-    if len(sheet.unnamed) == len(sheet.names) and len(schema.columns) - len(sheet.names) in (0, 1):
-        return dict(zip(sheet.names, schema.columns, strict=False))
+    """By name in any letter case or, where either file has no header, by position."""
     exact = {column.name: column for column in schema.columns}
-    folded = {column.name.casefold(): column for column in schema.columns if column.name not in sheet.names}
-    return {
-        name: column for name in sheet.names if (column := exact.get(name) or folded.get(name.casefold()))
+    folded = {name.casefold(): exact[name] for name in exact.keys() - set(sheet.names)}
+    named = {
+        name: column
+        for name in sheet.names
+        if (column := exact.get(name) or folded.pop(name.casefold(), None))
     }
+    made_up = all(column.name in (f"col{i}", "label") for i, column in enumerate(schema.columns))
+    if sheet.headless or (made_up and not named.keys() - {"label"}):
+        return dict(zip(sheet.names, schema.in_place(len(sheet.names)), strict=False)) or named
+    return named

@@ -4,8 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+import numpy as np
 import polars as pl
 
+from core.arrays import Ints, Mask
 from core.errors import UserError, find_name, listing
 from core.options import Options
 from core.progress import Progress, in_parallel
@@ -44,6 +46,13 @@ class Sheet:
     declared: Mapping[str, Kind] = field(default_factory=dict)  # kinds that the format states
     dialect: Dialect | None = None
     mapped: frozenset[str] = frozenset()  # the `--map` options that matched a cell
+    format: str = ""  # what kind of file it came from, in words
+    share: float = 1.0  # of the file's rows, that `drawn` kept
+
+    @property
+    def headless(self) -> bool:
+        """Whether the file has no header. `LABEL=FILE` adds one name."""
+        return bool(self.unnamed) and self.unnamed >= set(self.names) - {"label"}
 
     def find(self, name: str) -> str:
         """A column's name as the file spells it."""
@@ -53,7 +62,7 @@ class Sheet:
         """All rows of some columns, and `LINE`."""
         wanted = [*(self.names if names is None else names), LINE]
         frames = []
-        for frame in in_parallel(lambda block: block.load()[wanted], self.blocks):
+        for frame in in_parallel(lambda block: pick(block.load(), wanted), self.blocks):
             frames.append(frame)
             if progress:
                 progress.report(f"Reading {self.name}", len(frames) / len(self.blocks))
@@ -63,14 +72,50 @@ class Sheet:
         return replace(self, blocks=tuple(block.then(change) for block in self.blocks))
 
 
+def pick(frame: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
+    """Some columns. Polars' own selection reads a name such as `*` or `^a$` as a pattern."""
+    return pl.DataFrame([frame.get_column(name) for name in names])
+
+
+def drawn(lines: Ints, share: float) -> Mask:
+    """A random share of rows, by a hash of their lines (SplitMix64): a smaller share is part of a larger one."""
+    keys = lines.astype(np.uint64) * 0x9E3779B97F4A7C15
+    keys = (keys ^ (keys >> 30)) * 0xBF58476D1CE4E5B9
+    keys = (keys ^ (keys >> 27)) * 0x94D049BB133111EB
+    return np.less(keys >> 11, share * 2**53)
+
+
 def strip_cells(frame: pl.DataFrame) -> pl.DataFrame:
-    return frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
+    """All columns go end to end, because a call for each is slow in a wide table."""
+    names = [name for name in frame.columns if name != LINE]
+    cells = pl.concat([frame.get_column(name) for name in names]).str.strip_chars().replace("", None)
+    stripped = [cells.slice(i * len(frame), len(frame)).alias(name) for i, name in enumerate(names)]
+    return pl.DataFrame(stripped + ([frame[LINE]] if LINE in frame.columns else []))
 
 
 def drop_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
-    if not frame.to_series(0).has_nulls():
+    if not all(cells.has_nulls() for cells in frame if cells.name != LINE):
         return frame
-    return frame.filter(pl.any_horizontal(pl.col(pl.String).is_not_null()))
+    empty = np.ones(len(frame), bool)
+    for cells in frame:
+        if cells.name != LINE and not (empty := empty & cells.is_null().to_numpy()).any():
+            return frame
+    return frame.filter(~empty)
+
+
+def without_empty_edges(sheet: Sheet, expected: int = 0) -> Sheet:
+    """Drop outer columns with no name and no cells. With no header, the `expected` first ones keep their places."""
+    names = sheet.names
+    empty = set(sheet.unnamed) - set(names[: max(expected, 1)] if sheet.headless else ())
+    for block in sheet.blocks:
+        if empty.isdisjoint((names[0], names[-1])):
+            return sheet
+        frame = block.load()
+        empty = {name for name in empty if frame[name].null_count() == len(frame)}
+    filled = [i for i, name in enumerate(names) if name not in empty] or [0]
+    kept = names[filled[0] : filled[-1] + 1]
+    narrowed = sheet.then(lambda frame: pick(frame, [*kept, LINE]))
+    return replace(narrowed, names=kept, unnamed=sheet.unnamed & set(kept))
 
 
 def with_label(sheet: Sheet, label: str) -> Sheet:
@@ -87,15 +132,25 @@ def stack(sheets: Sequence[Sheet]) -> Sheet:
     if not others:
         return first
     spelling = {name.casefold(): name for name in first.names}
-    blocks = list(first.blocks)
-    for sheet in others:
+    blocks: list[Block] = []
+    share = min(sheet.share for sheet in sheets)
+    for sheet in sheets:
+        if sheet.share > share:  # or a small file would outweigh a large one in a sample
+            sheet = sheet.then(lambda frame: frame.filter(drawn(frame[LINE].to_numpy(), share)))
         renamed = {n: n if n in first.names else spelling.get(n.casefold(), n) for n in sheet.names}
         if odd := sorted(set(renamed.values()) ^ set(first.names)):
             raise UserError(f"{sheet.name} and {first.name} cannot be stacked: only one has {listing(odd)}")
-        blocks += sheet.then(partial(pl.DataFrame.rename, mapping=renamed)).blocks
+        if len(set(renamed.values())) < len(renamed):
+            raise UserError(f"{sheet.name} and {first.name} cannot be stacked: their columns differ")
+        blocks += sheet.then(partial(_renamed, names=renamed)).blocks
     notes = tuple(f"{sheet.name}: {note}" for sheet in sheets for note in sheet.notes)
     return replace(
-        first, name=f"{first.name} +{len(others)}", blocks=tuple(blocks), notes=notes, dialect=None
+        first,
+        name=f"{first.name} +{len(others)}",
+        blocks=tuple(blocks),
+        notes=notes,
+        dialect=None,
+        share=share,
     )
 
 
@@ -123,6 +178,10 @@ def check_maps(options: Options, mapped: frozenset[str]) -> None:
             raise UserError(
                 f"--map '{each}' matches no cell; write OLD=NEW with OLD as in the file", {"map": rest}
             )
+
+
+def _renamed(frame: pl.DataFrame, names: Mapping[str, str]) -> pl.DataFrame:
+    return pl.DataFrame([cells.alias(names.get(cells.name, cells.name)) for cells in frame])
 
 
 def _cells_among(sheet: Sheet, wanted: Sequence[str]) -> set[str]:

@@ -1,14 +1,18 @@
 """What a view holds: its value sets, and its partitions."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
+from core.arrays import Floats
 from core.tables.conditions import split_cut, threshold_of
+from core.tables.dates import DAY
 from core.tables.table import MISSING_LABEL, Cell, Column, Kind, Table
 
 SHOWN_VALUES = 50
+MOST_BARS = 1000
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,15 @@ class ColumnSummary:
 
 
 @dataclass(frozen=True)
+class Spread:
+    """How a column's cells fall: by value, commonest first, or, for many numbers, by range."""
+
+    bars: tuple[tuple[str, int], ...]
+    more: int = 0  # values too rare to be listed
+    quantiles: tuple[float, ...] = ()  # the least, the median and the greatest, of numbers
+
+
+@dataclass(frozen=True)
 class Part:
     test: str
     table: Table
@@ -30,8 +43,41 @@ def summarise(table: Table, column: Column) -> ColumnSummary:
     present = column.data[table.rows][~column.missing(table.rows)]
     distinct = pl.Series(present).unique(maintain_order=True)
     first = distinct[:SHOWN_VALUES].to_list()
-    values = first if column.ordered else [column.values[code] for code in first]
+    values = map(column.export, first) if column.ordered else [column.values[code] for code in first]
     return ColumnSummary(column.name, column.kind, len(table) - len(present), len(distinct), tuple(values))
+
+
+def spread_of(table: Table, column: Column, ranges: int) -> Spread:
+    """Numbers with more than `ranges` values fall into at most that many ranges, each named by its upper end."""
+    present = column.data[table.rows][~column.missing(table.rows)]
+    if not len(present):
+        return Spread(())
+    if not column.ordered:
+        counts = np.bincount(present)
+        codes = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        bars = tuple((column.values[code], int(counts[code])) for code in codes[:MOST_BARS])
+        return Spread(bars, len(codes) - len(bars))
+    present = np.sort(present)
+    quantiles = tuple(present[[0, (len(present) - 1) // 2, -1]].tolist())
+    ends, sign = present[np.append(present[1:] != present[:-1], True)], ""
+    if len(ends) > ranges:
+        ends, sign = _round_ends(quantiles[0], quantiles[2], ranges, column.kind == "date"), "≤ "
+    counts = np.diff(np.searchsorted(present, ends, side="right"), prepend=0)
+    labels = [sign + column.show(end) for end in ends.tolist()]
+    return Spread(tuple(zip(labels, counts.tolist(), strict=True)), quantiles=quantiles)
+
+
+def _round_ends(low: float, high: float, ranges: int, dates: bool) -> Floats:
+    unit = DAY if dates and high - low > ranges * DAY else 1
+    least = max((high / ranges - low / ranges) / unit, 1e-300)
+    for factor in (1, 2, 2.5, 5, 10, 20):
+        step = factor * 10.0 ** math.floor(math.log10(least)) * unit
+        first, last = math.ceil(low / step), math.ceil(high / step)
+        if last - first < ranges:
+            break
+    ends = [float(f"{i * step:.15g}") for i in range(first, last + 1)]
+    # The last range stops at the greatest value, so it holds that whatever the rounding.
+    return np.array([*(end for end in ends if end < high), high])
 
 
 def partition(table: Table, split: str) -> list[Part]:

@@ -9,16 +9,20 @@ import numpy as np
 
 from core.arrays import Array, Ints, Mask
 from core.errors import find_name
+from core.tables.dates import show_date
 from core.tables.numbers import show_number
 
-Kind = Literal["numeric", "nominal", "text", "id"]
+Kind = Literal["numeric", "date", "nominal", "text", "id"]
 Cell = str | float | None
 MISSING_LABEL = "(missing)"
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Numbers as float64 with NaN for missing, or words as indices into `values` with -1 for missing."""
+    """Numbers as float64 with NaN for missing, or words as indices into `values` with -1 for missing.
+
+    A date is a number too: seconds since 1970-01-01 UTC.
+    """
 
     name: str
     kind: Kind
@@ -26,7 +30,7 @@ class Column:
     values: tuple[str, ...] = ()  # in the order first seen
     spellings: Mapping[str, str] = field(default_factory=dict)  # a merged spelling, and the value it became
     exact_case: bool = False
-    form: str = ""  # how its numbers are written: the decimal mark
+    form: str = ""  # how the file writes it: the decimal mark and any `%`, or the order of day and month
     labels: Mapping[float, str] = field(default_factory=dict)  # the file's spelling, if it has few numbers
     ignored: bool = False
 
@@ -53,7 +57,13 @@ class Column:
         """A cell or a threshold as text."""
         if value is None:
             return MISSING_LABEL
-        return value if isinstance(value, str) else show_number(float(value))
+        if isinstance(value, str):
+            return value
+        return show_date(float(value)) if self.kind == "date" else show_number(float(value))
+
+    def export(self, value: Cell) -> Cell:
+        """A cell as JSON has it: a date as text, and anything else as it is."""
+        return self.show(value) if value is not None and self.kind == "date" else value
 
     def code(self, value: str) -> int | None:
         """The index of a word, in any letter case unless case matters here."""
@@ -78,6 +88,7 @@ class Table:
     rows: Ints  # indices into the columns, ascending
     notes: tuple[str, ...] = ()
     mapped: frozenset[str] = frozenset()  # the `--map` options that matched a cell
+    format: str = ""  # what kind of file it came from, in words
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -35,7 +35,7 @@ def describe(files: tuple[str, ...], options: Options, split: str | None, as_jso
         "rows": len(table),
         "target": opened.examples.target.name if opened.examples else None,
         "columns": [asdict(summarise(table, column)) for column in table.columns],
-        "head": [[column.cell(row) for column in table.columns] for row in table.rows[:HEAD_ROWS]],
+        "head": [[c.export(c.cell(row)) for c in table.columns] for row in table.rows[:HEAD_ROWS]],
         "notes": table.notes,
     }
     if split:

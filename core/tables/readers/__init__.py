@@ -1,24 +1,35 @@
-"""One reader for each format: `read(data, name, reading) -> Sheet`. A new format is one more file."""
+"""One reader for each format: `read(source, reading) -> Sheet`. A new format is one more file."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
+from core import limits
 from core.errors import UserError
 from core.sources import Source
-from core.tables.readers import arff, delimited
+from core.tables.readers import arff, delimited, excel, jsonl, parquet
 from core.tables.readers.reading import Reading
 from core.tables.sheet import Sheet, stack, with_label
 
-FORMATS = (arff,)  # each has `claims(data, suffix)`; whatever none claims is delimited text
+# Each has `claims(start, suffix)`; whatever none claims is delimited text.
+FORMATS = (excel, parquet, arff, jsonl)
+START_BYTES = 1 << 16
+OTHER_ARCHIVES = (b"BZh91AY", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
 
 
 def read_sheet(source: Source, reading: Reading) -> Sheet:
     reading.progress.report(f"Reading {source.name}")
-    data = source.read()
-    if not data or data.isspace():
+    with source.open() as stream:
+        start = stream.read(START_BYTES)
+    if len(start) < START_BYTES and not start.strip():
         raise UserError(f"{source.name}: the file is empty")
-    reader = next((each for each in FORMATS if each.claims(data, source.suffix)), delimited)
-    sheet: Sheet = reader.read(data, source.name, reading)
+    if start.startswith(OTHER_ARCHIVES):
+        raise UserError(f"{source.name}: of archives, only .gz is read; unpack this one first")
+    if not reading.options.sample:
+        limits.require_size(source.size(), source.name)
+    reader = next((each for each in FORMATS if each.claims(start, source.suffix)), delimited)
+    sheet: Sheet = reader.read(source, reading)
+    if not sheet.blocks:
+        raise UserError(f"{source.name}: the table has no rows")
     return sheet if source.label is None else with_label(sheet, source.label)
 
 

@@ -1,6 +1,6 @@
 """What every reader is told."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from core.options import Options
@@ -14,3 +14,4 @@ class Reading:
     progress: Progress = field(default_factory=Progress)
     expected: Sequence[str] = ()  # names that mark the first row as a header
     delimiters: str = DELIMITERS  # those that may be guessed
+    familiar: Callable[[Sequence[str]], int] = lambda row: 0  # how many of a row's cells mark it as data
