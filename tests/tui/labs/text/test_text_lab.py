@@ -76,7 +76,7 @@ async def test_a_stale_answer_never_replaces_a_newer_one(reviews, monkeypatch):
 
 
 async def test_ngrams_of_any_length_and_contrasts():
-    async with using(lab="text", model="bayes") as user:
+    async with using("course-reviews", lab="text", model="bayes") as user:
         await user.press("tab", "tab", "left")
         assert "[1: 931]" in user.screen
         assert "“the”" in user.screen
@@ -101,7 +101,7 @@ async def test_the_scratchpad_predicts_and_a_word_opens_its_reviews(reviews):
 
 
 async def test_arrows_bring_every_class_of_the_bayes_table_into_view():
-    async with using(lab="text", model="bayes") as user:
+    async with using("course-reviews", lab="text", model="bayes") as user:
         await user.press("escape", "w", *"rude", "enter")
         label, against = re.search(r"log odds, (\S+) over (\S+)", user.screen).groups()
         assert re.search(rf"P\(word \| …\) +{label} +{against} ", user.screen)
