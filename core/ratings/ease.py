@@ -18,6 +18,7 @@ from core.ratings.scale import Scale
 MOST_INVERTED = 2048  # the side of the one dense matrix
 BLOCK_CELLS = 1 << 20
 PENALTY = 200  # times the mean squared weight
+PER_USER = 1 / 3  # a small class gets less
 POPULAR_PENALTY = 0.5  # times an item's own squared weights, so that best sellers do not explain everything
 SLOPE = 0.8
 DISLIKE = 0.1
@@ -73,7 +74,7 @@ def _weighted(matrix: Matrix) -> tuple[Sparse, Floats]:
     values *= np.repeat((counts + 10.0) ** -0.25, counts)
     squares = column_sums(with_values(matrix.shifted, values**2))
     mean = squares.sum() / len(values) if len(values) else 1.0
-    scaling = (min(PENALTY, 1 + len(counts) / 3) * mean + POPULAR_PENALTY * squares) ** -0.5
+    scaling = (min(PENALTY, 1 + len(counts) * PER_USER) * mean + POPULAR_PENALTY * squares) ** -0.5
     values *= scaling[matrix.shifted.indices]
     return with_values(matrix.shifted, values), scaling
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import polars as pl
 
 from core.errors import UserError, listing, plural
@@ -27,7 +28,11 @@ ITEM = re.compile(
 RATING = re.compile(r"(user|book|movie|item|star)?(ratings?|scores?|stars?)|value|grade|vote|overall")
 # A header cell such as `reader(-5..5)` states the scale, which a few ratings could not show.
 STATED_SCALE = re.compile(r"\((-?[\d.]+\.\.[\d.]+)\)$")
+TOTAL = r"(?i)^((grand )?totals?|sum|average|mean):?$"
+NO_ITEM = re.compile(rf"{TOTAL}|^(timestamp|e-?mail( address)?|comments?)$")
 HEAD_ROWS = 500
+FORM_COLUMNS = 4  # at either end of a grid, where a form puts a timestamp, an address or a comment
+MOST_LONG_COLUMNS = 8  # unless their names show the layout
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +68,7 @@ def find_layout(source: Source, text: str | None, lists: Sequence[Source], readi
         return edit_cells(sheet, options)
 
     if text is not None and re.fullmatch(r"\w+" + STATED_SCALE.pattern, text[:80].partition("\n")[0]):
-        return _grid(read(header=True, delimiter=","), options)  # one that has no items yet
+        return _grid(read(header=True, delimiter=","), pl.DataFrame(), options)  # one that has no items yet
     sheet = read()
     head = sheet.blocks[0].load()[:HEAD_ROWS] if sheet.blocks else pl.DataFrame()
     if options.header is None and _unheaded(sheet) and len(head) and _is_grid_header(head.row(0)[:-1], wish):
@@ -73,7 +78,7 @@ def find_layout(source: Source, text: str | None, lists: Sequence[Source], readi
         return _long(sheet, head, options)
     if wish == "listed" or (_unheaded(sheet) and (lists or not wish)):
         return _listed(source, text, lists, options) if text is not None else _listed_sheet(sheet, lists)
-    return _grid(sheet, options, head)
+    return _grid(sheet, head, options)
 
 
 def _key(name: str) -> str:
@@ -87,54 +92,54 @@ def _named(pattern: re.Pattern[str], names: Sequence[str]) -> str:
 
 
 def _unheaded(sheet: Sheet) -> bool:
-    return len(sheet.unnamed) == len(sheet.names)
+    return sheet.unnamed.issuperset(sheet.names)
 
 
 def _is_grid_header(row: Sequence[str | None], wish: str | None) -> bool:
     """A header with items such as `1984` looks like data to the reader of tables."""
-    if not row[0] or USER.fullmatch(_key(row[0])):
+    if not row[0] or _named(USER, [cell for cell in (row[0], *row[2:]) if cell]):
         return wish != "listed"
-    words = sum(bool(cell) and not listed.NUMBER.fullmatch(cell or "") for cell in row[1:])
-    return (
-        wish in (None, "grid")
-        and words >= 2
-        and (
-            len(row) > 4
-            or wish == "grid"
-            or (words == len(row) - 2 > 1 and not listed.NUMBER.fullmatch(row[2] or ""))
-        )
-    )
+    words = [bool(cell) and not listed.NUMBER.fullmatch(cell or "") for cell in row[1:]]
+    like_a_rating_row = len(row) <= 5 and words[1:2] == [False]
+    return sum(words) >= 2 and (wish == "grid" or (not wish and not like_a_rating_row))
 
 
 def _numeric_share(cells: pl.Series) -> float:
     """Of the filled cells; 1 if there are none."""
-    numbers = read_numbers(cells.drop_nulls())
+    numbers = read_numbers(cells.drop_nulls().str.replace("−", "-"))
     filled = ~numbers.marks
-    return float((numbers.values[filled] == numbers.values[filled]).mean()) if filled.any() else 1.0
+    return float(np.isfinite(numbers.values[filled]).mean()) if filled.any() else 1.0
 
 
 def _is_long(sheet: Sheet, head: pl.DataFrame, lists: Sequence[Source], options: Options) -> bool:
-    names = [name for name in sheet.names if name not in set(map(sheet.find, options.ignore))]
-    item = _named(ITEM, names) or _named(TITLE, names[1:])
-    if (_named(RATING, names) and item and item != names[0]) or (
-        item and _named(USER, names) and len(names) < 6 and item != _named(USER, names)
-    ):
+    """By the names of its columns if they tell, or else by what the first three hold."""
+    names = _used(sheet, head, options)
+    user, rating = _named(USER, names), _named(RATING, names)
+    item = _named(ITEM, names) or _named(TITLE, [name for name in names if name != user])
+    if item and (rating or (user and len(names) < 6)):
         return True
-    if len(names) < 3 or not len(head):
+    if not 3 <= len(names) <= MOST_LONG_COLUMNS or not len(head):
         return False
-    first, second, third = (head[name] for name in names[:3])
-    repeats = first.n_unique() <= 0.75 * len(first)
-    if len(names) <= 8 and _numeric_share(second) < 0.5 and _numeric_share(third) >= 0.5:
-        return repeats or (not USER.fullmatch(_key(names[1])) and (len(names) == 3 or _unheaded(sheet)))
-    if _unheaded(sheet) and len(names) <= 4:
-        return repeats or not any(
-            each.suffix == ".txt" and len(read_titles(each).names) == len(names) - 1 for each in lists
-        )
-    return len(names) <= 8 and ((repeats and len(first) > 3) or _named(RATING, names) == names[2])
+    first, second, third = head[user or names[0]].drop_nulls(), head[names[1]], head[names[2]]
+    repeats = len(first) > 3 and first.n_unique() <= 0.75 * len(first)
+    if repeats or rating == names[2]:
+        return True
+    if _numeric_share(second) < 0.5 <= _numeric_share(third):
+        return user != names[1] and (len(names) == 3 or _unheaded(sheet))
+    if not _unheaded(sheet) or len(names) > 4:
+        return False
+    return not any(each.suffix == ".txt" and len(read_titles(each).names) == len(names) - 1 for each in lists)
+
+
+def _used(sheet: Sheet, head: pl.DataFrame, options: Options) -> list[str]:
+    """The columns that are neither ignored nor mere spacing."""
+    ignored = set(map(sheet.find, options.ignore))
+    ignored |= {name for name in sheet.unnamed & set(head.columns) if len(head) and not head[name].count()}
+    return [name for name in sheet.names if name not in ignored]
 
 
 def _long(sheet: Sheet, head: pl.DataFrame, options: Options) -> Layout:
-    free = [name for name in sheet.names if name not in set(map(sheet.find, options.ignore))]
+    free = _used(sheet, head, options)
     if len(free) < 3:
         raise UserError(
             f"{sheet.name}: ratings need a user, an item and a rating, but it has {listing(free)}"
@@ -156,26 +161,31 @@ def _long(sheet: Sheet, head: pl.DataFrame, options: Options) -> Layout:
     return Layout("long", sheet, user, item, rating, title if title != item else "", notes=notes)
 
 
-def _grid(sheet: Sheet, options: Options, head: pl.DataFrame | None = None) -> Layout:
-    ignored = set(map(sheet.find, options.ignore))
-    names = [name for name in sheet.names if name not in ignored]
-    user = _named(USER, names[:3]) or names[0]
+def _grid(sheet: Sheet, head: pl.DataFrame, options: Options) -> Layout:
+    names = _used(sheet, head, options)
+    if not names:
+        raise UserError(f"{sheet.name}: no column is left to read ratings from")
+    wordy = [name for name in names[:MOST_LONG_COLUMNS] + names[-1:] if len(head) and _is_words(head[name])]
+    user = _named(USER, [names[0], *wordy]) or names[0]
     names.remove(user)
-    if not names and not STATED_SCALE.search(user):
-        raise UserError(f"{sheet.name}: it has one column, so no ratings; see --delimiter and --layout")
-    other = []
-    if head is not None and len(head) > 1:  # a timestamp, an address or a comment
-        first = head.select(names).row(0) if len(names) > 50 else ()
-        doubtful = [
-            n for n, cell in zip(names, first, strict=False) if cell and not listed.NUMBER.fullmatch(cell)
-        ]
-        other = [
-            n for n in (doubtful if first else names) if head[n].count() > 1 and not _numeric_share(head[n])
-        ]
-    if other and other == names:
-        other = []  # then the first word is named as a fault
-    notes = (f"{plural(len(other), 'column')} of words left out: {listing(other)}",) if other else ()
-    return Layout("grid", sheet, user, items=tuple(n for n in names if n not in other), notes=notes)
+    if (not names and not STATED_SCALE.search(user)) or (len(names) == 1 and _named(RATING, names)):
+        raise UserError(
+            f"{sheet.name}: no column of {listing([user, *names])} names an item; see --delimiter"
+        )
+    ends = names[:FORM_COLUMNS] + names[FORM_COLUMNS:][-FORM_COLUMNS:]
+    other = [name for name in ends if len(head) and (_is_words(head[name]) or NO_ITEM.match(name))]
+    if other == names:
+        other = []  # so that the first word is named as a fault
+    notes = [f"left out {plural(len(other), 'column')} of words or totals: {listing(other)}"] * bool(other)
+    is_total = pl.col(user).str.contains(TOTAL).fill_null(False)
+    if sheet.blocks and len(totals := sheet.blocks[-1].load().filter(is_total)):
+        notes.append(f"left out the row {listing(totals[user].to_list())}")
+        sheet = sheet.then(lambda frame: frame.filter(~is_total))
+    return Layout("grid", sheet, user, items=tuple(n for n in names if n not in other), notes=tuple(notes))
+
+
+def _is_words(cells: pl.Series) -> bool:
+    return cells.count() > 1 and not _numeric_share(cells)
 
 
 def _item_list(name: str, lists: Sequence[Source]) -> ItemList:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import islice
 
 from core.errors import UserError, plural
+from core.tables.numbers import NUMBER_MARKS
 
 NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,]\d+)?|\.\d+)|\?")
 GAPS = ' \t,;|"'
@@ -99,16 +100,19 @@ def _lines(text: str, skip: int) -> Iterator[_Line]:
 def _first_pair(lines: Sequence[_Line]) -> int | None:
     """Where lines start to alternate between a name and a run of ratings, if they do."""
     cells = [[cell for cell in _entry("", line, 0, "").cells if cell] for line in lines]
-    first = next((i for i in range(1, min(len(lines), 6)) if _is_run(cells[i])), None)
-    if first is None or _is_run(cells[first - 1]):
+    runs = [_is_run(each) and (_is_number(each[0]) or each[0].lower() in NUMBER_MARKS) for each in cells]
+    names = [
+        not run and not re.search(r"[,;\t|] *[-+−]?\d", line.text)
+        for line, run in zip(lines, runs, strict=True)
+    ]
+    pairs = [i for i in range(len(lines) - 1) if names[i] and runs[i + 1]]
+    if len(pairs) == 1:  # it could be the header of a table, or its title
+        (at,) = pairs
+        return at if sum(runs) == 1 and len(cells[at]) < min(3, len(cells[at + 1])) else None
+    if not pairs or 3 * len(pairs) < len(lines) - 4:
         return None
-    runs = [_is_run(each) for each in cells[first - 1 :]]
-    names = [each for each, run in zip(cells[first - 1 :], runs, strict=True) if not run]
-    if len(runs) == 2:  # or a header and one row
-        return first - 1 if len(names[0]) < len(cells[first]) and len(names[0]) < 3 else None
-    turns = sum(a != b for a, b in pairwise(runs))
-    plain = sum(not any(map(_is_number, each[1:])) or len(each) < len(cells[first]) / 2 for each in names)
-    return first - 1 if turns > 0.6 * (len(runs) - 1) and plain > 0.6 * len(names) else None
+    # A word at the start of the first ratings must not turn their user into a title.
+    return next((i for i in range(pairs[0] % 2, pairs[0], 2) if _is_run(cells[i + 1])), pairs[0])
 
 
 def _on_one_line(line: _Line) -> Entry | None:

@@ -48,7 +48,7 @@ class Ratings:
                 item, items = len(items), items.plus(edit.item)
             if edit.user is not None and edit.item is not None and item is not None:
                 cell = users.index[edit.user], item
-                changes[cell] = self.matrix.get(*cell), edit.rating
+                changes[cell] = self.matrix.get(*cell), None if edit.rating is None else float(edit.rating)
                 if changes[cell][0] == edit.rating:
                     del changes[cell]
         return Ratings(self.matrix, users, items, changes)

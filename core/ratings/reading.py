@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from core.arrays import Floats, Ints, Mask
-from core.errors import UserError, plural
+from core.errors import UserError, listing, plural
 from core.options import Options
 from core.progress import Progress, in_parallel
 from core.ratings.document import Packing
@@ -123,13 +123,18 @@ def read_ratings(
     values = np.append(numbers.values, np.nan)  # the last is for an empty cell, which is numbered -1
     if (words := np.append(np.isnan(numbers.values) & ~numbers.marks, False)).any():
         raise fault(words[spelled], "'{cell}' is not a rating; mend it, or see --missing and --map")
-    zero_is_rating = _zero_is_rating(first.layout, values, spelled, options)
+    stated = parse_range(text) if (text := options.scale or first.scale) else None
+    signed = bool(stated and stated[0] < 0) or bool((values < 0).any())
+    zero_is_rating = options.zero == "rating" or (
+        not options.zero and first.layout == "long" and not signed and not _zero_is_filler(values, spelled)
+    )
     notes = [note for part in parts for note in part.notes]
+    if first.layout == "long" and (blank := int(np.isnan(values)[spelled].sum())):
+        notes.append(f"{plural(blank, 'row')} without a rating")
     if not zero_is_rating and (values == 0).any():
         values[values == 0] = np.nan
         if first.layout == "long" and not options.zero:
             notes.append("zero counts as unrated here (see --zero)")
-    stated = parse_range(text) if (text := options.scale or first.scale) else None
     if stated and (off := (values < stated[0]) | (values > stated[1])).any():
         cure: dict[str, object] = {"scale": None} if values[off].any() else {"zero": "unrated"}
         raise fault(off[spelled], f"{{cell}} is off the scale {text}", cure if options.scale else None)
@@ -153,6 +158,7 @@ def read_ratings(
     if not rated.all():
         user, item, spelled = user[rated], item[rated], spelled[rated]
     matrix = Matrix.of(Names.of(users), Names.of(item_names, labels), scale, user, item, values[spelled])
+    notes += [*_lookalikes("users", matrix.users), *_lookalikes("items", matrix.items)]
     if repeats := len(user) - len(matrix):
         notes.append(f"{plural(repeats, 'rating')} given more than once; the last stands")
     if not stated and scale.low >= 0 and scale.high > 100:
@@ -272,17 +278,24 @@ def _numbered(cells: pl.Series, blank: str | None = None) -> tuple[list[str], In
     return distinct.cast(pl.String).to_list(), places[codes]
 
 
-def _zero_is_rating(layout: str, values: Floats, spelled: Ints, options: Options) -> bool:
-    if options.zero:
-        return options.zero == "rating"
-    if layout != "long" or (values < 0).any() or (options.scale and parse_range(options.scale)[0] < 0):
-        return False
+def _zero_is_filler(values: Floats, spelled: Ints) -> bool:
+    """Whether, among more than two values, zero is more common than any other."""
     if not (values == 0).any():
-        return True
+        return False
     uses, known = np.bincount(spelled + 1, minlength=len(values))[1:], ~np.isnan(values[:-1])
     distinct, which = np.unique(values[:-1][known], return_inverse=True)
     counts = np.bincount(which, uses[known])  # the first is zero's
-    return len(distinct) <= 2 or counts[0] <= counts[1:].max()
+    return len(distinct) > 2 and bool(counts[0] > counts[1:].max())
+
+
+def _lookalikes(what: str, names: Names) -> list[str]:
+    spellings = pl.Series(names.names, dtype=pl.String)
+    folded = spellings.str.normalize("NFKC").str.to_lowercase()
+    alike = folded.is_duplicated()
+    pair = spellings.filter(folded == folded.filter(alike).first()).to_list() if alike.any() else []
+    return [
+        f"{what} that differ only in letter case or form, such as {listing(pair, 2)}, are kept apart"
+    ] * bool(pair)
 
 
 def _id_table(name: str, lists: Sequence[Source], named: bool, ids: set[str]) -> ItemList | None:

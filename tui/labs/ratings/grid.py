@@ -236,7 +236,7 @@ class RatingsGrid(Grid):
         words = self.ratings.items.labels[self._item(column)][:60].split()
         least = max(3, len(number(self.ratings.scale.high)), len(number(self.ratings.scale.low)))
         whole = line(" ".join(words)).cell_len
-        return 1 + max(least, min(whole if len(words) == 1 else max(whole // 2 + 2, *map(len, words), 0), 10))
+        return 1 + max(least, min(whole if len(words) == 1 else max(whole // 2 + 2, *map(len, words), 0), 11))
 
     def _heading(self, column: int) -> Sequence[Part]:
         """Wrapped, and standing on the last line."""

@@ -1,0 +1,57 @@
+"""nDCG@10 of `auto` against `implicit`'s ALS: `python -m tests.benchmarks.quality_ratings DATA`.
+
+ALS is tuned for each file on the very ratings that score it; `auto` has one set of defaults.
+"""
+
+import sys
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from core.progress import Progress
+from core.ratings.ease import fit
+from core.ratings.evaluation import evaluate, measure, split
+from core.ratings.methods import Auto
+from core.ratings.ratings import Ratings
+from core.ratings.reading import open_ratings
+from core.request import Request
+
+FILES = ("filmtrust/ratings.txt", "movielens-small/ratings.csv")
+# Factors, regularisation and alpha.
+GRID = [
+    (f, r, a) for f in (16, 32, 64) for r, a in ((10, 0.5), (20, 0.5), (20, 1), (30, 1), (40, 1), (55, 2))
+]
+
+
+def auto(training):
+    return Auto(Ratings.of(training), fit(training)).scores
+
+
+def als(training, factors, regularisation, alpha):
+    from implicit.als import AlternatingLeastSquares
+    from scipy.sparse import csr_matrix
+
+    with threadpool_limits(1, "blas"):  # as its documentation asks
+        model = AlternatingLeastSquares(factors, regularisation, alpha, random_state=0)
+        model.fit(csr_matrix(training.by_user, dtype="float32"), show_progress=False)
+    return lambda users: (model.item_factors @ model.user_factors[users].T).astype(float)
+
+
+def ndcg(training, test, scorer):
+    return measure(training, test, {"it": scorer}, Progress()).ndcg["it"]
+
+
+def main(folder):
+    print("| Ratings | auto | Tuned ALS | Its factors, penalty, alpha | weighted | most rated |")
+    print("|---" * 6 + "|")
+    for pattern in FILES:
+        path = next(folder.rglob(pattern))
+        training, test = split(open_ratings(Request.of([str(path)])).matrix, 0.2)
+        ours = evaluate(training, test, ["auto", "weighted"]).ndcg
+        peer, settings = max((ndcg(training, test, als(training, *each)), each) for each in GRID)
+        others = f"{ours['weighted']:.4f} | {ours['most rated']:.4f}"
+        print(f"| {path.parent.name} | {ours['auto']:.4f} | {peer:.4f} | {settings} | {others} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,140 @@
+import gzip
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.errors import UserError
+from core.ratings.reading import open_ratings
+from core.request import Request
+from data import make_ratings
+from tests.core.ratings.making import BOOKS, cells, opened
+
+EXPECTED = {("Ada", "Dune"): 5, ("Ada", "Emma"): -3, ("Kim Lee", "Emma"): 1, ("Kim Lee", "I, Robot"): 3}
+LONG = 'user,item,rating\nAda,Dune,5\nAda,Emma,-3\nKim Lee,Emma,1\nKim Lee,"I, Robot",3\n'
+GRID = 'reader,Dune,Emma,"I, Robot"\nAda,5,-3,\nKim Lee,0,1,3\n'
+LISTED = "Ada\n5 -3 0\nKim Lee\n0 1 3\n"
+FORMS = [
+    ("long", LONG),
+    ("long", LONG.partition("\n")[2]),
+    ("long", "Our club\n\n" + LONG.replace("user,item,rating", "USER,Book,Stars") + ",,\n"),
+    (
+        "long",
+        "when;Rating;Title;Reader\nx;5,0;Dune;Ada\nx;−3;Emma;Ada\nx;1;Emma;Kim Lee\nx;3;I, Robot;Kim Lee\n",
+    ),
+    ("grid", GRID),
+    ("grid", "Our club\n" + GRID.replace("reader", "")),
+    ("grid", 'Timestamp,Name,Dune,Emma,"I, Robot"\nMon 9:00,Ada,5,-3,\nTue 9:30,Kim Lee,,1,3\n'),
+    ("grid", 'who,Dune,,Emma,"I, Robot",Total\nAda,5,,-3,,2\nKim Lee,,,1,3,4\nTotal,5,,-2,3,6\n'),
+    ("listed", LISTED),
+    ("listed", "Our club\n\nAda\n5\t-3\t0\n\nKim Lee\n0\t1\t3"),
+    ("listed", "Ada,,\n5,-3,0\nKim Lee,,\n0,1,3\n"),
+    ("listed", "Ada,5 -3 0\nKim Lee,0 1 3\n"),
+    ("listed", 'Our club\n"Ada";"5 -3 0"\n"Kim Lee";"0 1 3"\n'),
+    ("listed", "Ada,5,-3,\nKim Lee,,1,3\n"),
+]
+
+
+@pytest.mark.parametrize("layout, text", FORMS)
+@pytest.mark.parametrize("pack", [str.encode, lambda text: text.replace("\n", "\r\n").encode("utf-16")])
+def test_every_layout_gives_the_same_ratings(write, layout, text, pack):
+    write(BOOKS, "books.txt")
+    file = opened(write(pack(text)))
+    assert (file.layout, cells(file)) == (layout, EXPECTED)
+    assert file.matrix.scale.meaning(-3) == "disliked"
+
+
+def test_archives_and_several_files(write):
+    first, second = write(gzip.compress(LONG.encode()), "a.csv.gz"), write("user,item,rating\nAda,Dune,1\n")
+    file = open_ratings(Request.of([str(first), str(second)]))
+    assert cells(file) == {**EXPECTED, ("Ada", "Dune"): 1}
+    assert "the last stands" in file.notes[-1]
+
+
+def test_items_may_be_named_by_numbers(write):
+    assert cells(opened(write("reader,1984,2001\nAda,5,1\nBo,2,\n"))) == {
+        ("Ada", "1984"): 5,
+        ("Ada", "2001"): 1,
+        ("Bo", "1984"): 2,
+    }
+
+
+def test_ids_are_text_and_take_titles_from_a_table_beside_them(write):
+    write('movieId,title,genres\n1,"Fly, The",x\n2,Up,y\n3,Unseen,z\n', "movies.csv")
+    matrix = opened(write("007\t2\t4\t881250949\n7\t1\t3\t881250950\n7\t2\t5\t881250951\n")).matrix
+    assert matrix.users.names == ("007", "7")
+    assert (matrix.items.names, matrix.items.labels) == (("2", "1", "3"), ("Up", "Fly, The", "Unseen"))
+    assert matrix.items.find("item", "fly, the") == matrix.items.find("item", "1") == 1
+
+
+@pytest.mark.parametrize(
+    "ratings, options, scale, count",
+    [
+        ([1, 1, 0, 0, 0], {}, "0..1", 5),
+        ([2, 4], {}, "1..5", 2),
+        ([0.5, 4], {}, "0.5..5", 2),
+        ([0, 4, 4, 2], {}, "0..5", 4),
+        ([0, 0, 0, 7, 2], {}, "1..10", 2),
+        ([0, 0, 0, 7, 2], {"zero": "rating"}, "0..10", 5),
+        ([0, -2, 1], {}, "-2..2", 2),
+        ([30, 80], {}, "0..100", 2),
+        ([2, 4], {"scale": "1..7"}, "1..7", 2),
+    ],
+)
+def test_the_scale_and_the_meaning_of_zero(write, ratings, options, scale, count):
+    text = "user,item,rating\n" + "".join(f"u,i{i},{each}\n" for i, each in enumerate(ratings))
+    matrix = opened(write(text), **options).matrix
+    assert (str(matrix.scale), len(matrix)) == (scale, count)
+
+
+def test_where_keeps_some_rows(write):
+    assert cells(opened(write(LONG), where=("rating>1",))) == {("Ada", "Dune"): 5, ("Kim Lee", "I, Robot"): 3}
+
+
+@pytest.mark.parametrize(
+    "text, options, message",
+    [
+        (LONG.replace("Emma,1", "Emma,good"), {}, "line 4: 'good' is not a rating"),
+        ("1 1 two\n1 2 3\n2 1 4\n2 2 5\n", {}, "line 1: 'two' is not a rating"),
+        (GRID.replace("0,1", "0,{x}"), {}, "line 3: '{x}' is not a rating"),
+        (LISTED.replace("0 1 3", "0 one 3"), {}, "line 4: 'one' is not a rating"),
+        (LISTED.replace("0 1 3", "0 1"), {}, "line 4: Kim Lee has 2 ratings, but books.txt lists 3"),
+        ("Ada,5 -3\nKim,0 1 3\n", {}, "line 1: Ada has 2 ratings"),
+        (LISTED.replace("0 1 3", "0 1 3 5"), {}, "line 4: Kim Lee has 4 ratings"),
+        (LISTED + "Bo\n", {}, "line 5: 'Bo' has no line of ratings"),
+        (LONG, {"scale": "1..5"}, "line 3: -3 is off the scale 1..5"),
+        (LONG, {"scale": "five"}, "write LOW..HIGH"),
+        (LONG.replace("Ada,Emma", ",Emma"), {}, "line 3: the rating -3 lacks its user"),
+        ("user,item\nAda,Dune\n", {}, "need a user, an item and a rating"),
+    ],
+)
+def test_a_fault_names_its_line(write, text, options, message):
+    write(BOOKS, "books.txt")
+    with pytest.raises(UserError) as raised:
+        opened(write(text), **options)
+    assert message in str(raised.value)
+
+
+def test_listed_ratings_ask_for_their_list(write):
+    with pytest.raises(UserError, match="--items"):
+        opened(write(LISTED))
+
+
+@given(st.lists(st.sampled_from([*'5 0,;\t"\n\n?', "-3", "Ada", "user", "rating", "5 1 3"]), max_size=30))
+def test_any_text_gives_ratings_or_a_clear_error(tmp_path_factory, pieces):
+    folder = tmp_path_factory.mktemp("any")
+    (folder / "books.txt").write_text(BOOKS)
+    (path := folder / "ratings.txt").write_text("".join(pieces))
+    try:
+        matrix = opened(path).matrix
+    except UserError as error:
+        assert "ratings.txt" in str(error)
+    else:
+        assert matrix.by_user.shape == (len(matrix.users), len(matrix.items))
+
+
+def test_the_samples_are_what_their_script_writes():
+    for name, text in make_ratings.files().items():
+        assert (make_ratings.FOLDER / name).read_text(encoding="utf-8") == text
+    matrix = opened("book-club").matrix
+    assert (len(matrix.users), len(matrix.items)) == (100, 60)

@@ -1,0 +1,276 @@
+import errno
+import gzip
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.errors import UserError
+from core.options import Options
+from core.ratings.desk import Desk
+from core.ratings.export import as_csv, empty_grid
+from core.ratings.ratings import Edit, Ratings
+from core.ratings.saving import save, why_not_saveable
+from tests.core.ratings.making import BOOKS, cells, opened
+from tests.core.ratings.test_reading import EXPECTED, FORMS, GRID, LISTED, LONG
+
+PRELUDE = """
+import os, signal, sys
+from core.options import Options
+from core.ratings.desk import Desk
+from core.ratings.ratings import Edit
+from core.ratings.saving import save
+from tests.core.ratings.making import opened
+desk = Desk(opened(sys.argv[1]), Options())
+def die(): os.kill(os.getpid(), signal.SIGKILL)
+"""
+
+
+def start(script, *arguments, **how):
+    return subprocess.Popen([sys.executable, "-c", PRELUDE + script, *map(str, arguments)], **how)
+
+
+def saved(path, *edits):
+    return save(opened(path), edits, Options())[0]
+
+
+def desk_of(path):
+    return Desk(opened(path), Options())
+
+
+@pytest.mark.parametrize(
+    "before, edits, after",
+    [
+        (
+            'Survey\n\nuser;item;rating;note\n"=Ada";x;2,5;"a;\nb"\n=Ada;y;4;keep\n\nBo;y; 1 ;\n',
+            [Edit("=Ada", "x", 3.5), Edit("=Ada", "y"), Edit("=Ada", "z;", 1), Edit("Cy")],
+            'Survey\n\nuser;item;rating;note\n"=Ada";x;3,5;"a;\nb"\n=Ada;y;;keep\n\nBo;y; 1 ;\n'
+            '=Ada;"z;";1;\nCy;;;\n',
+        ),
+        ("1 1 2\n1 2 4\n1 2 3\n2 1 5", [Edit("1", "2"), Edit("a b", "1", 4)], '1 1 2\n2 1 5\n"a b" 1 4\n'),
+        (
+            "Club\nreader,a,b\nAda,5,\nBo,1,3\n",
+            [Edit("Ada", "c", 2), Edit("Bo", "a"), Edit("Cy", "b", 4)],
+            "Club\nreader,a,b,c\nAda,5,,2\nBo,,3,\nCy,,4,\n",
+        ),
+        (
+            "Ada,5 -3 0\nBo,0 1 3 \n",
+            [Edit("Bo", "Emma"), Edit("Cy", "Dune", 5)],
+            "Ada,5 -3 0\nBo,0 0 3 \nCy,5 0 0\n",
+        ),
+    ],
+)
+def test_only_the_edited_cells_change(write, before, edits, after):
+    write(BOOKS, "books.txt")
+    saved(path := write(before), *edits)
+    assert path.read_text() == after
+
+
+@pytest.mark.parametrize(
+    "name, pack",
+    [
+        ("a.csv", lambda text: text.replace("\n", "\r\n").encode("utf-8-sig")),
+        ("a.csv", lambda text: text.encode("cp1252")),
+        ("a.csv", lambda text: ("\ufeff" + text).encode("utf-16-be")),
+        ("a.csv.gz", lambda text: gzip.compress(text.encode(), 6, mtime=0)),
+    ],
+)
+def test_the_encoding_and_line_ends_stay(write, name, pack):
+    text = LONG.replace("Ada", "José")
+    saved(path := write(pack(text), name), Edit("José", "Dune", 1))
+    assert path.read_bytes() == pack(text.replace("Dune,5", "Dune,1"))
+
+
+def test_item_lists_stay_in_step(write):
+    books, path = write(BOOKS, "books.txt"), write(LISTED)
+    saved(path, Edit("Ada", "Kim, Again", 5))
+    assert path.read_text() == "Ada\n5 -3 0 5\nKim Lee\n0 1 3 0\n"
+    assert books.read_text() == BOOKS + ',"Kim, Again"\n'
+    movies, path = (
+        write("movieId,title,genres\n1,Up,x\n9,Us,y\n", "movies.csv"),
+        write("user,item,rating\na,1,4\n"),
+    )
+    saved(path, Edit("a", "Heat", 5))
+    assert (path.read_text()[-7:], movies.read_text()[-9:]) == ("a,10,5\n", "10,Heat,\n")
+
+
+NAMES = st.sampled_from(["Ada", "Kim Lee", "O'Hara, P.", 'a "b"; c', "李"])
+TITLES = st.sampled_from(["Dune", "Emma", "I, Robot", "Solaris", 'Say "no"; go'])
+EDITS = st.lists(st.builds(Edit, NAMES, TITLES, st.sampled_from([None, -5.0, 3.0])), min_size=1, max_size=5)
+
+
+@given(st.sampled_from(FORMS), EDITS)
+def test_any_edits_read_back_in_any_layout(tmp_path_factory, form, edits):
+    folder = tmp_path_factory.mktemp("saved")
+    (folder / "books.txt").write_text(BOOKS)
+    (path := folder / "ratings.txt").write_text(form[1])
+    edits = [*edits, Edit("Ada", "Emma", -3)]
+    wanted = cells(Ratings.of(opened(path).matrix, edits).flattened())
+    assert cells(saved(path, *edits)) == cells(opened(path)) == wanted
+
+
+@given(st.booleans(), EDITS)
+def test_a_copy_reads_back_with_its_scale(tmp_path_factory, as_grid, edits):
+    (path := tmp_path_factory.mktemp("copy") / "a.csv").write_text(empty_grid("-5..5"))
+    ratings = Ratings.of(opened(path).matrix, edits)
+    path.write_text(as_csv(ratings, as_grid, False))
+    copy = opened(path).matrix
+    assert (cells(copy), copy.scale) == (cells(ratings.flattened()), ratings.scale)
+    assert set(copy.users.names) == set(ratings.users.names)
+
+
+def test_a_copy_keeps_formulas_as_text(write):
+    ratings = Ratings.of(opened(write("user,item,rating\n=1+1,@x,-5\n")).matrix)
+    assert as_csv(ratings, False, False) == "user,item,rating\n'=1+1,'@x,-5\n"
+    assert as_csv(ratings, True, False) == "user,'@x\n'=1+1,-5\n"
+
+
+def test_an_empty_grid_fills_up_and_keeps_its_scale(write):
+    path = write(empty_grid("-5..5"))
+    for edit in (Edit("Kim Lee"), Edit(item="The Hobbit"), Edit("Kim Lee", "The Hobbit", 3)):
+        saved(path, edit)
+    assert path.read_text() == "user(-5..5),The Hobbit\nKim Lee,3\n"
+    assert opened(path).matrix.scale.meaning(3) == "liked"
+
+
+def test_edits_are_laid_over_someone_elses_save(write):
+    mine = opened(path := write(GRID))
+    saved(path, Edit("Cy", "Mort", 5), Edit("Ada", "Emma", -5))
+    file, changed = save(mine, [Edit("Ada", "Dune", 1)], Options())
+    assert changed
+    assert cells(file) == {**EXPECTED, ("Cy", "Mort"): 5, ("Ada", "Emma"): -5, ("Ada", "Dune"): 1}
+
+
+def test_rows_that_where_left_out_are_kept(write):
+    path, options = write(LONG), Options(where=("user=Ada",))
+    file, _ = save(opened(path, where=options.where), [Edit("Ada", "Dune", 1)], options)
+    assert (len(file.matrix), len(opened(path).matrix)) == (2, 4)
+
+
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+def test_permissions_group_and_links_survive(write, tmp_path, link):
+    path, other = write(LONG), tmp_path / "other.csv"
+    path.chmod(0o664)
+    os.chown(path, -1, group := 4242 if os.geteuid() == 0 else os.getgroups()[-1])
+    link(path, other)
+    saved(other, Edit("Ada", "Dune"))
+    assert path.read_text() == other.read_text() == LONG.replace("Ada,Dune,5\n", "")
+    assert path.samefile(other)
+    assert (path.stat().st_mode & 0o777, path.stat().st_gid) == (0o664, group)
+
+
+def test_samples_and_read_only_files_are_not_saved(write):
+    (path := write(LONG)).chmod(0o444)
+    assert "sample" in why_not_saveable(opened("book-club"))
+    with pytest.raises(UserError, match="read-only"):
+        saved(path, Edit("Ada", "Dune", 1))
+
+
+def full(*_, **__):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_a_full_disk_leaves_the_file_and_keeps_the_edits(write, tmp_path, monkeypatch, linked):
+    desk = desk_of(path := write(LONG))
+    desk.rate(0, 2, 5)
+    if linked:
+        os.link(path, tmp_path / "other.csv")
+    monkeypatch.setattr(os, "pwrite" if linked else "fsync", full)
+    with pytest.raises(UserError, match="No space"):
+        save(desk.file, desk.edits, Options())
+    assert path.read_text() == LONG
+    assert (desk_of(path).ratings.get(0, 2), desk_of(path).warning) == (5, "")
+
+
+def test_an_edit_that_cannot_be_recorded_stands_and_is_recorded_later(write, monkeypatch):
+    desk = desk_of(path := write(LONG))
+    with monkeypatch.context() as patch:
+        patch.setattr("core.ratings.journal._privately", full)
+        desk.rate(0, 0, 1)
+    assert "No space" in desk.warning
+    desk.rate(0, 1, 1)
+    assert (desk.warning, desk_of(path).ratings.unsaved) == ("", 2)
+
+
+def test_undo_reaches_back_past_a_save(write):
+    desk = desk_of(path := write(LONG))
+    desk.rate(0, 0, 1)
+    desk.rate(0, 0, 3)
+    desk.undo()
+    assert desk_of(path).ratings.get(0, 0) == 1
+    file, _ = save(desk.file, desk.edits, Options())
+    desk.forget(desk.edits)
+    desk.take(file, desk.edits)
+    assert not desk.journal.path.exists()
+    desk.undo()
+    assert (desk.ratings.get(0, 0), desk.ratings.unsaved) == (5, 1)
+    desk.redo()
+    assert (desk.ratings.get(0, 0), desk.ratings.unsaved) == (1, 0)
+
+
+def test_two_copies_of_the_app_keep_each_others_edits(write):
+    one, two = desk_of(path := write(LONG)), desk_of(path)
+    one.rate(0, 0, 1)
+    two.rate(1, 1, 5)
+    one.forget(one.edits)
+    assert desk_of(path).edits == [Edit("Kim Lee", "Emma", 5)]
+    assert one.journal.path.stat().st_mode & 0o077 == 0
+
+
+def test_version_1_of_the_journal_opens_and_a_torn_line_costs_only_itself(write):
+    desk = desk_of(path := write(LONG))
+    desk.rate(0, 0, 3)
+    desk.journal.path.write_text(
+        '{"version": 1, "file": "x"}\n{"user": "Ada", "item": "Dune", "rating": 1, "id": "a"}\n'
+        '{"user": "Cy", "item": null, "rating": null, "id": "b"}\n{"undo": "b"}\n{"user": "Ad'
+    )
+    again = desk_of(path)
+    assert (again.edits, "set aside" in again.warning) == ([Edit("Ada", "Dune", 1)], True)
+    desk.journal.path.write_text('{"version": 2}')
+    assert "newer whyso" in desk_of(path).warning
+
+
+def test_an_edit_outlives_a_kill(write):
+    path = write(LONG)
+    assert start("desk.rate(0, 0, 1); die()", path).wait() == -signal.SIGKILL
+    assert (path.read_text(), desk_of(path).ratings.get(0, 0)) == (LONG, 1)
+
+
+@pytest.mark.parametrize("survived", range(4))
+def test_a_kill_at_any_step_of_a_save_loses_nothing(write, survived):
+    write(BOOKS, "books.txt")
+    script = f"""
+steps, replace = [], os.replace
+def dying(*paths):
+    die() if len(steps) == {survived} else steps.append(replace(*paths))
+desk.add("item", "Mort"); desk.rate(0, 3, 5)
+os.replace = dying
+save(desk.file, desk.edits, Options()); die()
+"""
+    path = write(LISTED)
+    assert start(script, path).wait() == -signal.SIGKILL
+    desk = desk_of(path)
+    assert cells(desk.ratings.flattened()) == {**EXPECTED, ("Ada", "Mort"): 5}
+    assert bool(desk.ratings.unsaved) == (survived < 3)
+
+
+def test_two_processes_save_into_one_file_at_once(write):
+    write(BOOKS, "books.txt")
+    script = """
+print(flush=True); input()
+for i in range(8): save(desk.file, [Edit(sys.argv[2], f"{sys.argv[2]} {i}", 5)], Options())
+"""
+    path, pipes = write(LISTED), {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    both = [start(script, path, name, **pipes) for name in "PQ"]
+    for each in both:
+        each.stdout.readline()
+    for each in both:
+        each.stdin.write(b"\n")
+        each.stdin.close()
+    assert [each.wait() for each in both] == [0, 0]
+    assert cells(opened(path)) == EXPECTED | {(name, f"{name} {i}"): 5 for name in "PQ" for i in range(8)}

@@ -1,0 +1,141 @@
+import random
+import shlex
+
+import pytest
+
+from core.workspace import last_session
+from tests.core.ratings.making import cells, opened
+from tests.tui.driving import SIZES, after, make_app, using
+from tui.app import WhysoApp
+
+STARS = "user,item,rating,when\nAda,Dune,4,1\nAda,Emma,2.5,2\nBo,Dune,5,3\nBo,Mort,5,4\nCy,Kim,0.5,5\n"
+
+
+def rating_lab(*files, **how):
+    return using(*files, lab="ratings", **how)
+
+
+async def test_an_edit_changes_the_answers_and_can_be_undone():
+    async with rating_lab("four-readers", method="weighted") as user:
+        assert "Rabia has rated everything" in user.screen
+        await user.press("x")
+        assert "1 unsaved" in user.screen
+        assert user.app.lab.advice.advice.scores[0] == 30 + 9 - 170
+        await user.press("minus", "3")
+        assert "b1: −3 disliked (was 5 loved)" in user.screen
+        await user.press("2")
+        assert "2 is not one of" in user.screen
+        await user.press("u", "u", "u")
+        assert "Nothing to undo" in user.screen
+        assert "unsaved" not in user.screen
+        await user.press("U", "right_square_bracket", "right_square_bracket")
+        assert "b1: 3 liked" in user.screen
+
+
+@pytest.mark.parametrize(
+    "keys, rating",
+    [("3.5", 3.5), ("53", 3), ("0.5", 0.5), ("0", None), ("7", 4), ("10", 4), ("-", 4), ("[", 3.5)],
+)
+async def test_typing_a_rating(write, keys, rating):
+    async with rating_lab(write(STARS)) as user:
+        await user.type(keys)
+        assert user.app.lab.desk.ratings.get(0, 0) == rating
+        assert len(user.app.lab.desk.edits) == (2 if keys == "53" else rating != 4)
+
+
+async def test_edits_come_back_and_reach_the_file_only_on_saving(write):
+    async with rating_lab(path := write(STARS)) as user:
+        await user.press("down", "right", "1")
+    assert path.read_text() == STARS
+    async with rating_lab(path) as user:
+        assert "1 unsaved edit restored" in user.screen
+        path.write_text(STARS.replace("when\n", "when\nDi,Kim,3,0\n"))
+        await user.press("ctrl+s")
+        assert "over someone else's changes" in user.screen
+        assert "Ada · Dune" in user.screen
+    assert path.read_text().endswith("Bo,Emma,1,\n")
+    assert len(cells(opened(path))) == 7
+
+
+async def test_a_sample_is_saved_as_a_copy(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with rating_lab("four-readers") as user:
+        await user.press("1", "ctrl+s")
+        assert "a sample is never changed" in user.screen
+        await user.press("enter")
+        assert "four-readers.csv" in user.screen
+        assert "unsaved" not in user.screen
+    assert cells(opened(tmp_path / "four-readers.csv"))["Rabia", "b1"] == 1
+
+
+async def test_collecting_a_class_in_an_empty_grid(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with rating_lab() as user:
+        await user.press("n", "enter", "enter")
+        assert "a adds a user and A adds an item" in user.screen
+        for key, name, rating in [("a", "Ada", ""), ("A", "X", "5"), ("A", "=Y", "3"), ("a", "Bo", "5")]:
+            await user.press(key, *name, "enter", *rating)
+        assert user.app.lab.advice.advice.scores[0] > 0
+        await user.press("ctrl+s")
+    assert (tmp_path / "ratings.csv").read_text() == "user(-5..5),X,'=Y\nAda,5,3\nBo,,5\n"
+
+
+async def test_finding_and_showing_only_what_is_rated():
+    async with rating_lab() as user:
+        await user.press("slash", *"boris", "enter", "slash", *"solar", "enter")
+        assert "Boris · Solaris" in user.screen
+        assert "For Boris" in user.screen
+        await user.press("r")
+        grid = user.app.lab.grid
+        assert grid.cells.columns == len(grid.ratings.of_user(99)[0])
+        await user.press("tab", "g")
+        assert grid.has_focus
+        assert grid.item == user.app.lab.advice.advice.items[0]
+
+
+async def test_the_command_shown_gives_the_same_answer(whyso):
+    async with rating_lab() as user:
+        await user.press("x", "right", "minus", "5")
+        command, advice = user.app.lab.advice.command(), user.app.lab.advice.advice
+    found = whyso.json(*shlex.split(command)[1:])
+    assert [each["score"] for each in found["items"]] == pytest.approx(advice.scores[advice.items])
+
+
+async def test_resume_brings_back_settings_and_the_item_list(write, tmp_path, monkeypatch):
+    write("A,Dune\nB,Emma\n", "list.txt")
+    monkeypatch.chdir(tmp_path)
+    async with rating_lab(write("Ada,5 0\nBo,4 5\n").name, items="list.txt") as user:
+        await user.press("m", *"near", "enter", "i", "q")
+    monkeypatch.chdir("/")
+    async with using(app=WhysoApp(last_session())) as user:
+        assert "For Ada · nearest" in user.screen
+        assert len(user.app.lab.advice.advice.items) == 2
+
+
+@pytest.mark.parametrize("seed", range(2))
+async def test_random_keys_and_sizes_never_crash(write, tmp_path, monkeypatch, seed):
+    monkeypatch.chdir(tmp_path)
+    keys = [*"05-.[]xruUciaAgKmvN/", "enter", "enter", "escape", "tab", "down", "right", "end", "ctrl+s"]
+    draw = random.Random(seed)
+    async with rating_lab(write(STARS.replace("Ada", "[/]\x1b"))) as user:
+        for _ in range(4):
+            await user.pilot.resize_terminal(*draw.choice([*SIZES, (20, 6)]))
+            await user.press(
+                *(k for k in draw.choices(keys, k=10) if k != "5" or user.app.lab.grid.has_focus)
+            )
+            assert "\x1b" not in user.screen
+
+
+JOURNEYS = {
+    "edited": ["right", "right", "5", "right", "minus"],
+    "comparison": ["c", "tab", "right"],
+    "reasons": ["m", ["weighted"], "enter", "tab", "enter"],
+    "dot_product": ["tab", "tab", "enter"],
+    "scores": ["v"],
+}
+
+
+@pytest.mark.parametrize("size", SIZES, ids=lambda size: "{}x{}".format(*size))
+@pytest.mark.parametrize("journey", JOURNEYS)
+def test_snapshot(snap_compare, journey, size):
+    assert snap_compare(make_app(lab="ratings"), terminal_size=size, run_before=after(*JOURNEYS[journey]))
