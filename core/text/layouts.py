@@ -6,8 +6,8 @@ import polars as pl
 
 from core.errors import UserError
 from core.sources import Source
-from core.tables.decoding import decode
-from core.tables.readers import FORMATS, read_sheet
+from core.tables.decoding import TextStream, decode
+from core.tables.readers import FORMATS, OTHER_ARCHIVES, START_BYTES, read_sheet
 from core.tables.readers.delimited import read_text
 from core.tables.readers.reading import Reading
 from core.tables.sheet import LINE, Block, Sheet, with_label
@@ -27,15 +27,16 @@ def read_layout(source: Source, reading: Reading) -> Sheet:
         fault = f"--layout {options.layout} is for ratings; a corpus is table, lines, paragraphs or terms"
         raise UserError(fault, {"layout": None})
     reading.progress.report(f"Reading {source.name}")
-    data = source.read()
-    if not data or data.isspace() or any(each.claims(data, source.suffix) for each in FORMATS):
-        return read_sheet(replace(source, make=lambda: data), reading)
-    text = decode(data, source.name, options.encoding).text
-    if not text.strip():
+    with source.open() as stream:
+        start = stream.read(START_BYTES)
+    if start.startswith(OTHER_ARCHIVES) or any(each.claims(start, source.suffix) for each in FORMATS):
+        return read_sheet(source, reading)
+    top = next(iter(TextStream(source, options.encoding))).decode()
+    if len(start) < START_BYTES and not top.strip():
         raise UserError(f"{source.name}: the file is empty")
-    sheet = _as_table(text, source, replace(reading, delimiters=_delimiters(text))) or _plain(
-        text, source, reading
-    )
+    if as_table := _table_reading(top, source, replace(reading, delimiters=_delimiters(top))):
+        return read_sheet(source, as_table)
+    sheet = _plain(decode(source.read(), source.name, options.encoding).text, source, reading)
     return sheet if source.label is None else with_label(sheet, source.label)
 
 
@@ -45,7 +46,8 @@ def _delimiters(text: str) -> str:
     return "\t" if sum("\t" in line for line in lines) >= 0.9 * len(lines) else DELIMITERS
 
 
-def _as_table(text: str, source: Source, reading: Reading) -> Sheet | None:
+def _table_reading(text: str, source: Source, reading: Reading) -> Reading | None:
+    """How to read a file that starts with `text` as a table, if it is one."""
     options, tabular = reading.options, source.suffix in TABLE_SUFFIXES
     if options.layout in ("lines", "paragraphs"):
         return None
@@ -53,20 +55,20 @@ def _as_table(text: str, source: Source, reading: Reading) -> Sheet | None:
     if not asked and source.label is not None and not tabular:
         return None
     if options.delimiter or _has_columns(text, source, reading):
-        return read_text(text, source.name, reading)
+        return reading
     first = text.lstrip().partition("\n")[0].strip('" \t,;')
     headed = options.header or first.lower() in (*TEXT, (options.text_column or "text").lower())
     if (tabular or asked) and "\t" not in text:
         # One column, as a spreadsheet saves it: its commas separate nothing, but its quotes count.
         alone = replace(options, delimiter="\t", header=headed if options.header is None else options.header)
-        return read_text(text, source.name, replace(reading, options=alone))
-    return read_text(text, source.name, reading) if asked else None
+        return replace(reading, options=alone)
+    return reading if asked else None
 
 
 def _has_columns(text: str, source: Source, reading: Reading) -> bool:
     """Prose has commas too. A table has rows of one width, and a telling header or a column of labels."""
     lines = text[:PROBE_CHARACTERS].split("\n")[: PROBE_LINES + (reading.options.skip or 0)]
-    lenient = replace(reading, options=replace(reading.options, skip_bad_rows=True))
+    lenient = replace(reading, options=replace(reading.options, skip_bad_rows=True, sample=None))
     try:
         sheet = read_text("\n".join(lines), source.name, lenient)
     except UserError:

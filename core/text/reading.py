@@ -16,7 +16,7 @@ from core.tables.conditions import select_rows
 from core.tables.examples import MOST_CLASSES
 from core.tables.kinds import Cells, type_column
 from core.tables.readers.reading import Reading
-from core.tables.sheet import LINE, Block, Sheet, check_maps, edit_cells, stack
+from core.tables.sheet import Block, Sheet, check_maps, edit_cells, stack
 from core.tables.table import Column, Kind, Table
 from core.text.corpus import Corpus
 from core.text.labels import Labels, bands_of, without_stray
@@ -102,7 +102,7 @@ def _selected(
     """Apply `--where` and `--sample`, as any table does."""
     table = Table(sheet.name, (), np.arange(len(frame)))
     if options.where:
-        whole = replace(sheet, blocks=(Block.of(frame[*sheet.names, LINE]),))
+        whole = replace(sheet, blocks=(Block.of(frame),))
         table = replace(build_table(whole, replace(options, target=None), progress), notes=())
     table = select_rows(table, options)
     notes += table.notes

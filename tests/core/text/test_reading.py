@@ -1,5 +1,7 @@
 import gzip
+import io
 
+import polars as pl
 import pytest
 
 from core.errors import UserError
@@ -69,6 +71,13 @@ def test_a_table_reads_the_same_however_it_was_saved(read, saved, name):
 def test_plain_text(read, text, options, documents):
     corpus = read(text, "plain.txt", **options)
     assert (corpus.texts.to_list(), corpus.ratings, corpus.groups) == (documents, None, None)
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet", "jsonl"])
+def test_other_formats(read, suffix):
+    frame, saved = pl.read_csv(table().encode()), io.BytesIO()
+    {"xlsx": frame.write_excel, "parquet": frame.write_parquet, "jsonl": frame.write_ndjson}[suffix](saved)
+    assert content(read(saved.getvalue(), f"reviews.{suffix}")) == ROWS
 
 
 def test_one_column_from_a_spreadsheet(read):

@@ -44,7 +44,7 @@ class Scratchpad(Vertical):
             self.say(INVITATION)
             return
         self.border_subtitle = legend(prediction)
-        self.words.show(lambda width: self._near_cursor(prediction, width - 1))  # a line keeps its last space
+        self.words.show(lambda width: self._near_cursor(prediction, width))
 
     def say(self, message: str) -> None:
         self.border_subtitle = ""
