@@ -122,7 +122,9 @@ class Grid(Pane):
             ]
             for c in self._drawn(width)
         ]
-        return [line(" " * self.cells.label_width, *parts) for parts in zip(*columns, strict=False)]
+        return [
+            fit(line(" " * self.cells.label_width, *parts), width) for parts in zip(*columns, strict=False)
+        ]
 
     def _cells_of(self, row: int, width: int) -> Text:
         here = row == self.cursor

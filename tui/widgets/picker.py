@@ -7,6 +7,7 @@ from pathlib import Path
 from textual.binding import Binding
 
 from core.errors import UserError
+from core.options import Options
 from core.progress import Progress
 from core.request import Request
 from core.samples import TEST_SUFFIX, samples
@@ -15,6 +16,7 @@ from tui.jobs import Jobs
 from tui.widgets.dialogs import Choice, Chooser
 
 Pick = Session | tuple[str, Request]  # a session to resume, or a lab and what to open in it
+NO_OPTIONS = Options()  # shared, since a folder may hold 50,000 files
 
 
 class FilePicker(Chooser[Pick]):
@@ -86,7 +88,7 @@ class FilePicker(Chooser[Pick]):
         self.choices, self._listed, self._typed = [], True, self.field.value
 
     def _file(self, path: str, detail: str = "", name: str = "") -> Choice[Pick]:
-        return Choice((self._lab, Request((path,))), name or path, detail)
+        return Choice((self._lab, Request((path,), NO_OPTIONS)), name or path, detail)
 
     def _entries(self, folder: str, progress: Progress) -> list[Choice[Pick]]:
         choices = [] if folder else self._shortcuts()

@@ -1,33 +1,208 @@
-"""The Data lab: the rows of the open table."""
+"""The Data lab: the open table's columns and rows, and how it was read."""
+
+from dataclasses import replace
 
 from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal
 
+from core.options import Options
+from core.progress import Progress
+from core.tables.kinds import UNSETTLED
 from core.tables.opening import OpenTable
+from core.tables.summary import Spread, spread_of, summarise
+from core.tables.table import Column
 from tui.lab import stylesheet
+from tui.labs.data import edits, views
 from tui.table_lab import TARGET_KEY, TableLab
-from tui.views.tables import cell
-from tui.widgets.grid import Cells, Grid
+from tui.views import style
+from tui.widgets.dialogs import Choice, Chooser, Reader
+from tui.widgets.grid import Grid
+from tui.widgets.options import edit_options
+from tui.widgets.pane import Pane
 
 
 class DataLab(TableLab):
     NAME = "data"
     DEFAULT_CSS = stylesheet(__file__)
-    BINDINGS = [TARGET_KEY]
+    BINDINGS = [
+        TARGET_KEY,
+        Binding("K", "kind", "kind", tooltip="Change this column's kind (enter, in the list of columns)"),
+        Binding("x", "leave_out", "leave out", tooltip="Leave this column out, or put it back"),
+        Binding("O", "options", "options", tooltip="Change how the file is read"),
+        Binding("slash", "find", "find", key_display="/", tooltip="Find a column"),
+        Binding("u", "undo", "undo", tooltip="Undo a change to how the table is read"),
+        Binding("U", "redo", "redo", tooltip="Redo that change", show=False),
+    ]
+
+    _opened: OpenTable | None = None
+    _listed: views.ColumnList
+    _wanted: Options | None = None  # what a key has asked for, while the file is being read again
+    _charted: Column | None = None
 
     def compose(self) -> ComposeResult:
-        yield Grid("Rows", id="rows")
+        self.columns, self.values = Pane("Columns", id="columns"), Pane("Values", cursor=False, id="values")
+        self.rows, self.notes = Grid("Rows", id="rows"), Pane("Notes", cursor=False, id="notes")
+        self._history: list[Options] = []
+        self._place = 0
+        for pane in (self.columns, self.values, self.rows, self.notes):
+            pane.command = lambda: self.request.command("describe") if self.request else ""
+            pane.say("Reading…")
+        yield Horizontal(self.columns, self.values, id="top")
+        yield from (self.rows, self.notes)
+
+    @property
+    def column(self) -> Column | None:
+        """The one under both cursors."""
+        return self._opened.table.columns[self.columns.cursor] if self._opened else None
 
     def table_changed(self, opened: OpenTable) -> None:
-        table, columns = opened.table, opened.table.columns
-        self.query_one(Grid).show_cells(
-            Cells(
-                len(table),
-                len(columns),
-                cell=lambda row, column: cell(columns[column], table.rows[row]),
-                heading=lambda column: [columns[column].name],
-                label=lambda row: str(table.rows[row]),
-                width=lambda column: 12,
-                label_width=len(str(table.rows[-1])),
-            ),
-            at=(0, 0),
+        same_file = self._opened is not None and self._opened.request.files == opened.request.files
+        row, index = (self.rows.cursor, self.columns.cursor) if same_file else (0, 0)
+        self._record(opened.request.options, same_file)
+        table, listed = opened.table, views.ColumnList(opened)
+        self._opened, self._listed = opened, listed
+
+        self.columns.show_rows(len(table.columns), listed.row, header=listed.header, cursor=index)
+        self.columns.set_title(f"Columns · {len(table.columns):,}")
+        left_out = sum(listed.role(column) == "left out" for column in table.columns)
+        self.columns.set_status(
+            "★ target" if listed.target else ("no target yet", style.WARNING),
+            f" · ✗ {left_out:,} left out" if left_out else "",
         )
+        self.rows.show_cells(views.row_cells(table, listed), at=(row, self.columns.cursor))
+        self.rows.set_title(f"Rows · {len(table):,}")
+        self.rows.set_status("enter: the whole row")
+        self.notes.set_status(table.format)
+        self._show_notes()
+        self._chart()
+
+        def count(progress: Progress) -> None:
+            for column in table.columns:
+                progress.report("Counting values", len(listed.summaries) / len(table.columns))
+                listed.summaries.append(summarise(table, column))
+
+        self.run(
+            "count", count, lambda _: self.columns.refresh(), pane=self.columns, tick=self.columns.refresh
+        )
+
+    def on_resize(self) -> None:
+        if self._opened:
+            self._show_notes()
+            self._charted = None
+            self.call_after_refresh(self._chart)
+
+    def on_pane_highlighted(self, event: Pane.Highlighted) -> None:
+        if event.pane is self.columns:
+            self.rows.move_to_column(self.columns.cursor)
+        elif event.pane is self.rows:
+            self.columns.move_to(self.rows.column)
+        self._chart()
+
+    def on_pane_selected(self, event: Pane.Selected) -> None:
+        if event.pane is self.columns:
+            self.action_kind()
+        elif self._opened:
+            table = self._opened.table
+            row = int(table.rows[event.index])
+            self.ask(Reader(f"Row {row:,}", lambda width: views.record_lines(table, row, width)))
+
+    def action_target(self) -> None:
+        def predict(column: Column) -> None:
+            kept = edits.without(self._options.ignore, column)
+            self.cut_if_needed(
+                column, lambda name: self._read_with(replace(self._options, target=name, ignore=kept))
+            )
+
+        if self._opened:
+            self.ask(self._column_chooser("Predict which column?"), predict)
+
+    def action_find(self) -> None:
+        if self._opened:
+            columns = self._opened.table.columns
+            self.ask(
+                self._column_chooser("Find a column"), lambda it: self.columns.move_to(columns.index(it))
+            )
+
+    def action_kind(self) -> None:
+        if column := self.column:
+            choices = edits.kind_choices(self._options, column)
+            self.ask(Chooser(f"'{column.name}' is {column.kind}; read it as", choices), self._read_with)
+
+    def action_leave_out(self) -> None:
+        if (column := self.column) is None:
+            return
+        if column is self._listed.target:
+            self.notify("That is the target; press t to choose another first.", severity="warning")
+        elif column.form == UNSETTLED:
+            self.action_kind()
+        else:
+            self._read_with(edits.toggled(self._options, column))
+
+    def action_options(self) -> None:
+        edit_options(self)
+
+    def action_undo(self) -> None:
+        self._travel(-1, "Nothing to undo.")
+
+    def action_redo(self) -> None:
+        self._travel(1, "Nothing to redo.")
+
+    @property
+    def _options(self) -> Options:
+        """A second key builds on the first, even before a large file has been read again."""
+        if self._wanted and self.shell.jobs.running(self.opening_job):
+            return self._wanted
+        return self.request.options if self.request else Options()
+
+    def _read_with(self, options: Options) -> None:
+        if self.request and options != self._options:
+            self._wanted = options
+            self.open(replace(self.request, options=options))
+
+    def _record(self, options: Options, same_file: bool) -> None:
+        self._wanted = None
+        if not same_file:
+            self._history, self._place = [options], 0
+        elif options != self._history[self._place]:
+            self._history, self._place = [*self._history[: self._place + 1], options], self._place + 1
+
+    def _travel(self, step: int, otherwise: str) -> None:
+        if 0 <= self._place + step < len(self._history):
+            self._place += step
+            self._read_with(self._history[self._place])
+        else:
+            self.notify(otherwise)
+
+    def _column_chooser(self, title: str) -> Chooser[Column]:
+        choices = [Choice(column, column.name, column.kind) for column in self._listed.columns]
+        return Chooser(title, choices, start=self.columns.cursor)
+
+    def _show_notes(self) -> None:
+        assert self._opened
+        opened, size = self._opened, self.app.size
+        count = len(opened.notes) + bool(opened.problem)
+        self.notes.set_title(f"Notes · {count:,}" if count else "Notes")
+        self.notes.show(lambda width: views.note_lines(opened, width))
+        needed = len(views.note_lines(opened, max(size.width - 4, 10)))
+        self.notes.styles.height = 2 + min(needed, max(size.height // 8, 1))
+
+    def _chart(self) -> None:
+        if not self._opened or (column := self.column) is None or column is self._charted:
+            return
+        self._charted, table = column, self._opened.table
+        ranges = max((self.app.size.height - 7) // 2 - 4, 4)
+
+        def count(_: Progress) -> tuple[Spread, int]:
+            return spread_of(table, column, ranges), int(column.missing(table.rows).sum())
+
+        def show(counted: tuple[Spread, int]) -> None:
+            spread, missing = counted
+            self.values.set_title(column.name)
+            self.values.set_status(" · ".join(filter(None, [column.kind, self._listed.role(column)])))
+            self.values.show(
+                lambda width: views.spread_lines(column, spread, len(table), missing, width),
+                footer=lambda width: views.range_lines(column, spread, width),
+            )
+
+        self.run("chart", count, show, pane=self.values)

@@ -1,0 +1,45 @@
+"""The Data lab's keys, as changes to the options: whatever they do, a command line can do too."""
+
+from core.options import Options
+from core.tables.kinds import UNSETTLED
+from core.tables.table import Column
+from tui.widgets.dialogs import Choice
+
+
+def without(names: tuple[str, ...], column: Column) -> tuple[str, ...]:
+    exact = column.name in names
+    return tuple(
+        n for n in names if n != column.name and (exact or n.strip().casefold() != column.name.casefold())
+    )
+
+
+def as_kind(options: Options, column: Column, kind: str | None) -> Options:
+    """`kind` is `nominal`, `numeric`, or `None` to let whyso work it out."""
+    lists = {each: without(getattr(options, each), column) for each in ("nominal", "numeric")}
+    return options.changed(lists | ({kind: (*lists[kind], column.name)} if kind else {}))
+
+
+def toggled(options: Options, column: Column) -> Options:
+    """Leave a column out, or put it back, whether the user or its kind left it out."""
+    if column.usable:
+        return options.changed({"ignore": (*options.ignore, column.name)})
+    options = options.changed({"ignore": without(options.ignore, column)})
+    if column.kind in ("id", "text"):
+        return as_kind(options, column, "numeric" if column.ordered else "nominal")
+    return options
+
+
+def kind_choices(options: Options, column: Column) -> list[Choice[Options]]:
+    automatic = as_kind(options, column, None)
+    choices = [
+        Choice(as_kind(options, column, "nominal"), "nominal", "categories: a branch for each value"),
+        Choice(as_kind(options, column, "numeric"), "numeric", "numbers: cut at a threshold"),
+        Choice(automatic, "automatic", "let whyso work it out"),
+    ]
+    if column.form not in (UNSETTLED, "dmy", "mdy"):
+        return choices
+    return [
+        Choice(automatic.changed({"date_order": "dmy"}), "date, day first", "03/04/2026 is 3 April"),
+        Choice(automatic.changed({"date_order": "mdy"}), "date, month first", "03/04/2026 is March 4"),
+        *choices,
+    ]

@@ -1,0 +1,152 @@
+"""What the Data lab's panes show."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from rich.text import Text
+
+from core.errors import plural
+from core.tables.opening import OpenTable
+from core.tables.summary import ColumnSummary, Spread
+from core.tables.table import Column, Table
+from tui.views import layout, style
+from tui.views.bars import bar
+from tui.views.layout import fit, wrap
+from tui.views.safe import line
+from tui.views.tables import CELL_WIDTH, cell, values
+from tui.widgets.grid import Cells
+
+KIND_WIDTH, COUNT_WIDTH = 7, 8
+MEASURED_ROWS = 60
+
+
+class ColumnList:
+    """A line for each column. `summaries` fills up while a worker counts."""
+
+    def __init__(self, opened: OpenTable) -> None:
+        self.columns = opened.table.columns
+        self.target = opened.examples.target.column if opened.examples else None
+        self.summaries: list[ColumnSummary] = []
+        self._longest = max(6, *(line(column.name[:40]).cell_len for column in self.columns[:300]))
+
+    def role(self, column: Column) -> str:
+        return "target" if column is self.target else "" if column.usable else "left out"
+
+    def header(self, width: int) -> list[Text]:
+        names = (line((name, style.HEADING)) for name in ("column", "kind", "missing", "distinct", "values"))
+        return [self._line(width, line(" "), *names)]
+
+    def row(self, index: int, width: int) -> Text:
+        column, role = self.columns[index], self.role(self.columns[index])
+        mark = {"target": ("★", style.KEY), "left out": ("✗", style.WARNING), "": (" ", "")}[role]
+        name = line((column.name, {"target": style.KEY, "left out": style.MUTED, "": ""}[role]))
+        if index >= len(self.summaries):
+            waiting = line(("…", style.MUTED))
+            return self._line(width, line(mark), name, line(column.kind), waiting, waiting, line())
+        summary = self.summaries[index]
+        missing = line((f"{summary.missing:,}", style.WARNING if summary.missing else style.MUTED))
+        some = line(values(column, summary), style=style.MUTED)
+        return self._line(
+            width, line(mark), name, line(column.kind), missing, line(f"{summary.distinct:,}"), some
+        )
+
+    def _line(
+        self, width: int, mark: Text, name: Text, kind: Text, missing: Text, distinct: Text, some: Text
+    ) -> Text:
+        room = width - 4 - KIND_WIDTH - 2 * COUNT_WIDTH
+        roomy = room - self._longest >= 14
+        return line(
+            *(mark, " ", fit(name, self._longest + 1 if roomy else room), " ", fit(kind, KIND_WIDTH)),
+            *(fit(missing, COUNT_WIDTH, ">"), " ", fit(distinct, COUNT_WIDTH, ">")),
+            *(("  ", some) if roomy else ()),
+        )
+
+
+def spread_lines(column: Column, spread: Spread, rows: int, missing: int, width: int) -> list[Text]:
+    bars = [(line(label[:200]), count, style.ACCENT) for label, count in spread.bars]
+    if missing:
+        bars.append((line(("(missing)", style.WARNING)), missing, style.WARNING))
+    most = max(count for _, count, _ in bars)
+    counts, shares = len(f"{most:,}"), 5 if width >= 40 else 0
+    room = width - counts - shares - 2
+    labels = min(max(label.cell_len for label, _, _ in bars[:100]), room * 2 // 3)
+    lines = [
+        line(
+            *(fit(label, labels), " ", bar(count / most, room - labels, colour), " "),
+            *(
+                fit(f"{count:,}", counts, ">"),
+                fit((layout.percent(count / rows, 0), style.MUTED), shares, ">"),
+            ),
+        )
+        for label, count, colour in bars
+    ]
+    if spread.more:
+        lines.append(line((f"and {plural(spread.more, 'rarer value')}", style.MUTED)))
+    return lines
+
+
+def range_lines(column: Column, spread: Spread, width: int) -> list[Text]:
+    if not spread.quantiles:
+        return []
+    low, middle, high = (column.show(value) for value in spread.quantiles)
+    return wrap((f"{low} to {high}, median {middle}", style.MUTED), width)[:2]
+
+
+def row_cells(table: Table, listed: ColumnList) -> Cells:
+    columns = table.columns
+    measured = [*table.rows[:MEASURED_ROWS], *table.rows[MEASURED_ROWS :: len(table) // MEASURED_ROWS + 1]]
+
+    def heading(index: int) -> list[Text]:
+        mark = {"target": "★ ", "left out": "✗ ", "": ""}[listed.role(columns[index])]
+        return [line(mark, columns[index].name)]
+
+    @cache
+    def width(index: int) -> int:
+        column = columns[index]
+        longest = max(
+            (column.show(v) if (v := column.cell(row)) is not None else "" for row in measured), key=len
+        )
+        # One to spare, for a longer cell among those not measured.
+        cells = line(longest[:100]).cell_len + (len(measured) < len(table))
+        return min(max(cells, heading(index)[0].cell_len, 3), CELL_WIDTH) + 1
+
+    def shown(row: int, index: int) -> Text:
+        text = cell(columns[index], table.rows[row])
+        return line(text, style=style.MUTED) if listed.role(columns[index]) == "left out" else text
+
+    def padded(part: Text, index: int) -> Text:
+        return line(part, " ") if columns[index].ordered else part
+
+    return Cells(
+        len(table),
+        len(columns),
+        cell=lambda row, index: padded(shown(row, index), index),
+        heading=lambda index: [padded(heading(index)[0], index)],
+        label=lambda row: (str(table.rows[row]), style.MUTED),
+        width=width,
+        label_width=len(str(table.rows[-1])) + 1,
+        align=lambda index: ">" if columns[index].ordered else "<",
+    )
+
+
+def record_lines(table: Table, row: int, width: int) -> list[Text]:
+    """One row down the page, with its cells whole."""
+    room = min(max(len(name) for name in table.names), width // 3) + 2
+    lines = []
+    for column in table.columns:
+        value = column.cell(row)
+        first, *rest = wrap((column.show(value)[:20_000], style.MUTED if value is None else ""), width - room)
+        lines += [
+            line(fit((column.name, style.STRONG), room), first),
+            *(line(" " * room, each) for each in rest),
+        ]
+    return lines
+
+
+def note_lines(opened: OpenTable, width: int) -> Sequence[Text]:
+    notes = [line(note) for note in opened.notes]
+    if opened.problem:
+        notes.insert(0, line((f"No target yet; press t. {opened.problem}", style.WARNING)))
+    if not notes:
+        return [line(("Nothing had to be guessed or changed.", style.MUTED))]
+    return [each for note in notes for each in wrap(line(("• ", style.MUTED), note), width, 2)]

@@ -1,0 +1,131 @@
+"""The reader's options as a form, generated from their one declaration."""
+
+import shlex
+from typing import Any
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+
+from core.errors import UserError, listing
+from core.options import DECLARATIONS, Options, flag
+from tui.lab import Lab
+from tui.views import style
+from tui.views.layout import fit, wrap
+from tui.views.safe import line
+from tui.widgets.dialogs import Dialog, Prompt
+from tui.widgets.pane import Pane
+
+NAME_WIDTH = max(len(flag(name)) for name in DECLARATIONS) + 2
+DEFAULTS = Options()
+
+
+def edit_options(lab: Lab) -> None:
+    """Ask for changes to the options, and read the lab's files again with them."""
+    if (request := lab.request) is None:
+        return
+
+    def apply(options: Options) -> None:
+        if options != request.options:
+            lab.open(request.with_options(**{name: getattr(options, name) for name in DECLARATIONS}))
+
+    lab.ask(OptionsForm(lab, f"How to read {request.title}", request.options), apply)
+
+
+class OptionsForm(Dialog[Options]):
+    """Changes gather here until they are applied, since some only work together."""
+
+    BINDINGS = [
+        Binding("space", "change"),
+        Binding("backspace,delete,x", "reset"),
+        Binding("a,ctrl+s", "apply"),
+    ]
+
+    def __init__(self, lab: Lab, title: str, options: Options) -> None:
+        super().__init__(title, ("enter", "change"), ("x", "reset"), ("a", "apply"))
+        self.options = self._before = options
+        self._lab, self.list = lab, Pane()
+
+    @property
+    def current(self) -> str:
+        return list(DECLARATIONS)[self.list.cursor]
+
+    def content(self) -> ComposeResult:
+        yield self.list
+
+    def on_mount(self) -> None:
+        self.box.styles.height = len(DECLARATIONS) + 5
+        self.list.show_rows(len(DECLARATIONS), self._row, footer=self._help)
+
+    def on_pane_highlighted(self) -> None:
+        self.list.relayout()
+
+    def on_pane_selected(self) -> None:
+        self.action_change()
+
+    def action_change(self) -> None:
+        name, declared = self.current, DECLARATIONS[self.current]
+        value = getattr(self.options, name)
+        steps: dict[str, list[Any]] = {"flag": [False, True], "switch": [None, True, False]}
+        if cycle := [None, *declared.choices] if declared.choices else steps.get(declared.form):
+            self._set(name, cycle[(cycle.index(value) + 1) % len(cycle)] if value in cycle else cycle[0])
+            return
+        hint = declared.help
+        if declared.form == "list":
+            hint += (
+                f" Give any number of {declared.metavar}, with spaces between; quote one that has a space."
+            )
+        # In a list, because an answer of `None` means escape.
+        prompt = Prompt(flag(name), lambda typed: [_parsed(name, typed)], value=_typed(value), hint=hint)
+        self._lab.ask(prompt, lambda answer: self._set(name, answer[0]))
+
+    def action_reset(self) -> None:
+        self._set(self.current, getattr(DEFAULTS, self.current))
+
+    def action_apply(self) -> None:
+        self.answer(self.options)
+
+    def _set(self, name: str, value: Any) -> None:
+        self.options = self.options.changed({name: value})
+        self.list.relayout()
+
+    def _row(self, index: int, width: int) -> Text:
+        name = list(DECLARATIONS)[index]
+        value = getattr(self.options, name)
+        if value == getattr(DEFAULTS, name):
+            shown = line(({False: "no", (): "none", None: "automatic"}[value], style.MUTED))
+        else:
+            shown = line(
+                ({True: "yes", False: "no"}[value] if isinstance(value, bool) else _typed(value), style.KEY)
+            )
+        changed = "  (changed)" if value != getattr(self._before, name) else ""
+        return line(fit(flag(name), NAME_WIDTH), shown, (changed, style.WARNING))
+
+    def _help(self, width: int) -> list[Text]:
+        declared = DECLARATIONS[self.current]
+        choices = f" One of: {listing(declared.choices, 10)}" if declared.choices else ""
+        lines = wrap(declared.help + choices, width)
+        return [line(("─" * width, style.MUTED)), *lines, line()][:3]
+
+
+def _typed(value: Any) -> str:
+    """A value as the user would type it."""
+    if isinstance(value, tuple):
+        return " ".join(shlex.quote(each) if set(each) & set(" '\"") or not each else each for each in value)
+    return "" if value is None else {"\t": "tab", " ": "space"}.get(value, str(value))
+
+
+def _parsed(name: str, typed: str) -> Any:
+    form = DECLARATIONS[name].form
+    if form == "list":
+        words = shlex.shlex(typed, posix=True)
+        words.whitespace_split, words.commenters, words.escape = True, "", ""  # `#N/A` and `\N` are tokens
+        try:
+            return tuple(words)
+        except ValueError:
+            raise UserError("a quote is not closed") from None
+    if form == "number" and typed:
+        if not (digits := typed.replace(",", "")).isdecimal() or len(digits) > 18:
+            raise UserError("type a whole number, or nothing to let whyso work it out")
+        return int(digits)
+    return typed or None
