@@ -1,5 +1,6 @@
 """Cells to a table. Whatever is guessed or changed on the way becomes a note."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -17,6 +18,7 @@ from core.tables.scan import scan_sheet
 from core.tables.sheet import Sheet, edit_cells
 from core.tables.table import Column, Kind, Table
 
+TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 MOST_NOTES = 200  # about single columns; a wide table could have thousands
 
 
@@ -99,6 +101,10 @@ def _notes(columns: Sequence[Column], typing: Typing, target: str | None) -> lis
     notes = typing.notes[:MOST_NOTES]
     if more := len(typing.notes) - len(notes):
         notes.append(f"and {more:,} more notes like these")
+    for column in columns:
+        last = column.cell(-1)
+        if isinstance(last, str) and TOTAL.fullmatch(last) and (column.data == column.data[-1]).sum() == 1:
+            notes.append(f"the last row, '{last}', looks like a total; it counts as data until it is deleted")
     commas = [
         c.name for c in columns if c.ordered and c.form.startswith(",") and (c.data[:9999] % 1 > 0).any()
     ]

@@ -53,7 +53,7 @@ class TextStream:
         name, decoder, start = self.source.name, None, True
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
         for piece, last in self._pieces():
-            # ASCII is the same in UTF-8 and Windows-1252, so the first piece with more in it is the one to judge.
+            # ASCII is the same in UTF-8 and Windows-1252, so the first piece with more is judged.
             if not self.encoding and not piece.isascii():
                 self.encoding = _encoding_of(piece, name)
             if self.encoding and not decoder:

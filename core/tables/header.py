@@ -96,8 +96,8 @@ def _is_title(row: Sequence[str], below: Sequence[Sequence[str]], width: int) ->
     count = sum(map(bool, row))
     if len(row) < width or (width >= 3 and count == 1):
         return True
-    # A spreadsheet pads `Exported,today` to the table's width; the full row of names below gives it away.
-    if count > width // 2 or not all(row[:count]):
+    # `Exported,today,,,` and headings over groups of columns are given away by the full row of names below.
+    if count > width // 2:
         return False
     top = next((i for i, each in enumerate(below[:10]) if sum(map(bool, each)) > width // 2), None)
     if top is None or not all(below[top][:width]) or any(map(FIGURE.fullmatch, below[top])):

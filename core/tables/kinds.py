@@ -11,9 +11,10 @@ from core.arrays import Floats, Mask
 from core.errors import UserError, listing, plural
 from core.options import Options
 from core.tables.dates import Dates, read_dates
+from core.tables.header import FIGURE
 from core.tables.numbers import NUMBER_MARKS, Numbers, is_mark, read_numbers, show_number
 from core.tables.scan import Cells as Cells
-from core.tables.table import Column, Kind
+from core.tables.table import Column, Kind, fold
 
 NUMERIC_SHARE = 0.99
 FEW_NUMBERS = 20  # a numeric column with no more values can be a class
@@ -49,11 +50,13 @@ class Typing:
                 return replace(self._words(cells, True), kind="id", form=UNSETTLED)
             if wish or _mostly(cells, dates.values, is_mark(cells.distinct)):
                 return self._dated(cells, dates)
+        if wish is None:
+            self._note_near_miss(cells)
         column = self._words(cells, self.options.exact_case or declared)
         return replace(column, kind=wish or _kind_of_words(cells, column.values))
 
     def conform(self, cells: Cells, like: Column) -> Column:
-        """Read a test file's column as the training column was read. New words follow the known ones."""
+        """Read a test file's column as the training column was. New words follow the known ones."""
         if like.kind == "date":
             dates = read_dates(cells.distinct, self.options.date_order, like.form)
             if dates.doubt:
@@ -80,11 +83,12 @@ class Typing:
 
     def _numeric(self, cells: Cells, numbers: Numbers) -> Column:
         self._note_odd_cells(cells, np.isnan(numbers.values) & ~numbers.marks, "is numeric")
-        if numbers.doubt and numbers.decimal not in numbers.doubt:
-            self._note_doubt(cells, numbers, numbers.doubt)
-        elif self.semicolons and not (self.decimal or self.options.decimal):
-            if doubt := read_numbers(cells.distinct, usual=",").doubt:
-                self._note_doubt(cells, numbers, doubt)
+        # A mark taken for thousands is always named; a point taken as decimal, only among semicolons.
+        doubt = numbers.doubt if numbers.decimal not in numbers.doubt else ""
+        if not doubt and self.semicolons and not (self.decimal or self.options.decimal):
+            doubt = read_numbers(cells.distinct, usual=",").doubt
+        if doubt:
+            self._note_doubt(cells, numbers, doubt)
         if numbers.units:
             self.notes.append(f"'{cells.name}' was read as numbers, without its {listing(numbers.units)}")
         labels: dict[float, str] = {}
@@ -108,21 +112,33 @@ class Typing:
                 f"'{cells.name}' {because}, so {plural(count, 'odd cell')} became missing: {listing(examples)}"
             )
 
+    def _note_near_miss(self, cells: Cells) -> None:
+        """A row of units or one typing slip turns a short column of numbers into words."""
+        some = cells.distinct[:GLANCE].to_list()
+        if len(some) < 4 or sum(bool(FIGURE.fullmatch(cell)) for cell in some) < 0.75 * len(some):
+            return
+        numbers = read_numbers(cells.distinct, self.options.decimal)
+        odd = np.isnan(numbers.values) & ~numbers.marks
+        if 0 < odd.sum() <= len(odd) / 4:
+            examples = listing(_listed(cells.distinct.filter(odd)), 3)
+            self.notes.append(f"'{cells.name}' is not numeric, because of {examples} (see --numeric)")
+
     def _note_doubt(self, cells: Cells, numbers: Numbers, doubt: str) -> None:
         value, other = numbers.values[cells.distinct.index_of(doubt)], ".,".replace(numbers.decimal, "")
+        shown = show_number(float(value))
         self.notes.append(
-            f"'{cells.name}': '{doubt}' could be read two ways, and was read as {show_number(float(value))}; "
+            f"'{cells.name}': '{doubt}' could be read two ways, and was read as {shown}; "
             f"--decimal '{other}' gives the other"
         )
 
     def _words(self, cells: Cells, exact_case: bool) -> Column:
         values = tuple(_listed(cells.distinct))
         column = Column(cells.name, "nominal", cells.codes, values, exact_case=exact_case)
-        if exact_case or len({value.lower() for value in values}) == len(values):
+        if exact_case or len({fold(value) for value in values}) == len(values):
             return column
         groups = defaultdict[str, list[int]](list)
         for code, value in enumerate(values):
-            groups[value.lower()].append(code)
+            groups[fold(value)].append(code)
         if len(groups) == 1 or any(len(k) <= 2 and k != "no" and len(g) >= 3 for k, g in groups.items()):
             self.notes.append(f"'{cells.name}' looks like codes, so letter case keeps its values apart")
             return replace(column, exact_case=True)

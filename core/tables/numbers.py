@@ -14,6 +14,7 @@ EXACT_WHOLE = 2**53
 
 CURRENCY = r"(?:US|[ACR]|AU|CA|HK|NZ)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|kr\.?|zł"
 UNIT = rf"^([-+]?)(?:{CURRENCY})\s?|\s?(?:%|{CURRENCY})$"
+LOOKALIKES = dict(zip("−–－０１２３４５６７８９．，％", "---0123456789.,%", strict=True))
 GAP = r"[\s'’]"  # between thousands
 EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,234 and 1.234
 # Whole numbers with no mark fit both.
@@ -80,7 +81,11 @@ def is_mark(cells: pl.Series) -> Mask:
 
 def bare_numbers(cells: pl.Series) -> pl.Series:
     """Without units, gaps between thousands, and other ways of writing a minus."""
-    bare = cells.str.replace(r"^[−–](.*)$|^\((.*[0-9].*)\)$", "-${1}${2}").str.replace(UNIT, "${1}")
+    bare = (
+        cells.str.replace_many(LOOKALIKES)
+        .str.replace(r"^\((.*[0-9].*)\)$", "-${1}")
+        .str.replace(UNIT, "${1}")
+    )
     spaced = bare.str.contains(rf"^[-+]?[1-9]\d{{0,2}}(?:{GAP}\d{{3}})+(?:[.,]\d+)?$").fill_null(False)
     return bare.str.replace_all(GAP, "").zip_with(spaced, bare) if spaced.any() else bare
 

@@ -1,4 +1,4 @@
-"""Delimited text as people write it, to strict CSV: the same cells on the same lines, in paired double quotes."""
+"""Delimited text to strict CSV: the same cells on the same lines, with paired double quotes only."""
 
 import re
 from collections import Counter
@@ -30,21 +30,21 @@ def whole_lines(pieces: Iterable[bytes], name: str) -> Iterator[bytes]:
 
 def strict_runs(pieces: Iterable[bytes], dialect: Dialect, name: str) -> Iterator[bytes]:
     """Text that is cut anywhere becomes runs of whole rows, each with a final line end."""
-    held, least = b"", LEAST_RUN
+    held, least, usual = b"", LEAST_RUN, 0
     for lines in whole_lines(pieces, name):
         held += lines
+        usual = usual or _usual_count(held, dialect.delimiter.encode())
         if len(held) > least and (cut := _rows_end(held, dialect)):
-            columns = held.count(dialect.delimiter.encode(), held.rfind(b"\n", 0, cut - 1) + 1, cut)
-            yield standardise(held[:cut], dialect)
-            held, least = held[cut:], min(LEAST_RUN + BYTES_PER_COLUMN * columns, LONGEST_ROW)
+            yield standardise(held[:cut], dialect, usual)
+            held, least = held[cut:], min(LEAST_RUN + BYTES_PER_COLUMN * usual, LONGEST_ROW)
     if held:
-        yield standardise(held, dialect)
+        yield standardise(held, dialect, usual)
 
 
-def standardise(rows: bytes, dialect: Dialect) -> bytes:
-    """`rows` are whole, with a final line end."""
+def standardise(rows: bytes, dialect: Dialect, usual: int) -> bytes:
+    """`rows` are whole, with a final line end. Most lines of the file have `usual` delimiters."""
     if dialect.quote != '"' or not is_strict(rows, dialect.delimiter):
-        rows = _requote(rows.decode(), dialect).encode()
+        rows = _requote(rows.decode(), dialect, usual).encode()
     if dialect.delimiter == " " and (rows[:1] == b" " or any(gap in rows for gap in (b"  ", b" \n", b"\n "))):
         tidy = pl.Series([rows.decode()]).str.replace_all(r'(?m)("[^"]*")|^ +| +$|( ) +', "${1}${2}")
         rows = tidy.item().encode()
@@ -62,6 +62,11 @@ def is_strict(rows: bytes, delimiter: str) -> bool:
     return len(quotes) % 2 == 0 and bool(
         ((beside == ord(delimiter)) | (beside == NEWLINE) | (beside == QUOTE)).all()
     )
+
+
+def _usual_count(text: bytes, delimiter: bytes) -> int:
+    counts = Counter(line.count(delimiter) for line in text.split(b"\n", 200)[:200] if line.strip())
+    return max(counts, key=lambda count: (counts[count], count), default=0)
 
 
 def _rows_end(text: bytes, dialect: Dialect) -> int:
@@ -88,15 +93,13 @@ def _rows_end(text: bytes, dialect: Dialect) -> int:
     return end if end > LONGEST_ROW // 2 else 0
 
 
-def _requote(text: str, dialect: Dialect) -> str:
+def _requote(text: str, dialect: Dialect, usual: int) -> str:
     """Quotes count only in pairs round a whole cell; any others are ordinary characters."""
     end = re.escape(dialect.delimiter) + r"\n"
     pad = "" if dialect.delimiter == " " else " *+"
     pairs = "|".join(f"{q}(?:[^{q}]++|{q}{q})*+{q}" for q in dict.fromkeys(['"', dialect.quote]))
     bare = re.compile(f"[^{end}]*+")
     cell = re.compile(rf'(?<![^{end}])(?:{pad}({pairs}){pad}(?=[{end}])|[^{end}"]*+"[^{end}]*+)')
-    counts = Counter(line.count(dialect.delimiter) for line in text.split("\n", 200)[:200] if line.strip())
-    usual = max(counts, key=lambda count: (counts[count], count), default=0)
     pieces, position = [], 0
     while found := cell.search(text, position):
         quoted, start = found[1], found.start()

@@ -43,7 +43,7 @@ class Words:
 
     def encode(self, cells: pl.Series) -> Ints:
         """0 stands for a missing cell."""
-        return cells.cast(self._type).to_physical().fill_null(0).to_numpy()
+        return cells.alias("").cast(self._type).to_physical().fill_null(0).to_numpy()
 
     def cells(self, name: str, codes: Ints) -> Cells:
         seen = pl.Series(codes).unique(maintain_order=True).to_numpy()
@@ -122,7 +122,7 @@ def _gather(
             column[rows : rows + count] = new_codes
         rows += count
         progress.report(f"Reading {title}", 0.5 + done / len(blocks) / 2)
-    sure = {
+    sure: dict[str, Floats] = {
         name: column[:rows]
         for names, values, doubtful in zip(plain.values(), numbers, doubts, strict=True)
         for name, column, odd in zip(names, values, doubtful, strict=True)
@@ -132,18 +132,18 @@ def _gather(
 
 
 def _end_to_end(frame: pl.DataFrame, names: Sequence[str]) -> pl.Series:
-    return pl.concat([frame.get_column(name) for name in names])
+    return pl.concat([frame.get_column(name) for name in names]).alias("")  # `*` would be a pattern
 
 
 def _numbers(frame: pl.DataFrame, names: Sequence[str], mark: str) -> tuple[Floats, Mask]:
     """A row of values for each column, and which columns are not plain after all."""
     values, doubtful = plain_numbers(_end_to_end(frame, names), mark)
     shape = len(names), len(frame)
-    return values.reshape(shape), doubtful.reshape(shape).any(axis=1)
+    return values.reshape(shape), np.asarray(doubtful.reshape(shape).any(axis=1))
 
 
 def _decimals_shown(probe: pl.DataFrame, names: Sequence[str]) -> tuple[dict[str, str], str, set[str]]:
-    """The mark of each numeric column that shows one; the mark that all those share; and columns like 1.234."""
+    """The mark of each numeric column that shows one; the mark they all share; and columns like 1.234."""
     cells = _end_to_end(probe, names)
     bare = bare_numbers(cells)
     figures = bare.str.contains(r"^[-+]?[0-9.,]+([eE][-+]?[0-9]+)?$").fill_null(False).to_numpy()
@@ -152,7 +152,7 @@ def _decimals_shown(probe: pl.DataFrame, names: Sequence[str]) -> tuple[dict[str
         each.reshape(len(names), len(probe)).sum(axis=1)
         for each in (*decimal_signs(bare), either, ~figures & ~is_mark(cells))
     )
-    telling = np.flatnonzero((points + commas > 0) & (words <= len(probe) // 20))
+    telling = np.flatnonzero((points + commas > 0) & (words <= len(probe) // 20)).tolist()
     shown = {names[i]: "," if commas[i] > points[i] else "." for i in telling}
     marks = set(shown.values())
-    return shown, marks.pop() if len(marks) == 1 else "", {names[i] for i in np.flatnonzero(unsure)}
+    return shown, marks.pop() if len(marks) == 1 else "", {names[i] for i in np.flatnonzero(unsure).tolist()}

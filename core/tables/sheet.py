@@ -78,17 +78,18 @@ def pick(frame: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
 
 
 def drawn(lines: Ints, share: float) -> Mask:
-    """A random share of rows, by a hash of their lines (SplitMix64): a smaller share is part of a larger one."""
+    """A random share of rows, by a hash of their lines (SplitMix64), so that smaller shares nest."""
     keys = lines.astype(np.uint64) * 0x9E3779B97F4A7C15
     keys = (keys ^ (keys >> 30)) * 0xBF58476D1CE4E5B9
     keys = (keys ^ (keys >> 27)) * 0x94D049BB133111EB
-    return np.less(keys >> 11, share * 2**53)
+    return np.asarray(keys >> 11 < share * 2**53)
 
 
 def strip_cells(frame: pl.DataFrame) -> pl.DataFrame:
     """All columns go end to end, because a call for each is slow in a wide table."""
     names = [name for name in frame.columns if name != LINE]
-    cells = pl.concat([frame.get_column(name) for name in names]).str.strip_chars().replace("", None)
+    cells = pl.concat([frame.get_column(name) for name in names]).alias("")
+    cells = cells.str.strip_chars().replace("", None)
     stripped = [cells.slice(i * len(frame), len(frame)).alias(name) for i, name in enumerate(names)]
     return pl.DataFrame(stripped + ([frame[LINE]] if LINE in frame.columns else []))
 
@@ -98,13 +99,13 @@ def drop_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
         return frame
     empty = np.ones(len(frame), bool)
     for cells in frame:
-        if cells.name != LINE and not (empty := empty & cells.is_null().to_numpy()).any():
+        if cells.name != LINE and not (empty := empty & cells.alias("").is_null().to_numpy()).any():
             return frame
     return frame.filter(~empty)
 
 
 def without_empty_edges(sheet: Sheet, expected: int = 0) -> Sheet:
-    """Drop outer columns with no name and no cells. With no header, the `expected` first ones keep their places."""
+    """Drop outer columns with no name and no cells. With no header, the first `expected` ones stay."""
     names = sheet.names
     empty = set(sheet.unnamed) - set(names[: max(expected, 1)] if sheet.headless else ())
     for block in sheet.blocks:
@@ -187,6 +188,6 @@ def _renamed(frame: pl.DataFrame, names: Mapping[str, str]) -> pl.DataFrame:
 def _cells_among(sheet: Sheet, wanted: Sequence[str]) -> set[str]:
     found: set[str] = set()
     for block in sheet.blocks if wanted else ():
-        cells = pl.concat(block.load().drop(LINE).get_columns())
+        cells = pl.concat(block.load().drop(LINE).get_columns()).alias("")
         found.update(cells.filter(cells.is_in(wanted)).unique())
     return found

@@ -12,7 +12,7 @@ from core.tables.dates import DAY
 from core.tables.table import MISSING_LABEL, Cell, Column, Kind, Table
 
 SHOWN_VALUES = 50
-MOST_BARS = 1000
+MOST_BARS = 200
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def summarise(table: Table, column: Column) -> ColumnSummary:
 
 
 def spread_of(table: Table, column: Column, ranges: int) -> Spread:
-    """Numbers with more than `ranges` values fall into at most that many ranges, each named by its upper end."""
+    """Many numbers fall into at most `ranges` ranges, each named by its upper end."""
     present = column.data[table.rows][~column.missing(table.rows)]
     if not len(present):
         return Spread(())

@@ -1,5 +1,6 @@
 """Typed columns, and views of their rows."""
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,6 +16,11 @@ from core.tables.numbers import show_number
 Kind = Literal["numeric", "date", "nominal", "text", "id"]
 Cell = str | float | None
 MISSING_LABEL = "(missing)"
+
+
+def fold(word: str) -> str:
+    """What two spellings of one value share: é is é, whether it is one character or two."""
+    return (word if word.isascii() else unicodedata.normalize("NFC", word)).lower()
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +74,7 @@ class Column:
     def code(self, value: str) -> int | None:
         """The index of a word, in any letter case unless case matters here."""
         found = self._codes.get(value)
-        return self._folded_codes.get(value.lower()) if found is None and not self.exact_case else found
+        return self._folded_codes.get(fold(value)) if found is None and not self.exact_case else found
 
     @cached_property
     def _codes(self) -> dict[str, int]:
@@ -76,7 +82,7 @@ class Column:
 
     @cached_property
     def _folded_codes(self) -> dict[str, int]:
-        return {value.lower(): code for value, code in self._codes.items()}
+        return {fold(value): code for value, code in self._codes.items()}
 
 
 @dataclass(frozen=True, eq=False)

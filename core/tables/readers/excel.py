@@ -4,7 +4,6 @@ import io
 import re
 import zipfile
 import zlib
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -115,7 +114,7 @@ def _chosen_sheet(book: "fastexcel.ExcelReader", name: str, reading: Reading) ->
 
 
 def _spelled(words: pl.Series, numbers: pl.Series) -> pl.Series:
-    """As text, the library rounds numbers to nine decimals, and gives every date a time and every time a date."""
+    """As text, the library rounds numbers to nine decimals, and gives dates a time and times a date."""
     rounded = (words.cast(pl.Float64, strict=False) != numbers).fill_null(False) & numbers.is_finite()
     cells = numbers.cast(pl.String).zip_with(rounded.fill_null(False), words) if rounded.any() else words
     return cells.str.replace(r"^1899-12-3[01] ([\d:.]+)$|^(\d{4}-\d\d-\d\d) 00:00:00$", "${1}${2}")

@@ -1,4 +1,4 @@
-"""Taking in a file's rows within the limits: all of them or, for `--sample`, a random share of a large one."""
+"""Taking in a file's rows within the limits: all or, for `--sample`, a random share of a large file."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace

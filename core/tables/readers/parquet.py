@@ -65,7 +65,9 @@ def _flattened(frame: pl.DataFrame, prefix: str = "") -> Iterator[pl.Series]:
 
 
 def _as_cells(frame: pl.DataFrame) -> pl.DataFrame:
-    return pl.DataFrame([cells if cells.name == LINE else _spelled(cells) for cells in frame])
+    return pl.DataFrame(
+        [cells if cells.name == LINE else _spelled(cells.alias("")).alias(cells.name) for cells in frame]
+    )
 
 
 def _spelled(cells: pl.Series) -> pl.Series:

@@ -83,7 +83,7 @@ class DataLab(TableLab):
                 listed.summaries.append(summarise(table, column))
 
         self.run(
-            "count", count, lambda _: self.columns.refresh(), pane=self.columns, tick=self.columns.refresh
+            "count", count, lambda _: self.columns.relayout(), pane=self.columns, tick=self.columns.relayout
         )
 
     def on_resize(self) -> None:
