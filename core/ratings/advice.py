@@ -103,7 +103,7 @@ def advise(
     if not len(items):
         message = _why_none(ratings, user, method, len(rated) == len(ratings.items) and not include_rated)
     elif personal and method != "nearest" and method != "average" and not open_to[items].any():
-        message = f"nothing that {name} has rated speaks for these items, so they are in file order"
+        message = f"Nothing that {name} has rated speaks for these items, so they are in file order"
     return Advice(ratings, user, method, scorer, items, scores, personal, message)
 
 
@@ -129,7 +129,7 @@ def agreement(ratings: Ratings, user: int, other: int) -> Agreement:
 def _why_none(ratings: Ratings, user: int, method: str, rated_all: bool) -> str:
     name = ratings.users.names[user]
     if not len(ratings):
-        return "nobody has rated anything yet"
+        return "Nobody has rated anything yet"
     if rated_all:
         return f"{name} has rated everything"
     if method == "nearest":

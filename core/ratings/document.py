@@ -1,13 +1,10 @@
 """A text file, changed a few cells at a time, so that all else stays as its owner wrote it."""
 
-import codecs
-import gzip
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
-from core.errors import UserError
-from core.tables.decoding import Decoded
 from core.tables.dialect import Dialect
 
 LEAP = 1 << 16
@@ -30,12 +27,21 @@ class Document:
     def __init__(self, text: str, dialect: Dialect) -> None:
         self.text = text if text.endswith("\n") or not text else text + "\n"
         self.dialect = dialect
+        self.margin = 0  # columns to the left that the reader of tables has dropped
         self._changes: dict[int, tuple[int, str]] = {}  # by start: the stop, and what goes between
         self._added: list[str] = []
         gap = re.escape(dialect.delimiter)
         pairs = "|".join(f"{q}(?:[^{q}]|{q}{q})*+{q}" for q in {'"', dialect.quote})
         pad, after = ("", " *+") if dialect.delimiter == " " else (" *+", "")
         self._cell = re.compile(f"{after}({pad}(?:{pairs}){pad}(?=[{gap}\n])|[^{gap}\n]*+){after}")
+
+    def empty_columns(self) -> int:
+        """How many stand to the left of the table."""
+        filled = [
+            [i for i, cell in enumerate(each.cells) if self.unquoted(cell)]
+            for each in islice(self.records(), 300)
+        ]
+        return min((each[0] for each in filled if len(each) > 1), default=0)
 
     def offsets(self, lines: Iterable[int]) -> Iterator[tuple[int, int]]:
         """Lines, counted from 1, in order, each with where it starts."""
@@ -90,42 +96,16 @@ class Document:
         self._added.append(line + "\n")
 
     def add_row(self, cells: Sequence[str]) -> None:
-        self.add_line(self.dialect.delimiter.join(map(self.quoted, cells)))
+        self.add_line(self.dialect.delimiter.join(map(self.quoted, [""] * self.margin + [*cells])))
 
-    def result(self) -> str:
-        pieces, offset = [], 0
-        for start, (stop, text) in sorted(self._changes.items()):
-            pieces += [self.text[offset:start], text]
+    def pieces(self) -> Iterator[str]:
+        """The new text. No piece is so long that copying it would hold up the screen."""
+        offset, end = 0, len(self.text)
+        for start, (stop, text) in [*sorted(self._changes.items()), (end, (end, ""))]:
+            yield from (self.text[at : min(at + LEAP, start)] for at in range(offset, start, LEAP))
+            yield text
             offset = stop
-        return "".join([*pieces, self.text[offset:], *self._added])
-
-
-@dataclass(frozen=True)
-class Packing:
-    """How a file's text was made into bytes."""
-
-    encoding: str
-    bom: bool
-    newline: str
-    zipped: bool
-
-    @classmethod
-    def of(cls, decoded: Decoded, data: bytes, zipped: bool) -> "Packing":
-        encoding = codecs.lookup(decoded.encoding).name
-        if encoding == "utf-16":  # this codec would write its own byte order, not the file's
-            encoding = "utf-16-be" if data.startswith(codecs.BOM_UTF16_BE) else "utf-16-le"
-            return cls(encoding, True, decoded.newline, zipped)
-        return cls(encoding, decoded.bom, decoded.newline, zipped)
-
-    def pack(self, text: str, name: str) -> bytes:
-        try:
-            data = ("\ufeff" * self.bom + text.replace("\n", self.newline)).encode(self.encoding)
-        except UnicodeEncodeError as error:
-            odd = error.object[error.start : error.end]
-            raise UserError(
-                f"{name} is in {self.encoding}, which has no '{odd}'; save as a new file"
-            ) from None
-        return gzip.compress(data, 6, mtime=0) if self.zipped else data
+        yield from self._added
 
 
 def quoted(text: str, special: str) -> str:

@@ -16,7 +16,7 @@ from core.request import Request
 from core.tables.header import distinct_names
 from core.tables.numbers import parse_number
 
-NEWCOMER = "a new user"
+NEWCOMER = "Someone new"
 
 
 @dataclass(frozen=True)

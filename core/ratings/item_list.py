@@ -1,15 +1,14 @@
 """The file that names the items: `author,title` lines, or a table of ids and titles."""
 
 import re
-import zlib
 from collections.abc import Container
 from dataclasses import dataclass, replace
 
 from core.errors import UserError
 from core.options import Options
+from core.ratings.content import Content, checksum
 from core.ratings.document import Document
 from core.sources import Source, find_sources
-from core.tables.decoding import decode
 from core.tables.dialect import find_dialect
 from core.tables.header import distinct_names
 from core.tables.readers import read_sheet
@@ -48,8 +47,7 @@ def find_item_files(ratings: Source, named: str | None) -> list[Source]:
 
 def read_titles(source: Source) -> ItemList:
     """One item a line. Titles often hold commas that nobody has quoted, so only the first one counts."""
-    data = source.read()
-    text = decode(data, source.name).text
+    text = Content(source).text
     document = Document(text, find_dialect(text, among=",\t;|"))
     rows = [record.cells for record in document.records()]
     for row in rows:
@@ -66,7 +64,7 @@ def read_titles(source: Source) -> ItemList:
     stop, join = None if title_at == cells - 1 else title_at + 1, document.dialect.delimiter.join
     titles = distinct_names([document.unquoted(join(row[title_at:stop] or row)) for row in rows])
     authors = [document.unquoted(row[0]) if title_at == 1 < len(row) and cells == 2 else "" for row in rows]
-    return ItemList(source, zlib.crc32(data), titles, titles, tuple(authors), cells, title_at)
+    return ItemList(source, checksum(source), titles, titles, tuple(authors), cells, title_at)
 
 
 def read_id_table(source: Source, ids: Container[str]) -> ItemList | None:
@@ -87,5 +85,6 @@ def _id_table(source: Source, sheet: Sheet, ids: Container[str]) -> ItemList | N
     names, titles = frame[key].to_list(), frame[title].fill_null(frame[key]).to_list()
     if not any(name in ids for name in names):
         return None
-    checksum = zlib.crc32(source.read())
-    return ItemList(source, checksum, tuple(names), tuple(titles), (), len(sheet.names), title_at, id_at)
+    return ItemList(
+        source, checksum(source), tuple(names), tuple(titles), (), len(sheet.names), title_at, id_at
+    )

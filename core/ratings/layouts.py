@@ -10,12 +10,12 @@ import polars as pl
 from core.errors import UserError, listing, plural
 from core.options import Options
 from core.ratings import listed
+from core.ratings.content import Content
 from core.ratings.item_list import TITLE, ItemList, read_titles
 from core.sources import Source
 from core.tables.header import distinct_names
 from core.tables.numbers import read_numbers
 from core.tables.readers import read_sheet
-from core.tables.readers.delimited import read_text
 from core.tables.readers.reading import Reading
 from core.tables.sheet import LINE, Block, Sheet, edit_cells
 
@@ -30,6 +30,7 @@ RATING = re.compile(r"(user|book|movie|item|star)?(ratings?|scores?|stars?)|valu
 STATED_SCALE = re.compile(r"\((-?[\d.]+\.\.[\d.]+)\)$")
 TOTAL = r"(?i)^((grand )?totals?|sum|average|mean):?$"
 NO_ITEM = re.compile(rf"{TOTAL}|^(timestamp|e-?mail( address)?|comments?)$")
+MOST_RATING = 100
 HEAD_ROWS = 500
 FORM_COLUMNS = 4  # at either end of a grid, where a form puts a timestamp, an address or a comment
 MOST_LONG_COLUMNS = 8  # unless their names show the layout
@@ -54,30 +55,40 @@ class Layout:
         return found[1] if found else None
 
 
-def find_layout(source: Source, text: str | None, lists: Sequence[Source], reading: Reading) -> Layout:
-    """`text` is the file's, if it is plain text. `lists` may be its item list."""
-    options, wish = reading.options, reading.options.layout
+def find_layout(content: Content, lists: Sequence[Source], reading: Reading) -> Layout:
+    """One of `lists` may be its item list."""
+    source, options, wish = content.source, reading.options, reading.options.layout
     if wish and wish not in LAYOUTS:
         raise UserError(f"ratings are laid out as {listing(LAYOUTS)}, not '{wish}'", {"layout": None})
-    if text is not None and (wish == "listed" if wish else listed.looks_listed(text, options.skip or 0)):
-        return _listed(source, text, lists, options)
+    if content.is_text and (
+        wish == "listed" if wish else listed.looks_listed(content.head, options.skip or 0)
+    ):
+        return _listed(source, content.text, lists, options)
 
     def read(**changes: object) -> Sheet:
         how = replace(reading, options=options.changed(changes))
-        sheet = read_sheet(source, how) if text is None else read_text(text, source.name, how)
-        return edit_cells(sheet, options)
+        return edit_cells(read_sheet(source, how), options)
 
-    if text is not None and re.fullmatch(r"\w+" + STATED_SCALE.pattern, text[:80].partition("\n")[0]):
+    if re.fullmatch(r"\w+" + STATED_SCALE.pattern, content.head[:80].partition("\n")[0]):
         return _grid(read(header=True, delimiter=","), pl.DataFrame(), options)  # one that has no items yet
+    if not options.delimiter and re.match(r"[^:\n]+::[^:\n]+::", content.head):  # as MovieLens 1M has it
+        options = options.changed({"delimiter": ":"})
     sheet = read()
     head = sheet.blocks[0].load()[:HEAD_ROWS] if sheet.blocks else pl.DataFrame()
-    if options.header is None and _unheaded(sheet) and len(head) and _is_grid_header(head.row(0)[:-1], wish):
+    if (
+        options.header is None
+        and _unheaded(sheet)
+        and len(head)
+        and _is_grid_header(head.select(_used(sheet, head, options)).row(0), wish)
+    ):
         sheet = read(header=True)
         head = sheet.blocks[0].load()[:HEAD_ROWS]
     if wish == "long" or (not wish and _is_long(sheet, head, lists, options)):
         return _long(sheet, head, options)
     if wish == "listed" or (_unheaded(sheet) and (lists or not wish)):
-        return _listed(source, text, lists, options) if text is not None else _listed_sheet(sheet, lists)
+        return (
+            _listed(source, content.text, lists, options) if content.is_text else _listed_sheet(sheet, lists)
+        )
     return _grid(sheet, head, options)
 
 
@@ -111,6 +122,10 @@ def _numeric_share(cells: pl.Series) -> float:
     return float(np.isfinite(numbers.values[filled]).mean()) if filled.any() else 1.0
 
 
+def _largest(cells: pl.Series) -> float:
+    return float(np.nanmax(cells.cast(pl.Float64, strict=False).to_numpy(), initial=0))
+
+
 def _is_long(sheet: Sheet, head: pl.DataFrame, lists: Sequence[Source], options: Options) -> bool:
     """By the names of its columns if they tell, or else by what the first three hold."""
     names = _used(sheet, head, options)
@@ -123,6 +138,8 @@ def _is_long(sheet: Sheet, head: pl.DataFrame, lists: Sequence[Source], options:
     first, second, third = head[user or names[0]].drop_nulls(), head[names[1]], head[names[2]]
     repeats = len(first) > 3 and first.n_unique() <= 0.75 * len(first)
     if repeats or rating == names[2]:
+        return True
+    if _largest(second) > MOST_RATING >= _largest(third):  # the second holds ids
         return True
     if _numeric_share(second) < 0.5 <= _numeric_share(third):
         return user != names[1] and (len(names) == 3 or _unheaded(sheet))

@@ -44,7 +44,7 @@ def patch_long(document: Document, layout: Layout, patch: Patch, items_are_liste
         if rating is None and len(names) == 3:
             document.remove(record)
         else:  # a cleared row stays for the sake of its other cells
-            record.put(names.index(layout.rating), document.quoted(patch.cell(rating, "")))
+            record.put(document.margin + names.index(layout.rating), document.quoted(patch.cell(rating, "")))
             document.replace(record)
 
     def add(user: str, item: str, rating: float | None) -> None:
@@ -81,7 +81,7 @@ def patch_grid(document: Document, layout: Layout, patch: Patch) -> None:
     def change(record: Record, cells: Mapping[int, str]) -> None:
         record.cells += [document.quoted("")] * (max(cells, default=0) - len(record.cells))
         for place, cell in cells.items():
-            record.put(place, document.quoted(cell))
+            record.put(document.margin + place, document.quoted(cell))
         document.replace(record)
 
     if patch.new_items:

@@ -1,41 +1,27 @@
 """From a file in any layout to a matrix."""
 
-import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
+from core import limits
 from core.arrays import Floats, Ints, Mask
 from core.errors import UserError, listing, plural
 from core.options import Options
-from core.progress import Progress, in_parallel
-from core.ratings.document import Packing
+from core.progress import Progress
 from core.ratings.item_list import ItemList, find_item_files, read_id_table
-from core.ratings.layouts import Layout, find_layout
 from core.ratings.matrix import Matrix
 from core.ratings.names import Names
+from core.ratings.parts import read_part
 from core.ratings.scale import find_scale, parse_range
 from core.request import Request
 from core.sources import Source
-from core.tables.build import build_table
-from core.tables.conditions import select_rows
-from core.tables.decoding import decode
 from core.tables.numbers import read_numbers, show_number
-from core.tables.readers import FORMATS
-from core.tables.readers.reading import Reading
-from core.tables.sheet import LINE, Block, Sheet, check_maps
+from core.tables.sheet import LINE, check_maps
 
-
-@dataclass(eq=False)
-class Content:
-    """What one file holds now."""
-
-    source: Source
-    checksum: int
-    text: str | None  # if it is plain text, which alone can be saved back
-    packing: Packing | None
+BYTES_A_RATING = 70  # at the peak, while they are sorted
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,21 +44,6 @@ class RatingsFile:
     def author(self, item: int) -> str:
         authors = self.item_list.authors if self.item_list else ()
         return authors[item] if item < len(authors) else ""
-
-
-def read_content(source: Source, options: Options) -> Content:
-    data = source.read()
-    if not data or data.isspace():
-        raise UserError(f"{source.name}: the file is empty")
-    if any(each.claims(data, source.suffix) for each in FORMATS):
-        return Content(source, zlib.crc32(data), None, None)
-    decoded = decode(data, source.name, options.encoding)
-    packing = Packing.of(decoded, data, source.name.lower().endswith(".gz"))
-    return Content(source, zlib.crc32(data), decoded.text, packing)
-
-
-def layout_of(content: Content, items: str | None, reading: Reading) -> Layout:
-    return find_layout(content.source, content.text, find_item_files(content.source, items), reading)
 
 
 def open_ratings(request: Request, progress: Progress | None = None) -> RatingsFile:
@@ -106,7 +77,7 @@ def read_ratings(
     lists = find_item_files(sources[0], items) if lists is None else lists
     progress = progress or Progress()
     codes = {name: pl.Categorical(pl.Categories.random()) for name in ("user", "item", "rating")}
-    parts = [_read_part(source, options, lists, codes, progress) for source in sources]
+    parts = [read_part(source, options, lists, codes, progress) for source in sources]
     first, name = parts[0], sources[0].name
     cells = pl.concat([part.cells for part in parts])
     ends = np.cumsum([len(part.cells) for part in parts])
@@ -118,6 +89,7 @@ def read_ratings(
         return UserError(f"{where}: {what}" + (f" (and {more:,} more like it)" if more else ""), cure)
 
     progress.report(f"Indexing {name}")
+    limits.require_memory(BYTES_A_RATING * len(cells), f"{name}: indexing the ratings", len(cells))
     spellings, spelled = _numbered(cells["rating"])
     numbers = read_numbers(pl.Series(spellings, dtype=pl.String).str.replace("−", "-"), options.decimal)
     values = np.append(numbers.values, np.nan)  # the last is for an empty cell, which is numbered -1
@@ -175,97 +147,6 @@ def read_ratings(
         mapped,
         tuple(notes),
     )
-
-
-@dataclass(frozen=True, eq=False)
-class _Part:
-    """What is kept of one file once its text is let go."""
-
-    cells: pl.DataFrame  # user, item, rating and line; a row without a rating only brings in its names
-    layout: str
-    scale: str | None
-    item_list: ItemList | None
-    titles: dict[str, str]
-    is_text: bool
-    checksum: int
-    mapped: frozenset[str]
-    notes: tuple[str, ...]
-
-
-def _read_part(
-    source: Source,
-    options: Options,
-    lists: Sequence[Source],
-    codes: dict[str, pl.Categorical],
-    progress: Progress,
-) -> _Part:
-    progress.report(f"Reading {source.name}")
-    content = read_content(source, options)
-    layout = find_layout(source, content.text, lists, Reading(options, progress))
-    is_text, checksum = content.text is not None, content.checksum
-    del content
-    sheet = _selected(layout.sheet, options, progress)
-    schema = pl.Schema({**codes, LINE: pl.Int32()})
-
-    def load(block: Block) -> pl.DataFrame:
-        frame = block.load()
-        if layout.name == "long":
-            return (
-                frame.select(LINE, user=layout.user, item=layout.item, rating=layout.rating)
-                .select(schema.names())
-                .cast(schema)
-            )
-        return _unpivoted(frame, layout, options.zero == "rating").cast(schema)
-
-    headings = pl.DataFrame({"item": layout.items}, {"item": pl.String})
-    frames = [
-        headings.with_columns(**dict.fromkeys(("user", "rating", LINE))).select(schema.names()).cast(schema)
-    ]
-    for frame in in_parallel(load, sheet.blocks):
-        frames.append(frame)
-        progress.report(f"Reading {source.name}", len(frames) / (len(sheet.blocks) + 1))
-    titles = {}
-    if layout.title:
-        pairs = (
-            sheet.frame([layout.item, layout.title]).drop(LINE).drop_nulls().unique(layout.item, keep="last")
-        )
-        titles = dict(pairs.iter_rows())
-    notes = (*(note for note in sheet.notes if "col0" not in note), *layout.notes)
-    return _Part(
-        pl.concat(frames),
-        layout.name,
-        layout.stated_scale,
-        layout.item_list,
-        titles,
-        is_text,
-        checksum,
-        sheet.mapped,
-        notes,
-    )
-
-
-def _unpivoted(frame: pl.DataFrame, layout: Layout, zeros: bool) -> pl.DataFrame:
-    """A row for each user, and then one for each filled cell, in the order of the file."""
-    users = frame.select(
-        user=layout.user, item=pl.lit(None, pl.String), rating=pl.lit(None, pl.String), **{LINE: LINE}
-    )
-    if not layout.items or not len(frame):
-        return users
-    cells = pl.concat([frame[name] for name in layout.items])
-    filled = np.flatnonzero((cells.is_not_null() if zeros else (cells != "0").fill_null(False)).to_numpy())
-    filled = filled[np.argsort(filled % len(frame), kind="stable")]
-    column, row = np.divmod(filled, len(frame))
-    rated = users[row].with_columns(item=pl.Series(layout.items).gather(column), rating=cells.gather(filled))
-    return pl.concat([users, rated])
-
-
-def _selected(sheet: Sheet, options: Options, progress: Progress) -> Sheet:
-    """Apply `--where` and `--sample`."""
-    if not options.where and options.sample is None:
-        return sheet
-    table = select_rows(build_table(sheet, replace(options, target=None), progress), options)
-    notes = [note for note in table.notes if note.startswith("using a random")]
-    return replace(sheet, blocks=(Block.of(sheet.frame()[table.rows]),), notes=(*sheet.notes, *notes))
 
 
 def _numbered(cells: pl.Series, blank: str | None = None) -> tuple[list[str], Ints]:

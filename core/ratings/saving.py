@@ -1,6 +1,5 @@
 """Saving edits into the file that they belong to, over whatever it holds by now."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,13 +7,14 @@ from pathlib import Path
 from core.errors import UserError
 from core.options import Options
 from core.progress import Progress
+from core.ratings.content import Content, checksum
 from core.ratings.desk import cell_of
 from core.ratings.document import Document
-from core.ratings.item_list import ItemList
-from core.ratings.layouts import Layout
+from core.ratings.item_list import ItemList, find_item_files
+from core.ratings.layouts import Layout, find_layout
 from core.ratings.patching import Patch, patch_grid, patch_listed, patch_long
 from core.ratings.ratings import Edit, Ratings
-from core.ratings.reading import Content, RatingsFile, layout_of, read_content, read_ratings
+from core.ratings.reading import RatingsFile, read_ratings
 from core.store import is_writable, locked_file, write_shared
 from core.tables.dialect import DELIMITERS, Dialect, find_dialect
 from core.tables.numbers import show_number
@@ -45,25 +45,23 @@ def save(
     """The file as it now is, and whether someone else had changed it. If this raises, no rating is lost."""
     progress, source = progress or Progress(), file.sources[0]
     if (cause := why_not_saveable(file)) or not source.path:
-        raise UserError(f"{cause}; save as a new file")
+        raise UserError(f"{cause}")
     whole = replace(options, where=(), sample=None)
     with locked_file(source.path, lambda: progress.report("Waiting for another save")):
-        content = read_content(source, whole)
-        changed = content.checksum != file.checksum
+        changed = checksum(source) != file.checksum
         if changed or whole != options or _list_has_changed(file):
             file = read_ratings([source], whole, items, progress)
-        writes, saved = _plan(content, file, edits, whole, items, progress)
+        writes, saved = _plan(file, edits, whole, items, progress)
         for path, data in writes:
             write_shared(path, data)
     return saved if whole == options else read_ratings([source], options, items, progress), changed
 
 
 def _list_has_changed(file: RatingsFile) -> bool:
-    return file.item_list is not None and file.item_list.checksum != zlib.crc32(file.item_list.source.read())
+    return file.item_list is not None and file.item_list.checksum != checksum(file.item_list.source)
 
 
 def _plan(
-    content: Content,
     file: RatingsFile,
     edits: Sequence[Edit],
     options: Options,
@@ -71,35 +69,31 @@ def _plan(
     progress: Progress,
 ) -> tuple[list[tuple[Path, bytes]], RatingsFile]:
     """What to write, in an order that leaves a readable pair of files after each step, and how it reads."""
-    source, item_list = content.source, file.item_list
+    source, item_list = file.sources[0], file.item_list
     assert source.path
     wanted = Ratings.of(file.matrix, edits)
     patch = _patch_of(wanted, file)
-    layout = layout_of(content, items, Reading(options, progress))
+    content = Content(source, options.encoding)
+    layout = find_layout(content, find_item_files(source, items), Reading(options, progress))
     progress.report(f"Saving {source.name}")
     writes, lists = [], None
     data = _patched(content, layout, patch, file)
     if item_list and patch.new_items:
         if item_list.source.bundled or not (path := item_list.source.path) or not is_writable(path):
-            raise UserError(
-                f"{item_list.source.name} is read-only, so no item can be added; save as a new file"
-            )
+            raise UserError(f"{item_list.source.name} is read-only, so no item can be added")
         if layout.name == "listed":
             writes.append(
                 (source.path, _patched(content, layout, replace(patch, cells={}, new_users=()), file))
             )
         writes.append((path, listing := _lengthened(item_list, patch)))
         lists = [replace(item_list.source, make=lambda: listing)]
-    del layout
-    content.text = None  # a large file's text would not fit beside its new reading
+    del layout, content  # a large file's text would not fit beside its new reading
     try:
         saved = read_ratings([replace(source, make=lambda: data)], options, items, progress, lists=lists)
     except UserError as error:
-        raise UserError(
-            f"not saved, as the file would not open again ({error}); save as a new file"
-        ) from None
+        raise UserError(f"not saved, as the file would not open again ({error})") from None
     if len(saved.matrix) != len(wanted) or not _holds(saved, patch):
-        raise UserError(f"not saved, as {source.name} would not read back the same; save as a new file")
+        raise UserError(f"not saved, as {source.name} would not read back the same")
     kept = saved.item_list and replace(saved.item_list, source=item_list.source) if item_list else None
     return [*writes, (source.path, data)], replace(saved, sources=file.sources, item_list=kept)
 
@@ -122,24 +116,25 @@ def _patch_of(wanted: Ratings, file: RatingsFile) -> Patch:
 
 
 def _patched(content: Content, layout: Layout, patch: Patch, file: RatingsFile) -> bytes:
-    assert content.text is not None and content.packing
     document = Document(content.text, layout.sheet.dialect or Dialect(","))
+    if layout.name != "listed" and layout.sheet.names[0] != "col0":
+        document.margin = document.empty_columns()
     if layout.name == "long":
         patch_long(document, layout, patch, items_are_listed=file.item_list is not None)
     else:
         (patch_grid if layout.name == "grid" else patch_listed)(document, layout, patch)
-    return content.packing.pack(document.result(), file.name)
+    return content.packed(document.pieces())
 
 
 def _lengthened(item_list: ItemList, patch: Patch) -> bytes:
-    content = read_content(item_list.source, Options())
-    if content.text is None or not content.packing:
-        raise UserError(f"{item_list.source.name} is not text, so no item can be added; save as a new file")
+    content = Content(item_list.source)
+    if not content.is_text:
+        raise UserError(f"{item_list.source.name} is not text, so no item can be added")
     among = DELIMITERS if item_list.id_at is not None else DELIMITERS.replace(" ", "")
     document = Document(content.text, find_dialect(content.text, among=among))
     for item in patch.new_items:
         document.add_row(item_list.row(item, patch.titles[item]))
-    return content.packing.pack(document.result(), item_list.source.name)
+    return content.packed(document.pieces())
 
 
 def _holds(saved: RatingsFile, patch: Patch) -> bool:

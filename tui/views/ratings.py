@@ -27,7 +27,7 @@ def score(method: str, value: float, sign: str = "") -> str:
     """Fractions keep their decimals, so that they line up."""
     if method in ("auto", "average"):
         return f"{value:{sign}z,.{3 if method == 'auto' else 2}f}".replace("-", "−")
-    return number(value, 2 if abs(value) < 100 else 1, sign)
+    return number(value, 2, sign)
 
 
 def tint(shifted: float) -> str:
@@ -129,7 +129,7 @@ def comparison_cell(advice: Advice, rank: int, width: int) -> Part:
         return ("none" if not rank else "", style.MUTED)
     item = int(advice.items[rank])
     figure = score(advice.method, float(advice.scores[item]))
-    if width < 26:
+    if width < 23:
         return advice.ratings.items.labels[item]
     return line(
         fit(advice.ratings.items.labels[item], width - len(figure) - 2), " ", (figure, style.MUTED), " "
@@ -137,8 +137,7 @@ def comparison_cell(advice: Advice, rank: int, width: int) -> Part:
 
 
 def comparison_lines(by_method: Mapping[str, Advice], width: int) -> list[Text]:
-    each = (width - 4) // len(by_method) - 1
-    wide = max(each, 26)
+    wide = min((width - 3) // len(by_method) - 1, 48)
     lines = [line("   ", *(fit((name, style.HEADING), wide + 1) for name in by_method))]
     for rank in range(max(1, *(len(advice.items) for advice in by_method.values()))):
         cells = (fit(comparison_cell(advice, rank, wide), wide + 1) for advice in by_method.values())

@@ -1,11 +1,13 @@
 import gzip
 
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import UserError
 from core.ratings.reading import open_ratings
+from core.ratings.saving import why_not_saveable
 from core.request import Request
 from data import make_ratings
 from tests.core.ratings.making import BOOKS, cells, opened
@@ -22,7 +24,11 @@ FORMS = [
         "long",
         "when;Rating;Title;Reader\nx;5,0;Dune;Ada\nx;−3;Emma;Ada\nx;1;Emma;Kim Lee\nx;3;I, Robot;Kim Lee\n",
     ),
+    ("long", "".join(f",{line}\n" for line in LONG.splitlines())),
+    ("long", "Ada::Dune::5::1\nAda::Emma::-3::2\nKim Lee::Emma::1::3\nKim Lee::I, Robot::3::4\n"),
+    ("long", "".join(f",{line}\n" for line in LONG.splitlines()[1:])),
     ("grid", GRID),
+    ("grid", "".join(f",,{line},\n" for line in GRID.splitlines())),
     ("grid", "Our club\n" + GRID.replace("reader", "")),
     ("grid", 'Timestamp,Name,Dune,Emma,"I, Robot"\nMon 9:00,Ada,5,-3,\nTue 9:30,Kim Lee,,1,3\n'),
     ("grid", 'who,Dune,,Emma,"I, Robot",Total\nAda,5,,-3,,2\nKim Lee,,,1,3,4\nTotal,5,,-2,3,6\n'),
@@ -49,6 +55,13 @@ def test_archives_and_several_files(write):
     file = open_ratings(Request.of([str(first), str(second)]))
     assert cells(file) == {**EXPECTED, ("Ada", "Dune"): 1}
     assert "the last stands" in file.notes[-1]
+
+
+def test_ids_show_a_long_file_whose_names_do_not(write):
+    assert cells(opened(write("Kunde,Artikel,Note\n1,4711,5\n2,12,3\n"))) == {
+        ("1", "4711"): 5,
+        ("2", "12"): 3,
+    }
 
 
 def test_items_may_be_named_by_numbers(write):
@@ -138,3 +151,19 @@ def test_the_samples_are_what_their_script_writes():
         assert (make_ratings.FOLDER / name).read_text(encoding="utf-8") == text
     matrix = opened("book-club").matrix
     assert (len(matrix.users), len(matrix.items)) == (100, 60)
+
+
+def test_a_workbook_is_read_but_not_saved(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "club.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(
+            [["reader", "Dune", "Emma", "I, Robot"], ["Ada", 5, -3], ["Kim Lee", None, 1, 3]]
+        ):
+            sheet.write_row(number, 0, row)
+    assert cells(file := opened(path)) == EXPECTED
+    assert "does not write" in why_not_saveable(file)
+
+
+def test_a_grid_may_start_with_only_its_items(write):
+    matrix = opened(write("reader,Dune,Emma\n")).matrix
+    assert (len(matrix.users), matrix.items.names) == (0, ("Dune", "Emma"))

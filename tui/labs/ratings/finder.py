@@ -53,4 +53,5 @@ class Finder(Chooser[Place]):
             has = names.str.contains(word, literal=True)
             numbers, names = numbers[has.to_numpy()], names.filter(has)
         rank = (names != typed).cast(pl.Int8) + (~names.str.starts_with(typed)).cast(pl.Int8)
-        return Found(self._ratings, numbers[np.argsort(rank.to_numpy(), kind="stable")])
+        order = np.lexsort([names.str.len_bytes().to_numpy(), rank.to_numpy()]) if typed else numbers
+        return Found(self._ratings, numbers[order])

@@ -232,17 +232,20 @@ class RatingsGrid(Grid):
     def _label(self, user: int) -> Part:
         return self.ratings.users.labels[user] + UNSAVED * (user >= len(self.ratings.matrix.users))
 
+    def _title_of(self, column: int) -> str:
+        item = self._item(column)
+        return self.ratings.items.labels[item][:80] + UNSAVED * (item >= len(self.ratings.matrix.items))
+
     def _width(self, column: int) -> int:
-        words = self.ratings.items.labels[self._item(column)][:60].split()
+        words = self._title_of(column).split()
         least = max(3, len(number(self.ratings.scale.high)), len(number(self.ratings.scale.low)))
         whole = line(" ".join(words)).cell_len
         return 1 + max(least, min(whole if len(words) == 1 else max(whole // 2 + 2, *map(len, words), 0), 11))
 
     def _heading(self, column: int) -> Sequence[Part]:
         """Wrapped, and standing on the last line."""
-        item, width, height = self._item(column), self._width(column) - 1, 3 if self.size.height > 16 else 2
-        title = self.ratings.items.labels[item][:80] + UNSAVED * (item >= len(self.ratings.matrix.items))
-        lines = wrap(title, width, break_long_words=False) or [""]
+        width, height = self._width(column) - 1, 3 if self.size.height > 16 else 2
+        lines = wrap(self._title_of(column), width, break_long_words=False) or [""]
         lines[height - 1 :] = [" ".join(lines[height - 1 :])] if len(lines) >= height else []
         return [""] * (height - len(lines)) + [line(fit(each, width, ">"), " ") for each in lines]
 

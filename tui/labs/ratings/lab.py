@@ -1,10 +1,8 @@
 """The Ratings lab: recommendations that follow the cursor and every edit."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -12,7 +10,7 @@ from textual.containers import Container, Horizontal
 from textual.timer import Timer
 
 from core.progress import Progress
-from core.ratings.advice import Advice, Neighbours, advise, agreement, neighbours
+from core.ratings.advice import Advice, Neighbours, advise, neighbours
 from core.ratings.desk import Desk, cell_of
 from core.ratings.ease import Ease, fit
 from core.ratings.evaluation import Evaluation, evaluate, split
@@ -21,29 +19,21 @@ from core.ratings.methods import METHODS
 from core.ratings.ratings import Edit, Ratings
 from core.ratings.reading import open_test
 from core.request import Request
-from core.tables.numbers import show_number
 from core.workspace import Workspace
 from tui.lab import stylesheet
 from tui.labs.ratings.editing import EditingLab
 from tui.labs.ratings.panes import AdvicePane, ComparisonGrid, NeighboursPane, Remarked, SmallReader
+from tui.labs.ratings.working import Explainer, Working, command_for, of_item, of_neighbour
 from tui.views import style
 from tui.views.ratings import evaluation_lines, size
-from tui.views.ratings_working import agreement_lines, reason_lines
 from tui.widgets.dialogs import Choice, Chooser
-from tui.widgets.pane import Lines, Pane
+from tui.widgets.pane import Pane
 from tui.widgets.picker import FilePicker
 
 COUNTS = (5, 10, 20, 50, 0)
 HOLDOUT = 0.2
-REFITTED = 200_000  # up to this many ratings, `auto` also learns from other users' unsaved edits
-SCORING_WORK = 2_000_000_000  # users times ratings and items; beyond it, a sample of users is scored
-
-
-@dataclass(frozen=True)
-class Working:
-    title: str
-    lines: Lines
-    command: str
+SMALL = 200_000  # ratings; up to here, `auto` also learns from other users' unsaved edits
+SCORING_WORK = 1_000_000_000  # users times ratings and items; beyond it, a sample of users is scored
 
 
 class RatingsLab(EditingLab):
@@ -52,7 +42,7 @@ class RatingsLab(EditingLab):
     BINDINGS = [
         Binding("m", "method", "method", tooltip="Choose the method"),
         Binding("c", "compare", "compare", tooltip="Show all four methods side by side, or one"),
-        Binding("v", "score", "score", tooltip="Score every method on held-out ratings"),
+        Binding("v", "score", "score", tooltip="Score every method on held-out ratings, or stop"),
         Binding("T", "test_file", "test file", tooltip="Score on a test file", show=False),
         Binding("i", "include_rated", "rated too", tooltip="Also rank rated items, or not", show=False),
         Binding("K", "count", "how many", tooltip="Choose how many to recommend", show=False),
@@ -137,6 +127,10 @@ class RatingsLab(EditingLab):
         self.ask(Chooser("How many recommendations?", choices), lambda count: self._set(k=count))
 
     def action_score(self) -> None:
+        if self.running("score"):
+            self.cancel("score")
+            self.notify("Scoring stopped")
+            return
         (desk, request), ratings = self._open(), self.grid.ratings
 
         def work(progress: Progress) -> Evaluation:
@@ -165,6 +159,7 @@ class RatingsLab(EditingLab):
         def picked(pick: tuple[str, Request]) -> None:
             self.request = replace(self._open()[1], tests=pick[1].files)
             self.change_settings()
+            self.cancel("score")
             self.action_score()
 
         self.ask(FilePicker(self.shell.jobs, self.NAME, title="Test file", tests=True), picked)
@@ -202,6 +197,7 @@ class RatingsLab(EditingLab):
         if user is None:
             self._answered = None
             self.cancel("answer")
+            self.cancel("remarks")
             for pane in (self.advice, self.comparison, self.neighbours, self.working):
                 pane.say("There is no user yet.")
             return
@@ -211,12 +207,15 @@ class RatingsLab(EditingLab):
         model, limits = self._model, (self._setting("k", 5), bool(self._setting("include_rated")))
         if (question := (ratings, user, methods, model, limits)) == self._answered:
             return
+        self.cancel("remarks")
         self._answered, ready = question, [name for name in methods if model or name != "auto"]
 
         def work(progress: Progress) -> tuple[dict[str, Advice], Remarked | None, Neighbours]:
             by_method = {name: advise(ratings, user, name, model, *limits) for name in ready}
             progress.check()
-            single = Remarked.of(by_method[ready[0]]) if ready and not comparing else None
+            single = Remarked(by_method[ready[0]], ()) if ready and not comparing else None
+            if single and len(ratings.matrix) <= SMALL:
+                single = Remarked.of(single.advice)
             return by_method, single, neighbours(ratings, user)
 
         def show(result: tuple[dict[str, Advice], Remarked | None, Neighbours]) -> None:
@@ -225,6 +224,13 @@ class RatingsLab(EditingLab):
                 self.comparison.show_comparison(by_method)
             elif single:
                 self.advice.show_advice(single)
+                if not single.remarks:  # on large data the list does not wait for them
+                    self.run(
+                        "remarks",
+                        lambda _: Remarked.of(single.advice),
+                        self.advice.show_advice,
+                        pane=self.advice,
+                    )
             else:
                 self.advice.set_title("Recommendations", (" · auto", style.MUTED))
                 self.advice.say("Fitting auto. Meanwhile, m gives a method that needs no fit.")
@@ -236,7 +242,7 @@ class RatingsLab(EditingLab):
     def _fit(self, desk: Desk, user: str) -> None:
         """As with `--rate`, a user's own edits need no new fit. The old model serves meanwhile."""
         matrix = desk.file.matrix
-        others = [edit for edit in desk.edits if edit.user != user] if len(matrix) <= REFITTED else []
+        others = [edit for edit in desk.edits if edit.user != user] if len(matrix) <= SMALL else []
         if self._fitted_on and self._fitted_on[0] is not matrix:
             self._model = None  # positions may have moved
         if (matrix, others) == self._fitted_on:
@@ -272,32 +278,15 @@ class RatingsLab(EditingLab):
 
         self.run("working", work, show, pane=self.working)
 
-    def _explainer(self, pane: Pane, most: int) -> Callable[[Progress], Working] | None:
+    def _explainer(self, pane: Pane, most: int) -> Explainer | None:
         """The work of explaining what is under a pane's cursor."""
         if pane is self.neighbours:
-            if not (pair := self.neighbours.chosen):
-                return None
-            (near, other), names = pair, pair[0].ratings.users.names
-            title, command = f"{names[near.user]} and {names[other]}", self._command(neighbour=names[other])
-
-            def of_neighbour(_: Progress) -> Working:
-                terms = agreement(near.ratings, near.user, other)
-                return Working(title, lambda width: agreement_lines(terms, width), command)
-
-            return of_neighbour
+            pair = self.neighbours.chosen
+            return pair and of_neighbour(*pair, self._command(neighbour=pair[0].ratings.users.names[pair[1]]))
         if not (chosen := self._chosen(pane)):
             return None
-        advice, item = chosen
-        method = advice.method if advice.method in METHODS else self._method
-        command = self._command(method=method, compare=None, why=True)
-
-        def of_item(_: Progress) -> Working:
-            (reasons,) = advice.reasons(np.array([item]), most)
-            user = advice.ratings.users.labels[advice.user]
-            title = f"{advice.ratings.items.labels[item]} for {user} · {advice.method}"
-            return Working(title, lambda width: reason_lines(advice, item, reasons, width), command)
-
-        return of_item
+        method = chosen[0].method if chosen[0].method in METHODS else self._method
+        return of_item(*chosen, most, self._command(method=method, compare=None, why=True))
 
     def _chosen(self, pane: Pane) -> tuple[Advice, int] | None:
         """In the grid, it is the item under the cursor, recommended or not."""
@@ -312,17 +301,6 @@ class RatingsLab(EditingLab):
         )
 
     def _command(self, **more: Any) -> str:
-        """It carries this user's unsaved ratings; other users' count only once they are saved."""
-        if not self.request or (user := self.grid.user) is None:
+        if not self.request or self.grid.user is None:
             return ""
-        ratings, count = self.grid.ratings, self._setting("k", 5)
-        rate = [
-            f"{ratings.items.names[item]}={'' if new is None else show_number(new)}"
-            for (whose, item), (_, new) in ratings.changes.items()
-            if whose == user and item < len(ratings.matrix.items)
-        ]
-        known = rate or user < len(ratings.matrix.users)
-        settings = {name: self._setting(name) for name in ("items", "method", "compare", "include_rated")}
-        whom = ratings.users.names[user] if known else None
-        command = self.request.command("recommend", user=whom, rate=rate, **settings | more)
-        return command if count == 5 else f"{command} -k {count}"
+        return command_for(self.request, self.grid.ratings, self.grid.user, **more)

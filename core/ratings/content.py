@@ -1,0 +1,58 @@
+"""What a ratings file holds now, and how its text is made back into bytes of the same kind."""
+
+import codecs
+import gzip
+import io
+import zlib
+from collections.abc import Iterable
+from functools import cached_property
+
+from core.errors import UserError
+from core.sources import PIECE, Source
+from core.tables.decoding import TextStream
+from core.tables.readers import FORMATS, OTHER_ARCHIVES, START_BYTES
+
+
+class Content:
+    """The whole text is read only for those who ask: a large file is opened without it."""
+
+    def __init__(self, source: Source, encoding: str | None = None) -> None:
+        self.source, self._stream = source, TextStream(source, encoding)
+        with source.open() as stream:
+            self._start = stream.read(START_BYTES)
+        claimed = any(each.claims(self._start, source.suffix) for each in FORMATS)
+        self.is_text = not claimed and not self._start.startswith(OTHER_ARCHIVES)  # only text is saved back
+
+    @cached_property
+    def head(self) -> str:
+        return next(iter(self._stream), b"").decode() if self.is_text else ""
+
+    @cached_property
+    def text(self) -> str:
+        return "".join([piece.decode() for piece in self._stream])
+
+    def packed(self, pieces: Iterable[str]) -> bytes:
+        """New text in this file's encoding and line ends. Call it once `text` has been read."""
+        encoding = codecs.lookup(self._stream.encoding or "utf-8").name.removesuffix("-sig")
+        if encoding == "utf-16":  # this codec would write its own byte order, not the file's
+            encoding += "-be" if self._start.startswith(codecs.BOM_UTF16_BE) else "-le"
+        start = self._start.decode(encoding, errors="ignore")
+        newline = "\r\n" if "\r\n" in start else "\r" if "\r" in start and "\n" not in start else "\n"
+        encoder, data = codecs.getincrementalencoder(encoding)(), io.BytesIO()
+        try:
+            data.write(encoder.encode("\ufeff" * start.startswith("\ufeff")))
+            data.writelines(encoder.encode(piece.replace("\n", newline)) for piece in pieces)
+        except UnicodeEncodeError as error:
+            odd = error.object[error.start : error.end]
+            raise UserError(f"{self.source.name} is in {encoding}, which has no '{odd}'") from None
+        zipped = self.source.path is not None and self.source.plain_file is None
+        return gzip.compress(data.getvalue(), 6, mtime=0) if zipped else data.getvalue()
+
+
+def checksum(source: Source) -> int:
+    """Shows whether a file has changed."""
+    total = 0
+    with source.open() as stream:
+        while piece := stream.read(PIECE):
+            total = zlib.crc32(piece, total)
+    return total
