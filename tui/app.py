@@ -121,14 +121,18 @@ class WhysoApp(TypeAheadApp):
         """Show a dialog, and pass on its answer. `then` hears of an escape, as `None`, only if `always`."""
 
         def answered(answer: T | None) -> None:
-            try:
-                if always or answer is not None:
-                    then(answer)
-            except UserError as error:
-                self.complain(error)
+            if always or answer is not None:
+                self.attempt(lambda: then(answer))
             self.call_later(self.release_keys)
 
         self.push_screen(dialog, answered)
+
+    def attempt(self, action: Callable[[], object]) -> None:
+        """A mistake becomes a message."""
+        try:
+            action()
+        except UserError as error:
+            self.complain(error)
 
     def complain(self, error: UserError) -> None:
         self.ask(Failure(error, curable=False))

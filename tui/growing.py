@@ -75,9 +75,9 @@ class Growing:
             history.push(tree, edited=history.now.edited and len(tree) > 1)
         glimpses: list[Tree] = []
 
-        def show(tree: Tree) -> None:
+        def show(tree: Tree, finished: bool = False) -> None:
             if history is self._workspace.history:
-                history.amend(tree)
+                history.amend(tree, finished)
                 self._workspace.tell("tree")
 
         def tick() -> None:
@@ -88,7 +88,7 @@ class Growing:
             glimpses[:] = [_drawable(tree)]
 
         def finished(tree: Tree) -> None:
-            show(tree)
+            show(tree, finished=True)
             self.remember()
 
         work = lambda progress: _drawable(history.study.finish(tree, progress, watch, nodes))  # noqa: E731
@@ -112,8 +112,9 @@ class Growing:
 
     def stop(self) -> None:
         """What has grown so far stays, and is a usable tree."""
-        self._lab.shell.jobs.cancel(JOB)
-        self._workspace.tell("tree")
+        if self.busy:
+            self._lab.shell.jobs.cancel(JOB)
+            self._workspace.tell("tree")
 
     def moved(self) -> None:
         """The history's tree is another one."""

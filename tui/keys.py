@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from rich.text import Text
 from textual.binding import Binding
 from textual.dom import DOMNode
-from textual.keys import key_to_character
+from textual.keys import format_key
 
 from tui.views import style
 from tui.views.layout import fit, wrap
 from tui.views.safe import line
 
-KEY_NAMES = {"space": "space", "escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→"}
+SPELLED_OUT = ("space", "enter", "backspace", "delete", "tab")
 MOVING = [
     ("↑↓←→ hjkl", "Move"),
     ("pgup pgdn", "Move by a page; home and end go to the ends"),
@@ -37,12 +37,7 @@ class Action:
 
 def key_name(binding: Binding) -> str:
     key = binding.key.split(",")[0]
-    character = key_to_character(key)
-    return (
-        binding.key_display
-        or KEY_NAMES.get(key)
-        or (character if character and character.isprintable() else key)
-    )
+    return binding.key_display or (key if key in SPELLED_OUT else format_key(key))
 
 
 def actions_of(node: DOMNode, section: str) -> list[Action]:

@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
 
 from textual.containers import Container
+from textual.events import Resize
+from textual.geometry import Size
 from textual.widget import Widget
 
 from core.errors import UserError
@@ -36,6 +38,16 @@ class Lab(Container):
         self.request: Request | None = None  # what is open, once it has opened
         self.caption = ""
         self.last_focus: Widget | None = None
+        self._told_size = Size(0, 0)
+
+    def on_mount(self) -> None:
+        self.screen.screen_layout_refresh_signal.subscribe(self, self._check_size)
+
+    def _check_size(self, _: object) -> None:
+        """Textual loses a `Resize` if anything asks for a region before the next layout, as focusing does."""
+        if self.display and self.size != self._told_size:
+            self._told_size = self.size
+            self.post_message(Resize(self.size, self.virtual_size))
 
     @property
     def shell(self) -> "WhysoApp":

@@ -5,7 +5,7 @@ from typing import Any
 
 from textual import events
 from textual.app import App
-from textual.widgets import Input, TextArea
+from textual.widgets import Input
 
 from core.errors import UserError
 
@@ -43,12 +43,10 @@ class TypeAheadApp(App[None]):
         while self._held and self.is_running and self.focused is not None:
             event = self._held.popleft()
             self.key_pressed()
-            typing = isinstance(self.focused, Input | TextArea)
-            active = None if typing else self.screen.active_bindings.get(event.key)
-            if active is None or not active.enabled:
+            if isinstance(field := self.focused, Input) and event.is_printable:
+                field.replace(event.character or "", *field.selection)
+            elif not (await self._check_bindings(event.key, True) or await self._check_bindings(event.key)):
                 await super().on_event(event)
-            else:
-                await self.run_action(active.binding.action, active.node)
 
     async def run_action(self, *arguments: Any, **named: Any) -> bool:
         try:

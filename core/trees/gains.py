@@ -75,6 +75,14 @@ class GainTable:
         shares = self.counts[self.counts > 0] / len(self.examples)
         return float(-(shares * np.log2(shares)).sum() + 0.0)
 
+    def next_in_tie(self, attribute: int) -> Gain | None:
+        """The attribute after this one among those that it ties with, going round."""
+        own = next((gain for gain in self.gains if gain.attribute == attribute and gain.tied), None)
+        if own is None:
+            return None
+        tie = [gain for gain in self.gains if gain.tied and abs(gain.rank - own.rank) <= TIE]
+        return tie[(tie.index(own) + 1) % len(tie)]
+
     def parts(self, column: Column, threshold: float | None) -> Parts:
         table, classes = self.examples.table, len(self.counts)
         data, missing = column.data[table.rows], column.missing(table.rows)

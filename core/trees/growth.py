@@ -112,6 +112,11 @@ def grow(
             cut, option = (_picked(each, attribute) for each in splits[1:])
             threshold = splitter.thresholds(attribute, cut)
         division = splitter.divide(rule, attribute, cut, option)
+        if rule.two_way and not (choice and choice.threshold is not None):
+            numeric = np.array([column.kind == "numeric" for column in examples.attributes] + [False])[
+                attribute
+            ]
+            threshold = np.where(numeric, _between(threshold, splitter.next_values(attribute)), threshold)
         stuck = np.where(splitter.varies.any(axis=0), State.MIN_LEAF, State.ALIKE)
         state = np.where(attribute < 0, stuck, State.SPLIT_BY_HAND if choice else State.SPLIT)
 
@@ -183,6 +188,19 @@ def _leaf_state(classes: Ints, rows: Ints, depth: Ints, recipe: Recipe) -> Ints:
         state[depth >= recipe.max_depth] = State.MAX_DEPTH
     state[classes == 1] = State.PURE
     return state
+
+
+def _between(low: Floats, high: Floats) -> Floats:
+    """A short number near the middle of each gap, so that a new value goes with the side it is nearer to.
+
+    It has no more decimals than the two ends, so the cut between 12 and 13 stays at 12.
+    """
+    with np.errstate(all="ignore"):
+        scale = 10.0 ** np.arange(16)[:, None]
+        exact = (np.round(low * scale) / scale == low) & (np.round(high * scale) / scale == high)
+        scale = 10.0 ** (exact | ((high - low) * scale >= 10)).argmax(axis=0)
+        middle = np.floor((low / 2 + high / 2) * scale + 1e-6) / scale + 0.0
+    return np.where((low <= middle) & (middle < high), middle, low)
 
 
 def _tallies(division: Division, sizes: Ints, real: Array) -> tuple[Ints, Ints, Ints]:

@@ -19,11 +19,7 @@ UNDO_NODES = 5_000_000  # the oldest versions are forgotten once they hold more 
 class Version:
     tree: Tree
     edited: bool = False  # whether the recipe alone would not give it
-
-    @property
-    def as_recipe(self) -> bool:
-        """Whether a cross-validated score of the recipe describes this tree."""
-        return not self.edited and not len(self.tree.open)
+    finished: bool = False  # whether growth ran to its end, pruning included
 
 
 @dataclass
@@ -37,15 +33,22 @@ class History:
     def tree(self) -> Tree:
         return self.now.tree
 
+    @property
+    def as_recipe(self) -> bool:
+        """Whether a cross-validated score of the recipe describes this tree."""
+        return (
+            not self.now.edited and not len(self.tree.open) and (self.now.finished or not self.study.prunes)
+        )
+
     def push(self, tree: Tree, edited: bool | None = None) -> None:
         self.past.append(self.now)
         self.now, self.future = Version(tree, self.now.edited if edited is None else edited), []
         while len(self.past) > 10 and sum(len(each.tree) for each in self.past) > UNDO_NODES:
             del self.past[0]
 
-    def amend(self, tree: Tree) -> None:
+    def amend(self, tree: Tree, finished: bool = False) -> None:
         """Growth goes on, within the same step of undo."""
-        self.now = replace(self.now, tree=tree)
+        self.now = replace(self.now, tree=tree, finished=finished)
 
     def undo(self) -> bool:
         return self._move(self.past, self.future)

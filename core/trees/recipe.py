@@ -6,13 +6,13 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 PRESETS = {
-    "auto": "two-way splits, pruned to the smallest tree that predicts best",
+    "auto": "two-way splits, pruned to what predicts best",
     "id3": "the textbook tree, grown in full",
     "random": "as id3, but each node draws its attribute",
 }
 CRITERIA = {
     "gain": "information gain",
-    "ratio": "gain over the split's own entropy",
+    "ratio": "gain over split entropy",
     "gini": "fall in Gini impurity",
 }
 AUTO_ROWS = 100  # on fewer rows, `auto` is `id3`

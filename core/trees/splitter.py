@@ -83,7 +83,11 @@ class Splitter:
         self._encode()
         self._sorted = np.arange(len(self._attributes.entries))
         ranks = max(len(rows), int(self._attributes.values.max(initial=0))) + 1
-        self._children = Children(*(np.empty(n, np.int32) for n in (*[len(rows)] * 5, ranks)))
+        self._children = Children(
+            *(np.empty(len(rows), np.int32) for _ in range(5)),
+            np.empty(len(rows), np.int64),
+            np.empty(ranks, np.int32),
+        )
         tally = self._tally(self._starts)
         self._frontier = Frontier(self._members[0], self._starts, tally[0][:-1], tally[0][1:], *tally[1:])
         self.varies = np.ones((len(columns), 1), bool)  # [attribute, node]: false once known to be constant
@@ -158,6 +162,10 @@ class Splitter:
                 else:
                     values[here] = column.data[self._rows[cut[here] & ROW_MASK]]
         return values
+
+    def next_values(self, attribute: Ints) -> Floats:
+        """After `divide`: the lowest value above each node's cut."""
+        return self.thresholds(attribute, self._children.beyond[: len(attribute)])
 
     def _gather(self, parent: Ints, size: Ints, route_child: Ints, route_key: Ints) -> Division:
         starts = starts_of(size)

@@ -111,9 +111,13 @@ class Tree:
         """The probability of each node's majority."""
         return self.tally_weight[self.majority_tally] / self.weight
 
-    @property
+    @cached_property
     def training_correct(self) -> int:
         return int(self.tally_count[self.majority_tally[self.attribute < 0]].sum())
+
+    @property
+    def training_accuracy(self) -> float:
+        return self.training_correct / int(self.rows[0])
 
     def counts(self, node: int) -> Ints:
         """Training rows of each class."""

@@ -8,33 +8,34 @@ from core.arrays import Floats
 from core.errors import plural
 from core.tables.table import Column
 from core.trees.gains import Gain, GainTable, Parts
+from core.trees.ranking import Ranking
 from tui.views import style
 from tui.views.bars import bar
 from tui.views.layout import fit, table, wrap
 from tui.views.safe import Part, line
 
 SHOWN_PARTS, SHOWN_CLASSES = 200, 4
-NUMBER_WIDTH = 9
+GAIN_WIDTH = 9
+ROOMY = 50  # in less, a second score has three decimals
 
 
 def gain_header(gains: GainTable, width: int) -> list[Text]:
     if not gains.score_name:
         return []
-    names = [fit(name, NUMBER_WIDTH, ">") for name in ("gain", gains.score_name)]
-    return [line(" " * _test_width(gains, width), names[0], " ", names[1], style=style.HEADING)]
+    score = fit(
+        gains.score_name if width >= ROOMY else gains.score_name.split()[0], _score_width(gains, width), ">"
+    )
+    return [line(" " * _test_width(gains, width), fit("gain", GAIN_WIDTH, ">"), score, style=style.HEADING)]
 
 
 def gain_line(gains: GainTable, gain: Gain, width: int, chosen: bool = False) -> Text:
     """`=` marks a tie, and `✓` the attribute that the node splits on."""
-    room = _test_width(gains, width)
-    cut = gain.test[len(gain.column.name) :]
-    name = fit(gain.column.name, min(line(gain.column.name).cell_len, max(room - 2 - len(cut), 6)))
-    text = line(("✓ " if chosen else "  ", style.GOOD), fit(line(name, (cut, style.MUTED)), room - 2))
-    text.append_text(fit(f"{gain.gain:.6f}", NUMBER_WIDTH, ">"))
+    test = line(gain.column.name, (gain.test[len(gain.column.name) :], style.MUTED))
+    text = line(("✓ " if chosen else "  ", style.GOOD), fit(test, _test_width(gains, width) - 2))
+    text.append_text(fit(f"{gain.gain:.6f}", GAIN_WIDTH, ">"))
     if gain.score is not None:
-        text.append_text(
-            fit("none" if gain.score == float("-inf") else f"{gain.score:z.6f}", NUMBER_WIDTH + 1, ">")
-        )
+        score = "none" if gain.score == float("-inf") else f"{gain.score:z.{6 if width >= ROOMY else 3}f}"
+        text.append_text(fit(score, _score_width(gains, width), ">"))
     text.append("=" if gain.tied else " ", style.WARNING)
     best = gains.gains[0].rank
     text.append_text(bar(gain.rank / best if best > 0 else 0, min(width - text.cell_len, 24)))
@@ -79,6 +80,25 @@ def part_lines(gains: GainTable, parts: Parts, width: int, decimals: int = 3) ->
     return lines
 
 
+def ranking_lines(name: str, ranking: Ranking, width: int, decimals: int = 3) -> list[Text]:
+    """How the score beside the gain comes about."""
+    shown = zip(ranking.branches[:SHOWN_PARTS], ranking.shares, ranking.impurities, strict=False)
+    rows = [[test, f"{share:.{decimals}f} × {impurity:.{decimals}f}"] for test, share, impurity in shown]
+    charged = name.startswith("net")
+    terms = [ranking.whole, ranking.remainder, *[ranking.charge] * charged]
+    arithmetic = " − ".join(f"{term:.{decimals}f}" for term in terms)
+    if ranking.divisor:
+        arithmetic = f"({arithmetic}) / {ranking.divisor:.{decimals}f}"
+    legend = f"{ranking.measure} before − after" + " − a charge for the splits tried" * charged
+    legend += ", over the split's own entropy" * bool(ranking.divisor)
+    return [
+        line((name, style.HEADING)),
+        *table(rows, "<>", width=width),
+        *wrap(line(f"{arithmetic} = ", (f"{ranking.score:z.{decimals}f}", style.KEY)), width),
+        *wrap((legend, style.MUTED), width),
+    ]
+
+
 def cut_line(column: Column, values: Floats, gains: Floats, index: int, best: float, width: int) -> Text:
     room = min(max(len(column.show(float(values[i]))) for i in (0, len(values) // 2, -1)) + 6, 26)
     text = line(fit(f"<= {column.show(float(values[index]))}", room), f" {gains[index]:.6f} ")
@@ -105,7 +125,10 @@ def _tally(gains: GainTable, counts: list[tuple[int, int]]) -> Text:
     return line(Text(" ").join(shown), " …" * (len(counts) > SHOWN_CLASSES))
 
 
+def _score_width(gains: GainTable, width: int) -> int:
+    return 0 if not gains.score_name else 10 if width >= ROOMY else 7
+
+
 def _test_width(gains: GainTable, width: int) -> int:
     longest = max((line(gain.test).cell_len for gain in gains.gains[:30]), default=0) + 2
-    numbers = NUMBER_WIDTH + 1 + (NUMBER_WIDTH + 1) * bool(gains.score_name)
-    return max(min(longest, width - numbers), 8)
+    return max(min(longest, width - GAIN_WIDTH - _score_width(gains, width) - 1), 8)

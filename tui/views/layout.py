@@ -36,6 +36,8 @@ def wrap(part: Part, width: int, indent: int = 0) -> list[Text]:
     """Break at spaces; later lines are indented."""
     text = line(part)
     first, *rest = text.divide(divide_line(text.plain, max(width - indent, 1)))
+    for each in (first, *rest):
+        each.rstrip()
     return [first, *(line(" " * indent, each) for each in rest)]
 
 

@@ -11,7 +11,7 @@ WARNING = "yellow"
 MARK = "bold underline yellow"
 
 SERIES = ("cyan", "yellow", "magenta", "green", "blue", "red")
-FILLS = "█▒▓░"  # neighbours in a bar differ in texture too
+FILLS = "▇▄▂"  # neighbours in a bar differ in height too
 
 
 def series(index: int) -> str:

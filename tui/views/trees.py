@@ -1,19 +1,24 @@
 """A tree's summary, why a node is as it is, and the whole working."""
 
+import math
 from collections.abc import Iterator
 
 from rich.text import Text
 
 from core.errors import plural
 from core.progress import Progress
-from core.trees.conditions import describe, paths
+from core.trees.conditions import Path, describe, paths
 from core.trees.gains import gains_at
+from core.trees.ranking import ranking_of
 from core.trees.study import Study
 from core.trees.tree import State, Tree
 from tui.views import style
-from tui.views.gains import entropy_line, gain_lines, working_lines
-from tui.views.layout import wrap
-from tui.views.safe import line
+from tui.views.bars import bar
+from tui.views.gains import entropy_line, gain_lines, ranking_lines, working_lines
+from tui.views.layout import percent, table, wrap
+from tui.views.safe import Part, line
+
+LISTED_CLASSES = 12
 
 
 def size_of(tree: Tree) -> str:
@@ -41,6 +46,40 @@ def summary_lines(study: Study, tree: Tree) -> list[Text]:
             f"right on {tree.training_correct:,} of {tree.rows[0]:,} training rows",
         ),
     ]
+
+
+def legend(tree: Tree) -> Text:
+    """Which part of a class bar is which class."""
+    named = enumerate(tree.classes[:LISTED_CLASSES])
+    return Text("  ").join(line((style.fill(i), style.series(i)), " ", label) for i, label in named)
+
+
+def probability_lines(tree: Tree, node: int, width: int) -> list[Text]:
+    counts, shares = tree.counts(node).tolist(), [*tree.probabilities(node).values()]
+    likeliest = sorted((i for i, count in enumerate(counts) if count), key=lambda i: -shares[i])
+    rows: list[list[Part]] = [
+        [tree.classes[i], f"{counts[i]:,}", percent(shares[i]), bar(shares[i], width // 4, style.series(i))]
+        for i in likeliest[:LISTED_CLASSES]
+    ]
+    return table(rows, "<>>>", width=width)
+
+
+def where_of(path: Path) -> list[str] | None:
+    """The `--where` tests that keep a path's rows, if there are such."""
+    tests = []
+    for each in path.values():
+        name, show = each.column.name, each.column.show
+        if len(each.codes) + each.missing + each.has_numbers != 1:
+            return None
+        if each.has_numbers:
+            tests += [
+                f"{name}{sign}{show(v)}"
+                for sign, v in ((">", each.low), ("<=", each.high))
+                if math.isfinite(v)
+            ]
+        else:
+            tests.append(f"{name}={each.brief()}")
+    return tests
 
 
 def why_stopped(study: Study, tree: Tree, node: int) -> str:
@@ -74,3 +113,5 @@ def full_working(study: Study, tree: Tree, width: int, progress: Progress) -> It
         chosen = next(gain for gain in gains.gains if gain.attribute == tree.attribute[node])
         yield line(f"gain of {chosen.test}:")
         yield from (line("  ", each) for each in working_lines(gains, chosen, width - 2))
+        if gains.score_name and (ranking := ranking_of(gains, chosen, study.recipe, tree.weights, progress)):
+            yield from ranking_lines(gains.score_name, ranking, width, 6)

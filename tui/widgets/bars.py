@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rich.text import Text
 from textual import events
 from textual.widget import Widget
+from textual.widgets import Input
 
 from tui.keys import key_name
 from tui.views import style
@@ -16,7 +17,7 @@ class TopBar(Widget):
     """The tabs, and what the current lab has open."""
 
     ALLOW_SELECT = False
-    BRAND = " whyso "
+    BRAND = " whyso"
 
     def __init__(self, labs: Sequence[str]) -> None:
         super().__init__()
@@ -31,7 +32,7 @@ class TopBar(Widget):
         tabs = line((self.BRAND, style.STRONG), *map(self._tab, self._labs))
         room = self.size.width - tabs.cell_len - 1
         parts = self._caption.split(" · ")
-        while len(parts) > 1 and line(" · ".join(parts)).cell_len > room:
+        while len(parts) > 1 and line(" · ".join(parts)).cell_len >= room:
             parts.pop(1 if len(parts) > 2 else -1)  # the name matters most, and the last part next
         return line(
             tabs, fit(line(parts[0], ("".join(f" · {each}" for each in parts[1:]), style.MUTED)), room, ">")
@@ -83,9 +84,11 @@ class FootBar(Widget):
 
     def _hints(self, room: int) -> Text:
         shown: dict[str, str] = {}
+        typing = isinstance(self.screen.focused, Input)
         for active in self.screen.active_bindings.values():
-            if active.binding.show and active.enabled:
-                shown.setdefault(active.binding.description, key_name(active.binding))
+            key = key_name(active.binding)
+            if active.binding.show and active.enabled and not (typing and len(key) == 1 and key.isascii()):
+                shown.setdefault(active.binding.description, key)
         last = (shown.pop("keys"), "keys") if "keys" in shown else ("f1", "keys")
         pairs = [(key, description) for description, key in shown.items()]
         while pairs and hints(*pairs, last).cell_len > room:

@@ -19,6 +19,7 @@ from tui.views.safe import Part, line, visible
 from tui.widgets.pane import Lines, Pane
 
 T = TypeVar("T")
+V = TypeVar("V", covariant=True)
 
 
 class Field(Input):
@@ -59,8 +60,8 @@ class Dialog(ModalScreen[T | None]):
 
 
 @dataclass(frozen=True)
-class Choice(Generic[T]):
-    value: T
+class Choice(Generic[V]):
+    value: V
     name: str
     detail: Part = ""
 
@@ -69,6 +70,7 @@ class Chooser(Dialog[T]):
     """A list of any length, narrowed by typing."""
 
     BINDINGS = [
+        Binding("enter", "submit", priority=True),
         Binding("up", "move(-1)"),
         Binding("down", "move(1)"),
         Binding("pageup", "page(-1)"),
@@ -125,7 +127,7 @@ class Chooser(Dialog[T]):
     def on_input_changed(self) -> None:
         self.narrow()
 
-    def on_input_submitted(self) -> None:
+    def action_submit(self) -> None:
         self.submit()
 
     def on_pane_selected(self) -> None:
@@ -151,6 +153,8 @@ class Chooser(Dialog[T]):
 class Prompt(Dialog[T]):
     """Asks for a line of text. If `parse` raises a `UserError`, it shows that and asks again."""
 
+    BINDINGS = [Binding("enter", "submit", priority=True)]
+
     def __init__(self, title: str, parse: Callable[[str], T], *, value: str = "", hint: str = "") -> None:
         super().__init__(title, ("enter", "accept"))
         self.field, self.hint, self._parse = Field(value), Static(line((hint, style.MUTED))), parse
@@ -159,7 +163,7 @@ class Prompt(Dialog[T]):
         yield self.field
         yield self.hint
 
-    def on_input_submitted(self) -> None:
+    def action_submit(self) -> None:
         try:
             self.answer(self._parse(self.field.value.strip()))
         except UserError as error:

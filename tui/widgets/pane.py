@@ -8,7 +8,7 @@ from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -67,6 +67,7 @@ class Pane(Widget, can_focus=True):
         self._header: Lines = _nothing
         self._footer: Lines = _nothing
         self._pinned: tuple[Sequence[Text], Sequence[Text]] = (), ()
+        self._laid_out = Size(0, 0)
         self.set_title(title)
 
     def set_title(self, *parts: Part) -> None:
@@ -146,7 +147,7 @@ class Pane(Widget, can_focus=True):
 
     def relayout(self) -> None:
         """Ask again for all that is shown."""
-        width = self.text_width
+        width, self._laid_out = self.text_width, self.size
         self._pinned = self._header(width), self._footer(width)
         if self._lines:
             lines = self._lines(width)
@@ -170,9 +171,6 @@ class Pane(Widget, can_focus=True):
         if self.selectable:
             self.post_message(self.Selected(self, self.cursor))
 
-    def on_resize(self) -> None:
-        self.relayout()
-
     def on_mouse_scroll_down(self) -> None:
         self.action_move(3)
 
@@ -195,6 +193,12 @@ class Pane(Widget, can_focus=True):
             self.action_select()
         else:
             self.move_to(index)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Not on `Resize`, which Textual loses if anything asks for a region before the next layout.
+        if self.size != self._laid_out:
+            self.relayout()
+        return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
         (header, footer), base, width = self._pinned, self.rich_style, self.text_width

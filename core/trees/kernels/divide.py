@@ -47,11 +47,13 @@ def divide(
             for place in range(len(order)):
                 of_rank[entries[order[place] & ROW_MASK] >> RANK_SHIFT] = first + (place > cut)
 
-        stop, child, last_key = first, first - 1, -2
+        stop, child, last_key, children.beyond[node] = first, first - 1, -2, cuts[node]
         for entry in entries:
             rank = entry >> RANK_SHIFT
             key = -1 if rank == missing else int(rank > cut) if ordered else rank
             if key != last_key:
+                if key == 1:
+                    children.beyond[node] = entry
                 if rule.two_way and not ordered:
                     child = of_rank[rank]
                 elif key < 0 and ordered and option != APART:

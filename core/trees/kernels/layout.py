@@ -78,4 +78,5 @@ class Children(NamedTuple):
     size: Array
     route_child: Array
     route_key: Array  # -1 for missing; else 0 or 1 for the sides of a cut, or a nominal value's rank
+    beyond: Array  # for each node: the first entry above its cut, or else the cut
     of_rank: Array  # working space

@@ -1,0 +1,179 @@
+"""Tree growth beside scikit-learn, YDF, LightGBM and Weka."""
+
+import re
+import shutil
+import sys
+from functools import partial
+from pathlib import Path
+
+from tests.benchmarks.harness import WHYSO, Case, Skip, output_of
+
+WEKA = Path("/usr/share/java/weka.jar")  # where Debian's package puts it
+SCRIPT = """
+import sys, pandas
+from sklearn.tree import DecisionTreeClassifier
+table = pandas.read_csv(sys.argv[1])
+model = DecisionTreeClassifier(criterion="entropy", random_state=0).fit(table.iloc[:, :-1], table.iloc[:, -1])
+print(model.get_n_leaves(), "leaves")
+"""
+
+
+def continuous(inputs, rows=200_000):
+    """Twenty columns with six decimals, half of them telling; two classes; 5% of labels random."""
+
+    def make(path):
+        import polars as pl
+        from sklearn.datasets import make_classification
+
+        cells, labels = make_classification(rows, 20, n_informative=10, flip_y=0.05, random_state=0)
+        pl.DataFrame(cells).with_columns(y=pl.Series(["a", "b"]).gather(labels)).write_csv(
+            path, float_precision=6
+        )
+
+    return inputs.generated(f"continuous-{rows}.csv", make)
+
+
+def million(inputs):
+    return continuous(inputs, 1_000_000)
+
+
+def real(name, inputs):
+    return inputs.find(name)
+
+
+def as_arff(inputs):
+    def make(path):
+        names, _, rows = continuous(inputs).read_text().partition("\n")
+        declared = "".join(f"@attribute {name} numeric\n" for name in names.split(",")[:-1])
+        path.write_text(f"@relation r\n{declared}@attribute y {{a,b}}\n@data\n{rows}")
+
+    return inputs.generated("continuous.arff", make)
+
+
+def ours(file, inputs, preset="id3"):
+    from core.request import Request
+    from core.tables.opening import open_table
+    from core.trees.study import Study
+
+    study = Study.of(open_table(Request.of([str(file(inputs))], preset=preset)))
+    return lambda: study.fit().leaves
+
+
+def frame(file, inputs):
+    import pandas
+
+    path = file(inputs)
+    return pandas.read_csv(path, sep="\t" if ".tsv" in path.name else ",")
+
+
+def scikit_learn(file, inputs):
+    from sklearn.tree import DecisionTreeClassifier
+
+    table = frame(file, inputs)
+    cells, labels = table.iloc[:, :-1].to_numpy("float32"), table.iloc[:, -1].factorize()[0]
+    return lambda: int(
+        DecisionTreeClassifier(criterion="entropy", random_state=0).fit(cells, labels).get_n_leaves()
+    )
+
+
+def ydf_cart(inputs):
+    import ydf
+
+    ydf.verbose(0)
+    table = frame(continuous, inputs)
+    learner = ydf.CartLearner(label="y", max_depth=-1, min_examples=1, validation_ratio=0, num_threads=2)
+    learner.hyperparameters["keep_non_leaf_label_distribution"] = False
+    return lambda: (learner.train(table).num_nodes() + 1) // 2
+
+
+def lightgbm_tree(inputs):
+    import lightgbm
+
+    leaves, table = ours(continuous, inputs)(), frame(continuous, inputs)
+    cells, labels = table.iloc[:, :-1].to_numpy(), table["y"] == "a"
+    settings = {"objective": "binary", "num_leaves": leaves, "min_data_in_leaf": 1, "verbose": -1}
+    return lambda: (
+        lightgbm.train(settings, lightgbm.Dataset(cells, labels), 1)
+        .model_to_string()
+        .partition("num_leaves=")[2][:9]
+        .split()[0]
+    )
+
+
+def leaves_printed(*command):
+    return lambda: int(re.findall(r"([\d,]+) leaves", output_of(*command))[-1].replace(",", ""))
+
+
+def our_command(file, preset, inputs):
+    return leaves_printed(*WHYSO, "tree", file(inputs), "--preset", preset)
+
+
+def script(file, inputs):
+    return leaves_printed(sys.executable, "-c", SCRIPT, file(inputs))
+
+
+def j48(inputs):
+    if not (WEKA.exists() and shutil.which("java")):
+        raise Skip("needs Java and Debian's weka package")
+    command = "java", "-Xmx4g", "-cp", WEKA, "weka.classifiers.trees.J48", "-t", as_arff(inputs), "-no-cv"
+    return lambda: int(re.search(r"Number of Leaves\s*:\s*(\d+)", output_of(*command))[1])
+
+
+def as_many_leaves(ours, theirs):
+    """Ties are broken differently, so the counts are close but not equal."""
+    return abs(ours - int(theirs)) <= 0.05 * ours
+
+
+def pruned_further(ours, theirs):
+    return 1 < ours <= theirs
+
+
+GROWTH, CONTINUOUS = "Full id3 tree, 200k x 20 continuous", partial(ours, continuous)
+CASES = [
+    Case(
+        GROWTH, "scikit-learn", 15, CONTINUOUS, partial(scikit_learn, continuous), as_many_leaves, continuous
+    ),
+    Case(GROWTH, "YDF CART", 6, CONTINUOUS, ydf_cart, as_many_leaves, continuous),
+    Case(GROWTH, "one LightGBM tree", 3, CONTINUOUS, lightgbm_tree, as_many_leaves, continuous),
+    *(
+        Case(
+            f"Full id3 tree, {name}",
+            "scikit-learn",
+            2,
+            partial(ours, file),
+            partial(scikit_learn, file),
+            as_many_leaves,
+        )
+        for name, file in ((name, partial(real, f"{name}.tsv.gz")) for name in ("kddcup", "connect-4"))
+    ),
+    *(
+        Case(
+            f"`whyso tree`, {size} x 20, whole process",
+            "pandas and scikit-learn",
+            7,
+            partial(our_command, file, "id3"),
+            partial(script, file),
+            as_many_leaves,
+            file,
+        )
+        for size, file in (("200k", continuous), ("1M", million))
+    ),
+    Case(
+        "`auto`, 200k x 20, whole process",
+        "Weka J48",
+        20,
+        partial(our_command, continuous, "auto"),
+        j48,
+        pruned_further,
+        as_arff,
+    ),
+    Case(
+        "`auto`, 1M x 20",
+        "whyso's id3",
+        1 / 3,
+        partial(ours, million, preset="auto"),
+        partial(ours, million),
+        pruned_further,
+        million,
+    ),
+]

@@ -1,0 +1,72 @@
+"""Generated tables for the tree tests."""
+
+import csv
+import io
+from random import Random
+
+from hypothesis import strategies as st
+
+from core.options import Options
+from core.request import Request
+from core.sources import Source
+from core.tables.build import read_table
+from core.tables.examples import examples_of
+from core.tables.opening import OpenTable
+from core.trees.study import Study
+
+WORDS = ["red", "O'Neil", 'say "hi"', "a\\b", "x'); --", "émile", "[/]", "two words"]
+
+
+def random_rows(seed, count, width=4, classes=3, spread=6):
+    """Even columns are numbers and odd ones words, with gaps. The class follows them loosely."""
+    random = Random(seed)
+    gaps = [random.choice([0, 0, 0.15]) for _ in range(width)]
+
+    def row():
+        draws = [random.randrange(spread) for _ in range(width)]
+        cells = [WORDS[d % 8] + "!" * (d // 8) if i % 2 else d / 4 - 1 for i, d in enumerate(draws)]
+        label = (
+            random.randrange(classes) if random.random() < 0.3 else sum(draws[:2]) * classes // (2 * spread)
+        )
+        return [
+            *(None if random.random() < gap else cell for cell, gap in zip(cells, gaps, strict=True)),
+            f"c{label}",
+        ]
+
+    return [row() for _ in range(count)]
+
+
+def as_csv(rows):
+    text = io.StringIO()
+    csv.writer(text).writerows([[*(f"a{i}" for i in range(len(rows[0]) - 1)), "y"], *rows])
+    return text.getvalue()
+
+
+def study_of(rows, **settings):
+    options = Options(
+        header=True, delimiter=",", nominal=tuple(f"a{i}" for i in range(1, len(rows[0]) - 1, 2))
+    )
+    table = read_table([Source("rows.csv", make=as_csv(rows).encode)], options)
+    return Study.of(
+        OpenTable(Request(("rows.csv",), options, (), settings), table, None, examples_of(table), None)
+    )
+
+
+def tables(least=2, most=60):
+    seeds, classes = st.integers(0, 10**6), st.integers(2, 5)
+    return st.builds(
+        random_rows, seeds, st.integers(least, most), st.integers(2, 5), classes, st.integers(2, 12)
+    )
+
+
+def nested(tree, node=0):
+    """In the reference's form."""
+    if tree.attribute[node] < 0:
+        return tree.label(node), int(tree.rows[node])
+    column, children = tree.column(node), {}
+    for child, key in zip(tree.route_child, tree.route_key, strict=True):
+        if tree.parent[child] == node:
+            children[None if key < 0 else bool(key) if column.ordered else column.values[key]] = nested(
+                tree, child
+            )
+    return int(column.name[1:]), float(tree.threshold[node]) if column.ordered else None, children

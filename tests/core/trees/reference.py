@@ -1,0 +1,57 @@
+"""The textbook's ID3, slow and obvious. Rows are lists with the class last, and None for missing."""
+
+from collections import Counter
+from math import log2
+
+TIE = 1e-9
+
+
+def entropy(rows):
+    return -sum(n / len(rows) * log2(n / len(rows)) for n in Counter(row[-1] for row in rows).values())
+
+
+def gini(rows):
+    return 1 - sum((n / len(rows)) ** 2 for n in Counter(row[-1] for row in rows).values())
+
+
+def gain(rows, parts, impurity=entropy):
+    return impurity(rows) - sum(len(part) / len(rows) * impurity(part) for part in parts.values())
+
+
+def split(rows, attribute, threshold):
+    parts = {}
+    for row in rows:
+        value = row[attribute]
+        parts.setdefault(value if value is None or threshold is None else value > threshold, []).append(row)
+    return parts
+
+
+def best_split(rows, attribute, criterion="gain", min_leaf=1):
+    """(score, threshold), or None if the attribute cannot split these rows."""
+    values = {row[attribute] for row in rows} - {None}
+    best = None
+    for threshold in sorted(values) if all(isinstance(value, float) for value in values) else [None]:
+        parts = split(rows, attribute, threshold)
+        if len(parts) > 1 and min(map(len, parts.values())) >= min_leaf:
+            score = gain(rows, parts, gini if criterion == "gini" else entropy)
+            if best is None or score > best[0] + TIE:
+                best = score, threshold
+    if best and criterion == "ratio":
+        shares = [len(part) / len(rows) for part in split(rows, attribute, best[1]).values()]
+        return best[0] / -sum(share * log2(share) for share in shares), best[1]
+    return best
+
+
+def id3(rows, classes, criterion="gain", min_leaf=1, max_depth=None):
+    """A leaf is (class, rows), and a split is (attribute, threshold, {value: tree})."""
+    counts = Counter(row[-1] for row in rows)
+    splits = {
+        a: found for a in range(len(rows[0]) - 1) if (found := best_split(rows, a, criterion, min_leaf))
+    }
+    if len(counts) == 1 or not splits or max_depth == 0:
+        return max(classes, key=counts.__getitem__), len(rows)
+    top = max(score for score, _ in splits.values())
+    attribute = next(a for a, (score, _) in splits.items() if score >= top - TIE)
+    threshold, deeper = splits[attribute][1], max_depth and max_depth - 1
+    parts = split(rows, attribute, threshold).items()
+    return attribute, threshold, {key: id3(part, classes, criterion, min_leaf, deeper) for key, part in parts}

@@ -1,0 +1,151 @@
+from collections import Counter
+from itertools import combinations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.progress import Cancelled, Progress
+from core.trees.gains import gain_table, gains_at
+from core.trees.growth import full_tree
+from core.trees.kernels import engine
+from core.trees.predict import descend, predict, rows_at
+from core.trees.ranking import ranking_of
+from core.trees.recipe import Recipe
+from tests.core.trees import reference
+from tests.core.trees.making import nested, random_rows, study_of, tables
+
+CRITERIA = st.sampled_from(["gain", "ratio", "gini"])
+
+
+@pytest.fixture(scope="module", params=["interpreted", "compiled"])
+def kernels(request):
+    return engine.INTERPRETED if request.param == "interpreted" else engine.compiled(Progress())
+
+
+def grown(rows, kernels=engine.INTERPRETED, **recipe):
+    study = study_of(rows)
+    return study, full_tree(study.examples, Recipe(**recipe), kernels, Progress())
+
+
+@given(tables(), CRITERIA, st.integers(1, 3), st.sampled_from([None, None, 0, 2]))
+def test_the_kernels_grow_the_reference_tree(kernels, rows, criterion, min_leaf, max_depth):
+    _, tree = grown(rows, kernels, preset="id3", criterion=criterion, min_leaf=min_leaf, max_depth=max_depth)
+    assert nested(tree) == reference.id3(rows, tree.classes, criterion, min_leaf, max_depth)
+
+
+def test_columns_with_too_many_values_to_count_give_it_too(kernels):
+    rows = random_rows(1, 600, width=3, spread=400)
+    rows = [
+        [row[0], None if i % 9 == 0 else row[1], None if i % 7 == 0 else row[2], row[3]]
+        for i, row in enumerate(rows)
+    ]
+    for some in (rows, [[row[0], "same", *row[2:]] for row in rows]):
+        _, tree = grown(some, kernels, preset="id3", max_depth=3)
+        assert nested(tree) == reference.id3(some, tree.classes, max_depth=3)
+
+
+@pytest.mark.parametrize("preset", ["id3", "auto", "random"])
+def test_neither_threads_nor_compiling_change_the_tree(preset, monkeypatch):
+    rows, trees = random_rows(2, 6000, width=6, spread=300), []
+    for threads, kernels in (
+        (1, engine.INTERPRETED),
+        (1, engine.compiled(Progress())),
+        (3, engine.compiled(Progress())),
+    ):
+        monkeypatch.setenv("WHYSO_THREADS", str(threads))
+        trees.append(nested(grown(rows, kernels, preset=preset, max_depth=4)[1]))
+    assert trees[0] == trees[1] == trees[2]
+
+
+@given(tables(), st.sampled_from(["id3", "auto", "random"]), CRITERIA, st.booleans())
+def test_children_share_out_their_parents_rows(kernels, rows, preset, criterion, balance):
+    study, tree = grown(rows, kernels, preset=preset, criterion=criterion, balance=balance)
+    table = study.examples.table
+    arrived = tree.sum_below(np.bincount(descend(tree, table), minlength=len(tree)))
+    assert arrived.tolist() == tree.rows.tolist()
+    for node in range(len(tree)):
+        labels = study.examples.target.codes[rows_at(tree, node, table)]
+        assert np.bincount(labels, minlength=len(tree.classes)).tolist() == tree.counts(node).tolist()
+        if children := tree.children(node):
+            assert sum(tree.counts(child) for child in children).tolist() == tree.counts(node).tolist()
+
+
+@given(st.integers(0, 1000))
+def test_two_classes_get_the_best_of_all_groupings(seed):
+    rows = [[0.0, row[1], row[-1]] for row in random_rows(seed, 60, classes=2)]
+    _, tree = grown(rows, preset="auto", max_depth=1)
+    values = list({row[1] for row in rows})
+    groups = [group for size in range(1, len(values)) for group in combinations(values, size)]
+    best = max(
+        reference.gain(rows, reference.split([[r[1] in group, r[-1]] for r in rows], 0, None))
+        for group in groups
+    )
+    sides = descend(tree, study_of(rows).examples.table)
+    ours = reference.split([[side, row[-1]] for side, row in zip(sides, rows, strict=True)], 0, None)
+    assert reference.gain(rows, ours) == pytest.approx(best)
+
+
+@given(tables())
+def test_the_gain_table_and_its_working_match_the_reference(rows):
+    table = gain_table(study_of(rows).examples)
+    assert table.entropy == pytest.approx(reference.entropy(rows))
+    for gain in table.gains:
+        attribute = int(gain.column.name[1:])
+        expected, threshold = reference.best_split(rows, attribute) or (0, None)
+        assert (gain.gain, gain.threshold) == (pytest.approx(expected, abs=1e-9), threshold)
+        assert table.entropy - table.parts(gain.column, threshold).remainder == pytest.approx(
+            expected, abs=1e-9
+        )
+        if gain.column.ordered:
+            values, gains = table.cuts(gain.column, Progress())
+            every = [reference.gain(rows, reference.split(rows, attribute, value)) for value in values]
+            assert gains.tolist() == pytest.approx(every, abs=1e-9)
+
+
+@given(tables(least=20), st.sampled_from(["id3", "auto"]), CRITERIA, st.booleans())
+def test_a_split_heads_its_gain_table_and_its_score_adds_up(rows, preset, criterion, balance):
+    recipe = Recipe(preset, criterion, balance=balance)
+    study, tree = grown(rows, preset=preset, criterion=criterion, balance=balance)
+    for node in np.flatnonzero(tree.attribute >= 0)[:4]:
+        table = gains_at(tree, node, study.examples, recipe, Progress())
+        assert table.gains[0].attribute == tree.attribute[node]
+        if ranking := ranking_of(table, table.gains[0], recipe, tree.weights, Progress()):
+            worked = (ranking.whole - ranking.remainder - ranking.charge) / (ranking.divisor or 1)
+            assert worked == pytest.approx(table.gains[0].score, abs=1e-9)
+
+
+def test_random_trees_draw_evenly_among_the_attributes_that_vary():
+    study = study_of([[row[0], "same", *row[2:]] for row in random_rows(3, 30)])
+    trees = [
+        full_tree(study.examples, Recipe("random", seed=s, max_depth=1), engine.INTERPRETED, Progress())
+        for s in range(300)
+    ]
+    roots = Counter(tree.column(0).name for tree in trees)
+    assert set(roots) == {"a0", "a2", "a3"} and min(roots.values()) > 75
+
+
+def test_a_table_with_no_attribute_gives_one_leaf():
+    for preset in ("id3", "auto", "random"):
+        study = study_of([["b"], ["a"]] * 60, preset=preset)
+        assert predict(study.fit(), study.examples.table).tolist() == [0] * 120
+
+
+def test_auto_cuts_in_the_middle_of_a_gap_with_no_more_decimals_than_its_ends():
+    for low, high, cut in (
+        (10, 20, 15),
+        (12, 13, 12),
+        (1.9, 3, 2.4),
+        (0.123456, 0.987654, 0.55),
+        (1e-30, 2e-30, 1e-30),
+    ):
+        assert grown([[low, "a"], [high, "b"]], preset="auto")[1].threshold[0] == cut
+
+
+def test_cancelling_leaves_the_last_glimpse_usable():
+    study, progress, glimpses = study_of(random_rows(4, 80), preset="id3"), Progress(), []
+    with pytest.raises(Cancelled):
+        study.finish(study.seedling(), progress, lambda tree: (glimpses.append(tree), progress.cancel()))
+    assert len(glimpses[0].open) and len(predict(glimpses[0], study.examples.table)) == 80
+    assert nested(study.finish(glimpses[0], Progress())) == nested(study.fit())

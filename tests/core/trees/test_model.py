@@ -1,0 +1,92 @@
+import json
+import sqlite3
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.errors import UserError
+from core.options import Options
+from core.progress import Progress
+from core.sources import Source, find_sources
+from core.trees.batch import predict_files
+from core.trees.export import exported
+from core.trees.model import Model, parse_model
+from core.trees.predict import predict
+from tests.core.trees.making import as_csv, random_rows, study_of, tables
+
+FIRST_FORMAT = Path(__file__).with_name("model-format-1.json")
+
+
+def predictions(model, rows):
+    batch = predict_files(
+        model, [Source("new.csv", make=as_csv(rows).encode)], Options(delimiter=","), Progress()
+    )
+    return batch.each(batch.tree.label)
+
+
+def by_python(model, rows):
+    module = {}
+    exec("\n".join(exported(model, "python")), module)
+    return [module["predict"]({f"a{i}": cell for i, cell in enumerate(row)}) for row in rows]
+
+
+def by_sql(model, rows):
+    database, width = sqlite3.connect(":memory:"), len(rows[0])
+    database.execute(f"CREATE TABLE t ({', '.join(f'a{i}' for i in range(width))})")
+    database.executemany(f"INSERT INTO t VALUES ({', '.join('?' * width)})", rows)
+    return [label for (label,) in database.execute(f"SELECT {' '.join(exported(model, 'sql'))} FROM t")]
+
+
+@given(
+    st.one_of(tables(least=10), tables(100, 130)), st.sampled_from(["auto", "id3", "random"]), st.booleans()
+)
+def test_exports_and_a_reloaded_model_predict_as_the_tree_does(rows, preset, balance):
+    study = study_of(rows, preset=preset, balance=balance)
+    model = Model.of(study, tree := study.fit())
+    assert predictions(model, rows) == [tree.classes[each] for each in predict(tree, study.examples.table)]
+    new = rows + random_rows(0, 40, len(rows[0]) - 1, spread=14)
+    new += [
+        [cell.title() if isinstance(cell, str) and cell.isascii() else cell for cell in row]
+        for row in new[:20]
+    ]
+    reloaded, expected = parse_model(model.dumps(), "model.json"), predictions(model, new)
+    assert predictions(reloaded, new) == by_python(reloaded, new) == by_sql(reloaded, new) == expected
+    assert reloaded.tree.key.tolist() == tree.key.tolist()
+
+
+@given(tables(least=10))
+def test_a_model_reopens_on_the_same_rows_in_another_order(rows):
+    study, reversed_study = study_of(rows), study_of(rows[::-1])
+    model = Model.of(study, study.fit())
+    tree = model.tree_for(reversed_study.examples)
+    assert [tree.classes[each] for each in predict(tree, reversed_study.examples.table)] == predictions(
+        model, rows[::-1]
+    )
+
+
+def test_the_first_format_still_opens():
+    model = parse_model(FIRST_FORMAT.read_bytes(), "model.json")
+    batch = predict_files(model, find_sources(["weather-numeric"]), Options(), Progress())
+    assert "".join(label[0] for label in batch.each(batch.tree.label)) == "nnyyynynyyyyyn"
+
+
+def test_a_newer_model_is_refused_by_name():
+    with pytest.raises(UserError, match=r"next\.json: a newer whyso"):
+        parse_model(json.dumps(json.loads(FIRST_FORMAT.read_text()) | {"version": 2}), "next.json")
+
+
+@pytest.mark.parametrize(
+    "field", sorted(json.loads(FIRST_FORMAT.read_text()).keys() - {"price", "missing", "map", "recipe"})
+)
+def test_a_damaged_model_is_refused_by_name(field):
+    saved = json.loads(FIRST_FORMAT.read_text())
+    for damage in [None, [[]], saved[field][:-2] if isinstance(saved[field], list) else {}]:
+        with pytest.raises(UserError, match=r"broken\.json"):
+            parse_model(json.dumps(saved | {field: damage}), "broken.json")
+
+
+def test_graphviz_labels_stay_text():
+    study = study_of([[0.0, 'a"];\\N&lt;', "yes"], [0.0, "b", "no"]])
+    assert '  n0 -> n1 [label="a\\"];\\\\N&amp;lt;"];' in list(exported(Model.of(study, study.fit()), "dot"))

@@ -1,0 +1,176 @@
+import threading
+
+from core.trees import study
+from core.workspace import last_session
+from tests.core.trees.making import as_csv, random_rows
+from tests.tui.driving import using
+from tui.app import WhysoApp
+
+
+async def test_it_opens_on_the_weather_tree_and_the_gains_follow_the_cursor():
+    async with using() as user:
+        assert "8 nodes · 5 leaves" in user.screen and "0.246750" in user.screen
+        await user.press("down")
+        assert "humidity <= 70    0.970951" in user.screen and "outlook  " not in user.screen
+        await user.press("down")
+        assert "Every row here is 'yes'" in user.screen
+
+
+async def test_stepping_a_node_a_level_and_the_rest():
+    async with using() as user:
+        for key, size in [
+            ("space", "1 node"),
+            ("space", "4 nodes"),
+            ("space", "6 nodes"),
+            ("u", "4 nodes"),
+            ("n", "8 nodes"),
+        ]:
+            await user.press(key)
+            assert f"{size} ·" in user.screen
+        await user.press("space")
+        assert "10-fold" not in user.screen
+        await user.press("g")
+        assert "8 nodes" in user.screen and "10-fold" in user.screen
+
+
+async def test_folding():
+    async with using() as user:
+        await user.press("down", "left")
+        assert "▸ sunny" in user.screen and "> 70 → no" not in user.screen
+        await user.press("right", "z")
+        assert "▸ rainy" in user.screen
+        await user.press("z", "down", "left")
+        assert user.app.lab.outline.cursor == 1 and "▸" not in user.screen
+
+
+async def test_growing_by_hand_from_a_chosen_cut_with_undo_and_redo():
+    async with using() as user:
+        await user.press("tab", "down", "enter", "down", "s")
+        assert "humidity? ✎" in user.screen and "<= 85 → yes …" in user.screen
+        assert "10-fold" not in user.screen
+        await user.press("g")
+        assert "train 100.0%" in user.screen and "10-fold" not in user.screen
+        await user.press("down", "x")
+        assert "Cut back by hand" in user.screen
+        await user.press("r")
+        assert "train 100.0%" in user.screen
+        await user.press("u", "u", "u", "u")
+        assert "by hand" not in user.screen and "10-fold" in user.screen
+        await user.press("U")
+        assert "humidity? ✎" in user.screen
+
+
+async def test_the_other_side_of_a_tie(write):
+    async with using(write("a,b,y\nf,f,no\nf,t,yes\nt,f,yes\nt,t,no\n")) as user:
+        assert "= marks a tie" in user.screen
+        await user.press("equals_sign")
+        assert "b? ✎" in user.screen
+
+
+async def test_test_scores_and_arrivals_follow_a_cut():
+    async with using("true-false-big") as user:
+        assert "test 100.0%" in user.screen
+        await user.press("x", "a")
+        assert "test 50.0%" in user.screen and "200 ✗ 100" in user.screen
+        await user.press("v")
+        assert "0 false negatives" in user.screen
+
+
+async def test_what_if_lights_the_path_and_names_the_smallest_change():
+    async with using() as user:
+        await user.press("w", "f", "0", "enter")
+        assert "Result · no" in user.screen and "● > 70" in user.screen and "humidity <= 70" in user.screen
+        await user.press("down", "left")
+        assert "Result · yes" in user.screen
+        await user.press("up", "enter")
+        await user.type("foggy")
+        await user.press("enter")
+        assert "foggy unseen" in user.screen
+        await user.press("escape")
+        assert "●" not in user.screen
+
+
+async def test_choosing_a_preset_a_hold_out_and_comparing():
+    async with using("true-false-big-noisy") as user:
+        await user.press("m", "up", "enter")
+        assert "Tree · auto" in user.screen and "✂" in user.screen
+        await user.press("T")
+        await user.type("30")
+        await user.press("enter")
+        assert "hold-out" in user.screen and "140" in user.screen
+        await user.press("c")
+        assert all(word in user.screen for word in ("same 10 folds", "auto", "id3", "random"))
+
+
+async def test_a_hand_grown_tree_saves_exports_reopens_and_resumes(tmp_path, monkeypatch, whyso):
+    monkeypatch.chdir(tmp_path)
+    async with using() as user:
+        await user.press(
+            "s",
+            "end",
+            "down",
+            "down",
+            "down",
+            "enter",
+            "g",
+            "ctrl+s",
+            "enter",
+            "e",
+            "down",
+            "down",
+            "enter",
+            "enter",
+        )
+        assert "windy? ✎" in user.screen
+        await user.press("q")
+    assert (tmp_path / "weather-numeric-tree.sql").read_text().startswith('CASE\n  WHEN LOWER("windy")')
+    assert whyso.json("predict", "weather-numeric-tree.json", "weather-numeric", "--why")["why"][
+        0
+    ].startswith("windy")
+    async with using(app=WhysoApp(last_session())) as user:
+        assert "windy? ✎" in user.screen
+    async with using() as user:
+        await user.press("M")
+        await user.type("tree.json")
+        await user.press("enter")
+        assert "windy? ✎" in user.screen
+
+
+async def test_a_nodes_rows_and_values():
+    async with using() as user:
+        await user.press("down", "d")
+        assert "5 rows · outlook = sunny" in user.screen and "85, 90, 95, 70" in user.screen
+
+
+async def test_a_target_with_many_numbers_is_asked_about(write):
+    async with using(write("x,price\n" + "".join(f"{'ab'[i > 14]},{i * 1.5}\n" for i in range(30)))) as user:
+        assert "Predict which column?" in user.screen
+        await user.press("down", "enter", "enter")
+        assert "price>21" in user.screen and "b → >21" in user.screen
+
+
+async def test_keys_answer_during_growth_and_a_stopped_tree_is_usable(write, monkeypatch):
+    held, real = threading.Event(), study.grow
+
+    def slowly(*arguments):
+        for level in real(*arguments):
+            yield level
+            held.wait(30)
+
+    async with using(write(as_csv(random_rows(1, 90)))) as user:
+        monkeypatch.setattr(study, "grow", slowly)
+        await user.pilot.press("g")
+        while len(user.app.workspace.history.tree) == 1:
+            await user.pilot.pause(0.02)
+        await user.pilot.press("down", "g")
+        held.set()
+        await user.settle()
+        assert "…" in user.screen and user.app.lab.outline.cursor == 1
+        await user.press("w")
+        assert "Result" in user.screen
+
+
+async def test_the_gain_pane_gives_a_command_that_repeats_it(whyso):
+    async with using() as user:
+        await user.press("down", "tab", "y")
+        assert "whyso gains weather-numeric --where outlook=sunny" in user.screen

@@ -1,0 +1,47 @@
+"""Saving, exporting and reopening the tree."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from core.trees.export import exported
+from core.trees.history import History
+from core.trees.model import Model, load_model
+from tui.widgets.dialogs import Choice, Chooser
+from tui.widgets.picker import FilePicker
+from tui.widgets.share import save_as
+
+if TYPE_CHECKING:
+    from tui.labs.tree.lab import TreeLab
+
+FORMS = {
+    "rules": (".txt", "if and else, to read"),
+    "python": (".py", "a module with predict(row)"),
+    "sql": (".sql", "one CASE expression"),
+    "dot": (".dot", "a drawing, for Graphviz"),
+    "text": (".txt", "the indented tree"),
+    "model": (".json", "for whyso predict, and to reopen here"),
+}
+
+
+def export(lab: "TreeLab", history: History) -> None:
+    choices = [Choice(form, form, about) for form, (_, about) in FORMS.items()]
+    lab.ask(Chooser("Export as", choices), lambda form: save(lab, history, form))
+
+
+def save(lab: "TreeLab", history: History, form: str = "model") -> None:
+    model = Model.of(history.study, history.tree)
+    stem = Path(history.study.opened.request.title.split(" +")[0]).name.split(".")[0]
+    content = model.dumps if form == "model" else lambda: "\n".join(exported(model, form)) + "\n"
+    save_as(lab.shell, f"{stem}-tree{FORMS[form][0]}", content)
+
+
+def reopen_model(lab: "TreeLab") -> None:
+    """The model takes the place of the open table's tree."""
+
+    def adopt(file: str) -> None:
+        lab.growing.change(lambda study, tree, progress: load_model(file).tree_for(study.training))
+
+    lab.ask(
+        FilePicker(lab.shell.jobs, lab.NAME, title="Open a saved model", tests=True),
+        lambda pick: adopt(pick[1].files[0]),
+    )

@@ -1,0 +1,319 @@
+"""The Tree lab: its panes, and its keys."""
+
+from typing import Any
+
+import numpy as np
+from rich.text import Text
+from textual import events, on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+
+from core.errors import UserError
+from core.tables.opening import OpenTable
+from core.trees import history as edits
+from core.trees.growth import Choice
+from core.trees.history import History
+from core.trees.tree import State
+from tui.growing import Growing
+from tui.lab import stylesheet
+from tui.labs.tree import files, settings
+from tui.labs.tree.explain import Explain
+from tui.labs.tree.outline import Outline
+from tui.labs.tree.rows import RowsDialog, node_rows
+from tui.labs.tree.scoring import Scoring
+from tui.labs.tree.what_if import WhatIf
+from tui.table_lab import TARGET_KEY, TableLab
+from tui.views import style
+from tui.views.layout import percent
+from tui.views.safe import line
+from tui.views.trees import legend, recipe_name, size_of
+from tui.widgets import dialogs
+from tui.widgets.pane import Pane
+
+TALL = 34  # from this height, the scores have a pane
+
+
+class TreeLab(TableLab):
+    NAME = "tree"
+    DEFAULT_CSS = stylesheet(__file__)
+    BINDINGS = [
+        Binding(
+            "space",
+            "step(False)",
+            "step",
+            tooltip="Grow one node; on a finished tree, start again from the root",
+        ),
+        Binding("n", "step(True)", "level", tooltip="Grow one level", show=False),
+        Binding("g", "grow", "grow", tooltip="Grow all that is left, or stop growing"),
+        Binding("s", "split", "split", tooltip="Split here, on an attribute or cut from the gain table"),
+        Binding("equals_sign", "other_side", "tie", tooltip="Take the other side of a tie", show=False),
+        Binding("x", "cut", "cut", tooltip="Cut this branch back to a leaf"),
+        Binding("r", "regrow", "regrow", tooltip="Regrow from here", show=False),
+        Binding("u", "undo(True)", "undo"),
+        Binding("U", "undo(False)", "redo", show=False),
+        Binding("w", "what_if", "what if", tooltip="What if: try values, and see the path light up"),
+        TARGET_KEY,
+        Binding("m", "method", "method", tooltip="Choose the preset, the criterion and the limits"),
+        Binding("T", "test", "test on", tooltip="Choose a test file or a hold-out", show=False),
+        Binding("v", "scores", "scores", tooltip="Show the held-out scores"),
+        Binding(
+            "a",
+            "arrivals",
+            "arrivals",
+            tooltip="Show how many test rows arrive at each node, and go wrong",
+            show=False,
+        ),
+        Binding("c", "compare", "compare", tooltip="Compare the presets on the same folds"),
+        Binding("d", "rows", "rows", tooltip="Show this node's rows and value sets"),
+        Binding("e", "export", "export", tooltip="Export as rules, Python, SQL or Graphviz"),
+        Binding("ctrl+s", "save", "save", tooltip="Save the model", show=False),
+        Binding("M", "reopen", "reopen", tooltip="Reopen a saved model on this table", show=False),
+        Binding(
+            "escape", "back", "back", tooltip="Go back to the tree, or stop the work under way", show=False
+        ),
+    ]
+
+    def compose(self) -> ComposeResult:
+        self.outline, self.scores = Outline(), Pane("Scores", cursor=False, id="scores")
+        self.explain, self.what_if = Explain(self), WhatIf(self, self.outline)
+        self.growing, self.scoring = Growing(self, self.outline.fail), Scoring(self, self._show_scores)
+        self.outline.command, self.scores.command = self._command, self.scoring.command
+        self.scores.can_focus = False  # `v` opens it whole
+        self._arrivals = False
+        yield Vertical(self.outline, self.scores, id="left")
+        yield from (self.explain, self.what_if)
+
+    def on_mount(self) -> None:
+        self.workspace.listen("tree", self._tree_changed)
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.set_class(event.size.height >= TALL, "tall")
+
+    @property
+    def history(self) -> History:
+        if self.workspace.history is None:
+            raise UserError("there is no tree yet")
+        return self.workspace.history
+
+    def shown(self) -> None:
+        super().shown()
+        if self.workspace.table and self.workspace.table.examples:
+            self.growing.ensure()
+        self._tree_changed()
+
+    def table_changed(self, opened: OpenTable) -> None:
+        self._clear()
+        if opened.problem:
+            self.outline.say(f"{opened.problem}. Press t to choose the target.", style.WARNING)
+            self.action_target()
+            return
+        self.growing.ensure()
+        if opened.notes:
+            more = f" (+{len(opened.notes) - 1} in the Data lab)" * (len(opened.notes) > 1)
+            self.notify(opened.notes[0] + more, severity="warning")
+
+    def apply_settings(self, **changes: Any) -> None:
+        self.change_settings(**changes)
+        self.growing.ensure()
+
+    def action_step(self, whole_level: bool) -> None:
+        if self.growing.busy:
+            self.growing.stop()
+        history, tree, node = self.history, self.history.tree, self.outline.node
+        if len(tree.open):
+            nodes = edits.next_level(tree)
+            nodes = nodes if whole_level else [node if tree.state[node] == State.OPEN else nodes[0]]
+            self.workspace.wanted_node = None if whole_level else int(tree.key[nodes[0]])
+            self.growing.change(
+                lambda study, tree, progress: edits.step(study, tree, nodes, progress), edited=None
+            )
+        elif history.now.edited or (history.study.prunes and not history.now.finished):
+            self.notify("Every leaf is grown. g prunes it, if the preset prunes; r regrows a branch.")
+        else:
+            history.push(history.study.seedling())
+            self.growing.moved()
+            self.notify("Back at the root: space grows a node, n a level, g all.")
+
+    def action_grow(self) -> None:
+        history = self.history
+        if self.growing.busy:
+            self.growing.stop()
+        elif len(history.tree.open) or (history.study.prunes and not history.now.finished):
+            self.growing.grow()
+        elif history.now.edited:
+            self.notify("Every leaf is grown. r regrows a branch.")
+        else:
+            self.growing.grow(history.study.seedling())
+
+    def action_split(self) -> None:
+        def split() -> None:
+            if (table := self.explain.table) is None or not any(gain.varies for gain in table.gains):
+                raise UserError(
+                    "there is nothing to split here: the rows have one class, or no attribute varies"
+                )
+            if choice := self.explain.choice:
+                self._split(choice)
+                return
+            varying = (gain for gain in table.gains if gain.varies)
+            choices = [
+                dialogs.Choice(Choice(g.attribute, g.threshold), g.test, f"gain {g.gain:.6f}")
+                for g in varying
+            ]
+            self.ask(dialogs.Chooser("Split here on", choices), self._split)
+
+        self.explain.when_ready(split)
+
+    def action_other_side(self) -> None:
+        def swap() -> None:
+            table, attribute = self.explain.table, self.history.tree.attribute[self.outline.node]
+            if table is None or (other := table.next_in_tie(int(attribute))) is None:
+                self.notify("The split here ties with no other.", severity="warning")
+            else:
+                self._split(Choice(other.attribute, other.threshold))
+
+        self.explain.when_ready(swap)
+
+    def action_cut(self) -> None:
+        tree, node = self.history.tree, self.outline.node
+        if tree.attribute[node] < 0 and tree.state[node] != State.OPEN:
+            self.notify("This is a leaf already.", severity="warning")
+        else:
+            self.growing.change(lambda study, tree, progress: edits.cut_by_hand(tree, node))
+
+    def action_regrow(self) -> None:
+        history, node = self.history, self.outline.node
+        if node:
+            self.growing.grow(edits.reopen(history.tree, node), np.array([node]))
+        else:
+            self.growing.grow(history.study.seedling())
+
+    def action_undo(self, back: bool) -> None:
+        self.growing.stop()
+        if self.history.undo() if back else self.history.redo():
+            self.growing.moved()
+        else:
+            self.notify(f"Nothing to {'undo' if back else 'redo'}.", severity="warning")
+
+    def action_what_if(self) -> None:
+        history = self.history
+        self.toggle_class("what-if")
+        if self.has_class("what-if"):
+            self.what_if.follow(history.study.opened.table, history.tree)
+            self.screen.set_focus(self.what_if.form)
+        else:
+            self.cancel("what if")
+            self.outline.light(None)
+            self.screen.set_focus(self.outline)
+            self._follow_cursor()
+
+    def action_back(self) -> None:
+        if self.explain.cuts.display:
+            self.explain.close_cuts()
+        elif self.has_class("what-if"):
+            self.action_what_if()
+        elif not self.outline.has_focus:
+            self.screen.set_focus(self.outline)
+        elif self.growing.busy:
+            self.growing.stop()
+        else:
+            self.cancel("compare")
+            if self.running("score"):
+                self.scoring.clear("scoring was stopped")
+                self._show_scores()
+
+    def action_method(self) -> None:
+        settings.choose_method(self)
+
+    def action_test(self) -> None:
+        settings.choose_test(self)
+
+    def action_scores(self) -> None:
+        self.ask(dialogs.Reader("Scores", self.scoring.lines, command=self.scoring.command()))
+
+    def action_arrivals(self) -> None:
+        if self.history.study.test is None:
+            self._arrivals = True
+            self.action_test()
+        else:
+            self._arrivals = not self._arrivals
+            self._show_scores()
+
+    def action_compare(self) -> None:
+        self.scoring.compare(self.history.study)
+
+    def action_rows(self) -> None:
+        study, tree, node = self.history.study, self.history.tree, self.outline.node
+        self.run(
+            "rows",
+            lambda progress: node_rows(study, tree, node, progress),
+            lambda found: self.ask(RowsDialog(found)),
+        )
+
+    def action_export(self) -> None:
+        files.export(self, self.history)
+
+    def action_save(self) -> None:
+        files.save(self, self.history)
+
+    def action_reopen(self) -> None:
+        files.reopen_model(self)
+
+    def _split(self, choice: Choice) -> None:
+        node = self.outline.node
+        self.growing.change(
+            lambda study, tree, progress: edits.split_by_hand(study, tree, node, choice, progress)
+        )
+        self.screen.set_focus(self.outline)
+
+    def _clear(self) -> None:
+        self.outline.forget("")
+        self.outline.set_title("Tree")
+        self.explain.clear()
+        self.scoring.clear()
+        self.scores.say("")
+        self.remove_class("what-if")
+
+    def _tree_changed(self) -> None:
+        if (history := self.workspace.history) is None or not self.display:
+            return
+        tree, study = history.tree, history.study
+        self.outline.set_title(f"Tree · {recipe_name(study)}", ", by hand" * history.now.edited)
+        self.outline.show_tree(tree, self._footer)
+        if not self.growing.busy and (key := self.workspace.wanted_node) is not None:
+            self.workspace.wanted_node = None
+            if (node := tree.find(key)) is not None:
+                self.outline.go_to(node)
+                self.screen.set_focus(self.outline)
+        if self.growing.busy:
+            self.scoring.clear("growing… g stops it")
+        else:
+            self.scoring.follow(history)
+        if self.has_class("what-if"):
+            self.what_if.follow(study.opened.table, tree)
+        self._follow_cursor()
+        self._show_scores()
+
+    @on(Pane.Highlighted, "#tree")
+    def _follow_cursor(self) -> None:
+        history = self.workspace.history
+        if history and self.outline.shown_tree and not self.has_class("what-if"):
+            self.explain.follow(history.study, self.outline.shown_tree, self.outline.node)
+
+    def _show_scores(self) -> None:
+        held_out = self.scoring.held_out
+        self.outline.traffic = held_out.traffic if held_out and self._arrivals else None
+        self.outline.relayout()
+        self.scores.show(self.scoring.lines)
+
+    def _footer(self, width: int) -> list[Text]:
+        if (tree := self.outline.shown_tree) is None:
+            return []
+        key = line(("test rows that arrive, ✗ wrong", style.MUTED)) if self.outline.traffic else legend(tree)
+        training = f"{size_of(tree)} · train {percent(tree.training_accuracy)}"
+        gap = [line((self.scoring.gap, style.WARNING))] if self.scoring.gap else []
+        return [key, line(training), self.scoring.summary(), *gap]
+
+    def _command(self) -> str:
+        history = self.workspace.history
+        return history.study.command() if history and history.as_recipe else ""

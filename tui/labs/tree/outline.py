@@ -1,0 +1,191 @@
+"""The tree pane: a line for each node that is not folded away."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from rich.text import Text
+from textual.binding import Binding
+
+from core.arrays import Ints
+from core.trees.conditions import branch
+from core.trees.tree import State, Tree
+from tui.views import style
+from tui.views.bars import class_bar
+from tui.views.layout import fit
+from tui.views.safe import line
+from tui.widgets.pane import Lines, Pane
+
+LEAF_MARKS = {State.OPEN: " …", State.PRUNED: " ✂", State.CUT_BY_HAND: " ✎"}
+SHOWN_WORDS = 3
+
+
+class Outline(Pane):
+    """Nodes are remembered by key, so the cursor and the folds hold while the tree grows or is cut."""
+
+    BINDINGS = [
+        Binding("left,h", "fold", "fold", tooltip="Fold the branch, or go to its parent", show=False),
+        Binding("right,l", "unfold", "unfold", tooltip="Unfold the branch, or go into it", show=False),
+        Binding(
+            "z",
+            "fold_level",
+            "fold level",
+            tooltip="Fold all branches at this depth, or unfold all",
+            show=False,
+        ),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__("Tree", id="tree")
+        self.shown_tree: Tree | None = None
+        self.traffic: tuple[Ints, Ints] | None = None  # test rows that arrive, and that go wrong
+        self._lit: frozenset[int] = frozenset()
+        self._folded: set[int] = set()
+        self._listed: Ints = np.zeros(1, np.int64)
+        self._shift = 0  # levels scrolled off to the left
+
+    @property
+    def node(self) -> int:
+        return int(self._listed[self.cursor])
+
+    def forget(self, message: str) -> None:
+        self.shown_tree, self.traffic, self._lit, self._shift = None, None, frozenset(), 0
+        self._folded.clear()
+        self._listed = np.zeros(1, np.int64)
+        self.say(message)
+
+    def show_tree(self, tree: Tree, footer: Lines) -> None:
+        """The cursor stays on its node or, if that is gone, on the nearest one above it."""
+        old, node = self.shown_tree, 0
+        if old is not None and self.node:
+            keys = old.key[old.path(self.node)]
+            node = tree.find(int(keys[np.isin(keys, tree.key)][-1])) or 0
+        if tree is not old:
+            self.traffic, self._lit = None, frozenset()
+        self.shown_tree, self._footer = tree, footer
+        self._list(node)
+
+    def go_to(self, node: int) -> None:
+        assert self.shown_tree
+        self._folded -= set(self.shown_tree.key[self.shown_tree.path(node)[:-1]].tolist())
+        self._list(node)
+        self.post_message(self.Highlighted(self, self.cursor))
+
+    def light(self, node: int | None) -> None:
+        """Mark the path to a node."""
+        self._lit = frozenset(self.shown_tree.path(node) if self.shown_tree and node is not None else ())
+        self.refresh()
+
+    def move_to(self, index: int) -> None:
+        super().move_to(index)
+        self._follow_depth()
+
+    def action_select(self) -> None:
+        if (tree := self.shown_tree) and tree.attribute[self.node] >= 0:
+            self._folded ^= {int(tree.key[self.node])}
+            self._list(self.node)
+
+    def action_fold(self) -> None:
+        if (tree := self.shown_tree) is None:
+            return
+        if tree.attribute[self.node] >= 0 and int(tree.key[self.node]) not in self._folded:
+            self.action_select()
+        elif self.node:
+            self.move_to(self._line_of(int(tree.parent[self.node])))
+
+    def action_unfold(self) -> None:
+        if (tree := self.shown_tree) and tree.attribute[self.node] >= 0:
+            if int(tree.key[self.node]) in self._folded:
+                self.action_select()
+            else:
+                self.move_to(self.cursor + 1)
+
+    def action_fold_level(self) -> None:
+        if tree := self.shown_tree:
+            level = tree.key[(tree.depth == tree.depth[self.node]) & (tree.attribute >= 0)]
+            self._folded = set() if self._folded else set(level.tolist())
+            self._list(self.node)
+
+    def _line_of(self, node: int) -> int:
+        return int(np.argmax(self._listed == node))
+
+    def _list(self, node: int) -> None:
+        tree = self.shown_tree
+        assert tree
+        self._listed = tree.preorder
+        if self._folded:
+            folded = np.flatnonzero(np.isin(tree.key, np.fromiter(self._folded, np.uint64)))
+            self._listed = self._listed[~tree.under(folded)[self._listed]]
+        cursor = self._line_of(node)
+        self.top += cursor - self.cursor  # the cursor keeps its place on screen as lines appear above it
+        self.show_rows(len(self._listed), self._draw, footer=self._footer, cursor=cursor)
+        self._follow_depth()
+
+    def _follow_depth(self) -> None:
+        if tree := self.shown_tree:
+            depth, room = int(tree.depth[self.node]), self._most_levels(self.text_width)
+            if not self._shift + bool(self._shift) <= depth < self._shift + room:
+                self._shift = 0 if depth < room else depth - room // 2
+                self.refresh()
+
+    def _most_levels(self, width: int) -> int:
+        return max(5, width // 5)
+
+    def _draw(self, index: int, width: int) -> Text:
+        tree = self.shown_tree
+        assert tree
+        node = int(self._listed[index])
+        figures = self._figures(tree, node, width)
+        guides = self._guides(tree, node, self._most_levels(width))
+        label = self._label(tree, node, width - figures.cell_len - guides.cell_len)
+        return line(guides, label, figures)
+
+    def _guides(self, tree: Tree, node: int, most: int) -> Text:
+        depth, marks, above = int(tree.depth[node]), "", node
+        for level in range(depth, max(self._shift, depth - most), -1):
+            parent = int(tree.parent[above])
+            last = above == tree.children(parent)[-1]
+            marks, above = ("├╰" if level == depth else "│ ")[last] + marks, parent
+        # Levels that do not fit give way to the node's depth.
+        if self._shift:
+            marks = f"{depth:<3}{marks}"
+        elif depth > most:
+            marks = f"{depth:<3}{marks[3:]}"
+        return line((marks, style.MUTED))
+
+    def _label(self, tree: Tree, node: int, width: int) -> Text:
+        state = State(tree.state[node])
+        if tree.attribute[node] >= 0:
+            marker = "▸ " if int(tree.key[node]) in self._folded else "▾ "
+            end = line(
+                (tree.column(node).name, style.STRONG),
+                "?",
+                (" ✎" * (state == State.SPLIT_BY_HAND), style.WARNING),
+            )
+        else:
+            marker = "─ " * bool(node)
+            end = line(
+                (tree.label(node), style.series(tree.majority[node])),
+                (LEAF_MARKS.get(state, ""), style.MUTED),
+            )
+        start = line(("● ", style.KEY) if node in self._lit else (marker, style.MUTED))
+        if node:
+            test = line(branch(tree, node).brief(SHOWN_WORDS), style=style.KEY if node in self._lit else "")
+            room = width - start.cell_len - 3
+            test_room = min(test.cell_len, max(room - end.cell_len, room // 2))
+            start = line(start, fit(test, test_room), (" → ", style.MUTED))
+        return fit(line(start, end), width)
+
+    def _figures(self, tree: Tree, node: int, width: int) -> Text:
+        digits = len(f"{tree.rows[0]:,}")
+        if self.traffic:
+            arrived, wrong = (int(each[node]) for each in self.traffic)
+            errors = (f"✗ {wrong:,}", style.BAD) if wrong else ("✓" * bool(arrived), style.GOOD)
+            return line(fit(f"{arrived:,}", digits + 1, ">"), " ", fit(errors, digits + 2))
+        counts: Sequence[int] = tree.counts(node).tolist()
+        text = line(
+            fit(f"{tree.rows[node]:,}", digits + 1, ">"), " ", class_bar(counts, 5 if width < 50 else 10)
+        )
+        room = len(":".join(map(str, tree.counts(0).tolist())))
+        if room <= (width - 20) // 4:
+            text.append_text(fit((" " + ":".join(map(str, counts)), style.MUTED), room + 1))
+        return text

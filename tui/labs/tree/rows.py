@@ -1,0 +1,94 @@
+"""The rows that reach a node, and their own value sets."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+
+from core.errors import plural
+from core.progress import Progress
+from core.tables.summary import ColumnSummary, summarise
+from core.tables.table import Table
+from core.trees.conditions import describe, path_to
+from core.trees.predict import rows_at
+from core.trees.study import Study
+from core.trees.tree import Tree
+from tui.views import style
+from tui.views.layout import fit
+from tui.views.safe import line
+from tui.views.tables import cell, values
+from tui.widgets.dialogs import Dialog
+from tui.widgets.grid import Cells, Grid
+from tui.widgets.pane import Pane
+
+SAMPLED_ROWS, WIDEST = 30, 20
+
+
+@dataclass(frozen=True)
+class NodeRows:
+    rule: str
+    table: Table
+    summaries: list[ColumnSummary]
+
+
+def node_rows(study: Study, tree: Tree, node: int, progress: Progress) -> NodeRows:
+    """A nominal attribute is gone once the path has fixed its value."""
+    path, table = path_to(tree, node), study.training.table
+    table = table.view(rows_at(tree, node, table))
+    for condition in path.values():
+        if not condition.column.ordered and len(condition.codes) + condition.missing == 1:
+            table = table.without(condition.column.name)
+    summaries = []
+    for i, column in enumerate(table.columns):
+        progress.report("Listing values", i / len(table.columns))
+        summaries.append(summarise(table, column))
+    return NodeRows(describe(path) if node else "all rows", table, summaries)
+
+
+class RowsDialog(Dialog[None]):
+    DEFAULT_CSS = "RowsDialog #values { max-height: 45%; margin-bottom: 1; } RowsDialog Grid { height: 1fr; }"
+    BINDINGS = [Binding("q,d", "close")]
+    AUTO_FOCUS = "Grid"
+
+    def __init__(self, found: NodeRows) -> None:
+        super().__init__(f"{plural(len(found.table), 'row')} · {found.rule}", ("tab", "values or rows"))
+        self._found, self._values, self._grid = found, Pane(cursor=False, id="values"), Grid()
+
+    def content(self) -> ComposeResult:
+        yield from (self._values, self._grid)
+
+    def on_mount(self) -> None:
+        self.add_class("large")
+        table, summaries = self._found.table, self._found.summaries
+        columns, some = table.columns, table.rows[:SAMPLED_ROWS]
+        room = min(max(len(name) for name in table.names), WIDEST) + 2
+        self._values.styles.height = len(columns)
+        self._values.show_rows(
+            len(columns),
+            lambda i, width: line(
+                fit((columns[i].name, style.STRONG), room), values(columns[i], summaries[i])
+            ),
+        )
+
+        @cache
+        def width(i: int) -> int:
+            return (
+                min(
+                    max([line(columns[i].name).cell_len, *(cell(columns[i], row).cell_len for row in some)]),
+                    WIDEST,
+                )
+                + 1
+            )
+
+        self._grid.show_cells(
+            Cells(
+                len(table),
+                len(columns),
+                cell=lambda row, i: cell(columns[i], table.rows[row]),
+                heading=lambda i: [columns[i].name],
+                label=lambda row: (str(table.rows[row]), style.MUTED),
+                width=width,
+                label_width=len(str(table.rows.max(initial=0))),
+            )
+        )

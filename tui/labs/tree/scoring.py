@@ -1,0 +1,168 @@
+"""Held-out scores that follow the tree, and the comparison of presets."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from core.arrays import Ints
+from core.bias.headline import headline
+from core.errors import UserError
+from core.progress import Progress
+from core.scores import Score
+from core.trees.history import History
+from core.trees.recipe import AUTO_ROWS, PRESETS
+from core.trees.study import Study
+from tui.views import style
+from tui.views.layout import percent, table, wrap
+from tui.views.safe import Part, line
+from tui.views.scores import score_lines
+from tui.widgets.dialogs import Reader
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from tui.lab import Lab
+
+MANY_CELLS = 1_000_000
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    name: str
+    score: Score
+    command: str
+    traffic: tuple[Ints, Ints] | None = None
+
+
+def fold_count(study: Study) -> int:
+    """Fewer on a large table, where each takes long and the figure is firm anyway."""
+    return min(
+        len(study.examples), 10 if len(study.examples) * len(study.examples.attributes) <= MANY_CELLS else 3
+    )
+
+
+class Scoring:
+    def __init__(self, lab: "Lab", changed: "Callable[[], object]") -> None:
+        self.held_out: HeldOut | None = None
+        self.remark = ""  # why there is none
+        self.gap: str | None = None  # the Bias lab's headline
+        self._lab, self._changed = lab, changed
+        self._folded: tuple[Study, HeldOut] | None = None
+
+    def clear(self, remark: str = "") -> None:
+        self._lab.cancel("score")
+        self._lab.cancel("gap")
+        self.held_out, self.remark, self.gap = None, remark, None
+
+    def follow(self, history: History) -> None:
+        """Folds score a recipe, so they are shown only for the tree that the recipe gives."""
+        study, tree, settings = (
+            history.study,
+            history.tree,
+            dict(self._lab.request.settings if self._lab.request else {}),
+        )
+        self.clear("scoring…")
+
+        def on_test(progress: Progress) -> HeldOut:
+            score = study.score(tree)
+            assert score
+            command = "" if history.now.edited else study.command()
+            return HeldOut("hold-out" if study.holdout else "test", score, command, study.traffic(tree))
+
+        def on_folds(progress: Progress) -> HeldOut:
+            count = fold_count(study)
+            found = HeldOut(
+                f"{count}-fold", study.cross_validate(count, progress)[0], study.command(cv=count)
+            )
+            self._folded = study, found
+            return found
+
+        jobs = self._lab.shell.jobs
+        if study.test is not None:
+            jobs.start("tree.score", on_test, self._scored, self._failed)
+        elif not history.as_recipe or len(study.examples) < 2:
+            self.remark = "T picks rows to test this tree on"
+        elif self._folded and self._folded[0] is study:
+            self.held_out = self._folded[1]
+        else:
+            jobs.start("tree.score", on_folds, self._scored, self._failed)
+        if "protected" in settings:
+            jobs.start(
+                "tree.gap", lambda _: headline(study, tree, settings), self._audited, lambda error: None
+            )
+
+    def summary(self) -> Text:
+        if self.held_out is None:
+            return line((self.remark, style.MUTED))
+        score = self.held_out.score
+        low, high = score.interval
+        figure = (percent(score.accuracy), style.KEY)
+        return line(
+            self.held_out.name,
+            " ",
+            figure,
+            (f" ({100 * low:.0f}–{100 * high:.0f}) baseline {score.baseline:.0%}", style.MUTED),
+        )
+
+    def lines(self, width: int) -> list[Text]:
+        if self.held_out is None:
+            return wrap((self.remark, style.MUTED), width)
+        return score_lines(self.held_out.name, self.held_out.score, width)
+
+    def command(self) -> str:
+        return self.held_out.command if self.held_out else ""
+
+    def compare(self, study: Study) -> None:
+        count = fold_count(study)
+
+        def work(progress: Progress) -> dict[str, tuple[Score, float]]:
+            results = {}
+            for preset in PRESETS:
+                with progress.part(preset):
+                    results[preset] = study.with_recipe(preset=preset).cross_validate(count, progress)
+            return results
+
+        def show(results: dict[str, tuple[Score, float]]) -> None:
+            command = "; ".join(study.with_recipe(preset=preset).command(cv=count) for preset in PRESETS)
+            title = f"The presets on the same {count} folds"
+            self._lab.ask(Reader(title, lambda width: _comparison(study, results, width), command=command))
+
+        self._lab.run("compare", work, show)
+
+    def _scored(self, found: HeldOut) -> None:
+        self.held_out = found
+        self._changed()
+
+    def _failed(self, error: UserError) -> None:
+        self.remark = str(error)
+        self._changed()
+
+    def _audited(self, gap: str | None) -> None:
+        self.gap = gap
+        self._changed()
+
+
+def _comparison(study: Study, results: dict[str, tuple[Score, float]], width: int) -> list[Text]:
+    rows: list[list[Part]] = [
+        [
+            preset,
+            (percent(score.accuracy), style.KEY),
+            " to ".join(map(percent, score.interval)),
+            f"{leaves:,.1f}",
+        ]
+        for preset, (score, leaves) in results.items()
+    ]
+    score = results["id3"][0]
+    rows.append([(f"always '{score.commonest.label}'", style.MUTED), percent(score.baseline), "", "1.0"])
+    lines = [
+        *table(rows, "<>>>", header=("preset", "right", "95% interval", "mean leaves"), width=width),
+        line(),
+    ]
+    lines += [
+        each
+        for name, about in PRESETS.items()
+        for each in wrap(line(name, (f": {about}", style.MUTED)), width, 2)
+    ]
+    small = f"With under {AUTO_ROWS} rows, auto grows the id3 tree." * (len(study.examples) < AUTO_ROWS)
+    return [*lines, line(), *wrap((small, style.WARNING), width)]

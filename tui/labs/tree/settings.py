@@ -1,0 +1,89 @@
+"""The dialogs that say how the tree grows and what tests it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from core.errors import UserError
+from core.trees.recipe import CRITERIA, PRESETS, Recipe, draw_seed
+from tui.widgets.dialogs import Choice, Chooser, Prompt
+from tui.widgets.picker import FilePicker
+
+if TYPE_CHECKING:
+    from tui.labs.tree.lab import TreeLab
+
+Step = Choice[Callable[[], object]]
+
+
+def choose_method(lab: "TreeLab") -> None:
+    if lab.request is None:
+        return
+    recipe, apply = Recipe.of(lab.request.settings), lab.apply_settings
+
+    def option(name: str, value: Any, label: str, about: str) -> Step:
+        return Choice(
+            partial(apply, **{name: value}),
+            f"{'●' if getattr(recipe, name) == value else '○'} {label}",
+            about,
+        )
+
+    def number(name: str, label: str, least: int) -> Step:
+        def parse(typed: str) -> dict[str, int | None]:
+            if typed and not (typed.isdecimal() and least <= int(typed) < 2**32):
+                raise UserError(f"type a whole number from {least} up, or nothing")
+            return {name: int(typed) if typed else None}
+
+        prompt = partial(Prompt, label.capitalize(), parse, hint="Leave it empty for the default.")
+        now = getattr(recipe, name)
+        return Choice(
+            lambda: lab.ask(prompt(), lambda change: apply(**change)),
+            f"  {label}",
+            f"now {'none' if now is None else now}",
+        )
+
+    steps: list[Step] = [
+        *(option("preset", name, name, about) for name, about in PRESETS.items()),
+        *(option("criterion", name, name, f"rank splits by {about}") for name, about in CRITERIA.items()),
+        Choice(
+            partial(apply, balance=not recipe.balance or None),
+            f"{'●' if recipe.balance else '○'} balance",
+            "weigh the classes equally",
+        ),
+        number("max_depth", "depth limit", 0),
+        number("min_leaf", "fewest rows in a leaf", 1),
+        number("seed", "seed", 0),
+        Choice(lambda: apply(seed=draw_seed()), "  draw a new seed", "another random tree, or other folds"),
+    ]
+    lab.ask(
+        Chooser("How to grow the tree", steps, start=[*PRESETS].index(recipe.preset)), lambda step: step()
+    )
+
+
+def choose_test(lab: "TreeLab") -> None:
+    if (request := lab.request) is None:
+        return
+
+    def use(tests: tuple[str, ...], share: float | None) -> None:
+        if tests == request.tests:
+            lab.apply_settings(holdout=share)
+        else:
+            lab.open(replace(request.with_settings(holdout=share), tests=tests))
+
+    def pick_file(kept: tuple[str, ...]) -> None:
+        picker = FilePicker(lab.shell.jobs, lab.NAME, title="Test file", tests=True)
+        lab.ask(picker, lambda pick: use((*kept, *pick[1].files), None))
+
+    steps: list[Step] = [
+        Choice(partial(pick_file, ()), "a test file", "columns are matched by name"),
+        *(
+            Choice(partial(use, (), share), f"hold out {share:.0%}", "a new tree grows on the other rows")
+            for share in (0.2, 0.3, 0.5)
+        ),
+        Choice(partial(use, (), None), "folds", "cross-validate the preset; not for a hand-grown tree"),
+    ]
+    if request.tests:
+        steps.insert(
+            1, Choice(partial(pick_file, request.tests), "one more test file", "stacked on the others")
+        )
+    lab.ask(Chooser("Test the tree on", steps), lambda step: step())
