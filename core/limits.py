@@ -65,6 +65,14 @@ def available_memory() -> int:
     return max(min(room), 0)
 
 
+def release_memory() -> None:
+    """Hand what has been freed back to the system. The GNU C library would keep it, in scattered pieces."""
+    import ctypes
+
+    with suppress(OSError, AttributeError):  # any other C library
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def _room_in_cgroups() -> list[int]:
     """Containers and batch schedulers cap memory here, unseen by psutil. Cached files give way."""
     try:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from core import limits
 from core.errors import UserError, listing
 from core.options import Options
 from core.progress import Progress
@@ -25,6 +26,7 @@ MOST_NOTES = 200  # about single columns; a wide table could have thousands
 def read_table(sources: Sequence[Source], options: Options, progress: Progress | None = None) -> Table:
     reading = Reading(options, progress or Progress())
     table = build_table(edit_cells(read_sheets(sources, reading), options), options, reading.progress)
+    limits.release_memory()  # the file's text
     return select_rows(table, options)
 
 

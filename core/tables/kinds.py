@@ -107,9 +107,9 @@ class Typing:
 
     def _note_odd_cells(self, cells: Cells, odd: Mask, because: str) -> None:
         if odd.any():
-            count, examples = int(cells.counts[odd].sum()), _listed(cells.distinct.filter(odd))
+            count, examples = int(cells.counts[odd].sum()), listing(_listed(cells.distinct.filter(odd)))
             self.notes.append(
-                f"'{cells.name}' {because}, so {plural(count, 'odd cell')} became missing: {listing(examples)}"
+                f"'{cells.name}' {because}, so {plural(count, 'odd cell')} became missing: {examples}"
             )
 
     def _note_near_miss(self, cells: Cells) -> None:

@@ -105,7 +105,9 @@ class DataLab(TableLab):
         elif self._opened:
             table = self._opened.table
             row = int(table.rows[event.index])
-            self.ask(Reader(f"Row {row:,}", lambda width: views.record_lines(table, row, width)))
+            self.ask(
+                Reader(f"Row {row:,}", lambda width: views.record_lines(table, row, self.rows.column, width))
+            )
 
     def action_target(self) -> None:
         def predict(column: Column) -> None:

@@ -17,7 +17,7 @@ from tui.views.tables import CELL_WIDTH, cell, values
 from tui.widgets.grid import Cells
 
 KIND_WIDTH, COUNT_WIDTH = 7, 8
-MEASURED_ROWS = 60
+MEASURED_ROWS, RECORD_COLUMNS = 60, 500
 
 
 class ColumnList:
@@ -129,11 +129,16 @@ def row_cells(table: Table, listed: ColumnList) -> Cells:
     )
 
 
-def record_lines(table: Table, row: int, width: int) -> list[Text]:
-    """One row down the page, with its cells whole."""
+def record_lines(table: Table, row: int, near: int, width: int) -> list[Text]:
+    """One row down the page, with its cells whole. Of a very wide one, the part from the column `near`."""
+    start = max(min(near, len(table.columns) - RECORD_COLUMNS), 0)
+    columns = table.columns[start : start + RECORD_COLUMNS]
     room = min(max(len(name) for name in table.names), width // 3) + 2
     lines = []
-    for column in table.columns:
+    if len(columns) < len(table.columns):
+        part = f"columns {start + 1:,} to {start + len(columns):,} of {len(table.columns):,}"
+        lines.append(line((part, style.MUTED)))
+    for column in columns:
         value = column.cell(row)
         first, *rest = wrap((column.show(value)[:20_000], style.MUTED if value is None else ""), width - room)
         lines += [
