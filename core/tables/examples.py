@@ -68,10 +68,12 @@ def categorise(table: Table, name: str, option: str = "--target") -> Categories:
         labels = [column.labels.get(value) or column.show(value) for value in seen.tolist()]
     else:
         example = f"{column.name}>{column.show(float(np.sort(seen)[len(seen) // 2]))}"
+        codes_only = column.kind != "date" and len(seen) <= MOST_CLASSES and not (seen % 1).any()
+        keep = f"make each a class with --nominal '{column.name}', or " if codes_only else ""
         raise NeedsTarget(
             f"{table.name}: '{column.name}' has {len(seen):,} different "
             f"{'dates' if column.kind == 'date' else 'numbers'}, too many for classes; "
-            f"cut it with {option} '{example}'{_alternatives(table, column)}",
+            f"{keep}cut it with {option} '{example}'{_alternatives(table, column)}",
             {"target": example} if option == "--target" else None,
         )
     codes = np.full(len(keys), -1, np.int32)

@@ -13,3 +13,9 @@ def test_dates_are_iso_text_and_can_select_rows(whyso, write):
 def test_files_are_stacked_by_name_and_labelled(whyso, write):
     first, second = write("a,b\n1,x\n", "1.csv"), write("B,a\ny,2\n", "2.csv")
     assert whyso.json("describe", f"p={first}", f"q={second}")["head"] == [[1, "x", "p"], [2, "y", "q"]]
+
+
+def test_a_target_of_many_whole_numbers_is_offered_both_cures(whyso, write):
+    path = write("x,y\n" + "".join(f"{i % 3},{i % 30}\n" for i in range(60)))
+    assert "--nominal 'y', or cut it with --target 'y>15'" in whyso.refusal("gains", path)
+    assert whyso.json("describe", path, "--nominal", "y")["target"] == "y"

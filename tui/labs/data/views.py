@@ -151,7 +151,8 @@ def record_lines(table: Table, row: int, near: int, width: int) -> list[Text]:
 def note_lines(opened: OpenTable, width: int) -> Sequence[Text]:
     notes = [line(note) for note in opened.notes]
     if opened.problem:
-        notes.insert(0, line((f"No target yet; press t. {opened.problem}", style.WARNING)))
+        cause = str(opened.problem).removeprefix(f"{opened.table.name}: ")
+        notes.insert(0, line((f"No target yet; press t, or K to change its kind: {cause}", style.WARNING)))
     if not notes:
         return [line(("Nothing had to be guessed or changed.", style.MUTED))]
     return [each for note in notes for each in wrap(line(("• ", style.MUTED), note), width, 2)]
