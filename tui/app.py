@@ -28,6 +28,7 @@ from tui.views import style
 from tui.views.safe import line
 from tui.widgets.bars import FootBar, TopBar
 from tui.widgets.dialogs import Choice, Chooser, Dialog, Failure, Reader
+from tui.widgets.options import edit_options
 from tui.widgets.pane import Pane
 from tui.widgets.picker import FilePicker, Pick
 from tui.widgets.share import share_pane
@@ -43,6 +44,7 @@ class WhysoApp(TypeAheadApp):
     ENABLE_COMMAND_PALETTE = False  # ours lists the labs' keys, and does not animate
     BINDINGS = [
         Binding("o,ctrl+o", "open", "open", tooltip="Open a file or a sample"),
+        Binding("O", "options", "options", tooltip="Change how the file is read", show=False),
         Binding("question_mark,f1", "keys", "keys", tooltip="Show the keys"),
         Binding("ctrl+p", "palette", "palette", tooltip="List every action", show=False),
         Binding(
@@ -55,13 +57,17 @@ class WhysoApp(TypeAheadApp):
         Binding("ctrl+q", "quit", show=False, priority=True),
     ]
 
-    def __init__(self, session: Session | None = None, *, ascii_only: bool = False) -> None:
+    def __init__(
+        self, session: Session | None = None, *, unplaced: Request | None = None, ascii_only: bool = False
+    ) -> None:
+        """`unplaced` is to be opened in whichever lab fits it."""
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.workspace = Workspace(session)
         self.top_bar, self.foot_bar, self.stage = TopBar(LABS), FootBar(), Container(id="labs")
         self.jobs = Jobs(self, self.foot_bar.show_progress)
         self.labs: dict[str, Lab] = {}
         self._previous: Session | None = None
+        self._unplaced = unplaced
         self._ascii: list[LineFilter] = [themes.AsciiFilter()] if ascii_only else []
         self.animation_level = "none"
         self.ansi_theme_dark, self.ansi_theme_light = themes.DARK_COLOURS, themes.LIGHT_COLOURS
@@ -82,7 +88,14 @@ class WhysoApp(TypeAheadApp):
         self._previous = self._saved(last_session)
         self.workspace.listen("session", self._save_session)
         self.update_top_bar()
-        self.call_after_refresh(self.show_lab, self.workspace.session.lab)
+        self.call_after_refresh(self._start)
+
+    def _start(self) -> None:
+        if (request := self._unplaced) is None:
+            self.show_lab(self.workspace.session.lab)
+        else:
+            guess = lambda _: pkgutil.resolve_name("core.guessing:guess_lab")(request)  # noqa: E731
+            self.jobs.start("guess", guess, lambda lab: self.show_lab(lab, request), self.complain)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._ascii]
@@ -127,19 +140,16 @@ class WhysoApp(TypeAheadApp):
 
         self.push_screen(dialog, answered)
 
-    def attempt(self, action: Callable[[], object]) -> None:
-        """A mistake becomes a message."""
-        try:
-            action()
-        except UserError as error:
-            self.complain(error)
-
     def complain(self, error: UserError) -> None:
         self.ask(Failure(error, curable=False))
 
     def notify(self, message: str, *, severity: str = "information", **_: Any) -> None:
         """One line at the foot of the screen, until the next key."""
         self.foot_bar.tell(line((message, style.GOOD if severity == "information" else style.WARNING)))
+
+    @property
+    def waiting(self) -> bool:
+        return super().waiting or self.jobs.holding_keys
 
     def key_pressed(self) -> None:
         self.foot_bar.tell(line())
@@ -153,12 +163,16 @@ class WhysoApp(TypeAheadApp):
     def action_open(self) -> None:
         self.ask(FilePicker(self.jobs, self.workspace.session.lab, resume=self._previous), self._picked)
 
+    def action_options(self) -> None:
+        if self.lab:
+            edit_options(self.lab)
+
     def action_keys(self) -> None:
-        actions = self._actions()
+        actions = self.actions()
         self.ask(Reader("Keys", lambda width: help_lines(actions, width)))
 
     def action_palette(self) -> None:
-        choices = [Choice(action, action.phrase, key_name(action.binding)) for action in self._actions()]
+        choices = [Choice(action, action.phrase, key_name(action.binding)) for action in self.actions()]
         self.ask(
             Chooser("Every action", choices),
             lambda it: self.call_later(self.run_action, it.binding.action, it.node),
@@ -212,7 +226,7 @@ class WhysoApp(TypeAheadApp):
         self.workspace.listen("session", self._save_session)
         self.show_lab(pick.lab)
 
-    def _actions(self) -> list[Action]:
+    def actions(self) -> list[Action]:
         actions = []
         if lab := self.lab:
             actions += actions_of(lab, f"{lab.NAME.title()} lab")

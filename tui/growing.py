@@ -11,7 +11,7 @@ from core.errors import UserError
 from core.progress import Progress
 from core.trees.history import History, Version
 from core.trees.model import Model, parse_model
-from core.trees.recipe import Recipe, draw_seed
+from core.trees.recipe import AUTO_ROWS, Recipe, draw_seed
 from core.trees.study import Study
 from core.trees.tree import Tree
 
@@ -64,7 +64,7 @@ class Growing:
                     self.grow(undoable=False)
 
         self._workspace.history = None
-        self._lab.shell.jobs.start(JOB, plant, planted, self._failed)
+        self._lab.shell.jobs.start(JOB, plant, planted, self._failed, holds_keys=True)
 
     def grow(self, start: Tree | None = None, nodes: Ints | None = None, undoable: bool = True) -> None:
         """Grow all that is open, or only below `nodes`, showing the tree as it grows."""
@@ -91,8 +91,9 @@ class Growing:
             show(tree, finished=True)
             self.remember()
 
+        quick = len(history.study.training) < AUTO_ROWS
         work = lambda progress: _drawable(history.study.finish(tree, progress, watch, nodes))  # noqa: E731
-        self._lab.shell.jobs.start(JOB, work, finished, self._failed, tick)
+        self._lab.shell.jobs.start(JOB, work, finished, self._failed, tick, holds_keys=quick)
         self._workspace.tell("tree")
 
     def change(self, work: Callable[[Study, Tree, Progress], Tree], edited: bool | None = True) -> None:
@@ -107,7 +108,11 @@ class Growing:
 
         shell = self._lab.shell
         shell.jobs.start(
-            JOB, lambda progress: _drawable(work(study, tree, progress)), changed, shell.complain
+            JOB,
+            lambda progress: _drawable(work(study, tree, progress)),
+            changed,
+            shell.complain,
+            holds_keys=True,
         )
 
     def stop(self) -> None:

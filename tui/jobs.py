@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from textual.app import App
 from textual.timer import Timer
 
 from core.errors import UserError
 from core.progress import Cancelled, Progress
+from tui.typeahead import TypeAheadApp
 
 T = TypeVar("T")
 TICK = 0.1
@@ -22,13 +22,14 @@ class Job:
     thread: threading.Thread
     progress: Progress
     tick: Callable[[], None] | None
+    holds_keys: bool
     started: float = field(default_factory=time.monotonic)
 
 
 class Jobs:
     """A job cancels the last of its name and waits for it, so a stale answer never replaces a newer one."""
 
-    def __init__(self, app: App[Any], show_progress: Callable[[str], None]) -> None:
+    def __init__(self, app: TypeAheadApp, show_progress: Callable[[str], None]) -> None:
         self._app, self._show_progress = app, show_progress
         self._jobs: dict[str, Job] = {}
         self._timer: Timer | None = None
@@ -41,8 +42,12 @@ class Jobs:
         done: Callable[[T], object],
         failed: Callable[[UserError], object],
         tick: Callable[[], None] | None = None,
+        holds_keys: bool = False,
     ) -> None:
-        """`done`, `failed` and `tick` run on the screen's thread; `tick` ten times a second meanwhile."""
+        """`done`, `failed` and `tick` run on the screen's thread; `tick` ten times a second meanwhile.
+
+        With `holds_keys`, later keys wait a moment for the result, on which they are meant to act.
+        """
         progress, previous = Progress(), self._jobs.get(name)
         self.cancel(name)
 
@@ -61,10 +66,13 @@ class Jobs:
             if self._jobs.get(name) is job:
                 del self._jobs[name]
             if not progress.cancelled and self._app.is_running:
-                deliver(value)
+                self._app.attempt(lambda: deliver(value))
+            self._app.call_later(self._app.release_keys)
             self._pace()
 
-        job = self._jobs[name] = Job(threading.Thread(target=run, name=name, daemon=True), progress, tick)
+        job = self._jobs[name] = Job(
+            threading.Thread(target=run, name=name, daemon=True), progress, tick, holds_keys
+        )
         job.thread.start()
         self._pace()
 
@@ -82,6 +90,12 @@ class Jobs:
     @property
     def idle(self) -> bool:
         return not self._jobs
+
+    @property
+    def holding_keys(self) -> bool:
+        return any(
+            job.holds_keys and time.monotonic() - job.started < PATIENCE for job in self._jobs.values()
+        )
 
     def _explain(self, error: BaseException) -> UserError:
         if isinstance(error, UserError):
@@ -106,5 +120,6 @@ class Jobs:
         for job in live:
             if job.tick:
                 job.tick()
+        self._app.call_later(self._app.release_keys)
         slow = [job for job in live if job.progress.label and time.monotonic() - job.started > PATIENCE]
         self._show_progress(str(slow[0].progress) if slow else "")

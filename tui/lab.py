@@ -92,7 +92,9 @@ class Lab(Container):
             elif self.request is None and request != self.workspace.sample(self.NAME):
                 self.open(self.workspace.sample(self.NAME))  # no lab is ever blank
 
-        self.shell.jobs.start(self.opening_job, lambda progress: self.load(request, progress), done, failed)
+        self.shell.jobs.start(
+            self.opening_job, lambda progress: self.load(request, progress), done, failed, holds_keys=True
+        )
 
     def change_settings(self, **changes: Any) -> None:
         """Record settings that need no new reading of the files."""

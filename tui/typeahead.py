@@ -1,6 +1,7 @@
 """Keys take effect in the order typed, even when they arrive in a burst or before their screen is ready."""
 
 from collections import deque
+from collections.abc import Callable
 from typing import Any
 
 from textual import events
@@ -28,6 +29,18 @@ class TypeAheadApp(App[None]):
         """Show a mistake that an action raised."""
         raise NotImplementedError
 
+    def attempt(self, action: Callable[[], object]) -> None:
+        """A mistake becomes a message."""
+        try:
+            action()
+        except UserError as error:
+            self.complain(error)
+
+    @property
+    def waiting(self) -> bool:
+        """Whether keys must wait."""
+        return self.focused is None
+
     async def on_event(self, event: events.Event) -> None:
         if not isinstance(event, events.Key) or event.is_forwarded or event.key == "ctrl+q":
             await super().on_event(event)
@@ -40,7 +53,7 @@ class TypeAheadApp(App[None]):
         await self.release_keys()
 
     async def release_keys(self) -> None:
-        while self._held and self.is_running and self.focused is not None:
+        while self._held and self.is_running and not self.waiting:
             event = self._held.popleft()
             self.key_pressed()
             if isinstance(field := self.focused, Input) and event.is_printable:

@@ -83,10 +83,8 @@ class Splitter:
         self._encode()
         self._sorted = np.arange(len(self._attributes.entries))
         ranks = max(len(rows), int(self._attributes.values.max(initial=0))) + 1
-        self._children = Children(
-            *(np.empty(len(rows), np.int32) for _ in range(5)),
-            np.empty(len(rows), np.int64),
-            np.empty(ranks, np.int32),
+        self._children = Children._make(np.empty(len(rows), np.int32) for _ in Children._fields)._replace(
+            beyond=np.empty(len(rows), np.int64), of_rank=np.empty(ranks, np.int32)
         )
         tally = self._tally(self._starts)
         self._frontier = Frontier(self._members[0], self._starts, tally[0][:-1], tally[0][1:], *tally[1:])

@@ -43,17 +43,22 @@ def app(
         os.dup2(os.open(os.ttyname(sys.stdout.fileno()), os.O_RDWR), 0)  # the keyboard takes the pipe's place
 
     session = (last_session() if resume else None) or Session()
-    sample = Request.of(files).sample
-    session.lab = lab or (
-        sample.lab if sample else "ratings" if settings["items"] else "tree" if files else session.lab
-    )
-    if files or options.given() or tests or any(settings.values()):
+    if settings["items"]:
+        lab, settings["items"] = lab or "ratings", os.path.abspath(settings["items"])  # noqa: PTH100 (keeps links)
+    if sample := Request.of(files).sample:
+        lab = lab or sample.lab
+    elif tests or settings["preset"]:
+        lab = lab or "tree"
+    session.lab, unplaced = lab or session.lab, None
+    if files and not lab:
+        unplaced = Request.of(files, options)
+    elif files or options.given() or tests or any(settings.values()):
         files = files or Workspace(session).request(session.lab).files
         session.requests[SLOTS[session.lab]] = Request.of(files, options, tests, **settings)
 
     from tui.app import WhysoApp
 
-    application = WhysoApp(session, ascii_only=output.ascii_only)
+    application = WhysoApp(session, unplaced=unplaced, ascii_only=output.ascii_only)
     application.run()
     if application.return_code:
         raise click.exceptions.Exit(application.return_code)

@@ -19,6 +19,7 @@ from tui.views.safe import Part, line, visible
 from tui.widgets.pane import Lines, Pane
 
 T = TypeVar("T")
+READER_WIDTH = 100  # as the stylesheet has it
 V = TypeVar("V", covariant=True)
 
 
@@ -186,6 +187,11 @@ class Reader(Dialog[Any]):
     def on_mount(self) -> None:
         self.add_class("large")
         self.pane.show(self._lines)
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        """No taller than its lines."""
+        self.box.styles.height = len(self._lines(min(self.app.size.width, READER_WIDTH) - 4)) + 2
 
 
 class Failure(Dialog[bool]):

@@ -1,0 +1,133 @@
+"""Every command as a whole process, and the keys of every lab in a terminal, on samples and on odd shapes.
+
+Run `python -m tests.benchmarks.wide [TEXT]` for the inputs whose name holds TEXT.
+"""
+
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.benchmarks import shapes
+from tests.terminal import DOWN, LEFT, QUIT, RIGHT, UP, WHYSO, Terminal
+
+ESCAPE, TAB, ENTER, END = "\x07", "\t", "\r", "\x1b[F"  # ctrl+g closes a dialog with no wait
+MOVES = [DOWN, DOWN, DOWN, UP] * 3
+KEYS = {
+    "tree": [
+        *MOVES,
+        END,
+        UP,
+        TAB,
+        DOWN,
+        DOWN,
+        TAB,
+        TAB,
+        "z",
+        "z",
+        "x",
+        "u",
+        "w",
+        RIGHT,
+        DOWN,
+        RIGHT,
+        "w",
+        "v",
+        ESCAPE,
+        "m",
+        ESCAPE,
+    ],
+    "data": [*MOVES, END, TAB, *MOVES, RIGHT, RIGHT, LEFT, END],
+    "bias": [*MOVES, TAB, *MOVES],
+    "text": [*"ta o", DOWN, DOWN, RIGHT, "\x15", *"ain", TAB, TAB, TAB, *"tea nor ash"],
+    "ratings": [*MOVES, RIGHT, RIGHT, "]", "[", "4", ENTER, "u", "m", "m", "m", "m", TAB, DOWN],
+}
+READY = {"tree": "leaves", "data": "Rows", "bias": "%", "text": "▏|█", "ratings": "[0-9]\\.[0-9]"}
+BIAS = ["--protected", "group", "--favourable", "c1"]
+
+
+def commands(lab, file, model):
+    if lab == "text":
+        return [
+            ["ngrams", file],
+            ["complete", "t", file],
+            ["keywords", "the", file],
+            ["contrasts", file],
+            ["sentiment", file, "--text", "tea"],
+        ]
+    if lab == "ratings":
+        return [["recommend", file, "--user", "new", "--rate", "The Hobbit=5" if file == "books" else "1=5"]]
+    audit = ["bias", file, *BIAS] if Path(file).exists() else ["bias", "hiring-unequal"]
+    return [
+        ["describe", file],
+        ["gains", file],
+        ["tree", file, "--preset", "id3"],
+        ["tree", file, "--save", model],
+        ["predict", model, file],
+        audit,
+    ]
+
+
+def time_command(words):
+    start = time.perf_counter()
+    subprocess.run([WHYSO, *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+    return f"{words[0]}{' id3' * ('id3' in words)} {time.perf_counter() - start:.2f}"
+
+
+def press(terminal, key):
+    """Milliseconds until the first paint, or None for a key that changes nothing."""
+    while terminal.read(0):
+        pass
+    terminal.send(key)
+    waited = 1000 * (terminal.arrived - terminal.sent) if terminal.read(0.6) else None
+    deadline = time.monotonic() + 0.12
+    while (left := deadline - time.monotonic()) > 0:
+        terminal.read(left)
+    return waited
+
+
+def time_keys(lab, file):
+    """The keys start as soon as the lab shows anything, so on a large file they run beside its workers."""
+    with Terminal(file, "--lab", lab) as terminal:
+        ready = terminal.wait_for(lambda screen: re.search(READY[lab], screen.partition("\n")[2]))
+        waits = sorted(wait for key in KEYS[lab] if (wait := press(terminal, key)))
+        terminal.send(QUIT)
+        while terminal.process.poll() is None:
+            terminal.read(0.005)
+        leaving = time.perf_counter() - terminal.sent
+    return [
+        f"{ready:.2f} s",
+        f"{statistics.median(waits):.0f} / {waits[int(0.95 * (len(waits) - 1))]:.0f} / {waits[-1]:.0f} ms",
+        f"{leaving:.2f} s",
+    ]
+
+
+def main():
+    wanted, scratch = "".join(sys.argv[1:]), tempfile.TemporaryDirectory()
+    os.environ["XDG_STATE_HOME"] = scratch.name
+    os.chdir(scratch.name)
+    inputs = [("tree", "weather-numeric", None), ("text", "course-reviews", None), ("ratings", "books", None)]
+    for lab, makers in (("tree", shapes.TABLES), ("text", shapes.CORPORA), ("ratings", shapes.RATINGS)):
+        inputs += [(lab, name, make) for name, make in makers.items()]
+    print(time_command(["--help"]), "s\n")
+    print(
+        "| Input | Commands, in seconds | Lab | Shows in | Keys: median / p95 / worst | Quits in |\n"
+        + "|---" * 6
+        + "|"
+    )
+    for lab, name, make in (each for each in inputs if wanted in each[1]):
+        if make:
+            make().write_csv("input.csv")
+        file = "input.csv" if make else name
+        cells = [name, ", ".join(time_command(words) for words in commands(lab, file, "model.json"))]
+        for each in ["tree", "data"] if lab == "tree" else [lab]:
+            print("|", " | ".join([*cells, each, *time_keys(each, file)]), "|", flush=True)
+            cells = ["", ""]
+
+
+if __name__ == "__main__":
+    main()
