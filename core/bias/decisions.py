@@ -1,0 +1,86 @@
+"""What one tree decides for the audited rows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Floats, Ints, Mask
+from core.bias.case import Case
+from core.bias.rates import tally
+from core.limits import require_memory
+from core.progress import Progress
+from core.trees.predict import descend, predict
+from core.trees.tree import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Decisions:
+    case: Case
+    tree: Tree
+    stops: Ints  # the node where each row stops
+
+    @classmethod
+    def of(cls, case: Case, tree: Tree) -> "Decisions":
+        return cls(case, tree, descend(tree, case.groups.table))
+
+    @cached_property
+    def selects(self) -> Mask:
+        """For each node, whether a row that stops there gets the favourable outcome."""
+        return np.equal(self.tree.majority, self.case.favourable)
+
+    @cached_property
+    def selected(self) -> Ints:
+        """By [group, true outcome]."""
+        groups = self.case.groups
+        return tally(groups.codes, len(groups), self.case.truth, self.selects[self.stops])
+
+    @cached_property
+    def correct(self) -> int:
+        return int((self.tree.majority[self.stops] == self.case.actual).sum())
+
+    @cached_property
+    def value(self) -> Floats:
+        """The selection rate of all the audited rows that reach each node."""
+        stopped = np.bincount(self.stops, minlength=len(self.tree))
+        reached, selected = self.tree.sum_below(np.stack([stopped, stopped * self.selects], axis=1)).T
+        return np.asarray(selected / reached.clip(min=1))
+
+    def stopped(self, groups: list[int]) -> Ints:
+        """How many rows stop at each [node, one of these groups]."""
+        nodes, width = len(self.tree), len(groups) + 1
+        require_memory(nodes * width * 40, "sharing out the gap", len(self.stops))
+        place = np.full(len(self.case.groups), len(groups))
+        place[groups] = range(len(groups))
+        cells = self.stops * width + place[self.case.groups.codes]
+        return np.bincount(cells, minlength=nodes * width).reshape(nodes, width)[:, :-1]
+
+    def moves(self, groups: list[int]) -> Floats:
+        """For each [node, one of these groups], how far that split moves the group's mean `value`.
+
+        A row's moves lead from the root's value to its own decision, so a group's add up to its rate less
+        the root's value, and the differences between two groups add up to their gap.
+        """
+        tree, value, stopped = self.tree, self.value, self.stopped(groups)
+        reached = tree.sum_below(stopped)
+        moves = stopped * (self.selects - value)[:, None]
+        np.add.at(moves, tree.parent[1:], reached[1:] * (value[1:] - value[tree.parent[1:]])[:, None])
+        return np.asarray(moves / reached[0])
+
+    def flips(self, progress: Progress) -> int:
+        """How many rows would get the other decision in some other group, all else being equal."""
+        tree, groups, table = self.tree, self.case.groups, self.case.groups.table
+        protected = [each for each in tree.used if tree.attributes[each].name == groups.column.name]
+        if not protected:
+            return 0
+        asks = tree.attribute == protected[0]
+        exposed = (asks | tree.under(np.flatnonzero(asks)))[self.stops]  # only these rows can change
+        selected, flipped = self.selects[self.stops], np.zeros(len(table), bool)
+        for group, cell in enumerate(groups.typical):
+            progress.check()
+            moved = np.flatnonzero(exposed & ~flipped & (groups.codes != group))
+            column = replace(groups.column, data=np.broadcast_to(cell, len(groups.column.data)))
+            columns = tuple(column if each is groups.column else each for each in table.columns)
+            classes = predict(tree, replace(table, columns=columns, rows=table.rows[moved]))
+            flipped[moved] = (classes == self.case.favourable) != selected[moved]
+        return int(flipped.sum())

@@ -1,0 +1,110 @@
+"""`whyso bias`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from core.errors import UserError
+from core.options import Options
+from core.request import Request
+from core.trees.recipe import AUTO_ROWS
+from tui.commands import declare, output
+from tui.commands.tree import open_study, tree_options
+
+if TYPE_CHECKING:
+    from core.bias.findings import Findings
+
+
+@declare.command("bias", example="whyso bias hiring-unequal --blind")
+@declare.files_argument
+@click.option("--protected", metavar="COL", help="The column of groups, or 'COL>V' to cut a numeric one.")
+@click.option("--favourable", metavar="VALUE", help="The outcome that people want.")
+@click.option("--compare", nargs=2, metavar="A B", help="The two groups. [default: highest and lowest rate]")
+@click.option(
+    "--trees",
+    type=click.IntRange(1, 100_000),
+    metavar="N",
+    help=f"Audit N random trees. [default: 200 under {AUTO_ROWS} training rows]",
+)
+@click.option("--model", metavar="MODEL", help="Audit a saved tree.")
+@click.option("--blind", is_flag=True, help="Compare with trees blind to the column, and to its proxies.")
+@click.option("--proxy", multiple=True, metavar="COL", help="A proxy for --blind. [default: scores from 0.1]")
+@tree_options
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "markdown"]),
+    default="text",
+    help="Markdown is a report to hand in, with --blind and the methods.",
+)
+@declare.json_option
+def bias(
+    files: tuple[str, ...],
+    options: Options,
+    tests: tuple[str, ...],
+    trees: int | None,
+    model: str | None,
+    blind: bool,
+    proxy: tuple[str, ...],
+    form: str,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Measure whom a tree favours, and find the splits that do it."""
+    from core.bias.case import HOLDOUT, TREES, Case
+    from core.bias.findings import investigate
+    from core.trees.model import load_model
+
+    request = Request.of(files, options, tests, **settings)
+    for name, what in (
+        ("protected", "COL, the column of groups"),
+        ("favourable", "VALUE, the wanted outcome"),
+    ):
+        if name not in request.settings:
+            raise UserError(f"{request.title}: give --{name} {what}")
+    if not request.tests and "holdout" not in request.settings:
+        request = request.with_settings(holdout=HOLDOUT)
+    saved = load_model(model) if model else None
+    if saved and not request.options.target:
+        request = request.with_options(target=saved.target)
+    with output.showing_progress() as progress:
+        case = Case.of(open_study(request, progress), request.settings)
+        if case.small and not (trees or saved or "preset" in request.settings):
+            trees = TREES
+            output.note(f"under {AUTO_ROWS} training rows one tree says little, so this audits {TREES}")
+        if saved and case.study.holdout:
+            output.note(
+                f"the model may have been trained on these {case.rows_name}; --test FILE audits others"
+            )
+        findings = investigate(case, saved.tree_for(case.study.training) if saved else None, trees, progress)
+        if blind or proxy or form == "markdown":
+            findings = findings.with_blinding(proxy or None, progress)
+    if as_json:
+        _print_json(findings)
+    else:
+        preset = request.settings.get("preset")
+        _print(
+            findings, form, case.command(preset=preset, trees=trees, model=model, proxy=proxy), bool(saved)
+        )
+
+
+def _print_json(findings: "Findings") -> None:
+    from tui.views.bias_json import findings_json
+
+    if findings.lead.gap.ratio is None:
+        output.note(f"{findings.lead.gap}, so there is no ratio to judge")
+    output.emit_json(findings_json(findings))
+
+
+def _print(findings: "Findings", form: str, command: str, saved: bool) -> None:
+    from core.bias.spread import gain_study
+    from tui.views.bias_document import as_lines, as_markdown
+    from tui.views.bias_report import report
+    from tui.views.trees import recipe_name
+
+    study = gain_study(findings.case.study) if findings.spread else findings.case.study
+    sections = report(findings, "the saved tree" if saved else f"one tree ({recipe_name(study)})")
+    if form == "markdown":
+        output.emit_file(as_markdown(sections, f"{command} --format markdown"))
+    else:
+        output.emit(as_lines(sections, output.width(), methods=False))

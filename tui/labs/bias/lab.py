@@ -1,0 +1,348 @@
+"""The Bias lab: its panes, and its keys."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+
+from core.bias.audit import Audit
+from core.bias.blinding import compare_blind
+from core.bias.case import HOLDOUT, TREES, Case
+from core.bias.findings import Findings, complete
+from core.bias.spread import gain_study, random_tree
+from core.errors import UserError
+from core.progress import Progress
+from core.tables.opening import OpenTable
+from core.trees.tree import Tree
+from tui.growing import Growing
+from tui.lab import stylesheet
+from tui.labs.bias import question
+from tui.labs.bias.auditing import Auditing
+from tui.labs.bias.panes import CausesPane, ProxiesPane, RatesPane, ResultPane, SpreadPane
+from tui.table_lab import TARGET_KEY, TableLab
+from tui.views import bias_report, style
+from tui.views.bias import cause_explained
+from tui.views.bias_document import Section, as_lines, as_markdown
+from tui.views.trees import recipe_name
+from tui.widgets.dialogs import Reader
+from tui.widgets.pane import Pane
+from tui.widgets.share import save_as
+
+TALL = 32
+REWRAPPED_LINES = 150  # a longer reading is laid out once, in the worker
+
+
+class BiasLab(TableLab):
+    NAME = "bias"
+    DEFAULT_CSS = stylesheet(__file__)
+    BINDINGS = [
+        Binding("p", "protected", "protected", tooltip="Choose the protected column"),
+        Binding("f", "favourable", "outcome", tooltip="Choose the favourable outcome"),
+        Binding("c", "compare", "compare", tooltip="Compare: as it is, blind, and blind to the proxies too"),
+        Binding("i", "ignore", "hide", tooltip="Hide the protected column from the tree, or show it again"),
+        Binding("e", "export", "report", tooltip="Export the audit as a Markdown report"),
+        Binding("g", "grow", "many trees", tooltip=f"Grow {TREES} random trees, or stop growing them"),
+        Binding("w", "worst", "worst", tooltip="Make the random tree with the widest gap the open tree"),
+        Binding("u", "undo(True)", "undo", tooltip="Undo the last change to the tree"),
+        Binding("U", "undo(False)", "redo", show=False),
+        Binding("b", "between", "between", tooltip="Choose the two groups that the gap is between"),
+        Binding("T", "test", "test on", tooltip="Choose the test files, or a hold-out"),
+        TARGET_KEY,
+        Binding("escape", "stop", "stop", tooltip="Stop the work under way", show=False),
+    ]
+
+    def compose(self) -> ComposeResult:
+        self.rates, self.causes, self.proxies = RatesPane(), CausesPane(), ProxiesPane()
+        self.spread = SpreadPane()
+        self.growing, self.auditing = Growing(self, self._no_tree), Auditing(self, self._draw)
+        self._worst: tuple[Tree, int] | None = None  # the random tree that `w` grew, and its seed
+        for pane in (self.rates, self.causes, self.proxies):
+            pane.command = self._command
+        self.spread.command = partial(self._command, many=True)
+        yield Horizontal(self.rates, Vertical(self.causes, self.proxies, id="why"), id="audit")
+        yield self.spread
+
+    def on_mount(self) -> None:
+        self.workspace.listen("tree", self._follow)
+
+    def on_resize(self) -> None:
+        self.set_class(self.size.height >= TALL, "tall")
+
+    def shown(self) -> None:
+        super().shown()
+        self._follow()
+
+    def table_changed(self, opened: OpenTable) -> None:
+        self._wait("")
+        self._follow()
+
+    def apply_settings(self, **changes: Any) -> None:
+        self.change_settings(**changes)
+        self._follow()
+
+    def action_protected(self) -> None:
+        if opened := self.workspace.table:
+            question.choose_protected(self, opened)
+
+    def action_favourable(self) -> None:
+        if opened := self.workspace.table:
+            question.choose_favourable(self, opened)
+
+    def action_between(self) -> None:
+        if self.auditing.case is None and "compare" in self._settings:
+            self.apply_settings(compare=None)  # those groups may be what is wrong
+        else:
+            question.choose_pair(self, self._audited()[0])
+
+    def action_test(self) -> None:
+        question.choose_test(self)
+
+    def action_ignore(self) -> None:
+        case, _ = self._audited()
+        name = case.groups.column.name
+        assert self.request
+        ignored = self.request.options.ignore
+        others = tuple(each for each in ignored if each.casefold() != name.casefold())
+        if others == ignored and not case.sees_protected:
+            self.notify(f"The tree cannot see '{name}' as it is.", severity="warning")
+        else:
+            self.open(self.request.with_options(ignore=(*others, name) if others == ignored else others))
+
+    def action_grow(self) -> None:
+        self._audited()
+        if self.running("spread"):
+            self.action_stop()
+        else:
+            self.auditing.grow_many()
+
+    def action_stop(self) -> None:
+        self.cancel("extra")
+        self.cancel("spread")
+        self._draw("spread")
+
+    def action_worst(self) -> None:
+        case, _ = self._audited()
+        if (spread := self.auditing.spread) is None:
+            raise UserError("there are no random trees yet; g grows them")
+        seed = spread.seeds[spread.worst]
+
+        def regrow(study: object, tree: Tree, progress: Progress) -> Tree:
+            self._worst = random_tree(case, seed, progress), seed
+            return self._worst[0]
+
+        self.growing.change(regrow)
+        self.notify(f"The open tree is now the worst one, from seed {seed}. 2 shows it, and u undoes this.")
+
+    def action_undo(self, back: bool) -> None:
+        history = self.workspace.history
+        self.growing.stop()
+        if history and (history.undo() if back else history.redo()):
+            self.growing.moved()
+        else:
+            self.notify(f"Nothing to {'undo' if back else 'redo'}.", severity="warning")
+
+    def action_compare(self) -> None:
+        finish, command = self._findings(), self._command(many=self._leads, blind=True)
+
+        def sections(progress: Progress) -> list[Section]:
+            found = finish(progress)
+            assert found.blinding
+            shown = [bias_report.blinding_section(found.blinding)]
+            if found.blinding.trees:
+                single = compare_blind(found.case, found.audit, found.blinding.proxies, progress)
+                shown.append(bias_report.blinding_section(single, brief=True))
+            return shown
+
+        self._read("Does hiding columns close the gap?", sections, command)
+
+    def action_export(self) -> None:
+        finish, name = self._findings(), f"one tree ({self._tree_name()})"
+        command = self._command(many=self._leads, format="markdown") if self._command() else ""
+        stem = Path(self.caption.split(" ")[0]).name.split(".")[0]
+        self.run(
+            "extra",
+            lambda progress: as_markdown(bias_report.report(finish(progress), name), command),
+            lambda content: save_as(self.shell, f"{stem}-bias.md", lambda: content),
+        )
+
+    @on(Pane.Selected, "#causes")
+    def _go_to_split(self, event: Pane.Selected) -> None:
+        if audit := self.auditing.audit:
+            self.workspace.wanted_node = int(audit.tree.key[audit.causes[event.index]])
+            self.shell.show_lab("tree")
+
+    @on(Pane.Selected, "#proxies")
+    def _mark(self, event: Pane.Selected) -> None:
+        if proxies := self.auditing.proxies:
+            name, marked = proxies.ranked[event.index].column.name, self._marked()
+            self.change_settings(
+                proxy=[n for n in marked if n != name] if name in marked else [*marked, name]
+            )
+            self._draw("marks")
+
+    @on(ResultPane.Opened)
+    def _open_working(self, event: ResultPane.Opened) -> None:
+        state, pane, name = self.auditing, event.pane, self._tree_name()
+        case, audit, proxies, spread, beside = (
+            state.case,
+            state.audit,
+            state.proxies,
+            state.spread,
+            state.reference,
+        )
+        if case is None or audit is None:
+            self.shell.attempt(
+                self.action_favourable if "protected" in self._settings else self.action_protected
+            )
+        elif pane is self.rates:
+            own = partial(bias_report.model_section, case, audit, f"this tree ({name})")
+            self._read("Rates", lambda _: [bias_report.recorded_section(case), own(), bias_report.LIMITS])
+        elif pane is self.causes and pane.selectable:
+            self.ask(
+                Reader("Share of the gap", partial(cause_explained, audit, int(audit.causes[event.index])))
+            )
+        elif pane is self.proxies and proxies and pane.selectable:
+            self._read(
+                "Proxy", lambda _: [bias_report.proxy_section(case, proxies, proxies.ranked[event.index])]
+            )
+        elif pane is self.spread and spread and beside:
+            other = f"one tree ({recipe_name(gain_study(case.study))})"
+            sections = partial(bias_report.spread_sections, case, spread, other, beside.rates)
+            self._read("Many trees", lambda _: sections(), self._command(many=True))
+        elif pane is self.spread and not self.running("spread"):
+            state.grow_many()
+
+    @property
+    def _settings(self) -> dict[str, Any]:
+        return dict(self.request.settings) if self.request else {}
+
+    @property
+    def _leads(self) -> bool:
+        """Whether the comparison and the report are of many trees."""
+        return self.auditing.case is not None and self.auditing.case.small
+
+    def _follow(self) -> None:
+        """Take the next step towards an audit of the open tree."""
+        opened, workspace = self.workspace.table, self.workspace
+        if not self.display or opened is None or self.shell.jobs.running(self.opening_job):
+            return
+        self.request, sample = workspace.table_request, opened.request.sample
+        if "table" not in workspace.session.requests and not (sample and sample.lab == self.NAME):
+            self.open(workspace.sample(self.NAME))
+        elif opened.problem:
+            self._wait(f"{opened.problem}. Press t to choose the target.", style.WARNING)
+        elif "protected" not in self._settings:
+            self._wait(
+                "Press p to choose the protected column, such as gender or age, or o to open a sample."
+            )
+        elif "favourable" not in self._settings:
+            self._wait("Press f to choose the favourable outcome.")
+        else:
+            self._audit_when_grown()
+
+    def _audit_when_grown(self) -> None:
+        self.growing.ensure()
+        history = self.workspace.history
+        if (
+            history
+            and history.study.test is None
+            and not any(version.edited for version in (history.now, *history.past, *history.future))
+        ):
+            self.apply_settings(holdout=HOLDOUT)
+        elif history and not self.growing.busy:
+            self.auditing.follow(history, self._settings)
+        elif history is None or self.auditing.case is None or self.auditing.case.study is not history.study:
+            self._wait("Growing the tree…")
+
+    def _wait(self, message: str, colour: str = "") -> None:
+        self.auditing.clear()
+        self._draw("all")
+        self.rates.blank(message, colour)
+
+    def _no_tree(self, error: UserError) -> None:
+        self._wait(str(error), style.BAD)
+
+    def _draw(self, part: str) -> None:
+        state = self.auditing
+        case, audit, failure = state.case, state.audit, state.failures.get(part)
+        if part == "all":
+            self.rates.blank("Auditing…")
+            self.causes.blank("The splits that make the gap will be listed here.")
+            self.proxies.blank("The columns that give the protected one away will be listed here.")
+        elif failure:
+            message = (
+                f"{failure}. Press p, f, b or T to change what is audited." if part == "audit" else failure
+            )
+            {"audit": self.rates, "proxies": self.proxies, "spread": self.spread}[part].blank(
+                str(message), style.BAD
+            )
+        elif case and audit and part == "audit":
+            self.rates.present(case, audit, state.before, "This tree")
+            self.causes.present(audit, self._tree_name())
+        elif case and state.proxies and part in ("proxies", "marks"):
+            self.proxies.present(case, state.proxies, self._marked(), 0 if part == "proxies" else None)
+        if part in ("all", "audit", "spread") and "spread" not in state.failures:
+            self._draw_spread()
+
+    def _draw_spread(self) -> None:
+        state = self.auditing
+        self.set_class(state.spread is not None or self.running("spread"), "many")
+        self.set_class(self._leads, "leads")
+        if state.case and state.spread and state.reference and state.audit:
+            trees = [("▲", gain_study(state.case.study).recipe.preset + " tree", state.reference.rates)]
+            if state.audit.rates != state.reference.rates:
+                trees.append(("◆", "this tree", state.audit.rates))
+            self.spread.present(state.spread, trees)
+        elif self.running("spread"):
+            self.spread.blank("Growing…")
+        else:
+            self.spread.blank(f"g grows {TREES} random trees, to show how much of a gap comes from the data.")
+
+    def _audited(self) -> tuple[Case, Audit]:
+        if self.auditing.case is None or self.auditing.audit is None:
+            raise UserError("there is no audit yet; p and f choose what to audit")
+        return self.auditing.case, self.auditing.audit
+
+    def _marked(self) -> tuple[str, ...]:
+        proxies = self.auditing.proxies
+        if proxies is None or (chosen := self._settings.get("proxy")) is None:
+            return proxies.marked() if proxies else ()
+        return tuple(proxy.column.name for proxy in proxies.ranked if proxy.column.name in chosen)
+
+    def _findings(self) -> Callable[[Progress], Findings]:
+        """The work that completes what is on screen."""
+        (case, audit), state = self._audited(), self.auditing
+        marked = self._marked() if state.proxies else None
+        return partial(complete, case, audit, state.proxies, state.spread, marked)
+
+    def _tree_name(self) -> str:
+        history = self.workspace.history
+        if history is None:
+            return ""
+        if self._worst and self._worst[0] is history.tree:
+            return f"random, seed {self._worst[1]}"
+        state = ", by hand" if history.now.edited else "" if history.as_recipe else ", unfinished"
+        return recipe_name(history.study) + state
+
+    def _command(self, many: bool = False, **more: Any) -> str:
+        """No command grows a tree that was changed by hand."""
+        case, history = self.auditing.case, self.workspace.history
+        if case is None or history is None or not (many or history.as_recipe):
+            return ""
+        which = {"trees": TREES} if many else {"preset": case.study.recipe.preset} if case.small else {}
+        return case.command(**which, **more, proxy=self._settings.get("proxy") if more else None)
+
+    def _read(self, title: str, sections: Callable[[Progress], Sequence[Section]], command: str = "") -> None:
+        width = min(self.size.width * 94 // 100, 130) - 4
+
+        def work(progress: Progress) -> Any:
+            found = sections(progress)
+            ready = as_lines(found, width)
+            return partial(as_lines, found) if len(ready) < REWRAPPED_LINES else lambda width: ready
+
+        self.run("extra", work, lambda lines: self.ask(Reader(title, lines, command=command)))

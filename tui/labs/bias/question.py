@@ -1,0 +1,108 @@
+"""The dialogs that say what to audit."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from core.bias.case import Case
+from core.errors import UserError, plural
+from core.tables.conditions import threshold_of
+from core.tables.kinds import FEW_NUMBERS
+from core.tables.opening import OpenTable
+from core.tables.table import Column, Table
+from tui.widgets.dialogs import Choice, Chooser, Prompt
+from tui.widgets.picker import FilePicker
+
+if TYPE_CHECKING:
+    from tui.labs.bias.lab import BiasLab
+
+GLANCE_ROWS = 20_000
+
+
+def choose_protected(lab: "BiasLab", opened: OpenTable) -> None:
+    """Of the file's columns, and those that only the test files have."""
+    target = opened.require_examples().target.column.name
+    places = {c.name: (c, t) for t in (opened.test, opened.table) if t is not None for c in t.columns}
+    choices = [
+        Choice((column, table), name, _about(column) + " · in the test files" * (table is opened.test))
+        for name, (column, table) in sorted(places.items(), key=lambda each: each[1][0].kind != "nominal")
+        if name != target
+    ]
+
+    def chosen(protected: str) -> None:
+        lab.apply_settings(protected=protected, compare=None, proxy=None)
+        if lab.request and "favourable" not in lab.request.settings:
+            choose_favourable(lab, opened)
+
+    def cut(column: Column, table: Table) -> None:
+        values = column.data[table.rows[:: max(len(table) // GLANCE_ROWS, 1)]]
+        values = np.sort(values[~np.isnan(values)])
+        if not column.ordered or (distinct := len(np.unique(values))) <= 2:
+            chosen(column.name)
+            return
+
+        def parse(typed: str) -> str:
+            if not typed and distinct > FEW_NUMBERS:
+                raise UserError("type a number")
+            return f"{column.name}>{column.show(threshold_of(column, typed))}" if typed else column.name
+
+        hint = "Rows above this value form one group, and the rest another."
+        hint += " Leave it empty for a group a value." * (distinct <= FEW_NUMBERS)
+        median = column.show(float(values[(len(values) - 1) // 2]))
+        lab.ask(Prompt(f"Cut '{column.name}' at", parse, value=median, hint=hint), chosen)
+
+    lab.ask(Chooser("Which column is protected?", choices), lambda place: cut(*place))
+
+
+def choose_favourable(lab: "BiasLab", opened: OpenTable) -> None:
+    examples = opened.require_examples()
+    counts = zip(examples.target.labels, np.bincount(examples.classes).tolist(), strict=True)
+    choices = [Choice(label, label, plural(count, "row")) for label, count in counts]
+    lab.ask(
+        Chooser(f"Which outcome of '{examples.target.name}' is favourable?", choices),
+        lambda label: lab.apply_settings(favourable=label),
+    )
+
+
+def choose_pair(lab: "BiasLab", case: Case) -> None:
+    sizes = zip(case.groups.names, case.sizes.sum(axis=1).tolist(), strict=True)
+    groups = [Choice((name,), name, plural(rows, "row")) for name, rows in sizes]
+
+    def then(first: tuple[str, ...]) -> None:
+        if not first:
+            lab.apply_settings(compare=None)
+            return
+        lab.ask(
+            Chooser(f"Compare '{first[0]}' with", [each for each in groups if each.value != first]),
+            lambda second: lab.apply_settings(compare=[*first, *second]),
+        )
+
+    extremes: Choice[tuple[str, ...]] = Choice((), "highest and lowest", "whichever groups have those rates")
+    lab.ask(Chooser("Compare which groups?", [extremes, *groups]), then)
+
+
+def choose_test(lab: "BiasLab") -> None:
+    if (request := lab.request) is None:
+        return
+
+    def use(tests: tuple[str, ...]) -> None:
+        lab.open(replace(request.with_settings(holdout=None, compare=None), tests=tests))
+
+    def pick(kept: tuple[str, ...]) -> None:
+        picker = FilePicker(lab.shell.jobs, lab.NAME, title="Test file", tests=True)
+        lab.ask(picker, lambda picked: use((*kept, *picked[1].files)))
+
+    steps = [
+        Choice(lambda: pick(()), "a test file", "its target may be empty"),
+        Choice(lambda: pick(request.tests), "one more test file", "stacked on the others"),
+        Choice(lambda: use(()), "a hold-out", "30% of the rows; the tree grows on the others"),
+    ]
+    if request.tests:
+        lab.ask(Chooser("Audit the tree on", steps), lambda step: step())
+    else:
+        pick(())
+
+
+def _about(column: Column) -> str:
+    return ", ".join(column.values[:4]) + ", …" * (len(column.values) > 4) or column.kind
