@@ -73,8 +73,10 @@ class Decisions:
         protected = [each for each in tree.used if tree.attributes[each].name == groups.column.name]
         if not protected:
             return 0
-        asks = tree.attribute == protected[0]
-        exposed = (asks | tree.under(np.flatnonzero(asks)))[self.stops]  # only these rows can change
+        asked = tree.attribute == protected[0]
+        for nodes in tree.levels[1:]:
+            asked[nodes] |= asked[tree.parent[nodes]]
+        exposed = asked[self.stops]  # only rows that were asked their group can change
         selected, flipped = self.selects[self.stops], np.zeros(len(table), bool)
         for group, cell in enumerate(groups.typical):
             progress.check()

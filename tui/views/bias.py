@@ -133,7 +133,7 @@ def cause_working(audit: Audit, node: int, width: int, most: int) -> list[Text]:
 def cause_explained(audit: Audit, node: int, width: int) -> list[Text]:
     share = towards(float(audit.shares[node]), audit.gap.between)
     return [
-        *wrap(f"Where: {describe(path_to(audit.tree, node))}", width, 2),
+        *wrap(f"Where: {describe(path_to(audit.tree, node)) if node else 'the root'}", width, 2),
         line(),
         *cause_working(audit, node, width, 200),
         line(),

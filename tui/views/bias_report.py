@@ -106,7 +106,10 @@ def spread_sections(case: Case, spread: Spread, tree_name: str, tree_rates: Rate
 def causes_section(audit: Audit) -> Section:
     tree = audit.tree
     largest = [
-        ((tree.column(node).name, describe(path_to(tree, node))), float(audit.shares[node]))
+        (
+            (tree.column(node).name, describe(path_to(tree, node)) if node else "the root"),
+            float(audit.shares[node]),
+        )
         for node in audit.causes[:MOST_ROWS].tolist()
     ]
     return Section(

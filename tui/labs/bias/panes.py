@@ -64,7 +64,7 @@ class RatesPane(ResultPane):
                 accuracy = "" if before.accuracy is None else f", accuracy {percent(before.accuracy)}"
                 own += wrap((was + accuracy, style.ACCENT), width)
             if case.study.test is None:
-                seen = "No rows are held out, to keep your hand-grown tree, so these flatter it. T adds a test file."
+                seen = "Your hand-grown tree has seen these rows, so they flatter it. T adds a test file."
                 own += wrap((seen, style.WARNING), width)
             shown = [*recorded, *gap, *own]
             errors = [*gap, *error_lines(audit.gap, width)] if case.labelled else []

@@ -1,0 +1,61 @@
+"""Auditing a grown tree on a million rows, beside scikit-learn and Fairlearn."""
+
+from tests.benchmarks.harness import Case
+
+TRAINING, AUDITED, WIDTH = 50_000, 1_000_000, 20
+
+
+def applicants(rows, seed):
+    """The first column is the group, which tilts the second and the outcome."""
+    import numpy as np
+
+    chance = np.random.default_rng(seed)
+    cells = chance.normal(size=(WIDTH, rows)).astype(np.float32).astype(np.float64)
+    cells[0] = cells[0] > 0
+    cells[1] += cells[0]
+    return cells, cells[0] + cells[1] + cells[2] * cells[3] + chance.normal(size=rows) > 1
+
+
+def ours(inputs):
+    """Causes and the flip rate too, which the peer does not give."""
+    import numpy as np
+
+    from core.bias import case
+    from core.bias.audit import audit
+    from core.request import Request
+    from core.tables.examples import examples_of
+    from core.tables.opening import OpenTable
+    from core.tables.table import Column, Table
+    from core.trees.study import Study
+
+    def table(cells, hired):
+        columns = [Column(f"x{i}", "numeric", each) for i, each in enumerate(cells)]
+        target = Column("hired", "nominal", hired.astype(np.int32), ("no", "yes"))
+        return Table("applicants", (*columns, target), np.arange(len(hired)))
+
+    training, test = table(*applicants(TRAINING, 0)), table(*applicants(AUDITED, 1))
+    request = Request.of(["applicants"], preset="id3", protected="x0", favourable="yes")
+    opened = OpenTable(request, training, test, examples_of(training), None)
+    tree = Study.of(opened).fit()
+    return lambda: audit(case.Case.of(Study.of(opened), request.settings), tree).gap.size
+
+
+def fairlearn(inputs):
+    from fairlearn.metrics import MetricFrame, false_positive_rate, selection_rate, true_positive_rate
+    from sklearn.tree import DecisionTreeClassifier
+
+    (seen, labels), (cells, hired) = applicants(TRAINING, 0), applicants(AUDITED, 1)
+    tree = DecisionTreeClassifier(criterion="entropy", random_state=0).fit(seen.T, labels * 1)
+    metrics = {"rate": selection_rate, "tpr": true_positive_rate, "fpr": false_positive_rate}
+
+    def work():
+        decided = tree.predict(cells.T)
+        frame = MetricFrame(metrics=metrics, y_true=hired * 1, y_pred=decided, sensitive_features=cells[0])
+        return float(frame.difference()["rate"])
+
+    return work
+
+
+CASES = [
+    Case("Audit of a grown tree, 1M rows", "Fairlearn", 2, ours, fairlearn, lambda a, b: abs(a - b) < 0.01),
+]

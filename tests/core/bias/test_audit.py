@@ -1,0 +1,108 @@
+"""Causes and flips, against a reference that walks one row at a time."""
+
+from collections import defaultdict
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.bias.audit import audit
+from core.bias.spread import grow_spread, random_tree
+from core.progress import Cancelled, Progress
+from core.trees.conditions import branch
+from tui.views.bias import cause_working
+
+ROW = st.tuples(
+    st.sampled_from(["a", "b", "c", "?"]),
+    st.sampled_from(["u", "v", "w", "?"]),
+    st.sampled_from(["1", "2", "3", "?"]),
+    st.sampled_from(["yes", "no", "maybe"]),
+)
+
+
+@pytest.fixture(scope="module")
+def drawn_case(case_of, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("drawn")
+
+    def make(training, test):
+        for name, rows in (("training.csv", training), ("test.csv", test)):
+            lines = ["g,word,number,y", "a,u,1,yes", "b,v,2,no", *map(",".join, rows)]
+            (folder / name).write_text("\n".join(lines))
+        return case_of(folder / "training.csv", [folder / "test.csv"], protected="g", favourable="yes")
+
+    return make
+
+
+def walk(tree, cells):
+    path = [0]
+    while tree.attribute[path[-1]] >= 0:
+        value = cells[tree.column(path[-1]).name]
+        following = [child for child in tree.children(path[-1]) if branch(tree, child).holds(value)]
+        if not following:
+            break
+        path += following
+    return path
+
+
+def cells_of(table, row):
+    return {c.name: np.nan if c.missing()[row] else c.data[row] for c in table.columns}
+
+
+@given(st.lists(ROW, max_size=25), st.lists(ROW, max_size=25), st.integers(0, 9))
+def test_shares_and_flips_are_as_defined(drawn_case, training, test, seed):
+    case = drawn_case(training, test)
+    tree, table = random_tree(case, seed, Progress()), case.groups.table
+    found, rows = audit(case, tree), [cells_of(table, row) for row in table.rows]
+    paths = [walk(tree, cells) for cells in rows]
+    decisions = [tree.label(path[-1]) == "yes" for path in paths]
+    reaching = defaultdict(list)
+    for path, decision in zip(paths, decisions, strict=True):
+        for node in path:
+            reaching[node].append(decision)
+
+    shares = np.zeros(len(tree))
+    for group, sign in ((found.gap.first, 1), (found.gap.second, -1)):
+        for path, decision, code in zip(paths, decisions, case.groups.codes, strict=True):
+            if case.groups.names[code] == group.name:
+                shares[path] += sign * np.diff([*(np.mean(reaching[n]) for n in path), decision]) / group.rows
+    assert found.shares == pytest.approx(shares)
+    assert found.shares[found.causes].sum() == pytest.approx(found.gap.size)
+    assert (np.diff(found.shares[found.causes]) <= 1e-9).all()
+
+    flipped = [
+        any((tree.label(walk(tree, cells | {"g": other["g"]})[-1]) == "yes") != decision for other in rows)
+        for cells, decision in zip(rows, decisions, strict=True)
+    ]
+    assert found.flip_rate == pytest.approx(np.mean(flipped))
+
+    for node in found.causes[:2].tolist():
+        added = [
+            float(each.plain.split()[-1].replace("−", "-")) for each in cause_working(found, node, 99, 2)[1:]
+        ]
+        assert sum(added) == pytest.approx(100 * shares[node], abs=0.16)
+
+
+def test_a_row_that_crosses_a_cut_takes_the_other_groups_median(case_of, write):
+    file = write("age,y\n" + "".join(f"{age},{'yes' if age <= 45 else 'no'}\n" for age in range(21, 61)))
+    case = case_of(file, [file], options={"numeric": ("age",)}, protected="age>40", favourable="yes")
+    assert case.groups.typical.tolist() == [30, 50]
+    assert audit(case, case.study.fit()).flip_rate == 35 / 40  # those from 41 to 45 are selected either way
+
+
+def test_the_spread_is_the_mean_of_its_trees(case_of):
+    case, glimpses = case_of("hiring-correlated", seed=2, compare=("female", "male")), []
+    spread = grow_spread(case, 5, Progress(), glimpses.append)
+    each = [audit(case, random_tree(case, seed, Progress())) for seed in range(10, 15)]
+    assert spread.gaps == pytest.approx([one.gap.size for one in each])
+    assert spread.gap.size == pytest.approx(spread.gaps.mean())
+    assert spread.accuracy == pytest.approx(np.mean([one.accuracy for one in each]))
+    assert sum(share for _, share in spread.causes) == pytest.approx(spread.gap.size)
+    assert spread.gaps[spread.worst] == spread.gaps.min() < 0
+    assert len(glimpses[0]) == 1
+
+
+def test_the_spread_stops_when_cancelled(case_of):
+    progress = Progress()
+    with pytest.raises(Cancelled):
+        grow_spread(case_of("hiring-equal"), 100_000, progress, lambda _: progress.cancel())

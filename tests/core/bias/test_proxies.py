@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.bias.audit import audit
+from core.bias.blinding import compare_blind
+from core.bias.proxies import chance_gain, find_proxies
+from core.progress import Progress
+
+
+@given(st.integers(2, 3000), st.integers(1, 12), st.integers(1, 5), st.integers(0, 99))
+def test_chance_gain_is_scikit_learns_expected_mutual_information(rows, parts, groups, seed):
+    from sklearn.metrics.cluster import contingency_matrix, expected_mutual_information
+
+    chance = np.random.default_rng(seed)
+    a, b = (chance.choice(n, rows, p=chance.dirichlet(np.ones(n))) for n in (parts, groups))
+    expected = expected_mutual_information(contingency_matrix(a, b), rows) / np.log(2)
+    assert chance_gain(np.bincount(a), np.bincount(b)) == pytest.approx(expected, rel=0.01, abs=1e-9)
+
+
+def test_a_copy_scores_one_and_a_column_of_many_values_gains_nothing_by_them(case_of, write):
+    rows = [
+        f"{'ab'[i % 2]},{'xy'[i % 2]},{i % 2 * 100 + i},n{i},k,{'yes' if i % 3 else 'no'}" for i in range(60)
+    ]
+    file = write("g,copy,height,name,same,y\n" + "\n".join(rows))
+    case = case_of(file, options={"nominal": ("name",)}, protected="g", favourable="yes", holdout=0.3)
+    found = find_proxies(case, Progress())
+    scores = {proxy.gain.test: proxy.score for proxy in found.ranked}
+    assert scores == pytest.approx({"copy": 1, "height <= 58": 1, "name": 0, "same": 0})
+    assert (found.marked(), found.marked(["SAME"])) == (("copy", "height"), ("same",))
+
+
+def test_only_hiding_the_proxies_closes_the_correlated_gap(case_of):
+    case = case_of("hiring-correlated")
+    marked = find_proxies(case, Progress()).marked()
+    blinding = compare_blind(case, audit(case, case.study.fit()), marked, Progress())
+    assert marked == ("leadership", "last_job")
+    assert [each.gap.size for each in blinding.variants] == [0.16, 0.16, 0]
+
+
+def test_without_true_outcomes_accuracy_comes_from_folds(case_of, write):
+    training = write("g,x,y\n" + "a,u,yes\nb,u,no\n" * 10)
+    case = case_of(training, [write("g,x\na,u\nb,u\n", "test.csv")], protected="g", favourable="yes")
+    blinding = compare_blind(case, audit(case, case.study.fit()), ["x"], Progress())
+    assert blinding.folded
+    assert [(each.gap.size, each.accuracy) for each in blinding.variants] == [(1, 1), (0, 0.5), (0, 0.5)]

@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+
+from core.bias.audit import audit
+from core.bias.headline import headline
+from core.bias.rates import Rates
+from core.trees.predict import predict
+
+
+def rates(pair=None, **groups):
+    """Each group is (selected, rows)."""
+    selected, rows = (np.array([[each[i], 0, 0] for each in groups.values()]) for i in (0, 1))
+    return Rates.of([*groups], rows, selected, pair)
+
+
+def test_the_headline_is_between_the_highest_and_the_lowest_rate():
+    gap = rates(a=(5, 10), b=(9, 10), c=(2, 10)).gap
+    assert (gap.between, gap.size, float(gap.ratio)) == (("b", "c"), 0.7, 2 / 9)
+    assert str(gap) == "gap 70.0 points towards b"
+
+
+def test_a_chosen_pair_keeps_its_order_and_the_gap_its_sign():
+    gap = rates(("c", "a"), a=(5, 10), b=(9, 10), c=(2, 10)).gap
+    assert (gap.between, gap.size, float(gap.ratio)) == (("c", "a"), -0.3, 0.4)
+    assert str(gap) == "gap 30.0 points towards a"
+
+
+@pytest.mark.parametrize(("low", "flagged"), [((3, 5), False), ((5999, 10_000), True)])
+def test_four_fifths_is_compared_exactly(low, flagged):
+    assert rates(a=low, b=(750, 1000)).between(("a", "b")).flagged is flagged
+
+
+def test_small_groups_set_the_headline_only_if_there_are_not_two_others():
+    found = rates(a=(250, 500), b=(240, 500), few=(4, 4), rare=(0, 19))
+    assert [group.small for group in found.groups] == [False, False, True, True]
+    assert found.gap.between == ("a", "b")
+    assert rates(a=(250, 500), few=(4, 4)).gap.between == ("few", "a")
+
+
+def test_nobody_selected_has_no_ratio_and_one_group_no_gap():
+    gap = rates(a=(0, 10), b=(0, 10)).gap
+    assert (gap.ratio, gap.flagged, str(gap)) == (None, False, "nobody selected in a or b")
+    assert rates(a=(3, 10)).gap is None
+
+
+def test_the_gap_interval_is_newcombes():
+    """His 1998 paper's first example, by the score method."""
+    assert rates(a=(56, 70), b=(48, 80)).gap.interval == pytest.approx((0.0524, 0.3339), abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rates_ratio_and_error_rates_equal_fairlearns(case_of, write, seed):
+    from fairlearn import metrics
+
+    chance = np.random.default_rng(seed)
+    group, skill = chance.integers(0, 3, 400), chance.integers(0, 6, 400)
+    hired = skill + group + chance.integers(0, 4, 400) > 5
+    text = "group,skill,hired\n" + "".join(
+        f"g{g},{s},{h}\n" for g, s, h in zip(group, skill, hired, strict=True)
+    )
+    case = case_of(write(text), protected="group", favourable="true", holdout=0.5, preset="id3")
+    tree, rows = case.study.fit(), case.study.test.rows
+    found, decided = audit(case, tree), predict(tree, case.study.test) == case.favourable
+    data = {"y_true": hired[rows] * 1, "y_pred": decided * 1, "sensitive_features": group[rows]}
+    names = ("selection_rate", "true_positive_rate", "false_positive_rate")
+    theirs = metrics.MetricFrame(metrics={name: getattr(metrics, name) for name in names}, **data).by_group
+    for each in found.rates.groups:
+        ours = [float(each.rate), each.true_positive_rate, each.false_positive_rate]
+        assert ours == pytest.approx(theirs.loc[int(each.name[1])].tolist())
+    assert found.gap.size == pytest.approx(metrics.demographic_parity_difference(**data))
+    assert float(found.gap.ratio) == pytest.approx(metrics.demographic_parity_ratio(**data))
+    recorded = metrics.demographic_parity_ratio(hired * 1, hired * 1, sensitive_features=group)
+    assert float(case.recorded.gap.ratio) == pytest.approx(recorded)
+
+
+def test_error_rates_use_only_rows_with_a_true_outcome(case_of, write):
+    training = write("g,x,y\n" + "a,u,yes\nb,v,no\n" * 3)
+    test = write("g,x,y\na,u,yes\na,u,\nb,v,no\nb,v,\n", "test.csv")
+    case = case_of(training, [test], protected="g", favourable="yes")
+    found = audit(case, case.study.fit())
+    errors = [(each.rows, each.true_positive_rate, each.false_positive_rate) for each in found.rates.groups]
+    assert (errors, found.accuracy) == ([(2, 1.0, None), (2, None, 0.0)], 1.0)
+
+
+def test_the_headline_for_the_tree_lab(case_of):
+    study = case_of("hiring-unequal").study
+    tree, settings = study.fit(), study.opened.request.settings
+    assert headline(study, tree, settings) == "gap 53.0 points towards Male"
+    assert headline(study, tree, {}) is None

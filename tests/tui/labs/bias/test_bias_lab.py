@@ -1,0 +1,160 @@
+import json
+import random
+import shlex
+
+import pytest
+
+from core.workspace import last_session
+from tests.tui.driving import SIZES, after, make_app, using
+from tui.app import WhysoApp
+
+AGES = "age,team,y\n" + "".join(
+    f"{20 + i % 41},{'[/]' if i % 41 < 12 else 'uv'[i % 2]},{'yes' if i % 41 < 15 or i % 7 == 0 else 'no'}\n"
+    for i in range(300)
+)
+ASKED = {"lab": "bias", "protected": "age>40", "favourable": "yes"}
+
+
+async def open_sample(user, name):
+    await user.press("o")
+    await user.type(name)
+    await user.press("enter")
+
+
+def shows(user, *texts):
+    for text in texts:
+        assert text in user.screen, user.screen
+
+
+async def test_the_walk_through(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with using(lab="bias") as user:
+        shows(
+            user, "hiring-unequal", "27 of 40", "9 of 40", "gap 45.0 points", "gap 53.0 points towards Male"
+        )
+        shows(user, "flip rate 53.0% · accuracy 68.5%", "mean gap 29.4 points", "200 favour Male")
+        await user.press("enter")
+        shows(user, "true pos.")
+        await user.press("escape", "tab", "space")
+        shows(user, "Where: grades = A", "share of the gap is 22.0 points")
+        await user.press("escape", "enter")
+        assert user.app.lab.NAME == "tree"
+        await user.press("x")
+        shows(user, "gap 31.0 points towards Male")
+        await user.press("3")
+        shows(user, "gap 31.0 points towards Male", "before: 53.0 points", "◆ this tree +31.0")
+        await user.press("u", "w")
+        shows(user, "gap 67.0 points towards Male")
+        await user.press("u", "i")
+        shows(user, "gap 0.0 points", "flip rate 0.0%", "the tree cannot see gender")
+
+        await open_sample(user, "hiring-equal")
+        shows(user, "18 of 40", "gap 12.0 points towards Female", "mean gap 0.")
+
+        await open_sample(user, "hiring-correlated")
+        shows(
+            user, "mean gap 16.6 points towards Male", "flip rate 0.0%", "● leadership", "0.68", "● last_job"
+        )
+        await user.press("c")
+        shows(user, "+16.6  +16.6", "+0.0", "71.5%", "76.5%")
+        await user.press("escape", "tab", "down", "space", "c")
+        shows(user, "+11.6")
+        await user.press("escape", "space", "e", "enter")
+    assert "| gap, in points | +16.6 | +16.6 | +0.0 |" in (tmp_path / "hiring-correlated-bias.md").read_text()
+
+
+async def test_asking_about_a_table_and_resuming(write, whyso):
+    async with using(write(AGES), lab="bias") as user:
+        shows(user, "Press p")
+        await user.press("p", "a", "enter")
+        shows(user, "Cut 'age' at")
+        await user.press("backspace", "backspace", "4", "0", "enter", "enter")
+        shows(user, "y = yes by age>40", "90 held-out rows", "towards <=40", "g grows 200")
+        await user.press("b", "down", "down", "enter", "enter", "tab", "tab", "space")
+        lab = user.app.lab
+        command, gap, screen = lab.rates.command(), lab.auditing.audit.gap, user.screen
+        await user.press("q")
+    printed = json.loads(whyso(*shlex.split(command)[1:], "--json"))["model"]
+    assert (printed["between"], printed["gap"]) == ([">40", "<=40"], gap.size)
+    async with using(app=WhysoApp(last_session())) as user:
+        await user.press("tab", "tab")
+        assert user.screen == screen
+
+
+async def test_a_hand_grown_tree_is_kept_and_audited_on_its_own_rows(write):
+    async with using(write(AGES), **ASKED | {"lab": "tree", "preset": "id3"}) as user:
+        await user.press("down", "down", "x")
+        history = user.app.workspace.history
+        assert history.now.edited
+        await user.press("3")
+        assert user.app.workspace.history is history
+        shows(user, "300 training rows", "hand-grown tree has seen", "by hand")
+        assert user.app.lab.rates.command() == ""
+
+
+async def test_many_trees_on_a_larger_table_wait_for_a_key(write):
+    async with using(write(AGES), **ASKED, holdout=0.6, max_depth=2) as user:
+        await user.press("w")
+        shows(user, "g grows them")
+        await user.press("escape", "g")
+        shows(user, "200 random trees", "▲ auto tree")
+        await user.press("w")
+        state = user.app.lab.auditing
+        assert state.audit.gap.size == pytest.approx(abs(state.spread.gaps).max())
+
+
+async def test_the_lab_opens_its_sample_unless_a_table_was_chosen():
+    async with using() as user:
+        await user.press("3")
+        shows(user, "hiring-unequal", "gap 53.0")
+    async with using("vegetables") as user:
+        await user.press("3")
+        shows(user, "vegetables", "Press p")
+
+
+async def test_a_test_file_replaces_the_hold_out(write):
+    test = write("age,team,y\n" + "22,u,\n55,v,\n" * 5, "new.csv")
+    async with using(write(AGES), **ASKED) as user:
+        await user.press("T")
+        user.app.screen.field.value = str(test)
+        await user.press("enter")
+        shows(user, "10 test rows")
+        assert "accuracy" not in user.screen
+
+
+@pytest.mark.parametrize(
+    ("how", "message"),
+    [
+        ({"options": {"where": ("age<=40",)}}, "group,"),
+        ({"favourable": "hired"}, "no outcome"),
+        ({"max_depth": 0}, "nobody selected"),
+    ],
+)
+async def test_what_cannot_be_judged_gets_a_message(write, how, message):
+    async with using(write(AGES), size=(160, 30), **ASKED | how) as user:
+        shows(user, message)
+        assert user.screen.count("four fifths") == ("max_depth" in how)  # only of the recorded decisions
+
+
+async def test_random_keys_and_sizes_never_crash_it(write):
+    chance = random.Random(0)
+    keys = [*"pfcibuUw", "tab", "tab", "enter", "enter", "space", "down", "escape", "escape"]
+    async with using(write(AGES), **ASKED) as user:
+        for size in [(10, 3), (200, 60), (45, 14), (80, 24)]:
+            await user.pilot.resize_terminal(*size)
+            await user.press(*chance.choices(keys, k=10))
+        assert user.app.is_running
+
+
+JOURNEYS = {
+    "unequal": ("hiring-unequal", ()),
+    "worst": ("hiring-equal", ("w", "tab", "down")),
+    "compare": ("hiring-correlated", ("c",)),
+}
+
+
+@pytest.mark.parametrize("size", SIZES, ids=lambda size: f"{size[0]}x{size[1]}")
+@pytest.mark.parametrize("journey", JOURNEYS)
+def test_snapshot(snap_compare, journey, size):
+    sample, keys = JOURNEYS[journey]
+    assert snap_compare(make_app(sample, lab="bias"), terminal_size=size, run_before=after(*keys))
