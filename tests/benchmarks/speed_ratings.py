@@ -5,9 +5,11 @@ import statistics
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
-from tests.benchmarks.harness import Case, Inputs, Skip, prepare
+from tests.benchmarks.harness import Case, Skip
 
 EDITS = (1.0, 5.0)
 
@@ -152,12 +154,12 @@ def time_size(path):
 
 def main():
     """`--huge` adds 25 million ratings."""
-    sizes = [(300_000, 25_000, 100_000, 20_000), (27_000_000, 162_000, 60_000, 20_000)]
+    sizes = [(300_000, 25_000, 100_000, 20_000), (28_000_000, 162_000, 60_000, 20_000)]
     with tempfile.TemporaryDirectory() as scratch:
         for size in sizes[: 1 + ("--huge" in sys.argv)]:
             path = Path(scratch, "ratings.csv")
-            maker = Case("", "", 0, None, None, None, lambda _: write_ratings(path, *size))  # noqa: B023
-            prepare(maker, Inputs(path.parent, None))
+            with ProcessPoolExecutor(1, get_context("spawn")) as maker:  # its memory is not ours
+                maker.submit(write_ratings, path, *size).result()
             time_size(path)
 
 
