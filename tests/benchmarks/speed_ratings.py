@@ -154,7 +154,7 @@ def time_size(path):
 
 def main():
     """`--huge` adds 25 million ratings."""
-    sizes = [(300_000, 25_000, 100_000, 20_000), (28_000_000, 162_000, 60_000, 20_000)]
+    sizes = [(300_000, 25_000, 100_000, 20_000), (28_800_000, 162_000, 60_000, 20_000)]
     with tempfile.TemporaryDirectory() as scratch:
         for size in sizes[: 1 + ("--huge" in sys.argv)]:
             path = Path(scratch, "ratings.csv")
