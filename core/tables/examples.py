@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Ints, first_seen
+from core.arrays import Array, Ints, first_seen
 from core.errors import UserError, listing, plural
 from core.tables.conditions import split_cut, threshold_of
 from core.tables.kinds import FEW_NUMBERS
 from core.tables.table import Column, Table
 
 MOST_CLASSES = 1000
+CLASS_NAMES = ("class", "label", "target")
 
 
 class NeedsTarget(UserError):
@@ -64,7 +65,7 @@ def categorise(table: Table, name: str, option: str = "--target") -> Categories:
         labels = [f"{'>' if key else '<='}{column.show(above)}" for key in seen]
     elif not column.ordered:
         labels = [column.values[code] for code in seen]
-    elif len(seen) <= FEW_NUMBERS:
+    elif len(seen) <= FEW_NUMBERS or _numbers_classes(column, seen):
         labels = [column.labels.get(value) or column.show(value) for value in seen.tolist()]
     else:
         example = f"{column.name}>{column.show(float(np.sort(seen)[len(seen) // 2]))}"
@@ -106,6 +107,13 @@ def likely_targets(table: Table) -> Sequence[str]:
     return sorted(
         (name for name, count in counts.items() if 2 <= count <= FEW_NUMBERS), key=counts.__getitem__
     )
+
+
+def _numbers_classes(column: Column, seen: Array) -> bool:
+    """A column named like a class that counts up from 0 or 1 with no gap holds class numbers, however many."""
+    first = seen.min()
+    counts_up = first in (0, 1) and np.array_equal(np.sort(seen), first + np.arange(len(seen)))
+    return column.name.lower() in CLASS_NAMES and counts_up
 
 
 def _alternatives(table: Table, column: Column) -> str:

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field
 
 from core.tables.table import MISSING_LABEL, Column
 from core.trees.tree import HIGH_KEY, LOW_KEY, MISSING_KEY, Tree
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # not frozen, which would triple the cost of the million that a large tree has
 class Condition:
     """On one attribute: a number in (`low`, `high`], or one of `codes`; or missing, if that is allowed."""
 
@@ -18,6 +17,7 @@ class Condition:
     codes: tuple[int, ...] = ()
     low: float = math.inf
     high: float = -math.inf
+    _text: str = field(default="", compare=False, repr=False)
 
     def __and__(self, other: "Condition") -> "Condition":
         codes = tuple(filter(set(self.codes).__contains__, other.codes)) if self.codes else ()
@@ -51,20 +51,24 @@ class Condition:
     def __str__(self) -> str:
         return self.text
 
-    @cached_property
+    @property
     def text(self) -> str:
-        name = self.column.name
-        if self.has_numbers:
-            if math.isinf(self.low) or math.isinf(self.high):
-                text = f"{name} {replace(self, missing=False).brief() if self.missing else self.brief()}"
-            else:
-                text = f"{self.column.show(self.low)} < {name} <= {self.column.show(self.high)}"
-        elif self.codes:
+        self._text = self._text or self._spelled()
+        return self._text
+
+    def _spelled(self) -> str:
+        name, show = self.column.name, self.column.show
+        if self.low == -math.inf:
+            text = f"{name} <= {show(self.high)}"
+        elif self.has_numbers:
+            above = self.high == math.inf
             text = (
-                f"{name} = {self.words[0]}"
-                if len(self.codes) == 1
-                else f"{name} in {{{', '.join(self.words)}}}"
+                f"{name} > {show(self.low)}" if above else f"{show(self.low)} < {name} <= {show(self.high)}"
             )
+        elif len(self.codes) > 1:
+            text = f"{name} in {{{', '.join(self.words)}}}"
+        elif self.codes:
+            text = f"{name} = {self.words[0]}"
         else:
             return f"{name} = {MISSING_LABEL}"
         return f"({text} or missing)" if self.missing else text

@@ -52,6 +52,7 @@ class Model:
             "price": tree.price,
             "missing": self.schema.missing,
             "map": self.schema.map,
+            "target_column": self.schema.target,
             "columns": [_column_json(words.get(column.name, column)) for column in self.schema.columns],
             "attributes": [column.name for column in tree.attributes],
         }
@@ -117,7 +118,12 @@ def parse_model(data: bytes | str, name: str) -> Model:
                 f"{name}: a newer whyso wrote this model (format {saved['version']}); upgrade whyso"
             )
         columns = {each["name"]: _column(each) for each in saved["columns"]}
-        schema = Schema(tuple(columns.values()), _words(saved["missing"]), _words(saved["map"]))
+        schema = Schema(
+            tuple(columns.values()),
+            _words(saved["missing"]),
+            _words(saved["map"]),
+            *_words([saved["target_column"]]),
+        )
         return Model(_tree(saved, columns), schema, _words([saved["target"]])[0], Recipe(**saved["recipe"]))
     except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
         raise UserError(

@@ -5,7 +5,7 @@ import polars as pl
 
 
 def table(rows, columns, classes=2, words=0, missing=0.0):
-    """Numeric columns, a nominal one with `words` values, a group, and a class that follows the first three."""
+    """Numeric columns, a nominal one of `words` values, a group, and a class that follows the numbers."""
     random = np.random.default_rng(0)
     cells = random.normal(size=(rows, columns)).round(4)
     signal = cells[:, 0] + cells[:, 1] * cells[:, 2] + random.normal(size=rows) / 2

@@ -60,7 +60,9 @@ def commands(lab, file, model):
             ["sentiment", file, "--text", "tea"],
         ]
     if lab == "ratings":
-        return [["recommend", file, "--user", "new", "--rate", "The Hobbit=5" if file == "books" else "1=5"]]
+        return [
+            ["recommend", file, "--user", "new", "--rate", "The Hobbit=5" if file == "book-club" else "1=5"]
+        ]
     audit = ["bias", file, *BIAS] if Path(file).exists() else ["bias", "hiring-unequal"]
     return [
         ["describe", file],
@@ -110,7 +112,11 @@ def main():
     wanted, scratch = "".join(sys.argv[1:]), tempfile.TemporaryDirectory()
     os.environ["XDG_STATE_HOME"] = scratch.name
     os.chdir(scratch.name)
-    inputs = [("tree", "weather-numeric", None), ("text", "course-reviews", None), ("ratings", "books", None)]
+    inputs = [
+        ("tree", "weather-numeric", None),
+        ("text", "course-reviews", None),
+        ("ratings", "book-club", None),
+    ]
     for lab, makers in (("tree", shapes.TABLES), ("text", shapes.CORPORA), ("ratings", shapes.RATINGS)):
         inputs += [(lab, name, make) for name, make in makers.items()]
     print(time_command(["--help"]), "s\n")

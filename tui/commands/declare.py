@@ -1,5 +1,6 @@
 """What all commands take, generated from the one options object."""
 
+import os
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -37,14 +38,19 @@ class Command(click.Command):
                 formatter.write_dl([record for param in params if (record := param.get_help_record(ctx))])
 
 
-def command(name: str, example: str) -> Callable[[Callable[..., None]], click.Command]:
-    """Declare a command. Its function gets `options: Options` beside its own parameters."""
+def command(name: str, example: str, blas: bool = True) -> Callable[[Callable[..., None]], click.Command]:
+    """Declare a command. Its function gets `options: Options` beside its own parameters.
+
+    Without `blas` it multiplies no matrices, and is spared the threads that BLAS starts and spins on import.
+    """
 
     def declare(function: Callable[..., None]) -> click.Command:
         @wraps(function)
         def run(threads: int | None, ascii_only: bool, **values: Any) -> None:
             if threads:
                 cap_threads(threads)
+            if not blas:
+                os.environ["OPENBLAS_NUM_THREADS"] = "1"
             output.ascii_only = ascii_only
             function(options=Options(**{each: values.pop(each) for each in DECLARATIONS}), **values)
 

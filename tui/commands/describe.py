@@ -12,7 +12,7 @@ from tui.commands.declare import command, files_argument, json_option
 HEAD_ROWS = 5
 
 
-@command("describe", example="whyso describe weather-numeric --split 'humidity<=80'")
+@command("describe", example="whyso describe weather-numeric --split 'humidity<=80'", blas=False)
 @files_argument
 @click.option("--split", metavar="COL|COL<=V", help="Also show the parts of this split.")
 @json_option

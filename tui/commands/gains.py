@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from core.trees.gains import Gain, GainTable
 
 
-@command("gains", example="whyso gains weather-numeric --cuts humidity")
+@command("gains", example="whyso gains weather-numeric --cuts humidity", blas=False)
 @files_argument
 @click.option("--cuts", metavar="COL", help="Also show the gain at every cut of this column.")
 @criterion_option

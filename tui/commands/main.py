@@ -1,5 +1,6 @@
 """The `whyso` command: finds the subcommand, and turns every way of ending into an exit status."""
 
+import gc
 import io
 import os
 import pkgutil
@@ -18,6 +19,16 @@ from tui.commands import output
 COMMANDS = {
     "app": "app",
     "describe": "describe",
+    "gains": "gains",
+    "tree": "tree",
+    "predict": "predict",
+    "bias": "bias",
+    "ngrams": "text",
+    "complete": "text",
+    "keywords": "text",
+    "contrasts": "text",
+    "sentiment": "sentiment",
+    "recommend": "recommend",
 }
 
 
@@ -77,6 +88,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    gc.set_threshold(100_000)  # collecting while libraries load only costs time
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()

@@ -47,7 +47,9 @@ def emit(lines: Iterable["Text"]) -> None:
 def emit_plain(lines: Iterable[str]) -> None:
     from tui.views.safe import visible
 
-    sys.stdout.writelines(_shown(visible(each)) + "\n" for each in lines)
+    remaining = iter(lines)
+    while batch := [*map(visible, islice(remaining, 1000))]:
+        sys.stdout.write(_shown("\n".join(batch)) + "\n")
 
 
 def emit_file(content: str) -> None:

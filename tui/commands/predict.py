@@ -7,7 +7,7 @@ from tui.commands import output
 from tui.commands.declare import command, files_argument, json_option
 
 
-@command("predict", example="whyso predict model.json weather-numeric --why")
+@command("predict", example="whyso predict model.json weather-numeric --why", blas=False)
 @click.argument("model")
 @files_argument
 @click.option("--why", is_flag=True, help="Add the rule that decided each row.")

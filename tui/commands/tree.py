@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from core.trees.tree import Tree
 
 FORMATS = ("text", "working", "rules", "python", "sql", "dot")
+LARGE_FILE = 2_000_000
 criterion_option = click.option("--criterion", type=click.Choice([*CRITERIA]), help="What ranks the splits.")
 
 
@@ -47,17 +48,27 @@ def tree_options(function: Callable[..., None]) -> Callable[..., None]:
 def open_study(request: Request, progress: "Progress") -> "Study":
     """Read the files, draw a seed if the preset needs one, and pass on the reader's notes."""
     from core.tables.opening import open_table
+    from core.trees.kernels.engine import warm_up
     from core.trees.study import Study
 
     if request.settings.get("preset") == "random" and "seed" not in request.settings:
         request = request.with_settings(seed=draw_seed())
         output.note(f"drew --seed {request.settings['seed']}")
+    if (
+        sum(
+            source.path.stat().st_size
+            for source in request.sources()
+            if source.path and source.path.is_file()
+        )
+        > LARGE_FILE
+    ):
+        warm_up()
     study = Study.of(open_table(request, progress))
     output.note(*study.opened.notes)
     return study
 
 
-@declare.command("tree", example="whyso tree weather-numeric --format working")
+@declare.command("tree", example="whyso tree weather-numeric --format working", blas=False)
 @declare.files_argument
 @tree_options
 @declare.cv_option
@@ -136,7 +147,7 @@ def _json(study: "Study", tree: "Tree", scores: dict[str, "Score | None"]) -> di
         "depth": tree.height,
         "training": {"rows": rows[0], "correct": tree.training_correct},
         "rules": [
-            {"if": [each.text for each in path.values()], "then": tree.label(node), "rows": rows[node]}
+            {"if": [*map(str, path.values())], "then": tree.label(node), "rows": rows[node]}
             for node, path in paths(tree)
             if not split[node]
         ],

@@ -24,7 +24,7 @@ def level(share: float) -> str:
 
 
 def class_bar(counts: Sequence[float], width: int) -> Text:
-    """The classes' shares, side by side, each in its own colour and texture."""
+    """The classes' shares, side by side, each in its own colour and height."""
     total, running, drawn, text = sum(counts), 0.0, 0, line()
     for index, count in enumerate(counts):
         running += count

@@ -12,6 +12,8 @@ HIDDEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\u
 
 def visible(text: str) -> str:
     """Each control character becomes one visible one, so that positions in the text still hold."""
+    if text.isprintable():
+        return text
     return HIDDEN.sub(lambda found: chr(0x2400 + ord(found[0])) if found[0] < " " else "\ufffd", text)
 
 

@@ -18,7 +18,7 @@ from core.tables.readers.intake import take_in
 from core.tables.readers.reading import Reading
 from core.tables.sheet import LINE, Block, Sheet, drop_empty_rows, strip_cells
 
-HELD_BYTES = 96 << 20  # any more of a file's text waits on disk
+HELD_BYTES = 40 << 20  # any more of a file's text waits on disk
 
 
 @dataclass(frozen=True)

@@ -57,9 +57,24 @@ def engine_for(cells: float, progress: Progress) -> Engine:
 
 def compiled(progress: Progress) -> Engine:
     with _loading:
-        if not _jitted.cache_info().currsize and not any(_cache_folder().rglob("divide.divide*.nbc")):
+        if not _jitted.cache_info().currsize and not _is_cached():
             progress.announce(COMPILING)
         return _jitted()
+
+
+def warm_up() -> None:
+    """Start loading Numba while a large file is read, which leaves the interpreter mostly idle."""
+
+    def load() -> None:
+        with _loading:
+            if _is_cached():
+                _jitted().rank_values(np.zeros(1), np.zeros(1), np.zeros(1, np.uint8))
+
+    threading.Thread(target=load, daemon=True).start()
+
+
+def _is_cached() -> bool:
+    return any(_cache_folder().rglob("divide.divide*.nbc"))
 
 
 def _cache_folder() -> Path:
@@ -72,7 +87,20 @@ def _cache_folder() -> Path:
 @cache
 def _jitted() -> Engine:
     import numba
+    from numba.core.caching import FunctionCache
+    from numba.core.runtime import rtsys
     from numba.extending import register_jitable
+
+    class QuickCache(FunctionCache):  # type: ignore[misc]
+        """Numba's own readies the whole compiler before loading, where the runtime is enough.
+
+        That saves a fifth of a second and 50 MB, and is why Numba's version is pinned.
+        """
+
+        def load_overload(self, signature: Any, context: Any) -> Any:
+            rtsys.initialize(context)
+            with self._guard_against_spurious_io_errors():
+                return self._load_overload(signature, context)
 
     numba.config.CACHE_DIR = str(_cache_folder())
     # Without the runtime there is no reference counting, which would cost more than a small node's scan.
@@ -83,4 +111,7 @@ def _jitted() -> Engine:
                 # Only with the runtime may a function return an array, even a view of its argument.
                 gives_view = function.__annotations__["return"] is Array
                 register_jitable(forceinline=True, **options | {"_nrt": gives_view})(function)
-    return Engine(*(numba.njit(kernel, cache=True, nogil=True, **options) for kernel in KERNELS), True)  # type: ignore[call-arg]
+    kernels = [numba.njit(kernel, nogil=True, **options) for kernel in KERNELS]
+    for kernel in kernels:
+        kernel._cache = QuickCache(kernel.py_func)
+    return Engine._make([*kernels, True])

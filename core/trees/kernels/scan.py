@@ -82,5 +82,5 @@ def partition(entries: Array, child_of_row: Array, starts: Array, scratch: Scrat
         place = cursor[child] & ROW_MASK  # the masks tell the compiler that no index is negative
         moved[place] = entry
         cursor[child] = place + 1
-    for i in range(len(entries)):
-        entries[i] = moved[i]
+    for i in range(len(entries) & ROW_MASK):
+        entries[i & ROW_MASK] = moved[i & ROW_MASK]

@@ -94,8 +94,8 @@ def best_cut(
         high_terms += term(rule, label, on_right - count) - term(rule, label, on_right)
         low_rows += count
         high_rows -= count
-        low_weight += count * rule.weights[label]
-        if i + 1 < known and (entries[i + 1] ^ entry) >> RANK_SHIFT == 0:
+        low_weight = low_weight + count * rule.weights[label] if rule.weighted else float(low_rows)
+        if i + 1 < known and (entries[i + 1 & ROW_MASK] ^ entry) >> RANK_SHIFT == 0:
             continue
         cost = impurity(rule, low_rows, low_weight, low_terms)
         cost += impurity(rule, high_rows, weight - apart_weight - low_weight, high_terms)

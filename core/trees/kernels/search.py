@@ -81,7 +81,11 @@ def best_split(
             order = order_values(rule, entries, counted, option, scratch)
             swept, bits = reranked(entries, order, scratch), math.log2(2.0 ** min(len(order) - 1, 40) - 1)
             bits += max(len(order) - 41, 0)
-        if rule.two_way or ordered:
+        if ordered and not (counted or rule.gini or rule.weighted):
+            # The same call with its flags spelled out, so that the compiler makes a copy free of their tests.
+            plain = Rule(False, rule.ratio, rule.two_way, False, rule.min_leaf, rule.weights, rule.nlogn)
+            gain, information, cut, tried = best_cut(plain, swept, False, known, option, classes, scratch)
+        elif rule.two_way or ordered:
             gain, information, cut, tried = best_cut(rule, swept, counted, known, option, classes, scratch)
         else:
             gain, information, cut, tried = split_by_value(rule, entries, counted, classes, scratch)

@@ -186,5 +186,5 @@ class WhatIf(Vertical):
         return lines + [
             each
             for condition in found.change.conditions
-            for each in wrap((condition.text, style.STRONG), width, 2)
+            for each in wrap((str(condition), style.STRONG), width, 2)
         ]
