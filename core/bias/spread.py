@@ -12,9 +12,11 @@ from core.bias.case import Case
 from core.bias.decisions import Decisions
 from core.bias.rates import Rates, contenders
 from core.progress import Progress, in_parallel
-from core.trees.kernels.engine import INTERPRETED, Engine
+from core.trees.kernels.engine import INTERPRETED, Engine, engine_for
 from core.trees.study import GLIMPSE_SECONDS, Study
 from core.trees.tree import Tree
+
+FEW_CELLS = 2000  # trees on a table this small never wait for the compiler
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +70,8 @@ def grow_spread(
 ) -> Spread:
     """No tree is kept: a seed grows it again. `watch` sees the spread as it fills in."""
     study, names = case.study, case.groups.names
-    engine = INTERPRETED if case.small else study.with_recipe(preset="random").engine(progress, count)
+    cells = len(study.training) * len(study.training.attributes)
+    engine = INTERPRETED if case.small and cells <= FEW_CELLS else engine_for(count * cells, progress)
     seeds = range(study.recipe.seed * count, (study.recipe.seed + 1) * count)  # no two runs share a tree
     # Which two groups are compared is known only at the end, so the moves of all that may be are kept.
     contest, quiet = contenders(names, case.sizes, case.pair), _Quiet(progress)

@@ -3,9 +3,9 @@
 import math
 from fractions import Fraction
 
+import numpy as np
 from rich.text import Text
 
-from core.arrays import Ints
 from core.bias.audit import Audit, Measures
 from core.bias.proxies import Proxy
 from core.bias.rates import Gap, Group, Rates, towards
@@ -17,7 +17,7 @@ from tui.views.layout import fit, percent, signed, table, wrap
 from tui.views.safe import Part, line
 
 BRIEF_GROUPS = 8
-RATE_CELLS = 44
+RATE_CELLS = 42
 
 
 def points(gap: float) -> str:
@@ -65,10 +65,16 @@ def brief_rates(title: Part, rates: Rates, width: int) -> list[Text]:
         ]
         for group in kept
     ]
-    lines = table(rows, "<>>>", width=width)
+    if (lines := table(rows, "<>>>"))[0].cell_len > width:  # counts tighten, and then intervals go
+        rows = [[name, str(counts).replace(" of ", "/"), *rest] for name, counts, *rest in rows]
+        if (lines := table(rows, "<>>>"))[0].cell_len > width:
+            lines = table([row[:3] for row in rows], "<>>", width=width)
     room = max(width - RATE_CELLS, 4)  # the same in every block, so that their bars compare
     if lines[0].cell_len + 1 + room <= width:
-        lines = [line(text, " ", bar(float(g.rate), room)) for text, g in zip(lines, kept, strict=True)]
+        lines = [
+            line(fit(text, width - room), bar(float(g.rate), room))
+            for text, g in zip(lines, kept, strict=True)
+        ]
     if more := len(rates.groups) - len(kept):
         lines.append(line((f"and {plural(more, 'more group')}: enter lists all", style.MUTED)))
     return [line(title, style=style.HEADING), *lines, *gap_lines(rates.gap, width)]
@@ -106,26 +112,24 @@ def cause_row(audit: Audit, node: int, most: float, width: int) -> Text:
 def cause_working(audit: Audit, node: int, width: int, most: int) -> list[Text]:
     """Each step out of a split: who takes it, how far it moves their chances, and what that adds."""
     tree, gap, value = audit.tree, audit.gap, audit.value
-    children = tree.children(node)
-    steps = [(child, audit.reached[child], value[child]) for child in children]
-    if (left := audit.reached[node] - audit.reached[children.start : children.stop].sum(axis=0)).any():
-        steps.append((node, left, 1.0 * audit.selects[node]))
-
-    def adds(counts: Ints, rate: float) -> float:
-        return float((counts[0] / gap.first.rows - counts[1] / gap.second.rows) * (rate - value[node]))
-
-    taken = sorted((step for step in steps if step[1].any()), key=lambda step: -abs(adds(*step[1:])))
+    children = np.array(tree.children(node))
+    # The last step is that of the rows whose value has no branch, which get this node's decision.
+    counts = np.vstack([audit.reached[children], audit.reached[node] - audit.reached[children].sum(axis=0)])
+    rates = np.append(value[children], audit.selects[node])
+    adds = (counts[:, 0] / gap.first.rows - counts[:, 1] / gap.second.rows) * (rates - value[node])
+    taken = np.flatnonzero(counts.any(axis=1))
+    taken = taken[np.argsort(-abs(adds[taken]).round(12), kind="stable")]
     rows: list[list[Part]] = [
         [
-            "(no branch)" if child == node else branch(tree, child).brief(3),
-            *(f"{count:,}" for count in counts),
-            f"{percent(value[node], 0)} → {percent(rate, 0)}",
-            points(adds(counts, rate)),
+            branch(tree, children[step]).brief(3) if step < len(children) else "(no branch)",
+            *(f"{count:,}" for count in counts[step]),
+            f"{percent(value[node], 0)} → {percent(rates[step], 0)}",
+            points(adds[step]),
         ]
-        for child, counts, rate in taken[:most]
+        for step in taken[:most]
     ]
-    if rest := taken[most:]:
-        rows.append([f"{len(rest):,} more", "", "", "", points(sum(adds(*step[1:]) for step in rest))])
+    if len(rest := taken[most:]):
+        rows.append([f"{len(rest):,} more", "", "", "", points(adds[rest].sum())])
     names = [fit(name, 10).plain.rstrip() for name in gap.between]
     return table(rows, "<>>>>", header=(tree.column(node).name, *names, "selected", "adds"), width=width)
 
@@ -135,7 +139,7 @@ def cause_explained(audit: Audit, node: int, width: int) -> list[Text]:
     return [
         *wrap(f"Where: {describe(path_to(audit.tree, node)) if node else 'the root'}", width, 2),
         line(),
-        *cause_working(audit, node, width, 200),
+        *cause_working(audit, node, width, 60),
         line(),
         *wrap((f"This split's share of the gap is {share}.", style.STRONG), width),
         line(),

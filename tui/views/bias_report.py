@@ -194,7 +194,9 @@ def blinding_section(blinding: Blinding, brief: bool = False) -> Section:
         * blinding.folded,
     ]
     each = f"each the mean of {plural(blinding.trees, 'random tree')}" if blinding.trees else "one tree each"
-    table = Rows(("", *(variant.name for variant in variants)), "<>>>", rows[:2] if brief else rows)
+    table = Rows(
+        ("", *(variant.name for variant in variants)), "<>>>", [*rows[:2], rows[5]] if brief else rows
+    )
     return Section(f"Hiding columns · {each}", [table] if brief else [table, " ".join(filter(None, notes))])
 
 

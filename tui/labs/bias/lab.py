@@ -1,8 +1,6 @@
 """The Bias lab: its panes, and its keys."""
 
-from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from textual import on
@@ -11,9 +9,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 
 from core.bias.audit import Audit
-from core.bias.blinding import compare_blind
 from core.bias.case import HOLDOUT, TREES, Case
-from core.bias.findings import Findings, complete
 from core.bias.spread import gain_study, random_tree
 from core.errors import UserError
 from core.progress import Progress
@@ -21,20 +17,15 @@ from core.tables.opening import OpenTable
 from core.trees.tree import Tree
 from tui.growing import Growing
 from tui.lab import stylesheet
-from tui.labs.bias import question
+from tui.labs.bias import question, reading
 from tui.labs.bias.auditing import Auditing
 from tui.labs.bias.panes import CausesPane, ProxiesPane, RatesPane, ResultPane, SpreadPane
 from tui.table_lab import TARGET_KEY, TableLab
-from tui.views import bias_report, style
-from tui.views.bias import cause_explained
-from tui.views.bias_document import Section, as_lines, as_markdown
+from tui.views import style
 from tui.views.trees import recipe_name
-from tui.widgets.dialogs import Reader
 from tui.widgets.pane import Pane
-from tui.widgets.share import save_as
 
 TALL = 32
-REWRAPPED_LINES = 150  # a longer reading is laid out once, in the worker
 
 
 class BiasLab(TableLab):
@@ -62,8 +53,8 @@ class BiasLab(TableLab):
         self.growing, self.auditing = Growing(self, self._no_tree), Auditing(self, self._draw)
         self._worst: tuple[Tree, int] | None = None  # the random tree that `w` grew, and its seed
         for pane in (self.rates, self.causes, self.proxies):
-            pane.command = self._command
-        self.spread.command = partial(self._command, many=True)
+            pane.command = self.command
+        self.spread.command = partial(self.command, many=True)
         yield Horizontal(self.rates, Vertical(self.causes, self.proxies, id="why"), id="audit")
         yield self.spread
 
@@ -97,13 +88,13 @@ class BiasLab(TableLab):
         if self.auditing.case is None and "compare" in self._settings:
             self.apply_settings(compare=None)  # those groups may be what is wrong
         else:
-            question.choose_pair(self, self._audited()[0])
+            question.choose_pair(self, self.audited()[0])
 
     def action_test(self) -> None:
         question.choose_test(self)
 
     def action_ignore(self) -> None:
-        case, _ = self._audited()
+        case, _ = self.audited()
         name = case.groups.column.name
         assert self.request
         ignored = self.request.options.ignore
@@ -114,7 +105,7 @@ class BiasLab(TableLab):
             self.open(self.request.with_options(ignore=(*others, name) if others == ignored else others))
 
     def action_grow(self) -> None:
-        self._audited()
+        self.audited()
         if self.running("spread"):
             self.action_stop()
         else:
@@ -126,7 +117,7 @@ class BiasLab(TableLab):
         self._draw("spread")
 
     def action_worst(self) -> None:
-        case, _ = self._audited()
+        case, _ = self.audited()
         if (spread := self.auditing.spread) is None:
             raise UserError("there are no random trees yet; g grows them")
         seed = spread.seeds[spread.worst]
@@ -147,28 +138,10 @@ class BiasLab(TableLab):
             self.notify(f"Nothing to {'undo' if back else 'redo'}.", severity="warning")
 
     def action_compare(self) -> None:
-        finish, command = self._findings(), self._command(many=self._leads, blind=True)
-
-        def sections(progress: Progress) -> list[Section]:
-            found = finish(progress)
-            assert found.blinding
-            shown = [bias_report.blinding_section(found.blinding)]
-            if found.blinding.trees:
-                single = compare_blind(found.case, found.audit, found.blinding.proxies, progress)
-                shown.append(bias_report.blinding_section(single, brief=True))
-            return shown
-
-        self._read("Does hiding columns close the gap?", sections, command)
+        reading.compare(self)
 
     def action_export(self) -> None:
-        finish, name = self._findings(), f"one tree ({self._tree_name()})"
-        command = self._command(many=self._leads, format="markdown") if self._command() else ""
-        stem = Path(self.caption.split(" ")[0]).name.split(".")[0]
-        self.run(
-            "extra",
-            lambda progress: as_markdown(bias_report.report(finish(progress), name), command),
-            lambda content: save_as(self.shell, f"{stem}-bias.md", lambda: content),
-        )
+        reading.export(self)
 
     @on(Pane.Selected, "#causes")
     def _go_to_split(self, event: Pane.Selected) -> None:
@@ -179,7 +152,7 @@ class BiasLab(TableLab):
     @on(Pane.Selected, "#proxies")
     def _mark(self, event: Pane.Selected) -> None:
         if proxies := self.auditing.proxies:
-            name, marked = proxies.ranked[event.index].column.name, self._marked()
+            name, marked = proxies.ranked[event.index].column.name, self.marked()
             self.change_settings(
                 proxy=[n for n in marked if n != name] if name in marked else [*marked, name]
             )
@@ -187,44 +160,25 @@ class BiasLab(TableLab):
 
     @on(ResultPane.Opened)
     def _open_working(self, event: ResultPane.Opened) -> None:
-        state, pane, name = self.auditing, event.pane, self._tree_name()
-        case, audit, proxies, spread, beside = (
-            state.case,
-            state.audit,
-            state.proxies,
-            state.spread,
-            state.reference,
-        )
-        if case is None or audit is None:
+        state, pane = self.auditing, event.pane
+        if state.audit is None:
             self.shell.attempt(
                 self.action_favourable if "protected" in self._settings else self.action_protected
             )
         elif pane is self.rates:
-            own = partial(bias_report.model_section, case, audit, f"this tree ({name})")
-            self._read("Rates", lambda _: [bias_report.recorded_section(case), own(), bias_report.LIMITS])
+            reading.rates(self)
         elif pane is self.causes and pane.selectable:
-            self.ask(
-                Reader("Share of the gap", partial(cause_explained, audit, int(audit.causes[event.index])))
-            )
-        elif pane is self.proxies and proxies and pane.selectable:
-            self._read(
-                "Proxy", lambda _: [bias_report.proxy_section(case, proxies, proxies.ranked[event.index])]
-            )
-        elif pane is self.spread and spread and beside:
-            other = f"one tree ({recipe_name(gain_study(case.study))})"
-            sections = partial(bias_report.spread_sections, case, spread, other, beside.rates)
-            self._read("Many trees", lambda _: sections(), self._command(many=True))
+            reading.cause(self, event.index)
+        elif pane is self.proxies and pane.selectable:
+            reading.proxy(self, event.index)
+        elif pane is self.spread and state.spread:
+            reading.spread(self)
         elif pane is self.spread and not self.running("spread"):
             state.grow_many()
 
     @property
     def _settings(self) -> dict[str, Any]:
         return dict(self.request.settings) if self.request else {}
-
-    @property
-    def _leads(self) -> bool:
-        """Whether the comparison and the report are of many trees."""
-        return self.auditing.case is not None and self.auditing.case.small
 
     def _follow(self) -> None:
         """Take the next step towards an audit of the open tree."""
@@ -283,16 +237,16 @@ class BiasLab(TableLab):
             )
         elif case and audit and part == "audit":
             self.rates.present(case, audit, state.before, "This tree")
-            self.causes.present(audit, self._tree_name())
+            self.causes.present(audit, self.tree_name())
         elif case and state.proxies and part in ("proxies", "marks"):
-            self.proxies.present(case, state.proxies, self._marked(), 0 if part == "proxies" else None)
+            self.proxies.present(case, state.proxies, self.marked(), 0 if part == "proxies" else None)
         if part in ("all", "audit", "spread") and "spread" not in state.failures:
             self._draw_spread()
 
     def _draw_spread(self) -> None:
         state = self.auditing
         self.set_class(state.spread is not None or self.running("spread"), "many")
-        self.set_class(self._leads, "leads")
+        self.set_class(state.case is not None and state.case.small, "leads")
         if state.case and state.spread and state.reference and state.audit:
             trees = [("▲", gain_study(state.case.study).recipe.preset + " tree", state.reference.rates)]
             if state.audit.rates != state.reference.rates:
@@ -303,24 +257,18 @@ class BiasLab(TableLab):
         else:
             self.spread.blank(f"g grows {TREES} random trees, to show how much of a gap comes from the data.")
 
-    def _audited(self) -> tuple[Case, Audit]:
+    def audited(self) -> tuple[Case, Audit]:
         if self.auditing.case is None or self.auditing.audit is None:
             raise UserError("there is no audit yet; p and f choose what to audit")
         return self.auditing.case, self.auditing.audit
 
-    def _marked(self) -> tuple[str, ...]:
+    def marked(self) -> tuple[str, ...]:
         proxies = self.auditing.proxies
         if proxies is None or (chosen := self._settings.get("proxy")) is None:
             return proxies.marked() if proxies else ()
         return tuple(proxy.column.name for proxy in proxies.ranked if proxy.column.name in chosen)
 
-    def _findings(self) -> Callable[[Progress], Findings]:
-        """The work that completes what is on screen."""
-        (case, audit), state = self._audited(), self.auditing
-        marked = self._marked() if state.proxies else None
-        return partial(complete, case, audit, state.proxies, state.spread, marked)
-
-    def _tree_name(self) -> str:
+    def tree_name(self) -> str:
         history = self.workspace.history
         if history is None:
             return ""
@@ -329,20 +277,10 @@ class BiasLab(TableLab):
         state = ", by hand" if history.now.edited else "" if history.as_recipe else ", unfinished"
         return recipe_name(history.study) + state
 
-    def _command(self, many: bool = False, **more: Any) -> str:
+    def command(self, many: bool = False, **more: Any) -> str:
         """No command grows a tree that was changed by hand."""
         case, history = self.auditing.case, self.workspace.history
         if case is None or history is None or not (many or history.as_recipe):
             return ""
         which = {"trees": TREES} if many else {"preset": case.study.recipe.preset} if case.small else {}
         return case.command(**which, **more, proxy=self._settings.get("proxy") if more else None)
-
-    def _read(self, title: str, sections: Callable[[Progress], Sequence[Section]], command: str = "") -> None:
-        width = min(self.size.width * 94 // 100, 130) - 4
-
-        def work(progress: Progress) -> Any:
-            found = sections(progress)
-            ready = as_lines(found, width)
-            return partial(as_lines, found) if len(ready) < REWRAPPED_LINES else lambda width: ready
-
-        self.run("extra", work, lambda lines: self.ask(Reader(title, lines, command=command)))

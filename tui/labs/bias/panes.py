@@ -8,7 +8,7 @@ from textual.binding import Binding
 from core.bias.audit import Audit
 from core.bias.case import Case
 from core.bias.proxies import Proxies
-from core.bias.rates import Rates, towards
+from core.bias.rates import Rates
 from core.bias.spread import Spread
 from core.errors import plural
 from tui.views import style
@@ -60,9 +60,9 @@ class RatesPane(ResultPane):
             own = brief_rates(f"{name} · {case.rows_name}", audit.rates, width)
             own.append(line(flips_and_accuracy(audit)))
             if before:
-                was = f"before: {towards(before.gap.size, before.gap.between)}"
-                accuracy = "" if before.accuracy is None else f", accuracy {percent(before.accuracy)}"
-                own += wrap((was + accuracy, style.ACCENT), width)
+                was = points(before.rates.between(audit.gap.between).size).removeprefix("+")
+                accuracy = "" if before.accuracy is None else f" · accuracy {percent(before.accuracy)}"
+                own.append(line((f"before: gap {was}{accuracy}", style.ACCENT)))
             if case.study.test is None:
                 seen = "Your hand-grown tree has seen these rows, so they flatter it. T adds a test file."
                 own += wrap((seen, style.WARNING), width)

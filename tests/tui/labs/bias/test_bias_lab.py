@@ -42,7 +42,7 @@ async def test_the_walk_through(tmp_path, monkeypatch):
         await user.press("x")
         shows(user, "gap 31.0 points towards Male")
         await user.press("3")
-        shows(user, "gap 31.0 points towards Male", "before: 53.0 points", "◆ this tree +31.0")
+        shows(user, "gap 31.0 points towards Male", "before: gap 53.0", "◆ this tree +31.0")
         await user.press("u", "w")
         shows(user, "gap 67.0 points towards Male")
         await user.press("u", "i")

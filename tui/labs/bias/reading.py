@@ -1,0 +1,93 @@
+"""What opens over the panes: their working, the comparison and the report."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from core.bias.blinding import compare_blind
+from core.bias.findings import Findings, complete
+from core.bias.spread import gain_study
+from core.progress import Progress
+from tui.views import bias_report as report
+from tui.views.bias import cause_explained
+from tui.views.bias_document import Section, as_lines, as_markdown
+from tui.views.trees import recipe_name
+from tui.widgets.dialogs import READER_WIDTH, Reader
+from tui.widgets.pane import Lines
+from tui.widgets.share import save_as
+
+if TYPE_CHECKING:
+    from tui.labs.bias.lab import BiasLab
+
+REWRAPPED_LINES = 100  # a longer reading is laid out once, in the worker
+
+
+def rates(lab: "BiasLab") -> None:
+    case, audit = lab.audited()
+    own = partial(report.model_section, case, audit, f"this tree ({lab.tree_name()})")
+    _read(lab, "Rates", lambda _: [report.recorded_section(case), own(), report.LIMITS], lab.command())
+
+
+def cause(lab: "BiasLab", index: int) -> None:
+    _, audit = lab.audited()
+    lab.ask(Reader("Share of the gap", partial(cause_explained, audit, int(audit.causes[index]))))
+
+
+def proxy(lab: "BiasLab", index: int) -> None:
+    case, _ = lab.audited()
+    if proxies := lab.auditing.proxies:
+        _read(lab, "Proxy", lambda _: [report.proxy_section(case, proxies, proxies.ranked[index])])
+
+
+def spread(lab: "BiasLab") -> None:
+    case, _ = lab.audited()
+    if (many := lab.auditing.spread) and (one := lab.auditing.reference):
+        name, command = f"one tree ({recipe_name(gain_study(case.study))})", lab.command(many=True)
+        _read(lab, "Many trees", lambda _: report.spread_sections(case, many, name, one.rates), command)
+
+
+def compare(lab: "BiasLab") -> None:
+    """On a small table, many trees come first and the open one after them."""
+    (case, audit), finish = lab.audited(), _finishing(lab)
+
+    def sections(progress: Progress) -> list[Section]:
+        blinding = finish(progress).blinding
+        assert blinding
+        shown = [report.blinding_section(blinding)]
+        if case.small:
+            single = compare_blind(case, audit, blinding.proxies, progress)
+            shown.append(report.blinding_section(single, brief=True))
+        return shown
+
+    _read(lab, "Does hiding columns close the gap?", sections, lab.command(case.small, blind=True))
+
+
+def export(lab: "BiasLab") -> None:
+    (case, _), finish, name = lab.audited(), _finishing(lab), f"one tree ({lab.tree_name()})"
+    command = lab.command() and lab.command(case.small, format="markdown")
+    stem = case.study.opened.request.title.split(" +")[0].split(".")[0]
+    lab.run(
+        "extra",
+        lambda progress: as_markdown(report.report(finish(progress), name), command),
+        lambda content: save_as(lab.shell, f"{stem}-bias.md", lambda: content),
+    )
+
+
+def _finishing(lab: "BiasLab") -> Callable[[Progress], Findings]:
+    state = lab.auditing
+    return partial(
+        complete, *lab.audited(), state.proxies, state.spread, lab.marked() if state.proxies else None
+    )
+
+
+def _read(
+    lab: "BiasLab", title: str, sections: Callable[[Progress], Sequence[Section]], command: str = ""
+) -> None:
+    width = min(lab.size.width, READER_WIDTH) - 4
+
+    def work(progress: Progress) -> Lines:
+        found = sections(progress)
+        ready = as_lines(found, width)
+        return partial(as_lines, found) if len(ready) < REWRAPPED_LINES else lambda width: ready
+
+    lab.run("extra", work, lambda lines: lab.ask(Reader(title, lines, command=command)))
