@@ -19,10 +19,9 @@ from core.workspace import Workspace
 from tui.lab import Lab
 from tui.labs.ratings.finder import Finder
 from tui.labs.ratings.grid import RatingsGrid
-from tui.labs.ratings.panes import SmallReader
 from tui.views.layout import wrap
 from tui.views.ratings import number, size, sparsity
-from tui.widgets.dialogs import Choice, Chooser, Prompt
+from tui.widgets.dialogs import Choice, Chooser, Prompt, Reader
 from tui.widgets.share import ask_path
 
 NEW_SCALES = {
@@ -123,9 +122,7 @@ class EditingLab(Lab):
             "Zero is a rating." if file.zero_is_rating else "Zero is unrated.",
             *(f"Note: {note}" for note in file.notes),
         ]
-        self.ask(
-            SmallReader(file.name, lambda width: [each for fact in facts for each in wrap(fact, width, 2)])
-        )
+        self.ask(Reader(file.name, lambda width: [each for fact in facts for each in wrap(fact, width, 2)]))
 
     def action_save(self) -> None:
         desk, request = self._open()

@@ -22,11 +22,11 @@ from core.request import Request
 from core.workspace import Workspace
 from tui.lab import stylesheet
 from tui.labs.ratings.editing import EditingLab
-from tui.labs.ratings.panes import AdvicePane, ComparisonGrid, NeighboursPane, Remarked, SmallReader
+from tui.labs.ratings.panes import AdvicePane, ComparisonGrid, NeighboursPane, Remarked
 from tui.labs.ratings.working import Explainer, Working, command_for, of_item, of_neighbour
 from tui.views import style
 from tui.views.ratings import evaluation_lines, size
-from tui.widgets.dialogs import Choice, Chooser
+from tui.widgets.dialogs import Choice, Chooser, Reader
 from tui.widgets.pane import Pane
 from tui.widgets.picker import FilePicker
 
@@ -105,7 +105,7 @@ class RatingsLab(EditingLab):
     def on_pane_selected(self, event: Pane.Selected) -> None:
         if work := self._explainer(event.pane, max(8, self.size.height - 9)):
             self.run(
-                "open working", work, lambda it: self.ask(SmallReader(it.title, it.lines, command=it.command))
+                "open working", work, lambda it: self.ask(Reader(it.title, it.lines, command=it.command))
             )
 
     def action_method(self) -> None:
@@ -149,9 +149,7 @@ class RatingsLab(EditingLab):
                 "recommend", tests=True, items=self._setting("items"), compare=True, holdout=holdout
             )
             title = "Scores on the test file" if request.tests else "Scores on a fifth of each user's ratings"
-            self.ask(
-                SmallReader(title, lambda width: evaluation_lines(result, source, width), command=command)
-            )
+            self.ask(Reader(title, lambda width: evaluation_lines(result, source, width), command=command))
 
         self.run("score", work, show)
 

@@ -20,11 +20,9 @@ from tui.views.ratings import (
     score,
 )
 from tui.views.safe import Part, line
-from tui.widgets.dialogs import Reader
 from tui.widgets.grid import Cells, Grid
 from tui.widgets.pane import Pane
 
-READER_WIDTH = 72
 REMARKS = 20  # further down a long list, reasons wait to be opened
 WHY = Binding("enter", "select", "why", tooltip="Open the reasons")
 GO = Binding("g", "go", "go to", tooltip="Go to it in the grid")
@@ -45,17 +43,6 @@ class Remarked:
 
 
 Go = Callable[[int | None, int | None], None]  # to a user and an item
-
-
-class SmallReader(Reader):
-    """A reader no larger than its lines."""
-
-    def on_mount(self) -> None:
-        self.call_next(self._shrink)
-
-    def _shrink(self) -> None:
-        self.remove_class("large")
-        self.box.styles.height = min(len(self._lines(READER_WIDTH)) + 2, self.app.size.height)
 
 
 class AdvicePane(Pane):
