@@ -44,7 +44,6 @@ def test_nobody_selected_has_no_ratio_and_one_group_no_gap():
 
 
 def test_the_gap_interval_is_newcombes():
-    """His 1998 paper's first example, by the score method."""
     assert rates(a=(56, 70), b=(48, 80)).gap.interval == pytest.approx((0.0524, 0.3339), abs=1e-4)
 
 
