@@ -10,6 +10,7 @@ from core.request import Request
 from core.sources import Source
 from core.tables.build import read_table
 from core.tables.decoding import decode
+from core.tables.dialect import Dialect
 from core.tables.table import Table
 
 HEAD_BYTES = 1 << 16
@@ -40,7 +41,8 @@ def _by_content(source: Source, head: bytes, options: Options) -> str:
     except UserError:
         table = None
     prose = sum(word.isalpha() for line in lines for word in line.split()) >= PROSE_WORDS * len(lines) > 0
-    if table is None or len(table.columns) <= 2:
+    uneven = len({len(line.split()) for line in lines}) > 1
+    if table is None or len(table.columns) <= 2 or (uneven and Dialect(" ").about in table.format):
         terms = table is not None and [column.kind for column in table.columns] == ["numeric", "id"]
         if terms or (prose and source.suffix != ".arff"):
             return "text"

@@ -44,7 +44,7 @@ class WhysoApp(TypeAheadApp):
     ENABLE_COMMAND_PALETTE = False  # ours lists the labs' keys, and does not animate
     BINDINGS = [
         Binding("o,ctrl+o", "open", "open", tooltip="Open a file or a sample"),
-        Binding("O", "options", "options", tooltip="Change how the file is read", show=False),
+        Binding("O", "options", "options", tooltip="Change how the file is read"),
         Binding("question_mark,f1", "keys", "keys", tooltip="Show the keys"),
         Binding("ctrl+p", "palette", "palette", tooltip="List every action", show=False),
         Binding(

@@ -9,7 +9,7 @@ import numpy as np
 from core.arrays import Ints
 from core.errors import UserError
 from core.progress import Progress
-from core.trees.history import History, Version
+from core.trees.history import BY_HAND, History, Version
 from core.trees.model import Model, parse_model
 from core.trees.recipe import AUTO_ROWS, Recipe, draw_seed
 from core.trees.study import Study
@@ -52,7 +52,7 @@ class Growing:
             study = Study.of(opened, request)
             if saved and saved.get("for") == _signature(study):
                 tree = parse_model(saved["model"], "the saved tree").tree_for(study.training)
-                return History(study, Version(_drawable(tree), edited=True))
+                return History(study, Version(_drawable(tree), saved["edited"]))
             return History(study, Version(study.seedling()))
 
         def planted(history: History) -> None:
@@ -72,7 +72,7 @@ class Growing:
             return
         tree = start or history.tree
         if undoable:
-            history.push(tree, edited=history.now.edited and len(tree) > 1)
+            history.push(tree, edited=None if len(tree) > 1 else "")
         glimpses: list[Tree] = []
 
         def show(tree: Tree, finished: bool = False) -> None:
@@ -96,7 +96,7 @@ class Growing:
         self._lab.shell.jobs.start(JOB, work, finished, self._failed, tick, holds_keys=quick)
         self._workspace.tell("tree")
 
-    def change(self, work: Callable[[Study, Tree, Progress], Tree], edited: bool | None = True) -> None:
+    def change(self, work: Callable[[Study, Tree, Progress], Tree], edited: str | None = BY_HAND) -> None:
         """One step of undo. With `edited=None` it is no change by hand, but only more growth."""
         if (history := self._workspace.history) is None:
             return
@@ -137,7 +137,11 @@ class Growing:
             self._workspace.choose("tree", request)
         self._lab.shell.jobs.start(
             "tree.remember",
-            lambda _: {"for": signature, "model": Model.of(study, now.tree).dumps()} if now.edited else None,
+            lambda _: (
+                {"for": signature, "edited": now.edited, "model": Model.of(study, now.tree).dumps()}
+                if now.edited
+                else None
+            ),
             lambda state: self._workspace.remember(SAVED, state),
             self._lab.shell.complain,
         )

@@ -14,7 +14,24 @@ from tui.typeahead import TypeAheadApp
 
 T = TypeVar("T")
 TICK = 0.1
+PAINT_SECONDS = 0.03
 PATIENCE = 0.25  # quicker work shows no progress, which would only flicker
+
+
+class Courteous(Progress):
+    """Stands aside just after a key.
+
+    Work made of many short NumPy calls drops the GIL and takes it back before the screen's thread can wake.
+    """
+
+    def __init__(self, app: TypeAheadApp) -> None:
+        super().__init__()
+        self._app, self._begun = app, time.monotonic()
+
+    def check(self) -> None:
+        super().check()
+        if self._begun < self._app.last_key > time.monotonic() - PAINT_SECONDS:
+            time.sleep(PAINT_SECONDS / 4)
 
 
 @dataclass
@@ -48,7 +65,7 @@ class Jobs:
 
         With `holds_keys`, later keys wait a moment for the result, on which they are meant to act.
         """
-        progress, previous = Progress(), self._jobs.get(name)
+        progress, previous = Courteous(self._app), self._jobs.get(name)
         self.cancel(name)
 
         def run() -> None:

@@ -8,10 +8,9 @@ from core.errors import UserError, plural
 from core.progress import Progress
 from core.request import Request
 from core.tables.conditions import threshold_of
-from core.tables.examples import likely_targets
-from core.tables.kinds import FEW_NUMBERS
+from core.tables.examples import can_be_classes, likely_targets
 from core.tables.opening import OpenTable, open_table
-from core.tables.summary import median_of, summarise
+from core.tables.summary import median_of
 from core.tables.table import Column
 from tui.lab import Lab
 from tui.widgets.dialogs import Choice, Chooser, Prompt
@@ -59,7 +58,7 @@ class TableLab(Lab):
     def cut_if_needed(self, column: Column, then: Callable[[str], object]) -> None:
         assert self.workspace.table
         table = self.workspace.table.table
-        if not column.ordered or summarise(table, column).distinct <= FEW_NUMBERS:
+        if can_be_classes(table, column):
             then(column.name)
             return
 
@@ -69,6 +68,7 @@ class TableLab(Lab):
             return f"{column.name}>{column.show(threshold_of(column, typed))}"
 
         hint = "It has too many numbers for classes, so rows above this value form one and the rest another."
+        hint += " To make each number a class, read the column as nominal in the Data lab."
         self.ask(
             Prompt(f"Cut '{column.name}' at", parse, value=column.show(median_of(table, column)), hint=hint),
             then,

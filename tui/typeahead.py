@@ -1,5 +1,6 @@
 """Keys take effect in the order typed, even when they arrive in a burst or before their screen is ready."""
 
+import time
 from collections import deque
 from collections.abc import Callable
 from typing import Any
@@ -21,6 +22,7 @@ class TypeAheadApp(App[None]):
     def __init__(self, *, ansi_color: bool | None = None) -> None:
         super().__init__(ansi_color=ansi_color)
         self._held: deque[events.Key] = deque()
+        self.last_key = 0.0
 
     def key_pressed(self) -> None:
         """Called before each key takes effect."""
@@ -45,7 +47,7 @@ class TypeAheadApp(App[None]):
         if not isinstance(event, events.Key) or event.is_forwarded or event.key == "ctrl+q":
             await super().on_event(event)
             return
-        self.app_focus = True
+        self.app_focus, self.last_key = True, time.monotonic()
         self._held.append(event)
         await self.release_keys()
 

@@ -65,7 +65,7 @@ def categorise(table: Table, name: str, option: str = "--target") -> Categories:
         labels = [f"{'>' if key else '<='}{column.show(above)}" for key in seen]
     elif not column.ordered:
         labels = [column.values[code] for code in seen]
-    elif len(seen) <= FEW_NUMBERS or _numbers_classes(column, seen):
+    elif _are_classes(column, seen):
         labels = [column.labels.get(value) or column.show(value) for value in seen.tolist()]
     else:
         example = f"{column.name}>{column.show(float(np.sort(seen)[len(seen) // 2]))}"
@@ -109,8 +109,16 @@ def likely_targets(table: Table) -> Sequence[str]:
     )
 
 
-def _numbers_classes(column: Column, seen: Array) -> bool:
-    """A column named like a class that counts up from 0 or 1 with no gap holds class numbers, however many."""
+def can_be_classes(table: Table, column: Column) -> bool:
+    return not column.ordered or _are_classes(
+        column, np.unique(column.data[table.rows][~column.missing(table.rows)])
+    )
+
+
+def _are_classes(column: Column, seen: Array) -> bool:
+    """Few numbers; or any count of them, if the column is named like a class and counts up from 0 or 1."""
+    if len(seen) <= FEW_NUMBERS:
+        return True
     first = seen.min()
     counts_up = first in (0, 1) and np.array_equal(np.sort(seen), first + np.arange(len(seen)))
     return column.name.lower() in CLASS_NAMES and counts_up

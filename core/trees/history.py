@@ -12,13 +12,14 @@ from core.trees.kernels.engine import engine_for
 from core.trees.study import Study
 from core.trees.tree import State, Tree
 
+BY_HAND = "by hand"
 UNDO_NODES = 5_000_000  # the oldest versions are forgotten once they hold more nodes than this
 
 
 @dataclass(frozen=True)
 class Version:
     tree: Tree
-    edited: bool = False  # whether the recipe alone would not give it
+    edited: str = ""  # how it differs from the tree that the recipe gives, such as "by hand"
     finished: bool = False  # whether growth ran to its end, pruning included
 
 
@@ -40,7 +41,7 @@ class History:
             not self.now.edited and not len(self.tree.open) and (self.now.finished or not self.study.prunes)
         )
 
-    def push(self, tree: Tree, edited: bool | None = None) -> None:
+    def push(self, tree: Tree, edited: str | None = None) -> None:
         self.past.append(self.now)
         self.now, self.future = Version(tree, self.now.edited if edited is None else edited), []
         while len(self.past) > 10 and sum(len(each.tree) for each in self.past) > UNDO_NODES:

@@ -55,7 +55,7 @@ class Case:
     ours: Side
     peer: Side
     same: Callable[[Any, Any], bool]  # whether the two results show the same work
-    prepare: Callable[[Inputs], Any] = lambda inputs: None  # makes files, so that neither side pays for it
+    prepare: Callable[[Inputs], Any] | None = None  # makes files, so that neither side pays for it
 
 
 @dataclass(frozen=True)
@@ -70,15 +70,18 @@ def output_of(*command):
 
 
 def measure(side, inputs, repeats):
+    return _in_child(_measure, side, inputs, repeats)
+
+
+def _in_child(*call):
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_measure, side, inputs, repeats).result()
+        return pool.submit(*call).result()
 
 
 def prepare(case, inputs):
     """In a child, because a process inherits its parent's peak memory."""
-    child = multiprocessing.get_context("fork").Process(target=_quietly, args=(case.prepare, inputs))
-    child.start()
-    child.join()
+    if case.prepare:
+        _in_child(_quietly, case.prepare, inputs)
 
 
 def _quietly(make, inputs):

@@ -46,7 +46,7 @@ KEYS = {
     "text": [*"ta o", DOWN, DOWN, RIGHT, "\x15", *"ain", TAB, TAB, TAB, *"tea nor ash"],
     "ratings": [*MOVES, RIGHT, RIGHT, "]", "[", "4", ENTER, "u", "m", "m", "m", "m", TAB, DOWN],
 }
-READY = {"tree": "leaves", "data": "Rows", "bias": "%", "text": "▏|█", "ratings": "[0-9]\\.[0-9]"}
+READY = {"tree": "leaves", "data": "Rows · ", "bias": "%", "text": "▏|█", "ratings": "[0-9]\\.[0-9]"}
 BIAS = ["--protected", "group", "--favourable", "c1"]
 
 

@@ -29,13 +29,17 @@ class User:
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
     async def settle(self):
-        """Wait until no job is left."""
+        """Wait until no job and no message is left."""
         deadline, quiet = time.monotonic() + 120, 0
-        while quiet < 2:
+        while quiet < 3:
             assert time.monotonic() < deadline, self.screen
             await self.pilot.pause(0)
             await asyncio.sleep(0.005)
-            quiet = quiet + 1 if self.app.jobs.idle and self.app.focused is not None else 0
+            nodes = [self.app, *self.app.screen_stack, *self.app.screen.walk_children()]
+            busy = (
+                not self.app.jobs.idle or self.app.waiting or any(node.message_queue_size for node in nodes)
+            )
+            quiet = 0 if busy else quiet + 1
             if self.app.jobs.faults:
                 raise self.app.jobs.faults[0]
 

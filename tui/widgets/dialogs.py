@@ -191,7 +191,8 @@ class Reader(Dialog[Any]):
 
     def on_resize(self) -> None:
         """No taller than its lines."""
-        self.box.styles.height = len(self._lines(min(self.app.size.width, READER_WIDTH) - 4)) + 2
+        width, height = self.app.size
+        self.box.styles.height = min(len(self._lines(min(width, READER_WIDTH) - 4)) + 2, max(height - 2, 3))
 
 
 class Failure(Dialog[bool]):

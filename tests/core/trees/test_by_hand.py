@@ -46,7 +46,7 @@ def test_any_edits_keep_the_counts_and_undo_restores_each_tree(rows, moves):
         except UserError:
             continue
         assert tree.rows[tree.attribute < 0].sum() == len(rows)
-        history.push(tree, edited=True)
+        history.push(tree, edits.BY_HAND)
         seen.append(nested(tree))
     for expected in seen[-2::-1]:
         assert history.undo() and nested(history.tree) == expected

@@ -2,7 +2,6 @@ import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -95,13 +94,3 @@ def test_names_stay_text_in_the_report_and_its_command_repeats_it(whyso, write):
     assert {child.type for child in inline} == {"text"}
     assert {names[0], "<b>```␛[2J"} <= {child.content for child in inline}
     assert whyso(*shlex.split(tokens[-1].content)[1:]) == report
-
-
-def test_the_commands_in_the_docs_run(whyso):
-    pages = (Path(__file__).parents[3] / "docs").glob("bias*.md")
-    commands = [
-        each for page in pages for each in re.findall(r"^whyso (bias hiring[^>#\n]*)", page.read_text(), re.M)
-    ]
-    assert commands
-    for command in commands:
-        assert "Male" in whyso(*shlex.split(command), "--trees", 2)

@@ -1,10 +1,5 @@
-import re
-import shlex
-from pathlib import Path
 
 import pytest
-
-DOC = Path(__file__).parents[3] / "docs" / "ratings.md"
 
 
 def test_json_for_the_worked_example(whyso):
@@ -64,10 +59,3 @@ def test_names_never_reach_the_terminal_as_controls(whyso, write):
 )
 def test_mistakes_name_their_cure(whyso, arguments, message):
     assert message in whyso.refusal("recommend", "book-club", *arguments)
-
-
-def test_the_manuals_commands_run(whyso):
-    commands = re.findall(r"(?m)^whyso (recommend .*)", DOC.read_text(encoding="utf-8"))
-    assert commands
-    for command in commands:
-        assert whyso(*shlex.split(command, comments=True))

@@ -126,7 +126,7 @@ class BiasLab(TableLab):
             self._worst = random_tree(case, seed, progress), seed
             return self._worst[0]
 
-        self.growing.change(regrow)
+        self.growing.change(regrow, f"the worst: random seed {seed}")
         self.notify(f"The open tree is now the worst one, from seed {seed}. 2 shows it, and u undoes this.")
 
     def action_undo(self, back: bool) -> None:

@@ -18,7 +18,6 @@ from tui.table_lab import TARGET_KEY, TableLab
 from tui.views import style
 from tui.widgets.dialogs import Choice, Chooser, Reader
 from tui.widgets.grid import Grid
-from tui.widgets.options import edit_options
 from tui.widgets.pane import Pane
 
 
@@ -29,7 +28,6 @@ class DataLab(TableLab):
         TARGET_KEY,
         Binding("K", "kind", "kind", tooltip="Change this column's kind (enter, in the list of columns)"),
         Binding("x", "leave_out", "leave out", tooltip="Leave this column out, or put it back"),
-        Binding("O", "options", "options", tooltip="Change how the file is read"),
         Binding("slash", "find", "find", key_display="/", tooltip="Find a column"),
         Binding("u", "undo", "undo", tooltip="Undo a change to how the table is read"),
         Binding("U", "redo", "redo", tooltip="Redo that change", show=False),
@@ -140,9 +138,6 @@ class DataLab(TableLab):
             self.action_kind()
         else:
             self._read_with(edits.toggled(self._options, column))
-
-    def action_options(self) -> None:
-        edit_options(self)
 
     def action_undo(self) -> None:
         self._travel(-1, "Nothing to undo.")

@@ -41,7 +41,7 @@ class TextLab(Lab):
     NAME = "text"
     DEFAULT_CSS = stylesheet(__file__)
     BINDINGS = [
-        Binding("slash", "search", "find", tooltip="Go to the search field", key_display="/", show=False),
+        Binding("slash", "search", "find", tooltip="Go to the search field", key_display="/"),
         Binding("w", "write", "write", tooltip="Go to the scratchpad"),
         Binding("c", "contrast", "contrasts", tooltip="Switch between n-grams and contrasts between groups"),
         Binding("m", "model", "model", tooltip="Next model: auto, or bayes with each smoothing"),

@@ -39,7 +39,9 @@ def reopen_model(lab: "TreeLab") -> None:
     """The model takes the place of the open table's tree."""
 
     def adopt(file: str) -> None:
-        lab.growing.change(lambda study, tree, progress: load_model(file).tree_for(study.training))
+        lab.growing.change(
+            lambda study, tree, progress: load_model(file).tree_for(study.training), "reopened"
+        )
 
     lab.ask(
         FilePicker(lab.shell.jobs, lab.NAME, title="Open a saved model", tests=True),

@@ -278,7 +278,9 @@ class TreeLab(TableLab):
         if (history := self.workspace.history) is None or not self.display:
             return
         tree, study = history.tree, history.study
-        self.outline.set_title(f"Tree · {recipe_name(study)}", ", by hand" * history.now.edited)
+        self.outline.set_title(
+            f"Tree · {recipe_name(study)}", f", {history.now.edited}" * bool(history.now.edited)
+        )
         self.outline.show_tree(tree, self._footer)
         if not self.growing.busy and (key := self.workspace.wanted_node) is not None:
             self.workspace.wanted_node = None

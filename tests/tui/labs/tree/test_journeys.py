@@ -157,7 +157,7 @@ async def test_keys_answer_during_growth_and_a_stopped_tree_is_usable(write, mon
             yield level
             held.wait(30)
 
-    async with using(write(as_csv(random_rows(1, 90)))) as user:
+    async with using(write(as_csv(random_rows(1, 120))), preset="id3") as user:
         monkeypatch.setattr(study, "grow", slowly)
         await user.pilot.press("g")
         while len(user.app.workspace.history.tree) == 1:

@@ -1,0 +1,50 @@
+"""`auto` beside Weka's J48 on a folder's ARFF tables: `python -m tests.benchmarks.quality_trees DIR`."""
+
+import re
+import sys
+from pathlib import Path
+from statistics import geometric_mean, mean
+
+from core.errors import UserError
+from core.progress import Progress
+from core.request import Request
+from core.tables.opening import open_table
+from core.trees.study import Study
+from tests.benchmarks.harness import output_of
+from tests.benchmarks.speed_trees import WEKA
+
+SEEDS = (1, 2, 3)
+
+
+def ours(study, seed):
+    """Ten-fold accuracy in percent, and the leaves of the tree on all rows."""
+    study = study.with_recipe(seed=seed)
+    return 100 * study.cross_validate(10, Progress())[0].accuracy, study.fit().leaves
+
+
+def j48(path, seed):
+    report = output_of("java", "-cp", WEKA, "weka.classifiers.trees.J48", "-t", path, "-s", seed)
+    accuracy = re.findall(r"Correctly Classified Instances\s+\d+\s+([\d.]+)", report)[-1]
+    return float(accuracy), int(re.search(r"Number of Leaves\s*:\s*(\d+)", report)[1])
+
+
+def main(folder):
+    print("| Table | Rows | `auto` right | J48 right | `auto` leaves | J48 leaves |\n" + "|---" * 6 + "|")
+    leads, sizes = [], []
+    for path in sorted(Path(folder).rglob("*.arff"), key=lambda path: path.name):
+        try:
+            study = Study.of(open_table(Request.of([str(path)])))
+        except UserError:
+            continue
+        if study.prunes and study.examples.attributes:
+            runs = [(*ours(study, seed), *j48(path, seed)) for seed in SEEDS]
+            right, leaves, their_right, their_leaves = map(mean, zip(*runs, strict=True))
+            leads.append(right - their_right)
+            sizes.append(leaves / their_leaves)
+            figures = f"{right:.1f}% | {their_right:.1f}% | {leaves:,.0f} | {their_leaves:,.0f}"
+            print(f"| {path.stem} | {len(study.examples):,} | {figures} |", flush=True)
+    print(f"\nOn average {mean(leads):+.2f} points, with {geometric_mean(sizes):.2f} of the leaves.")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

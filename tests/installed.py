@@ -1,0 +1,42 @@
+"""Uses an install as a newcomer would: `python -m tests.installed PATH/TO/whyso`."""
+
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+
+from tests.terminal import QUIT, Terminal
+
+LABS = {"data": "Columns", "tree": "overcast", "bias": "Female", "text": "Scratchpad", "ratings": "Ada"}
+
+
+def output(*command):
+    return subprocess.run(
+        command, check=True, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ).stdout
+
+
+def main(whyso):
+    assert "leaves" in output(whyso, "tree", "customers", "--sample", "20000")  # compiles the kernels
+    assert "leaves" in output(whyso, "tree", "customers", "--sample", "20000")  # and loads them
+    output(whyso, "tree", "weather-numeric", "--save", "model.json")
+    for name in [
+        line.split()[0] for line in output(whyso, "--help").partition("Commands:\n")[2].splitlines()
+    ]:
+        example = output(whyso, name, "--help").partition("Example: whyso ")[2].partition("\n\n")[0]
+        assert name == "app" or output(whyso, *shlex.split(example))
+    for lab, shown in LABS.items():
+        with Terminal("--lab", lab, program=whyso) as terminal:
+            terminal.wait_for(shown)
+            terminal.send(QUIT)
+            terminal.until_quiet()
+            assert terminal.process.wait(10) == 0
+    print("every command and lab runs from", whyso)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.chdir(home)
+        os.environ.update(XDG_STATE_HOME=home, XDG_CACHE_HOME=home)
+        main(sys.argv[1])

@@ -1,0 +1,46 @@
+"""The docs' commands run, and their links lead somewhere."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from tui.commands.main import COMMANDS
+from tui.commands.main import whyso as group
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+HEADLESS = [name for name in COMMANDS if name != "app"]
+
+
+def commands_on(page):
+    lines = re.findall(
+        rf"^ *whyso ((?:{'|'.join(HEADLESS)}|--version)\b.*)$", page.read_text().replace("\\\n", " "), re.M
+    )
+    return [shlex.split(line.partition(" > ")[0], comments=True) for line in lines]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands_on(page)], ids=lambda page: page.name)
+def test_the_commands_run(page, whyso, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for arguments in commands_on(page):
+        assert whyso(*arguments)
+
+
+@pytest.mark.parametrize("name", HEADLESS)
+def test_each_commands_example_runs(name, whyso, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    whyso("tree", "weather-numeric", "--save", "model.json")
+    assert whyso(*shlex.split(group.get_command(None, name).help.partition("Example: whyso ")[2]))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_ci_runs_the_readmes_test_command():
+    command = next(line.strip() for line in PAGES[0].read_text().splitlines() if "/pytest" in line)
+    assert command in (ROOT / ".ci/run").read_text()
