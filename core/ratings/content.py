@@ -28,11 +28,21 @@ class Content:
         return next(iter(self._stream), b"").decode() if self.is_text else ""
 
     @cached_property
-    def text(self) -> str:
-        return "".join([piece.decode() for piece in self._stream])
+    def utf8(self) -> bytearray:
+        """It grows in place: joining a large file's pieces in one call would hold up the screen."""
+        whole = bytearray()
+        for piece in self._stream:
+            whole += piece
+        if whole and not whole.endswith(b"\n"):
+            whole += b"\n"
+        return whole
 
-    def packed(self, pieces: Iterable[str]) -> bytes:
-        """New text in this file's encoding and line ends. Call it once `text` has been read."""
+    @property
+    def text(self) -> str:
+        return self.utf8.decode()
+
+    def packed(self, pieces: Iterable[bytes]) -> bytes:
+        """New text, given as UTF-8, in this file's encoding and line ends. Read `utf8` first."""
         encoding = codecs.lookup(self._stream.encoding or "utf-8").name.removesuffix("-sig")
         if encoding == "utf-16":  # this codec would write its own byte order, not the file's
             encoding += "-be" if self._start.startswith(codecs.BOM_UTF16_BE) else "-le"
@@ -41,7 +51,8 @@ class Content:
         encoder, data = codecs.getincrementalencoder(encoding)(), io.BytesIO()
         try:
             data.write(encoder.encode("\ufeff" * start.startswith("\ufeff")))
-            data.writelines(encoder.encode(piece.replace("\n", newline)) for piece in pieces)
+            for piece in codecs.iterdecode(pieces, "utf-8"):
+                data.write(encoder.encode(piece.replace("\n", newline)))
         except UnicodeEncodeError as error:
             odd = error.object[error.start : error.end]
             raise UserError(f"{self.source.name} is in {encoding}, which has no '{odd}'") from None

@@ -1,6 +1,6 @@
 """An open ratings file with its unsaved edits, and their undoing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -30,7 +30,7 @@ class Desk:
         if self.edits and not self.ratings.unsaved:  # a save was cut short just after the file was written
             self.journal.forget(self.edits)
             self.edits = []
-        self._done = [Step(edit, self._saved_rating(edit)) for edit in self.edits]
+        self._done = list(self._restored_steps())
         self._undone: list[Edit] = []
         if (path := file.sources[0].path) and spare_of(path).exists():
             self.warning = (
@@ -110,9 +110,12 @@ class Desk:
         except UserError as error:
             self.warning = f"save before you quit, as edits cannot be recorded: {error}"
 
-    def _saved_rating(self, edit: Edit) -> float | None:
-        user, item = cell_of(self.ratings, edit)
-        return None if user is None or item is None else self.file.matrix.get(user, item)
+    def _restored_steps(self) -> Iterator[Step]:
+        saved = Ratings.of(self.file.matrix)
+        latest: dict[tuple[str | None, str | None], float | None] = {}
+        for edit in self.edits:
+            yield Step(edit, latest.get((edit.user, edit.item), _rating(saved, edit)))
+            latest[edit.user, edit.item] = edit.rating
 
 
 def cell_of(ratings: Ratings, edit: Edit) -> tuple[int | None, int | None]:

@@ -24,8 +24,10 @@ class Record:
 
 
 class Document:
-    def __init__(self, text: str, dialect: Dialect) -> None:
-        self.text = text if text.endswith("\n") or not text else text + "\n"
+    """Offsets count bytes of UTF-8, in which every line has its end."""
+
+    def __init__(self, utf8: bytearray, dialect: Dialect) -> None:
+        self._utf8 = utf8
         self.dialect = dialect
         self.margin = 0  # columns to the left that the reader of tables has dropped
         self._changes: dict[int, tuple[int, str]] = {}  # by start: the stop, and what goes between
@@ -33,7 +35,7 @@ class Document:
         gap = re.escape(dialect.delimiter)
         pairs = "|".join(f"{q}(?:[^{q}]|{q}{q})*+{q}" for q in {'"', dialect.quote})
         pad, after = ("", " *+") if dialect.delimiter == " " else (" *+", "")
-        self._cell = re.compile(f"{after}({pad}(?:{pairs}){pad}(?=[{gap}\n])|[^{gap}\n]*+){after}")
+        self._cell = re.compile(f"{after}({pad}(?:{pairs}){pad}(?=[{gap}\n])|[^{gap}\n]*+){after}".encode())
 
     def empty_columns(self) -> int:
         """How many stand to the left of the table."""
@@ -48,16 +50,16 @@ class Document:
         at, offset = 1, 0
         for line in sorted(set(lines)):
             while line - at > LEAP:
-                at, offset = at + self.text.count("\n", offset, offset + LEAP), offset + LEAP
+                at, offset = at + self._utf8.count(b"\n", offset, offset + LEAP), offset + LEAP
             while at < line:
-                at, offset = at + 1, self.text.index("\n", offset) + 1
+                at, offset = at + 1, self._utf8.index(b"\n", offset) + 1
             yield line, offset
 
     def record(self, start: int) -> Record:
         cells, offset = [], start
-        while found := self._cell.match(self.text, offset):
-            cells.append(found[1])
-            if self.text[found.end()] == "\n":
+        while found := self._cell.match(self._utf8, offset):
+            cells.append(found[1].decode())
+            if self._utf8[found.end()] == ord("\n"):
                 return Record(start, found.end(), cells)
             offset = found.end() + (self.dialect.delimiter != " ")
         raise AssertionError
@@ -65,7 +67,7 @@ class Document:
     def records(self, stop: int | None = None) -> Iterator[Record]:
         """Those with a filled cell."""
         offset = 0
-        while offset < (len(self.text) if stop is None else stop):
+        while offset < (len(self._utf8) if stop is None else stop):
             record = self.record(offset)
             if any(map(self.unquoted, record.cells)):
                 yield record
@@ -83,14 +85,17 @@ class Document:
             return "?"
         return quoted(text, self.dialect.delimiter + self.dialect.quote * text.startswith(self.dialect.quote))
 
-    def splice(self, start: int, stop: int, text: str) -> None:
-        self._changes[start] = stop, text
+    def splice(self, offset: int, start: int, stop: int, text: str) -> None:
+        """Replace some characters of the line that starts at `offset`."""
+        end = self._utf8.index(b"\n", offset)
+        line = self._utf8[offset:end].decode()
+        self._changes[offset] = end, line[:start] + text + line[stop:]
 
     def replace(self, record: Record) -> None:
-        self.splice(record.start, record.stop, self.dialect.delimiter.join(record.cells))
+        self._changes[record.start] = record.stop, self.dialect.delimiter.join(record.cells)
 
     def remove(self, record: Record) -> None:
-        self.splice(record.start, record.stop + 1, "")
+        self._changes[record.start] = record.stop + 1, ""
 
     def add_line(self, line: str) -> None:
         self._added.append(line + "\n")
@@ -98,14 +103,14 @@ class Document:
     def add_row(self, cells: Sequence[str]) -> None:
         self.add_line(self.dialect.delimiter.join(map(self.quoted, [""] * self.margin + [*cells])))
 
-    def pieces(self) -> Iterator[str]:
+    def pieces(self) -> Iterator[bytes]:
         """The new text. No piece is so long that copying it would hold up the screen."""
-        offset, end = 0, len(self.text)
+        offset, end = 0, len(self._utf8)
         for start, (stop, text) in [*sorted(self._changes.items()), (end, (end, ""))]:
-            yield from (self.text[at : min(at + LEAP, start)] for at in range(offset, start, LEAP))
-            yield text
+            yield from (bytes(self._utf8[at : min(at + LEAP, start)]) for at in range(offset, start, LEAP))
+            yield text.encode()
             offset = stop
-        yield from self._added
+        yield from map(str.encode, self._added)
 
 
 def quoted(text: str, special: str) -> str:

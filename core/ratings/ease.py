@@ -17,6 +17,7 @@ from core.ratings.scale import Scale
 
 MOST_INVERTED = 2048  # the side of the one dense matrix
 BLOCK_CELLS = 1 << 20
+FEW_COLUMNS, SLAB = 8, 16  # 16 rows times 8 columns is too little for BLAS to share among threads
 PENALTY = 200  # times the mean squared weight
 PER_USER = 1 / 3  # a small class gets less
 POPULAR_PENALTY = 0.5  # times an item's own squared weights, so that best sellers do not explain everything
@@ -91,7 +92,7 @@ def _through_users(weighted: Sparse, progress: Progress) -> tuple[Solve, Floats]
         return np.bincount(rows, terms, block.shape[0]).astype(float)
 
     diagonal = 1 - np.concatenate([np.zeros(0), *in_parallel(explained, _blocks(by_item, progress))])
-    return lambda columns: columns - weighted.T @ (inverse @ (weighted @ columns)), diagonal
+    return lambda columns: columns - weighted.T @ _times(inverse, weighted @ columns), diagonal
 
 
 def _through_items(weighted: Sparse, progress: Progress) -> tuple[Solve, Floats]:
@@ -106,13 +107,22 @@ def _through_items(weighted: Sparse, progress: Progress) -> tuple[Solve, Floats]
 
     def solve(columns: Floats) -> Floats:
         solved = np.zeros_like(columns)
-        solved[head] = first = inverse @ columns[head]
+        solved[head] = first = _times(inverse, columns[head])
         if len(head) < len(tail):
             solved = tail[:, None] * (columns - weighted.T @ (weighted @ solved))
-            solved[head] = first - inverse @ (weighted.T @ (weighted @ solved))[head]
+            solved[head] = first - _times(inverse, (weighted.T @ (weighted @ solved))[head])
         return solved
 
     return solve, diagonal
+
+
+def _times(square: Floats, columns: Floats) -> Floats:
+    """One user's few columns stay on one thread: BLAS would wait far longer for a core that is busy."""
+    if columns.shape[1] > FEW_COLUMNS:
+        return square @ columns
+    whole = len(square) // SLAB * SLAB
+    slabs = square[:whole].reshape(whole // SLAB, SLAB, len(square)) @ columns
+    return np.concatenate([slabs.reshape(whole, columns.shape[1]), square[whole:] @ columns])
 
 
 def _inverse(tall: Sparse, progress: Progress) -> Floats:

@@ -47,8 +47,8 @@ def find_item_files(ratings: Source, named: str | None) -> list[Source]:
 
 def read_titles(source: Source) -> ItemList:
     """One item a line. Titles often hold commas that nobody has quoted, so only the first one counts."""
-    text = Content(source).text
-    document = Document(text, find_dialect(text, among=",\t;|"))
+    content = Content(source)
+    document = Document(content.utf8, find_dialect(content.text, among=",\t;|"))
     rows = [record.cells for record in document.records()]
     for row in rows:
         while not row[-1].strip():
@@ -59,7 +59,7 @@ def read_titles(source: Source) -> ItemList:
     if not rows:
         raise UserError(f"{source.name}: the item list is empty")
     named = [i for i, cell in enumerate(rows[0]) if TITLE.fullmatch(document.unquoted(cell))]
-    cells = len(rows[0]) if named else min(2, *map(len, rows[:1]))
+    cells = len(rows[0]) if named else min(2, len(rows[0]))
     title_at, rows = (named[-1], rows[1:]) if named else (cells - 1, rows)
     stop, join = None if title_at == cells - 1 else title_at + 1, document.dialect.delimiter.join
     titles = distinct_names([document.unquoted(join(row[title_at:stop] or row)) for row in rows])

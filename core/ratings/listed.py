@@ -22,7 +22,7 @@ UNRATED = ("", "0", "?")
 
 @dataclass(frozen=True)
 class Entry:
-    """One user's ratings, which stand between `start` and `stop` in the text."""
+    """One user's ratings, which stand between `start` and `stop` in their line."""
 
     name: str
     line: int
@@ -36,7 +36,6 @@ class Entry:
 @dataclass(frozen=True)
 class _Line:
     number: int
-    start: int
     text: str
 
 
@@ -94,7 +93,7 @@ def fitted(entries: Sequence[Entry], count: int, name: str, items: str) -> Itera
 def _lines(text: str, skip: int) -> Iterator[_Line]:
     for number, found in enumerate(re.finditer(r"(?m)^.*$", text), 1):
         if number > skip and found[0].strip(GAPS):
-            yield _Line(number, found.start(), found[0])
+            yield _Line(number, found[0])
 
 
 def _first_pair(lines: Sequence[_Line]) -> int | None:
@@ -129,10 +128,10 @@ def _entry(name: str, line: _Line, start: int, joint: str) -> Entry:
     rest = line.text[start:]
     core = rest.strip(GAPS)
     gap = next((gap for gap in ";\t|" if gap in core), " " if re.search("[^, ] +[^, ]", core) else ",")
-    entry = Entry(name, line.number, line.start + start, line.start + len(line.text), [], gap, joint)
+    entry = Entry(name, line.number, start, len(line.text), [], gap, joint)
     if gap != " ":
         return replace(entry, cells=[cell.strip(' "') for cell in rest.split(gap)])
-    start = entry.start + rest.index(core)
+    start += rest.index(core)
     return replace(entry, start=start, stop=start + len(core), cells=core.split())
 
 

@@ -70,7 +70,6 @@ def patch_grid(document: Document, layout: Layout, patch: Patch) -> None:
     sheet, changes = layout.sheet, patch.of_users()
     names = [*sheet.names, *patch.new_items]
     places = {name: i for i, name in enumerate(names)}
-    places |= {name: i for i, name in enumerate(patch.new_items, len(sheet.names))}
     head = sheet.blocks[0].load()[:50].select(layout.items[:50]) if sheet.blocks else pl.DataFrame()
     zeros = not patch.zero_is_rating and any((column == "0").any() for column in head)
     blank = "0" if zeros else ""
@@ -109,9 +108,11 @@ def patch_listed(document: Document, layout: Layout, patch: Patch) -> None:
             cells[places[item]] = patch.cell(rating, blank)
         return gap.join(cells)
 
+    offsets = dict(document.offsets(entry.line for entry in layout.entries))
     for entry, (_, user) in zip(layout.entries, _rows(layout, pl.lit(True)), strict=True):
         if patch.new_items or user in changes:
-            document.splice(entry.start, entry.stop, run(user, entry.cells[: len(layout.items)], entry.gap))
+            ratings = run(user, entry.cells[: len(layout.items)], entry.gap)
+            document.splice(offsets[entry.line], entry.start, entry.stop, ratings)
     gap, joint = (layout.entries[-1].gap, layout.entries[-1].joint) if layout.entries else (" ", "\n")
     for user in patch.new_users:
         name = quoted(user, "" if joint == "\n" else GAPS.strip() + ":" + " " * (joint == " "))

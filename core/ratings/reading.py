@@ -15,8 +15,9 @@ from core.ratings.item_list import ItemList, find_item_files, read_id_table
 from core.ratings.matrix import Matrix
 from core.ratings.names import Names
 from core.ratings.parts import read_part
-from core.ratings.scale import find_scale, parse_range
+from core.ratings.scale import find_scale
 from core.request import Request
+from core.scales import parse_range
 from core.sources import Source
 from core.tables.numbers import read_numbers, show_number
 from core.tables.sheet import LINE, check_maps

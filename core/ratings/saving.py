@@ -45,7 +45,7 @@ def save(
     """The file as it now is, and whether someone else had changed it. If this raises, no rating is lost."""
     progress, source = progress or Progress(), file.sources[0]
     if (cause := why_not_saveable(file)) or not source.path:
-        raise UserError(f"{cause}")
+        raise UserError(cause)
     whole = replace(options, where=(), sample=None)
     with locked_file(source.path, lambda: progress.report("Waiting for another save")):
         changed = checksum(source) != file.checksum
@@ -116,7 +116,7 @@ def _patch_of(wanted: Ratings, file: RatingsFile) -> Patch:
 
 
 def _patched(content: Content, layout: Layout, patch: Patch, file: RatingsFile) -> bytes:
-    document = Document(content.text, layout.sheet.dialect or Dialect(","))
+    document = Document(content.utf8, layout.sheet.dialect or Dialect(","))
     if layout.name != "listed" and layout.sheet.names[0] != "col0":
         document.margin = document.empty_columns()
     if layout.name == "long":
@@ -131,7 +131,7 @@ def _lengthened(item_list: ItemList, patch: Patch) -> bytes:
     if not content.is_text:
         raise UserError(f"{item_list.source.name} is not text, so no item can be added")
     among = DELIMITERS if item_list.id_at is not None else DELIMITERS.replace(" ", "")
-    document = Document(content.text, find_dialect(content.text, among=among))
+    document = Document(content.utf8, find_dialect(content.head, among=among))
     for item in patch.new_items:
         document.add_row(item_list.row(item, patch.titles[item]))
     return content.packed(document.pieces())

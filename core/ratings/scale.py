@@ -1,4 +1,4 @@
-"""The range that ratings lie in, its midpoint, and the steps along it."""
+"""A scale's midpoint, and the steps along it."""
 
 import math
 from dataclasses import dataclass
@@ -7,9 +7,9 @@ import numpy as np
 
 from core.arrays import Floats
 from core.errors import UserError, listing
-from core.tables.numbers import parse_number, show_number
+from core.scales import range_holding
+from core.tables.numbers import show_number
 
-USUAL = ((0, 1), (1, 5), (0.5, 5), (0, 5), (1, 10), (0, 10), (0, 100))
 MEANINGS = {-5.0: "hated", -3.0: "disliked", 1.0: "so-so", 3.0: "liked", 5.0: "loved"}
 
 
@@ -58,20 +58,11 @@ class Scale:
         return beyond[0] if beyond else rating
 
 
-def parse_range(text: str) -> tuple[float, float]:
-    low, _, high = (parse_number(part.replace("−", "-")) for part in text.partition(".."))
-    if low is None or high is None or low >= high:
-        raise UserError(f"cannot read the scale '{text}'; write LOW..HIGH, such as 1..5", {"scale": None})
-    return low, high
-
-
 def find_scale(present: Floats, stated: tuple[float, float] | None, zero_is_rating: bool) -> Scale:
     """`present` are the distinct ratings, ascending."""
     values = [float(each) for each in present]
     least, most = (values[0], values[-1]) if values else (1.0, 5.0)
-    usual = next((each for each in USUAL if each[0] <= least and most <= each[1]), None)
-    reach = max(-least, most)
-    low, high = map(float, stated or usual or (-reach if least < 0 else 0, reach))
+    low, high = map(float, stated or range_holding(least, most))
     if (low, high) == (-5, 5) and set(values) <= MEANINGS.keys() and not zero_is_rating:
         return Scale(low, high, tuple(MEANINGS))
     if low < 0 and not stated:

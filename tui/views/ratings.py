@@ -63,11 +63,8 @@ def remark(advice: Advice, item: int, reasons: Sequence[Reason]) -> str:
     name, scale = chief.title or chief.name, advice.ratings.scale
     if advice.method == "auto":
         return f"like {name}" if chief.value > 0 else f"unlike {name}"
-    return (
-        f"{name} {scale.meaning(chief.rating)} it"
-        if scale.meaning(chief.rating) in ("loved", "liked", "hated", "disliked")
-        else f"{name} gave {number(chief.rating)}"
-    )
+    verb = scale.meaning(chief.rating)
+    return f"{name} {verb} it" if verb and verb != "so-so" else f"{name} gave {number(chief.rating)}"
 
 
 def advice_row(advice: Advice, rank: int, said: str, width: int, longest: int) -> Text:

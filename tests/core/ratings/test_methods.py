@@ -141,3 +141,11 @@ def test_ndcg_counts_liked_items_that_training_lacks():
     result = evaluate(training, test, ["average"])
     assert result.users == 1
     assert result.ndcg["average"] == pytest.approx((1 / math.log2(3)) / (1 + 1 / math.log2(3)))
+
+
+@pytest.mark.parametrize("side", [0, 3, 16, 37])
+@pytest.mark.parametrize("count", [1, 5, 20])
+def test_a_product_in_slabs_is_the_plain_product(side, count):
+    random = np.random.default_rng(0)
+    square, columns = random.random((side, side)), random.random((side, count))
+    assert ease._times(square, columns) == pytest.approx(square @ columns)

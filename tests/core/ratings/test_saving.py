@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from core.errors import UserError
 from core.options import Options
+from core.ratings import document
 from core.ratings.desk import Desk
 from core.ratings.export import as_csv, empty_grid
 from core.ratings.ratings import Edit, Ratings
@@ -21,6 +22,7 @@ from tests.core.ratings.test_reading import EXPECTED, FORMS, GRID, LISTED, LONG
 PRELUDE = """
 import os, signal, sys
 from core.options import Options
+from core.ratings import document
 from core.ratings.desk import Desk
 from core.ratings.ratings import Edit
 from core.ratings.saving import save
@@ -61,6 +63,11 @@ def desk_of(path):
             "Ada,5 -3 0\nBo,0 1 3 \n",
             [Edit("Bo", "Emma"), Edit("Cy", "Dune", 5)],
             "Ada,5 -3 0\nBo,0 0 3 \nCy,5 0 0\n",
+        ),
+        (
+            "Zoë 李,5 -3 0\nÉmile,0 1 3",
+            [Edit("Émile", "Emma", 5), Edit("Zoë 李", "Dune", 1)],
+            "Zoë 李,1 -3 0\nÉmile,0 5 3\n",
         ),
     ],
 )
@@ -274,3 +281,22 @@ for i in range(8): save(desk.file, [Edit(sys.argv[2], f"{sys.argv[2]} {i}", 5)],
         each.stdin.close()
     assert [each.wait() for each in both] == [0, 0]
     assert cells(opened(path)) == EXPECTED | {(name, f"{name} {i}"): 5 for name in "PQ" for i in range(8)}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_file_saved_in_pieces_keeps_the_characters_that_they_cut(tmp_path, monkeypatch, encoding):
+    monkeypatch.setattr(document, "LEAP", 5)
+    text = "user,item,rating\n" + "".join(f"李{i},Émile 😀,{1 + i % 5}\n" for i in range(30))
+    (path := tmp_path / "ratings.csv").write_text(text, encoding)
+    saved(path, Edit("李27", "Émile 😀", 1))
+    assert path.read_text(encoding) == text.replace("李27,Émile 😀,3", "李27,Émile 😀,1")
+
+
+def test_restored_edits_are_undone_one_at_a_time_past_a_save(write):
+    path = write("user,item,rating\nAda,x,5\nBo,x,2\n")
+    first = desk_of(path)
+    first.rate(0, 0, 3)
+    first.rate(0, 0, 1)
+    desk = desk_of(path)
+    desk.take(saved(path, *desk.edits), desk.edits)
+    assert [desk.undo() and desk.ratings.get(0, 0) for _ in range(2)] == [3, 5]

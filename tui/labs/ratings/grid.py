@@ -81,9 +81,9 @@ class RatingsGrid(Grid):
     def cell(self) -> tuple[int, int] | None:
         return None if self.user is None or self.item is None else (self.user, self.item)
 
-    def show_desk(self, desk: Desk, at: tuple[int, int] = (0, 0)) -> None:
+    def show_desk(self, desk: Desk) -> None:
         self.desk, self._only, self._typing = desk, None, None
-        self.redraw(at)
+        self.redraw((0, 0))
 
     def follow(self, user: int | None, item: int | None) -> None:
         """The desk has taken a saved file, in which users and items may have other places."""
@@ -148,7 +148,7 @@ class RatingsGrid(Grid):
         except UserError as error:
             # 5 then 3 is a change of mind, where 1 then 0 or - then 4 is a number off the scale.
             if not before.text or key in "0." or before.text[-1] in "-.":
-                self._end_typing(revert=True)
+                self._take_back()
                 self.notify(str(error), severity="warning")
                 return
             self._typing = None
@@ -171,7 +171,7 @@ class RatingsGrid(Grid):
             self._rate(cell, None)
 
     def action_cancel_typing(self) -> None:
-        self._end_typing(revert=True)
+        self._take_back()
 
     def action_only_rated(self) -> None:
         if (user := self.user) is None:
@@ -218,10 +218,10 @@ class RatingsGrid(Grid):
         self.desk.rate(*cell, value)
         self._edited()
 
-    def _end_typing(self, revert: bool) -> None:
+    def _take_back(self) -> None:
         typing, self._typing = self._typing, None
         if self.desk and typing:
-            if revert and typing.applied and typing.cell == self.cell:
+            if typing.applied and typing.cell == self.cell:
                 self.desk.undo(redoable=False)
             self._edited()
 
