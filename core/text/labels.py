@@ -9,13 +9,12 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.errors import UserError
+from core.scales import parse_range, range_holding
 from core.tables.conditions import threshold_of
-from core.tables.numbers import parse_number
 from core.tables.table import Column
 
 BANDS = ("low", "medium", "high")
 BAND_TOPS = (2, 3.5)  # on a five-point scale
-SCALES = ((0, 1), (1, 5), (0.5, 5), (0, 5), (1, 10), (0, 10), (0, 100))
 STRAY, LEAST_FOR_STRAYS = 3, 20  # times the next highest rating; ratings
 # Labels that everyone would put in order, from low to high.
 POLARITIES = (
@@ -32,7 +31,7 @@ class Labels:
     """One of a few values for each document, or -1."""
 
     column: str
-    names: tuple[str, ...]  # from low to high if they have an order, or else by code point
+    names: tuple[str, ...]  # from low to high if they have an order, or else alphabetical
     codes: Ints
     numbers: Floats | None = None  # each name's value, if they are numbers
     heights: Floats | None = None  # each name's place from low to high, if they have an order
@@ -52,7 +51,9 @@ class Labels:
             return cls(column.name, spelled, codes, distinct, distinct)
         words = [column.values[code] for code in distinct]
         heights = _heights(words)
-        order = sorted(range(len(words)), key=(heights or words).__getitem__)
+        order = sorted(
+            range(len(words)), key=lambda i: (heights[i] if heights else 0, words[i].lower(), words[i])
+        )
         codes[present] = np.argsort(order)[codes[present]]
         ordered = np.array(sorted(heights)) if heights else None
         return cls(column.name, tuple(words[i] for i in order), codes, heights=ordered)
@@ -72,30 +73,16 @@ def bands_of(ratings: Labels, scale: str | None, notes: list[str]) -> Labels:
     """Low, medium and high. Labels that are words are their own bands."""
     if ratings.numbers is None:
         return ratings
-    low, high = _given_scale(scale, ratings) if scale else _fitting_scale(ratings.numbers)
-    if not scale and high not in (1, 5):
+    least, most = float(ratings.numbers[0]), float(ratings.numbers[-1])
+    low, high = parse_range(scale) if scale else range_holding(least, most)
+    if least < low or most > high:
+        span = f"{ratings.names[0]} to {ratings.names[-1]}"
+        raise UserError(f"'{ratings.column}' runs from {span}, outside --scale {scale}", {"scale": None})
+    if not scale and (low < 0 or high not in (1, 5)):
         notes.append(f"bands take '{ratings.column}' to run from {low:g} to {high:g} (see --scale)")
     points = np.round(1 + 4 * (ratings.numbers - low) / (high - low), 9)
     bands = np.append(np.searchsorted(BAND_TOPS, points), -1).astype(np.int32)
     return Labels(ratings.column, BANDS, bands[ratings.codes])
-
-
-def _fitting_scale(numbers: Floats) -> tuple[float, float]:
-    least, most = float(numbers.min()), float(numbers.max())
-    if least < 0:
-        return -max(-least, most), max(-least, most)
-    return next(((low, high) for low, high in SCALES if low <= least and most <= high), (0, most))
-
-
-def _given_scale(scale: str, ratings: Labels) -> tuple[float, float]:
-    assert ratings.numbers is not None
-    low, high = (parse_number(end) for end in scale.partition("..")[::2])
-    if low is None or high is None or low >= high:
-        raise UserError(f"cannot read --scale '{scale}'; write LOW..HIGH, such as 1..5", {"scale": None})
-    if ratings.numbers[0] < low or ratings.numbers[-1] > high:
-        span = f"{ratings.names[0]} to {ratings.names[-1]}"
-        raise UserError(f"'{ratings.column}' runs from {span}, outside --scale {scale}", {"scale": None})
-    return low, high
 
 
 def _heights(words: Sequence[str]) -> list[float] | None:

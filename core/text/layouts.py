@@ -6,19 +6,18 @@ import polars as pl
 
 from core.errors import UserError
 from core.sources import Source
-from core.tables.decoding import TextStream, decode
+from core.tables.decoding import TextStream
 from core.tables.readers import FORMATS, OTHER_ARCHIVES, START_BYTES, read_sheet
 from core.tables.readers.delimited import read_text
 from core.tables.readers.reading import Reading
-from core.tables.sheet import LINE, Block, Sheet, with_label
+from core.tables.sheet import LINE, Sheet, with_label
+from core.text.plain import read_plain
 from core.text.roles import GROUP, RATING, TEXT, is_named
 
 LAYOUTS = ("table", "lines", "paragraphs", "terms")
 DELIMITERS = ",\t;|"  # never a space
 TABLE_SUFFIXES = (".csv", ".tsv")
-PLAIN = "text"  # the one column of plain text
 PROBE_LINES, PROBE_CHARACTERS = 200, 200_000
-RARE_GAPS = 0.02  # blank lines, as a share of the others
 
 
 def read_layout(source: Source, reading: Reading) -> Sheet:
@@ -36,7 +35,7 @@ def read_layout(source: Source, reading: Reading) -> Sheet:
         raise UserError(f"{source.name}: the file is empty")
     if as_table := _table_reading(top, source, replace(reading, delimiters=_delimiters(top))):
         return read_sheet(source, as_table)
-    sheet = _plain(decode(source.read(), source.name, options.encoding).text, source, reading)
+    sheet = read_plain(source, reading)
     return sheet if source.label is None else with_label(sheet, source.label)
 
 
@@ -103,17 +102,3 @@ def _holds_labels(cells: pl.Series, tight: bool) -> bool:
         len(cells) >= (2 if tight else 10) * cells.n_unique() and not cells.str.contains(r"\s.*\s").any()
     )
     return (numbers and (tight or len(cells) >= 3)) or (repeats and cells.n_unique() > 1)
-
-
-def _plain(text: str, source: Source, reading: Reading) -> Sheet:
-    lines = pl.Series(PLAIN, [text]).str.split("\n").explode().str.strip_chars()
-    frame = pl.DataFrame(lines).with_row_index(LINE, 1).cast({LINE: pl.Int64})[reading.options.skip or 0 :]
-    frame = frame.filter(pl.col(PLAIN) != "")[PLAIN, LINE][bool(reading.options.header) :]
-    starts = (frame[LINE].diff() > 1).fill_null(False)
-    guess = "paragraphs" if source.label is None and starts.sum() > RARE_GAPS * len(frame) else "lines"
-    notes = []
-    if (reading.options.layout or guess) == "paragraphs":
-        paragraphs = frame.group_by(starts.cum_sum().alias("paragraph"), maintain_order=True)
-        frame = paragraphs.agg(pl.col(PLAIN).str.join(" "), pl.col(LINE).first())[PLAIN, LINE]
-        notes = [] if reading.options.layout else ["each paragraph is one text (see --layout)"]
-    return Sheet(source.name, (PLAIN,), (Block.of(frame),), tuple(notes), frozenset([PLAIN]))

@@ -23,4 +23,9 @@ class Method:
         return f"{self.model}, {self.smoothing}" if self.smoothing else self.model
 
 
-METHODS = (Method(), *(Method("bayes", smoothing) for smoothing in SMOOTHINGS))
+METHODS = {
+    Method(): "words and pairs; the most accurate",
+    Method("bayes", "laplace"): "(count + 1) / (class's words + vocabulary)",
+    Method("bayes", "plus-one"): "(count + 1) / (class's words + 1)",
+    Method("bayes", "none"): "count / class's words",
+}

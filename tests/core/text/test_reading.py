@@ -4,9 +4,12 @@ import io
 import polars as pl
 import pytest
 
+from core import limits
 from core.errors import UserError
 from core.options import Options
 from core.request import Request
+from core.tables import decoding
+from core.tables.readers import intake
 from core.text.reading import open_corpus
 
 ROWS = [
@@ -188,3 +191,39 @@ def test_a_header_that_reads_like_a_text_is_pointed_out(read):
     text = "pos\tit was a great film\nneg\tit was an awful film\n"
     assert any("--no-header" in note for note in read(text).notes)
     assert len(read(text, header=False)) == 2
+
+
+@pytest.mark.parametrize("layout", ["lines", "paragraphs"])
+@pytest.mark.parametrize("piece", [8, 50, 1000])
+def test_plain_text_reads_the_same_in_pieces_of_any_size(read, monkeypatch, layout, piece):
+    monkeypatch.setattr(decoding, "PIECE", piece)
+    paragraphs = [[f"line {j} of part {i}" for j in range(1 + i % 4)] for i in range(12)]
+    text = "title\n\n\n" + "\n \n".join(map("\n".join, paragraphs))
+    wanted = [*map(" ".join, paragraphs)] if layout == "paragraphs" else [x for p in paragraphs for x in p]
+    assert read(text, "book.txt", layout=layout, skip=1).texts.to_list() == wanted
+
+
+@pytest.mark.parametrize("gap", ["\n", "\nand its end\n\n"])
+def test_a_sample_gets_plain_text_past_the_size_limit(read, monkeypatch, gap):
+    monkeypatch.setattr(decoding, "PIECE", 50_000)
+    monkeypatch.setattr(intake, "POOL_BYTES", 50_000)
+    monkeypatch.setattr(limits, "MOST_BYTES", 200_000)
+    text = "".join(f"this is text number {i}{gap}" for i in range(20_000))
+    with pytest.raises(UserError, match="--sample") as refusal:
+        read(text, "book.txt")
+    assert "sample" in refusal.value.cure
+    texts = read(text, "book.txt", sample=100).texts
+    numbers = texts.str.extract(r"(\d+)").cast(int)
+    assert len(texts) == 100 and numbers.min() < 2000 and numbers.max() > 18_000
+    assert texts.str.ends_with("end").all() == ("end" in gap)
+
+
+def test_groups_are_alphabetical_in_any_letter_case(read):
+    corpus = read(table(rows=[(rating, group.replace("M", "m"), text) for rating, group, text in ROWS]))
+    assert corpus.groups.names == ("m", "W")
+
+
+def test_bands_of_a_signed_scale_are_noted(read):
+    corpus = read("rating,text\n-1,a bad day\n0,a plain day\n1,a good day\n")
+    assert corpus.bands.codes.tolist() == [0, 1, 2]
+    assert "from -1 to 1" in corpus.notes[-1]

@@ -58,7 +58,7 @@ def test_text_that_says_nothing_gets_the_prior(read, method, text, cause):
     assert prediction.margin == pytest.approx(prediction.base + sum(e.weight for e in prediction.evidence))
 
 
-@pytest.mark.parametrize("method", METHODS[:3], ids=str)
+@pytest.mark.parametrize("method", [AUTO, LAPLACE, PLUS_ONE], ids=str)
 @given(
     words=st.lists(
         st.sampled_from(["very", "helpful", "not", "good", "he", "is", "rude", "zzqx"]), max_size=9

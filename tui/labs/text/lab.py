@@ -27,7 +27,7 @@ from tui.labs.text.search import LISTED, Search
 from tui.views.layout import wrap
 from tui.views.sentiment import trial_lines
 from tui.views.text import cell_name
-from tui.widgets.dialogs import Reader
+from tui.widgets.dialogs import Choice, Chooser, Reader
 from tui.widgets.pane import Pane
 from tui.widgets.picker import FilePicker
 
@@ -44,11 +44,11 @@ class TextLab(Lab):
         Binding("slash", "search", "find", tooltip="Go to the search field", key_display="/"),
         Binding("w", "write", "write", tooltip="Go to the scratchpad"),
         Binding("c", "contrast", "contrasts", tooltip="Switch between n-grams and contrasts between groups"),
-        Binding("m", "model", "model", tooltip="Next model: auto, or bayes with each smoothing"),
+        Binding("m", "model", "model", tooltip="Choose the model: auto, or bayes with a smoothing"),
         Binding("v", "score", "score", tooltip="Score the model on held-out texts"),
         Binding("t", "columns", "columns", tooltip="Choose the rating, group and text columns"),
         Binding("T", "test", "test file", tooltip="Choose a test file to score on", show=False),
-        Binding("n", "notes", "notes", tooltip="Show what was guessed about the file", show=False),
+        Binding("N", "notes", "notes", tooltip="Show how the file was read", show=False),
     ]
 
     def __init__(self, workspace: Workspace) -> None:
@@ -87,7 +87,7 @@ class TextLab(Lab):
             self.notify(
                 corpus.notes[0]
                 if len(corpus.notes) == 1
-                else f"{len(corpus.notes)} notes on this file: esc, then n"
+                else f"{len(corpus.notes)} notes on this file: esc, then N"
             )
         self.search.use(corpus)
         self.phrases.use(corpus)
@@ -132,9 +132,12 @@ class TextLab(Lab):
         self.phrases.switch()
 
     def action_model(self) -> None:
-        method = METHODS[(METHODS.index(self.predictor.method) + 1) % len(METHODS)]
-        self.change_settings(model=method.model, smoothing=method.smoothing)
-        self.predictor.switch(method)
+        def switch(method: Method) -> None:
+            self.change_settings(**asdict(method))
+            self.predictor.switch(method)
+
+        choices = [Choice(method, str(method), about) for method, about in METHODS.items()]
+        self.ask(Chooser("Model", choices, start=[*METHODS].index(self.predictor.method)), switch)
 
     def action_score(self) -> None:
         def show(trial: "Trial") -> None:

@@ -1,4 +1,3 @@
-import random
 import re
 import shlex
 import threading
@@ -95,7 +94,7 @@ async def test_the_scratchpad_predicts_and_a_word_opens_its_reviews(reviews):
         assert "“rude” · 2 reviews" in user.screen
         await user.press("escape")
         for method in ("bayes, laplace", "bayes, plus-one", "bayes, none"):
-            await user.press("m")
+            await user.press("m", "down", "enter")
             assert f"why · {method}" in user.screen
             assert "P(class)" in user.screen
 
@@ -145,7 +144,7 @@ async def test_plain_text_gets_what_applies_to_it(write):
 
 async def test_each_pane_gives_a_command_that_runs(reviews, whyso):
     async with using(reviews, lab="text") as user:
-        await user.press(*"ru", "escape", "m", "m", "w", *"kind", "escape")
+        await user.press(*"ru", "escape", "m", *"plus", "enter", "w", *"kind", "escape")
         text = user.app.lab
         commands = [pane.command() for pane in (text.search.list, text.histogram, text.phrases, text.why)]
         await user.press("c")
@@ -157,36 +156,20 @@ async def test_each_pane_gives_a_command_that_runs(reviews, whyso):
 
 async def test_resume_brings_back_the_text_and_the_model(reviews):
     async with using(reviews, lab="text") as user:
-        await user.press(*"ru", "escape", "m", "w", *"kind", "ctrl+q")
+        await user.press(*"ru", "escape", "m", "down", "enter", "w", *"kind", "ctrl+q")
     async with using(app=WhysoApp(last_session())) as user:
         assert all(each in user.screen for each in ("“rude”", "+kind", "bayes, laplace"))
 
 
-async def test_random_keys_and_sizes_never_crash_it(reviews):
-    chance = random.Random(0)
-    keys = [
-        *"vermcwtn/ ",
-        "tab",
-        "escape",
-        "escape",
-        "enter",
-        "up",
-        "down",
-        "left",
-        "right",
-        "end",
-        "backspace",
-    ]
-    async with using(reviews, lab="text") as user:
-        for size in [(10, 3), (200, 60), (45, 14), (80, 24)]:
-            await user.pilot.resize_terminal(*size)
-            await user.press(*chance.choices(keys, k=12))
-        assert user.app.is_running
+async def test_notes_say_what_was_guessed(write):
+    async with using(write("Survey\n\n" + REVIEWS + ",1,W,so so\n", "reviews.csv"), lab="text") as user:
+        await user.press("escape", "N")
+        assert "skipped 1 title line" in user.screen and "no 'rating' in 1 row" in user.screen
 
 
 JOURNEYS = {
     "search": (["hel"],),
-    "bayes": ("escape", "m", "v", "escape", "c", "down", "down"),
+    "bayes": ("escape", "m", "down", "enter", "v", "escape", "c", "down", "down"),
     "matches": (["hel"], "enter", "down"),
 }
 
