@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""Bytes to text: charset-normalizer names the encoding, and the standard codec reads it."""
 
 import codecs
 import io
@@ -13,24 +13,29 @@ from core.sources import PIECE, Source
 ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 
 
+def find_encoding(data: bytes, name: str) -> str:
+    import charset_normalizer
+
+    # Its measure of mess is made for prose, so it neither rules an encoding out nor ranks them:
+    # by that measure, a short UTF-8 table with `°` or `€` in it is often Windows-1252.
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=[*ENCODINGS], threshold=math.inf, preemptive_behaviour=False
+    )
+    if not matches:
+        raise _not_text(name)
+    return min((match.encoding for match in matches), key=[*ENCODINGS].index)
+
+
 @dataclass(frozen=True)
 class Decoded:
     text: str  # with LF line ends
     encoding: str
-    bom: bool
-    newline: str  # as the file has it
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
     """A whole file."""
-    encoding = encoding or _encoding_of(data, name)
-    text = _decoded(_decoder(encoding, name), data, True, name, encoding)
-    bom = text.startswith("\ufeff") or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text else "\n"
-    text = text.removeprefix("\ufeff")
-    if newline != "\n":
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return Decoded(text, encoding, bom, newline)
+    encoding = encoding or find_encoding(data, name)
+    return Decoded(_Decoder(name, encoding).decode(data, last=True), encoding)
 
 
 class TextStream:
@@ -50,19 +55,14 @@ class TextStream:
         return ENCODINGS.get(self.encoding or "utf_8", str(self.encoding))
 
     def __iter__(self) -> Iterator[bytes]:
-        name, decoder, start = self.source.name, None, True
-        newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        name = self.source.name
+        decoder = _Decoder(name, self.encoding or "ascii")
         for piece, last in self._pieces():
-            # ASCII is the same in UTF-8 and Windows-1252, so the first piece with more is judged.
+            # A large file may show its first accent anywhere, and until then there is nothing to choose.
             if not self.encoding and not piece.isascii():
-                self.encoding = _encoding_of(piece, name)
-            if self.encoding and not decoder:
-                decoder = _decoder(self.encoding, name)
-            text = _decoded(decoder or _decoder("ascii", name), piece, last, name, self.encoding)
-            yield newlines.decode(text.removeprefix("\ufeff") if start else text, last).encode(
-                errors="replace"
-            )
-            start = False
+                self.encoding = find_encoding(piece, name)
+                decoder.use(self.encoding)
+            yield decoder.decode(piece, last).encode(errors="replace")
 
     def _pieces(self) -> Iterator[tuple[bytes, bool]]:
         """Cut at a line end and at an even length, so that no character is cut in two."""
@@ -77,42 +77,36 @@ class TextStream:
             yield piece, True
 
 
-def _encoding_of(data: bytes, name: str) -> str:
-    import charset_normalizer
+class _Decoder:
+    """Python's own decoder, with LF line ends, no byte-order mark, and errors in the user's terms."""
 
-    # No threshold: a table of codes and numbers looks like a mess to a judge of prose.
-    matches = charset_normalizer.from_bytes(
-        data, cp_isolation=[*ENCODINGS], threshold=math.inf, preemptive_behaviour=False
-    )
-    if not matches:
-        raise _not_text(name)
-    return min((match.encoding for match in matches), key=[*ENCODINGS].index)
+    def __init__(self, name: str, encoding: str) -> None:
+        self._name, self._mark = name, "\ufeff"
+        self._newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        self.use(encoding)
 
+    def use(self, encoding: str) -> None:
+        try:
+            "".encode(encoding)  # refuses codecs that are not about text, such as zip
+            self._encoding, self._codec = encoding, codecs.getincrementaldecoder(encoding)()
+        except (LookupError, ValueError):
+            raise UserError(
+                f"{self._name}: there is no encoding '{encoding}'; give a name such as latin-1 or shift-jis",
+                {"encoding": None},
+            ) from None
 
-def _decoder(encoding: str, name: str) -> codecs.IncrementalDecoder:
-    try:
-        "".encode(encoding)  # refuses codecs that are not about text, such as zip
-        return codecs.getincrementaldecoder(encoding)()
-    except (LookupError, ValueError):
-        raise UserError(
-            f"{name}: there is no encoding '{encoding}'; give a name such as latin-1 or shift-jis",
-            {"encoding": None},
-        ) from None
-
-
-def _decoded(
-    decoder: codecs.IncrementalDecoder, data: bytes, last: bool, name: str, encoding: str | None
-) -> str:
-    try:
-        text = decoder.decode(data, last)
-    except UnicodeError:
-        raise UserError(
-            f"{name}: not all of it is {ENCODINGS.get(str(encoding), encoding)}; give the right --encoding",
-            {"encoding": "cp1252" if encoding == "utf_8" else None},
-        ) from None
-    if "\0" in text:
-        raise _not_text(name)
-    return text
+    def decode(self, data: bytes, last: bool) -> str:
+        try:
+            text, self._mark = self._codec.decode(data, last).removeprefix(self._mark), ""
+        except UnicodeError:
+            shown = ENCODINGS.get(self._encoding, self._encoding)
+            raise UserError(
+                f"{self._name}: not all of it is {shown}; give the right --encoding",
+                {"encoding": "cp1252" if self._encoding == "utf_8" else None},
+            ) from None
+        if "\0" in text:
+            raise _not_text(self._name)
+        return self._newlines.decode(text, last)
 
 
 def _not_text(name: str) -> UserError:

@@ -70,10 +70,11 @@ def categorise(table: Table, name: str, option: str = "--target") -> Categories:
     else:
         example = f"{column.name}>{column.show(float(np.sort(seen)[len(seen) // 2]))}"
         codes_only = column.kind != "date" and len(seen) <= MOST_CLASSES and not (seen % 1).any()
-        keep = f"make each a class with --nominal '{column.name}', or " if codes_only else ""
+        part, parts = ("class", "classes") if option == "--target" else ("group", "groups")
+        keep = f"make each a {part} with --nominal '{column.name}', or " if codes_only else ""
         raise NeedsTarget(
             f"{table.name}: '{column.name}' has {len(seen):,} different "
-            f"{'dates' if column.kind == 'date' else 'numbers'}, too many for classes; "
+            f"{'dates' if column.kind == 'date' else 'numbers'}, too many for {parts}; "
             f"{keep}cut it with {option} '{example}'{_alternatives(table, column)}",
             {"target": example} if option == "--target" else None,
         )

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from core.errors import listing, plural
-from core.tables.numbers import MISSING, NUMBER_MARKS
+from core.tables.numbers import MISSING, NO_FIGURES
 
 NO_HEADER = "the first row looks like data, so columns are named col0, col1, … (see --header)"
 # Roughly, a number or a date in figures.
@@ -14,6 +14,8 @@ FIGURE = re.compile(
     r"[-+−(]?[$€£¥₹]?\s?[-+]?(\d[\d.,'’\s]*|[.,]\d+)([eE][-+]?\d+)?\s?[%$€£)]?"
     r"|\d{1,4}[-/]\d{1,2}[-/]\d{1,4}([T ]\d.*)?"
 )
+WORD = re.compile(r""" "[^"]*" | '[^']*'(?!\S) | \S+ """, re.VERBOSE)
+RULE = re.compile(r":?(-{2,}|={2,})[-=+: ]*|:-:?|-:")  # under the names, in Markdown and SQL clients
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Header:
     names: tuple[str, ...]
     unnamed: frozenset[str]
     notes: tuple[str, ...]
+    row: int | None = None  # its own, if numbers below it mean that no row of data can be the same
 
 
 def head_rows(width: int) -> int:
@@ -60,19 +63,46 @@ def find_header(
     skipped = [next(filter(None, row)) for row in body[:top]]
     notes = [f"skipped {plural(top, 'title line')}: {listing(skipped, 2)} (see --skip)"] if top else []
 
-    first = body[top]
+    first, below = body[top], body[top + 1 :]
+    if _is_commented(first, below):
+        first = first[1:]
+    repeats, below = first in below, [row for row in below if row != first] or below
+    numeric = any(_is_numeric(_column(below, i)) for i in range(usual))
     if header is None:
         named, fitting = names_in(first), familiar(first)
-        header = named >= fitting if named or fitting else not _looks_like_data(first, body[top + 1 :])
+        if named or fitting:
+            header = named >= fitting
+        else:
+            header = _counts_columns(first, below) or not (
+                _looks_like_data(first, below) or (repeats and not numeric)
+            )
         if not header:
             notes.append(NO_HEADER)
+    start = filled[top] + header
+    if header and len(below) > 1 and (what := _underline(body[top + 1], below[1:])):
+        start = filled[top + 1] + 1
+        notes.append(f"skipped {what} under the header: {listing([*filter(None, body[top + 1])], 3)}")
     width = max(usual, len(first))
     given = [*first, *[""] * (width - len(first))] if header else [""] * width
     names = distinct_names(given)
     if renamed := [name for name, cell in zip(names, given, strict=True) if cell and name != cell]:
         notes.append(f"repeated names were made distinct: {listing(renamed)}")
     unnamed = frozenset(name for name, cell in zip(names, given, strict=True) if not cell)
-    return Header(filled[top] + header, names, unnamed, tuple(notes))
+    unlike_data = header and numeric and not any(map(FIGURE.fullmatch, first))
+    return Header(start, names, unnamed, tuple(notes), filled[top] if unlike_data else None)
+
+
+def are_phrases(lines: Sequence[str]) -> bool:
+    """Whether these lines are one column of words, and not a table with spaces between its cells."""
+    rows = [WORD.findall(line) for line in lines if line]
+    if 2 * sum(any(map(FIGURE.fullmatch, row)) for row in rows) >= len(rows):
+        return False
+    usual, widths = _usual_width(rows), [len(row) for row in rows]
+    if usual <= 2:  # a line of one word is a cell here, or the column's name
+        return len(set(widths)) > 1
+    below_titles = widths[widths.index(usual) :]
+    uneven = len(below_titles) - below_titles.count(usual)
+    return len(below_titles) < len(rows) / 2 or uneven > max(len(rows) // 10, 1)
 
 
 def distinct_names(given: Sequence[str]) -> tuple[str, ...]:
@@ -96,13 +126,44 @@ def _is_title(row: Sequence[str], below: Sequence[Sequence[str]], width: int) ->
     count = sum(map(bool, row))
     if len(row) < width or (width >= 3 and count == 1):
         return True
-    # `Exported,today,,,` and headings over groups of columns are given away by the full row of names below.
-    if count > width // 2:
+
+    def may_be_title(each: Sequence[str]) -> bool:
+        return sum(map(bool, each)) <= width // 2 or each[0].startswith("# ")
+
+    # `Exported,today,,,`, comments and headings over groups of columns are given away by the names below.
+    if not may_be_title(row):
         return False
-    top = next((i for i, each in enumerate(below[:10]) if sum(map(bool, each)) > width // 2), None)
+    top = next((i for i, each in enumerate(below[:10]) if not may_be_title(each)), None)
     if top is None or not all(below[top][:width]) or any(map(FIGURE.fullmatch, below[top])):
         return False
-    return any(_is_numeric(_column(below[top + 1 :], i)) for i in range(width))
+    return any(
+        _is_word(cell) and _is_numeric(_column(below[top + 1 :], i)) for i, cell in enumerate(below[top])
+    )
+
+
+def _is_commented(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """NumPy writes `# ` before the names, which makes one cell too many."""
+    if row[0] != "#" or not below or any(len(each) != len(row) - 1 for each in below):
+        return False
+    return all(_is_numeric(_column(below, i)) for i in range(len(row) - 1))
+
+
+def _counts_columns(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """pandas names the columns of an array 0, 1, 2, …, which no row of measurements looks like."""
+    figures = [cell for cell in row if FIGURE.fullmatch(cell)]
+    if len(figures) < 3 or figures != [str(i) for i in range(len(figures))]:
+        return False
+    fractions = (cell for each in below[:30] for cell in each if "." in cell and FIGURE.fullmatch(cell))
+    return sum(1 for _ in fractions) > len(figures) * len(below[:30]) / 2
+
+
+def _underline(row: Sequence[str], below: Sequence[Sequence[str]]) -> str:
+    """What the row under the header is, if it is not data."""
+    cells = [cell for cell in row if cell]
+    if all(map(RULE.fullmatch, cells)):
+        return "a rule"
+    units = (_is_word(cell) and _is_numeric(_column(below, i)) for i, cell in enumerate(row) if cell)
+    return "a row of units" if len(cells) > 1 and len(below) > 2 and all(units) else ""
 
 
 def _names_all_but_row_names(row: Sequence[str], below: Sequence[Sequence[str]], width: int) -> bool:
@@ -125,8 +186,12 @@ def _looks_like_data(first: Sequence[str], below: Sequence[Sequence[str]]) -> bo
             if FIGURE.fullmatch(top):
                 return True
             # A mark for a missing number is no name, and says nothing either way.
-            numeric = numeric or top.lower() not in NUMBER_MARKS
+            numeric = numeric or top.lower() not in NO_FIGURES
     return not numeric and any(top in _column(below, i) for i, top in enumerate(first))
+
+
+def _is_word(cell: str) -> bool:
+    return cell.lower() not in NO_FIGURES and not FIGURE.fullmatch(cell)
 
 
 def _column(rows: Sequence[Sequence[str]], index: int) -> list[str]:
@@ -134,5 +199,5 @@ def _column(rows: Sequence[Sequence[str]], index: int) -> list[str]:
 
 
 def _is_numeric(cells: Sequence[str]) -> bool:
-    telling = [cell for cell in cells[:30] if cell.lower() not in NUMBER_MARKS]
+    telling = [cell for cell in cells[:30] if cell.lower() not in NO_FIGURES]
     return bool(telling) and sum(bool(FIGURE.fullmatch(cell)) for cell in telling) >= 0.9 * len(telling)

@@ -12,14 +12,17 @@ from core.errors import UserError, listing, plural
 from core.options import Options
 from core.tables.dates import Dates, read_dates
 from core.tables.header import FIGURE
-from core.tables.numbers import NUMBER_MARKS, Numbers, is_mark, read_numbers, show_number
+from core.tables.numbers import NO_FIGURES, ZERO_AMOUNT, Numbers, is_mark, read_numbers, show_number
 from core.tables.scan import Cells as Cells
 from core.tables.table import Column, Kind, fold
 
 NUMERIC_SHARE = 0.99
 FEW_NUMBERS = 20  # a numeric column with no more values can be a class
-IDENTIFIER = re.compile(r"(?i:^(index|key|no\.?|nr\.?|#|row)$|(^|[\W_])id$|^id[\W_])|[a-z](Id|ID)$")
-FIGURES = re.compile(r"\D{0,24}\d.{0,400}$")  # all that could be a number or a date
+IDENTIFIER = re.compile(
+    r"(?i:^(index|key|no\.?|nr\.?|#|row|unnamed: 0|\.\.\.1)$|(^|[\W_])id$|^id[\W_])|[a-z](Id|ID)$"
+)
+FIGURES = re.compile(r"\D{0,24}\d.{0,400}$|" + ZERO_AMOUNT)  # all that could be a number or a date
+WHOLE = re.compile(r"(-?\d+)(\.0)?")
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u309f\u3400-\u9fff]")  # Thai, hiragana and Han
 GLANCE = 200  # distinct cells
 UNSETTLED = "dmy or mdy"  # the form of dates that were left as words
@@ -40,15 +43,15 @@ class Typing:
         figures = wish is None and _may_be_figures(cells)
         if figures or wish == "numeric":
             numbers = read_numbers(cells.distinct, self.options.decimal, self.decimal or ".")
-            if wish or (_mostly(cells, numbers.values, numbers.marks) and not numbers.codes):
+            if wish or (_mostly(cells, numbers.values) and not numbers.codes):
                 return self._numeric(cells, numbers)
             figures = not numbers.codes
         if wish == "date" or (figures and not np.isnan(read_dates(cells.distinct[:GLANCE]).values).all()):
             dates = read_dates(cells.distinct, self.options.date_order)
-            if dates.doubt and _mostly(cells, dates.values, is_mark(cells.distinct)):
+            if dates.doubt and _mostly(cells, dates.values):
                 self.notes.append(f"'{cells.name}' is left out: {_either_order(dates)}")
                 return replace(self._words(cells, True), kind="id", form=UNSETTLED)
-            if wish or _mostly(cells, dates.values, is_mark(cells.distinct)):
+            if wish or _mostly(cells, dates.values):
                 return self._dated(cells, dates)
         if wish is None:
             self._note_near_miss(cells)
@@ -71,7 +74,9 @@ class Typing:
             return replace(column, name=like.name)
         new: dict[str, int] = {}
         codes = [
-            new.setdefault(cell, len(like.values) + len(new)) if (code := like.code(cell)) is None else code
+            new.setdefault(cell, len(like.values) + len(new))
+            if (code := _known(like, cell)) is None
+            else code
             for cell in _listed(cells.distinct)
         ]
         return replace(like, data=cells.spread(np.array(codes, np.int32), -1), values=(*like.values, *new))
@@ -113,7 +118,7 @@ class Typing:
             )
 
     def _note_near_miss(self, cells: Cells) -> None:
-        """A row of units or one typing slip turns a short column of numbers into words."""
+        """A footnote or one typing slip turns a short column of numbers into words."""
         some = cells.distinct[:GLANCE].to_list()
         if len(some) < 4 or sum(bool(FIGURE.fullmatch(cell)) for cell in some) < 0.75 * len(some):
             return
@@ -173,6 +178,14 @@ def is_counter(name: str, unnamed: bool, values: Floats) -> bool:
     return len(values) >= 100 and values[99] - values[0] == 99 and bool((np.diff(values) == 1).all())
 
 
+def _known(like: Column, cell: str) -> int | None:
+    """pandas writes the code 2 as 2.0 in any column that has a gap."""
+    code = like.code(cell)
+    if code is None and (whole := WHOLE.fullmatch(cell)):
+        return like.code(whole[1] if whole[2] else f"{cell}.0")
+    return code
+
+
 def _either_order(dates: Dates) -> str:
     return f"'{dates.doubt}' could have the day or the month first; give --date-order dmy or mdy"
 
@@ -180,13 +193,15 @@ def _either_order(dates: Dates) -> str:
 def _may_be_figures(cells: Cells) -> bool:
     """A glance that spares most columns of words the search for numbers and dates."""
     some = zip(cells.distinct[:GLANCE].to_list(), cells.counts[:GLANCE].tolist(), strict=True)
-    words = sum(count for cell, count in some if not FIGURES.match(cell) and cell.lower() not in NUMBER_MARKS)
+    words = sum(count for cell, count in some if not FIGURES.match(cell) and cell.lower() not in NO_FIGURES)
     return bool(words <= (1 - NUMERIC_SHARE) * cells.counts.sum())
 
 
-def _mostly(cells: Cells, values: Floats, marks: Mask) -> bool:
-    read = cells.counts[~np.isnan(values)].sum()
-    return bool(read and read >= NUMERIC_SHARE * cells.counts[~marks].sum())
+def _mostly(cells: Cells, values: Floats) -> bool:
+    unread = np.isnan(values)
+    read = cells.counts[~unread].sum()
+    odd = cells.counts[unread][~is_mark(cells.distinct.filter(unread), NO_FIGURES)].sum()
+    return bool(read and read >= NUMERIC_SHARE * (read + odd))
 
 
 def _listed(cells: pl.Series) -> list[str]:

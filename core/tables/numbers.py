@@ -10,10 +10,15 @@ from core.arrays import Floats, Mask
 MISSING = "?"
 EXCEL_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!")
 NUMBER_MARKS = (MISSING, "na", "n/a", "nan", "null", "-", "\\n", *EXCEL_ERRORS)  # in lower case
+# What R, pandas, SAS and Stata write where float64 has no finite number. They are listed as odd cells,
+# but however many there are, the column stays numeric.
+NON_NUMBERS = ("inf", "-inf", "+inf", "infinity", "-infinity", "<na>", "nat", ".")
+NO_FIGURES = (*NUMBER_MARKS, *NON_NUMBERS)
 EXACT_WHOLE = 2**53
 
 CURRENCY = r"(?:US|[ACR]|AU|CA|HK|NZ)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|kr\.?|zł"
-UNIT = rf"^([-+]?)(?:{CURRENCY})\s?|\s?(?:%|{CURRENCY})$"
+UNIT = rf"^([-+]?)(?:{CURRENCY})\s*|\s?(?:%|{CURRENCY})$"
+ZERO_AMOUNT = r"^(?:[$€£¥₹]\s*-|-\s*[$€£¥₹])$"  # in a spreadsheet's accounting format
 LOOKALIKES = dict(zip("−–－０１２３４５６７８９．，％", "---0123456789.,%", strict=True))
 GAP = r"[\s'’]"  # between thousands
 EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,234 and 1.234
@@ -74,16 +79,17 @@ def read_numbers(cells: pl.Series, decimal: str | None = None, usual: str = ".")
     return Numbers(values + 0.0, marks, decimal or usual, bool(codes), doubt, units)
 
 
-def is_mark(cells: pl.Series) -> Mask:
+def is_mark(cells: pl.Series, marks: tuple[str, ...] = NUMBER_MARKS) -> Mask:
     """Which cells would mean "missing" in a column of numbers."""
-    return cells.str.to_lowercase().is_in(NUMBER_MARKS).fill_null(True).to_numpy()
+    return cells.str.to_lowercase().is_in(marks).fill_null(True).to_numpy()
 
 
 def bare_numbers(cells: pl.Series) -> pl.Series:
     """Without units, gaps between thousands, and other ways of writing a minus."""
     bare = (
         cells.str.replace_many(LOOKALIKES)
-        .str.replace(r"^\((.*[0-9].*)\)$", "-${1}")
+        .str.replace(ZERO_AMOUNT, "0")
+        .str.replace(r"^(\p{Sc}?)\s*\((.*[0-9].*)\)$", "-${1}${2}")
         .str.replace(UNIT, "${1}")
     )
     spaced = bare.str.contains(rf"^[-+]?[1-9]\d{{0,2}}(?:{GAP}\d{{3}})+(?:[.,]\d+)?$").fill_null(False)

@@ -1,15 +1,18 @@
 """Delimited text."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
+
+import numpy as np
 
 from core import limits
-from core.errors import UserError
+from core.errors import UserError, listing, plural
 from core.sources import PIECE, Source
 from core.tables.decoding import TextStream
-from core.tables.dialect import SAMPLE_CHARACTERS, find_dialect
-from core.tables.header import find_header, head_rows
+from core.tables.dialect import SAMPLE_CHARACTERS, SAMPLE_LINES, find_dialect
+from core.tables.header import are_phrases, find_header, head_rows
 from core.tables.quoting import strict_runs
 from core.tables.readers.reading import Reading
 from core.tables.readers.records import Records, find_records, sheet_of
@@ -33,9 +36,8 @@ def read_text(text: str, name: str, reading: Reading) -> Sheet:
 def _read(pieces: Iterator[bytes], name: str, reading: Reading, done: Callable[[], float]) -> Sheet:
     options = reading.options
     first, line = _start(pieces, options.skip or 0)
-    dialect = find_dialect(
-        first[:SAMPLE_CHARACTERS].decode(errors="ignore"), options.delimiter, reading.delimiters
-    )
+    sample = first[:SAMPLE_CHARACTERS].decode(errors="ignore")
+    dialect = find_dialect(sample, options.delimiter, _delimiters(sample, reading))
     runs = find_records(strict_runs(chain([first], pieces), dialect, name), dialect.delimiter, line)
     top = next(runs, None)
     if top is None or not any(map(any, head := _head(top, name))):
@@ -43,12 +45,45 @@ def _read(pieces: Iterator[bytes], name: str, reading: Reading, done: Callable[[
             raise UserError(f"{name}: no rows below line {options.skip}", {"skip": None})
         raise UserError(f"{name}: the table has no rows")
     header = find_header(head, options.header, options.skip is None, reading.expected, reading.familiar)
-    sheet = sheet_of(name, header, chain([top.part(header.start)], runs), reading, done)
+    rows: Iterable[Records] = chain([top.part(header.start)], runs)
+    repeats: list[int] = []
+    if header.row is not None:
+        rows = _without_repeats(rows, top.part(header.row, header.row + 1), repeats)
+    sheet = sheet_of(name, header, rows, reading, done)
+    notes = [*sheet.notes]
     if dialect.delimiter == " " and not options.delimiter and len(sheet.names) > 1:
-        sheet = replace(
-            sheet, notes=("spaces were taken to separate the cells (see --delimiter)", *sheet.notes)
-        )
-    return without_empty_edges(replace(sheet, dialect=dialect, format=dialect.about), len(reading.expected))
+        notes.insert(0, "spaces were taken to separate the cells (see --delimiter)")
+    if (
+        len(sheet.names) == 1
+        and not options.delimiter
+        and " " in reading.delimiters
+        and " " in sample.strip()
+    ):
+        notes.insert(0, "it was read as one column, spaces and all (see --delimiter)")
+    if repeats:
+        notes.append(f"left out {plural(len(repeats), 'repeat')} of the header (line {listing(repeats, 5)})")
+    sheet = replace(sheet, notes=tuple(notes), dialect=dialect, format=dialect.about)
+    return without_empty_edges(sheet, len(reading.expected))
+
+
+def _delimiters(sample: str, reading: Reading) -> str:
+    """Those that the file may have. In a file of one column, commas and spaces are part of the cells."""
+    lines = list(islice(filter(None, map(str.strip, sample.split("\n"))), SAMPLE_LINES))
+    names = {name.casefold() for name in reading.expected}
+    top, *below = [line.casefold().replace('"', "") for line in lines[:3]] or [""]
+    titled = any(names.intersection(re.split(r"\s*[,;|\t]\s*", line)) for line in below)
+    if top in names and not titled:
+        return "\t"
+    return reading.delimiters.replace(" ", "") if are_phrases(lines) else reading.delimiters
+
+
+def _without_repeats(runs: Iterable[Records], header: Records, lines: list[int]) -> Iterator[Records]:
+    """Files that were joined with `cat` bring their headers along. `lines` gathers where."""
+    text = header.text()[header.starts[0] : header.starts[1]]
+    for run in runs:
+        if (kept := run.without(text)) is not run:
+            lines += np.setdiff1d(run.lines, kept.lines).tolist()
+        yield kept
 
 
 def _start(pieces: Iterator[bytes], skip: int) -> tuple[bytes, int]:

@@ -39,7 +39,7 @@ def read(source: Source, reading: Reading) -> Sheet:
         rows = _array(b"".join([first, *pieces]).decode(), name)
     else:
         rows = _lines(whole_lines(chain([first], pieces), name), reading.options.skip or 0, bad)
-    intake = take_in(_runs(rows, keys, name), name, reading, lambda: stream.share)
+    intake = take_in(_runs(_unfolded(rows), keys, name), name, reading, lambda: stream.share)
     fault = f"{plural(len(bad), 'line')} with no JSON object (line {listing(bad, 5)})"
     if bad and not intake.rows:
         raise UserError(f'{name}: not JSON Lines, which has one object such as {{"a": 1}} on each line')
@@ -90,6 +90,19 @@ def _array(text: str, name: str) -> Iterator[Row]:
         if not isinstance(row, dict):
             raise UserError(f"{name}, line {line}: a JSON table is a list of objects, or an object a line")
         yield line, row
+
+
+def _unfolded(rows: Iterator[Row]) -> Iterator[Row]:
+    """pandas' `to_json` writes one object, of columns by row number or of rows by their number."""
+    start = list(islice(rows, 2))
+    line, whole = start[0] if len(start) == 1 else (0, {})
+    if whole and all(each and isinstance(each, dict) for each in whole.values()):
+        numbers = dict.fromkeys(chain.from_iterable(whole.values()))
+        if all(map(str.isdecimal, numbers)):
+            whole = {i: {name: cells.get(i) for name, cells in whole.items()} for i in numbers}
+        if all(map(str.isdecimal, whole)):
+            return enumerate(whole.values(), line)
+    return chain(start, rows)
 
 
 def _runs(rows: Iterator[Row], keys: dict[str, str], name: str) -> Iterator[FrameRows]:

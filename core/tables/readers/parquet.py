@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import replace
 
 import polars as pl
 
@@ -52,12 +51,15 @@ def read(source: Source, reading: Reading) -> Sheet:
         raise UserError(f"{name}: not Parquet that can be read: it is damaged or cut short") from None
     blocks = tuple(run.block(_as_cells) for run in intake.runs)
     unnamed = frozenset(each for each, cell in zip(names, given, strict=True) if not cell)
-    return intake.noted_on(replace(Sheet(name, names, blocks), unnamed=unnamed, format="Parquet"))
+    return intake.noted_on(Sheet(name, names, blocks, unnamed=unnamed, format="Parquet"))
 
 
 def _flattened(frame: pl.DataFrame, prefix: str = "") -> Iterator[pl.Series]:
-    """The fields of a struct become columns such as `address.city`."""
-    for cells in frame:
+    """The fields of a struct become columns such as `address.city`.
+
+    pandas stores its index last, where it would be taken for the target.
+    """
+    for cells in sorted(frame, key=lambda cells: not cells.name.startswith(PANDAS_INDEX)):
         if isinstance(cells.dtype, pl.Struct):
             yield from _flattened(cells.struct.unnest(), f"{prefix}{cells.name}.")
         else:

@@ -54,6 +54,14 @@ class Records:
         starts = np.concatenate([[0], np.cumsum(lengths[rows])])
         return Records(lambda: text, self.delimiter, starts, self.widths[rows], self.lines[rows], self.padded)
 
+    def without(self, row: bytes) -> "Records":
+        """All rows but those with this text."""
+        same = np.diff(self.starts) == len(row)
+        if not same.any() or self.text().find(row, self.starts[0]) < 0:
+            return self
+        same[[i for i, text in self.rows(same) if text != row]] = False
+        return self.keep(~same)
+
     def rows(self, which: Mask) -> Iterator[tuple[int, bytes]]:
         """Their indices and their text."""
         text = self.text() if which.any() else b""

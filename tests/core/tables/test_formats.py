@@ -135,3 +135,9 @@ def test_only_formulas_are_escaped():
     escaped = ["'=1+1", "-5.50", "'-1+2", "'@x", "' =x", "+3e4", "-", "a=b"]
     assert [as_text(cell) for cell in cells] == escaped
     assert csv_text(pl.DataFrame({"=a": cells})).splitlines() == ["'=a", *escaped]
+
+
+def test_the_index_that_pandas_stores_last_is_not_the_target(read, tmp_path):
+    pl.DataFrame({"x": [1, 2], "y": ["a", "b"], "__index_level_0__": [7, 3]}).write_parquet(tmp_path / "made")
+    table = read((tmp_path / "made").read_bytes(), "table.parquet")
+    assert [(c.name, c.kind) for c in table.columns] == [("col0", "id"), ("x", "numeric"), ("y", "nominal")]

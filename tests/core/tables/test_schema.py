@@ -2,7 +2,9 @@ import pytest
 
 from core.errors import UserError
 from core.options import Options
+from core.request import Request
 from core.sources import find_sources
+from core.tables.opening import open_table
 from core.tables.schema import Schema, read_like, require_columns
 
 TRAINING = "sky;size;day;ok\nsun;1,5;13/04/2026;yes\nrain;2,5;14/04/2026;no\nsun;-1;15/04/2026;yes\n"
@@ -50,3 +52,18 @@ def test_new_words_follow_known_ones_and_missing_marks_carry_over(like):
 def test_dates_that_training_cannot_settle_are_refused(like):
     with pytest.raises(UserError, match="--date-order"):
         like("day,ok\n03/04/2026,yes\n", "day,ok\n2026-01-01,yes\n")
+
+
+@pytest.mark.parametrize(
+    ("training", "test", "cells"),
+    [
+        ("x,y\n1.5,a\n2.5,b\n", "x\n1,2\n2,7\n", [1.2, 2.7]),
+        ("x,y\nNew York,a\nRome,b\n", "X\nNew York\nNew York\n", ["New York", "New York"]),
+        ("x,y\n1.5,a\n2.5,b\n", "X\nx,y\n1,a\n2,b\n", [1, 2]),
+        ("x,y\n01,a\n2,b\n", "x,y\n2.0,a\n,b\n1,a\n", ["2", None, "1"]),
+    ],
+    ids=["decimal commas", "phrases", "a title that is a name", "codes as pandas writes them"],
+)
+def test_a_column_keeps_its_cells(training, test, cells, write, rows):
+    request = Request.of([str(write(training))], tests=[str(write(test, "test.csv"))])
+    assert [row[0] for row in rows(open_table(request).test)] == cells
