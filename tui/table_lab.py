@@ -11,7 +11,7 @@ from core.tables.conditions import threshold_of
 from core.tables.examples import can_be_classes, likely_targets
 from core.tables.opening import OpenTable, open_table
 from core.tables.summary import median_of
-from core.tables.table import Column
+from core.tables.table import Column, Table
 from tui.lab import Lab
 from tui.widgets.dialogs import Choice, Chooser, Prompt
 
@@ -62,17 +62,22 @@ class TableLab(Lab):
             then(column.name)
             return
 
-        def parse(typed: str) -> str:
-            if not typed:
-                raise UserError("type a number")
-            return f"{column.name}>{column.show(threshold_of(column, typed))}"
-
         hint = "It has too many numbers for classes, so rows above this value form one and the rest another."
         hint += " To make each number a class, read the column as nominal in the Data lab."
-        self.ask(
-            Prompt(f"Cut '{column.name}' at", parse, value=column.show(median_of(table, column)), hint=hint),
-            then,
-        )
+        self.ask_cut(table, column, hint, then)
+
+    def ask_cut(
+        self, table: Table, column: Column, hint: str, then: Callable[[str], object], optional: bool = False
+    ) -> None:
+        """Answers `COL>V`, or `COL` if the cut is optional and nothing is typed."""
+
+        def parse(typed: str) -> str:
+            if not (typed or optional):
+                raise UserError("type a number")
+            return f"{column.name}>{column.show(threshold_of(column, typed))}" if typed else column.name
+
+        median = column.show(median_of(table, column))
+        self.ask(Prompt(f"Cut '{column.name}' at", parse, value=median, hint=hint), then)
 
     def _set_target(self, target: str) -> None:
         if self.request:

@@ -10,7 +10,7 @@ from core.arrays import Floats, Ints
 from core.bias.audit import Measures, largest_first
 from core.bias.case import Case
 from core.bias.decisions import Decisions
-from core.bias.rates import Rates, contenders
+from core.bias.rates import contenders
 from core.progress import Progress, in_parallel
 from core.trees.kernels.engine import INTERPRETED, Engine, engine_for
 from core.trees.study import GLIMPSE_SECONDS, Study
@@ -59,10 +59,6 @@ def random_tree(case: Case, seed: int, progress: Progress, engine: Engine | None
 def gain_study(study: Study) -> Study:
     """The study whose tree the random ones are set beside."""
     return study.with_recipe(preset="id3") if study.asked.preset == "random" else study
-
-
-def gain_rates(case: Case, progress: Progress) -> Rates:
-    return case.rates(Decisions.of(case, gain_study(case.study).fit(progress)).selected)
 
 
 def grow_spread(

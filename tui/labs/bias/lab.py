@@ -16,11 +16,12 @@ from core.progress import Progress
 from core.tables.opening import OpenTable
 from core.trees.tree import Tree
 from tui.growing import Growing
+from tui.growing_lab import GrowingLab
 from tui.lab import stylesheet
 from tui.labs.bias import question, reading
 from tui.labs.bias.auditing import Auditing
 from tui.labs.bias.panes import CausesPane, ProxiesPane, RatesPane, ResultPane, SpreadPane
-from tui.table_lab import TARGET_KEY, TableLab
+from tui.table_lab import TARGET_KEY
 from tui.views import style
 from tui.views.trees import recipe_name
 from tui.widgets.pane import Pane
@@ -28,7 +29,7 @@ from tui.widgets.pane import Pane
 TALL = 32
 
 
-class BiasLab(TableLab):
+class BiasLab(GrowingLab):
     NAME = "bias"
     DEFAULT_CSS = stylesheet(__file__)
     BINDINGS = [
@@ -91,7 +92,7 @@ class BiasLab(TableLab):
             question.choose_pair(self, self.audited()[0])
 
     def action_test(self) -> None:
-        question.choose_test(self)
+        self.choose_test("Audit the tree on", folds=False)
 
     def action_ignore(self) -> None:
         case, _ = self.audited()
@@ -128,14 +129,6 @@ class BiasLab(TableLab):
 
         self.growing.change(regrow, f"the worst: random seed {seed}")
         self.notify(f"The open tree is now the worst one, from seed {seed}. 2 shows it, and u undoes this.")
-
-    def action_undo(self, back: bool) -> None:
-        history = self.workspace.history
-        self.growing.stop()
-        if history and (history.undo() if back else history.redo()):
-            self.growing.moved()
-        else:
-            self.notify(f"Nothing to {'undo' if back else 'redo'}.", severity="warning")
 
     def action_compare(self) -> None:
         reading.compare(self)
@@ -186,16 +179,15 @@ class BiasLab(TableLab):
         if not self.display or opened is None or self.shell.jobs.running(self.opening_job):
             return
         self.request, sample = workspace.table_request, opened.request.sample
+        target = opened.examples and f"The decisions are in '{opened.examples.target.name}'; t changes that."
         if "table" not in workspace.session.requests and not (sample and sample.lab == self.NAME):
             self.open(workspace.sample(self.NAME))
         elif opened.problem:
             self._wait(f"{opened.problem}. Press t to choose the target.", style.WARNING)
         elif "protected" not in self._settings:
-            self._wait(
-                "Press p to choose the protected column, such as gender or age, or o to open a sample."
-            )
+            self._wait(f"Press p to choose the protected column, such as gender or age. {target}")
         elif "favourable" not in self._settings:
-            self._wait("Press f to choose the favourable outcome.")
+            self._wait(f"Press f to choose the favourable outcome. {target}")
         else:
             self._audit_when_grown()
 

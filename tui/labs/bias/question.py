@@ -1,18 +1,15 @@
 """The dialogs that say what to audit."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from core.bias.case import Case
-from core.errors import UserError, plural
-from core.tables.conditions import threshold_of
+from core.errors import plural
 from core.tables.kinds import FEW_NUMBERS
 from core.tables.opening import OpenTable
 from core.tables.table import Column, Table
-from tui.widgets.dialogs import Choice, Chooser, Prompt
-from tui.widgets.picker import FilePicker
+from tui.widgets.dialogs import Choice, Chooser
 
 if TYPE_CHECKING:
     from tui.labs.bias.lab import BiasLab
@@ -36,21 +33,13 @@ def choose_protected(lab: "BiasLab", opened: OpenTable) -> None:
             choose_favourable(lab, opened)
 
     def cut(column: Column, table: Table) -> None:
-        values = column.data[table.rows[:: max(len(table) // GLANCE_ROWS, 1)]]
-        values = np.sort(values[~np.isnan(values)])
-        if not column.ordered or (distinct := len(np.unique(values))) <= 2:
+        some = table.rows[:: max(len(table) // GLANCE_ROWS, 1)]
+        if not column.ordered or (distinct := len(np.unique(column.data[some][~column.missing(some)]))) <= 2:
             chosen(column.name)
             return
-
-        def parse(typed: str) -> str:
-            if not typed and distinct > FEW_NUMBERS:
-                raise UserError("type a number")
-            return f"{column.name}>{column.show(threshold_of(column, typed))}" if typed else column.name
-
+        few = distinct <= FEW_NUMBERS
         hint = "Rows above this value form one group, and the rest another."
-        hint += " Leave it empty for a group a value." * (distinct <= FEW_NUMBERS)
-        median = column.show(float(values[(len(values) - 1) // 2]))
-        lab.ask(Prompt(f"Cut '{column.name}' at", parse, value=median, hint=hint), chosen)
+        lab.ask_cut(table, column, hint + " Leave it empty to make each value a group." * few, chosen, few)
 
     lab.ask(Chooser("Which column is protected?", choices), lambda place: cut(*place))
 
@@ -80,28 +69,6 @@ def choose_pair(lab: "BiasLab", case: Case) -> None:
 
     extremes: Choice[tuple[str, ...]] = Choice((), "highest and lowest", "whichever groups have those rates")
     lab.ask(Chooser("Compare which groups?", [extremes, *groups]), then)
-
-
-def choose_test(lab: "BiasLab") -> None:
-    if (request := lab.request) is None:
-        return
-
-    def use(tests: tuple[str, ...]) -> None:
-        lab.open(replace(request.with_settings(holdout=None, compare=None), tests=tests))
-
-    def pick(kept: tuple[str, ...]) -> None:
-        picker = FilePicker(lab.shell.jobs, lab.NAME, title="Test file", tests=True)
-        lab.ask(picker, lambda picked: use((*kept, *picked[1].files)))
-
-    steps = [
-        Choice(lambda: pick(()), "a test file", "its target may be empty"),
-        Choice(lambda: pick(request.tests), "one more test file", "stacked on the others"),
-        Choice(lambda: use(()), "a hold-out", "30% of the rows; the tree grows on the others"),
-    ]
-    if request.tests:
-        lab.ask(Chooser("Audit the tree on", steps), lambda step: step())
-    else:
-        pick(())
 
 
 def _about(column: Column) -> str:

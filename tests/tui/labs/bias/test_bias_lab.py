@@ -115,11 +115,14 @@ async def test_the_lab_opens_its_sample_unless_a_table_was_chosen():
 async def test_a_test_file_replaces_the_hold_out(write):
     test = write("age,team,y\n" + "22,u,\n55,v,\n" * 5, "new.csv")
     async with using(write(AGES), **ASKED) as user:
-        await user.press("T")
+        await user.press("T", "enter")
         user.app.screen.field.value = str(test)
         await user.press("enter")
         shows(user, "10 test rows")
         assert "accuracy" not in user.screen
+        await user.press("T", "down", "down", "down", "down", "enter")
+        assert user.app.lab.request.settings["holdout"] == 0.5
+        shows(user, "held-out rows")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,63 @@
+"""What the Tree and Bias labs share: they both change the workspace's tree, and choose what tests it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from tui.growing import Growing
+from tui.table_lab import TableLab
+from tui.widgets.dialogs import Choice, Chooser
+from tui.widgets.picker import FilePicker
+
+HOLDOUTS = (0.2, 0.3, 0.5)
+
+
+class GrowingLab(TableLab):
+    """A subclass gives `growing` and `apply_settings`."""
+
+    growing: Growing
+
+    def apply_settings(self, **changes: Any) -> None:
+        raise NotImplementedError
+
+    def action_undo(self, back: bool) -> None:
+        history = self.workspace.history
+        self.growing.stop()
+        if history and (history.undo() if back else history.redo()):
+            self.growing.moved()
+        else:
+            self.notify(f"Nothing to {'undo' if back else 'redo'}.", severity="warning")
+
+    def choose_test(self, title: str, folds: bool) -> None:
+        if (request := self.request) is None:
+            return
+
+        def use(tests: tuple[str, ...], share: float | None) -> None:
+            if tests == request.tests:
+                self.apply_settings(holdout=share)
+            else:  # other files may not have the groups that were compared
+                self.open(replace(request.with_settings(holdout=share, compare=None), tests=tests))
+
+        def pick_file(kept: tuple[str, ...]) -> None:
+            picker = FilePicker(self.shell.jobs, self.NAME, title="Test file", tests=True)
+            self.ask(picker, lambda pick: use((*kept, *pick[1].files), None))
+
+        steps: list[Choice[Callable[[], object]]] = [
+            Choice(partial(pick_file, ()), "a test file", "columns are matched by name")
+        ]
+        if request.tests:
+            steps.append(
+                Choice(partial(pick_file, request.tests), "one more test file", "stacked on the others")
+            )
+        steps += [
+            Choice(partial(use, (), share), f"hold out {share:.0%}", "a new tree grows on the other rows")
+            for share in HOLDOUTS
+        ]
+        if folds:
+            steps.append(
+                Choice(
+                    partial(use, (), None), "folds", "cross-validate the preset; not for a hand-grown tree"
+                )
+            )
+        self.ask(Chooser(title, steps), lambda step: step())
