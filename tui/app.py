@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
 from textual.app import ComposeResult
@@ -68,6 +69,8 @@ class WhysoApp(TypeAheadApp):
         self.labs: dict[str, Lab] = {}
         self._previous: Session | None = None
         self._unplaced = unplaced
+        self._unsaved: dict[str, Callable[[], object]] = {}
+        self.ascii_only = ascii_only
         self._ascii: list[LineFilter] = [themes.AsciiFilter()] if ascii_only else []
         self.animation_level = "none"
         self.ansi_theme_dark, self.ansi_theme_light = themes.DARK_COLOURS, themes.LIGHT_COLOURS
@@ -140,6 +143,16 @@ class WhysoApp(TypeAheadApp):
 
         self.push_screen(dialog, answered)
 
+    def save(self, name: str, write: Callable[[], object]) -> None:
+        """Write state in a worker, or else on the way out."""
+        self._unsaved[name] = write
+        self.jobs.start(
+            f"save {name}",
+            lambda _: write(),
+            lambda _: self._unsaved.pop(name),
+            lambda error: self.notify(str(error), severity="warning"),
+        )
+
     def complain(self, error: UserError) -> None:
         self.ask(Failure(error, curable=False))
 
@@ -193,11 +206,16 @@ class WhysoApp(TypeAheadApp):
             Chooser("Theme", [Choice(name, name, about) for name, about in themes.ABOUT.items()]), choose
         )
 
+    def action_help_quit(self) -> None:
+        self.notify("ctrl+q quits.")
+
     async def action_quit(self) -> None:
         self.jobs.cancel_all()
         if self.workspace.session.requests or self.workspace.session.state:
+            self._save_session()
+        for write in self._unsaved.values():
             with suppress(UserError):  # nothing may stand in the way of leaving
-                SESSION.save(self.workspace.session.to_json())
+                write()
         self.exit()
 
     async def _add_lab(self, lab: Lab, request: Request | None) -> None:
@@ -242,6 +260,4 @@ class WhysoApp(TypeAheadApp):
             return None
 
     def _save_session(self) -> None:
-        saved = self.workspace.session.to_json()
-        warn = lambda error: self.notify(str(error), severity="warning")  # noqa: E731
-        self.jobs.start("session", lambda _: SESSION.save(saved), lambda _: None, warn)
+        self.save("session", partial(SESSION.save, self.workspace.session.to_json()))

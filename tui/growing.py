@@ -1,25 +1,25 @@
 """Keeps the workspace's tree in step with its table and settings, for the Tree and Bias labs alike."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from core.arrays import Ints
 from core.errors import UserError
 from core.progress import Progress
+from core.request import Request
 from core.trees.history import BY_HAND, History, Version
-from core.trees.model import Model, parse_model
+from core.trees.keeping import adopt, keep, kept, signature
+from core.trees.model import load_model
 from core.trees.recipe import AUTO_ROWS, Recipe, draw_seed
 from core.trees.study import Study
-from core.trees.tree import Tree
+from core.trees.tree import State, Tree
 
 if TYPE_CHECKING:
     from tui.lab import Lab
 
 JOB = "tree.grow"
-SAVED = "tree"
+IN_USE = "trees"
 
 
 class Growing:
@@ -34,45 +34,76 @@ class Growing:
 
     def ensure(self) -> None:
         """Plant and grow a tree, unless the one that is there fits the table and the settings."""
-        opened, request, history = (
-            self._workspace.table,
-            self._workspace.table_request,
-            self._workspace.history,
-        )
-        if opened is None or request is None:
+        workspace = self._workspace
+        if (opened := workspace.table) is None or (request := workspace.table_request) is None:
             return
         if request.settings.get("preset") == "random" and "seed" not in request.settings:
-            self._workspace.choose("tree", request := request.with_settings(seed=draw_seed()))
-        wanted = Recipe.of(request.settings), request.settings.get("holdout")
-        if history and (history.study.asked, history.study.holdout) == wanted:
+            self._lab.request = request = request.with_settings(seed=draw_seed())
+            workspace.choose("tree", request)
+        study = workspace.history and workspace.history.study
+        if study and (study.asked, study.holdout) == (
+            Recipe.of(request.settings),
+            request.settings.get("holdout"),
+        ):
             return
-        saved = self._workspace.recall(SAVED)
 
-        def plant(progress: Progress) -> History:
+        def plant(progress: Progress) -> tuple[Study, Version | None, str]:
             study = Study.of(opened, request)
-            if saved and saved.get("for") == _signature(study):
-                tree = parse_model(saved["model"], "the saved tree").tree_for(study.training)
-                return History(study, Version(_drawable(tree), saved["edited"]))
-            return History(study, Version(study.seedling()))
+            try:
+                version = kept(study)
+            except UserError as error:
+                return study, None, f"The hand-grown tree cannot come back: {error}"
+            return study, version and replace(version, tree=_drawable(version.tree)), ""
 
-        def planted(history: History) -> None:
-            if opened is self._workspace.table:
-                self._workspace.history = history
-                if history.now.edited:
-                    self._workspace.tell("tree")
-                else:
-                    self.grow(undoable=False)
+        def planted(found: tuple[Study, Version | None, str]) -> None:
+            study, version, trouble = found
+            in_use = signature(study) in self._in_use
+            if opened is not workspace.table:
+                return
+            if version and in_use:
+                workspace.history = History(study, version)
+                workspace.tell("tree")
+                return
+            workspace.history = History(study, Version(study.seedling()), future=[version] if version else [])
+            self.grow(undoable=False)
+            if version or (trouble and in_use):
+                self._lab.notify(
+                    trouble or "You changed this tree by hand before; U brings that back.", severity="warning"
+                )
 
-        self._workspace.history = None
+        workspace.history = None
         self._lab.shell.jobs.start(JOB, plant, planted, self._failed, holds_keys=True)
+
+    def reopen(self, file: str) -> None:
+        """A saved model takes the tree's place, and brings the settings that it was grown under."""
+        if (opened := self._workspace.table) is None or (before := self._workspace.table_request) is None:
+            return
+
+        def work(progress: Progress) -> tuple[Request, History]:
+            model = load_model(file)
+            settings = dict.fromkeys(asdict(model.recipe)) | model.recipe.given()
+            request = before.with_settings(**settings, holdout=model.holdout)
+            study = Study.of(opened, request)
+            return request, History(study, Version(_drawable(adopt(model, study)), "reopened"))
+
+        def reopened(found: tuple[Request, History]) -> None:
+            (self._lab.request, history), old = found, self._workspace.history
+            if old and signature(old.study) == signature(history.study):
+                history.past = [*old.past, old.now]
+            self._workspace.history = history
+            self._workspace.choose("tree", found[0])
+            self.moved()
+
+        self._lab.shell.jobs.start(JOB, work, reopened, self._lab.shell.complain, holds_keys=True)
 
     def grow(self, start: Tree | None = None, nodes: Ints | None = None, undoable: bool = True) -> None:
         """Grow all that is open, or only below `nodes`, showing the tree as it grows."""
         if (history := self._workspace.history) is None:
             return
         tree = start or history.tree
+        whole = nodes is None or history.now.finished  # a branch alone does not prune the rest
         if undoable:
-            history.push(tree, edited=None if len(tree) > 1 else "")
+            history.push(tree, edited="" if tree.state[0] == State.OPEN else None)
         glimpses: list[Tree] = []
 
         def show(tree: Tree, finished: bool = False) -> None:
@@ -88,7 +119,7 @@ class Growing:
             glimpses[:] = [_drawable(tree)]
 
         def finished(tree: Tree) -> None:
-            show(tree, finished=True)
+            show(tree, finished=whole)
             self.remember()
 
         quick = len(history.study.training) < AUTO_ROWS
@@ -127,45 +158,23 @@ class Growing:
         self.remember()
 
     def remember(self) -> None:
-        """A hand-grown tree outlives the app, and comes back whenever its table and settings do."""
-        if (history := self._workspace.history) is None:
+        """A changed tree is kept on disk. Those that the session has in use come back unasked."""
+        if (history := self._workspace.history) is None or (request := self._workspace.table_request) is None:
             return
-        study, now, signature = history.study, history.now, _signature(history.study)
-        if not now.edited and (self._workspace.recall(SAVED) or {}).get("for") != signature:
-            return
-        if (request := self._workspace.table_request) is not None:
+        study, now, name = history.study, history.now, signature(history.study)
+        if bool(now.edited) != (name in self._in_use):
+            self._workspace.remember(IN_USE, sorted(self._in_use ^ {name}))
+        if now.edited:
             self._workspace.choose("tree", request)
-        self._lab.shell.jobs.start(
-            "tree.remember",
-            lambda _: (
-                {"for": signature, "edited": now.edited, "model": Model.of(study, now.tree).dumps()}
-                if now.edited
-                else None
-            ),
-            lambda state: self._workspace.remember(SAVED, state),
-            self._lab.shell.complain,
-        )
+            self._lab.shell.save(f"tree {name}", lambda: keep(study, now))
 
-
-def _signature(study: Study) -> str:
-    """All that decides which tree grows. Test files do not."""
-    request = study.opened.request.to_json()
-    counts = np.bincount(study.training.classes).tolist()
-    return repr(
-        [request["files"], sorted(request["options"].items()), asdict(study.asked), study.holdout, counts]
-    )
+    @property
+    def _in_use(self) -> set[str]:
+        return set(self._workspace.recall(IN_USE) or ())
 
 
 def _drawable(tree: Tree) -> Tree:
     """Work out in the worker what drawing will ask for."""
-    _ = (
-        tree.preorder,
-        tree.routes,
-        tree.confidence,
-        tree.majority,
-        tree.rows,
-        tree.open,
-        tree.height,
-        tree.leaves,
-    )
+    for name in ("preorder", "routes", "majority", "rows", "open", "height", "leaves", "training_correct"):
+        getattr(tree, name)
     return tree

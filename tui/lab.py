@@ -72,12 +72,16 @@ class Lab(Container):
 
     def open(self, request: Request) -> None:
         """Open other files, or the same ones with other options."""
+        self._start_opening(request, chosen=True)
+
+    def _start_opening(self, request: Request, chosen: bool) -> None:
+        """A sample that only stands in for a file that failed is not `chosen`, and so not remembered."""
         before = self.caption
         self.set_caption(request.title)
 
         def done(result: Any) -> None:
             self.request = request
-            if request != self.workspace.request(self.NAME) or not request.sample:
+            if chosen and (request != self.workspace.request(self.NAME) or not request.sample):
                 self.workspace.choose(self.NAME, request)
                 self.run("recent", lambda _: add_recent(self.NAME, request))
             self.loaded(result)
@@ -90,7 +94,7 @@ class Lab(Container):
             if cure:
                 self.open(request.with_options(**error.cure))
             elif self.request is None and request != self.workspace.sample(self.NAME):
-                self.open(self.workspace.sample(self.NAME))  # no lab is ever blank
+                self._start_opening(self.workspace.sample(self.NAME), chosen=False)  # no lab is ever blank
 
         self.shell.jobs.start(
             self.opening_job, lambda progress: self.load(request, progress), done, failed, holds_keys=True

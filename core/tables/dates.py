@@ -138,7 +138,9 @@ def _seconds(parts: pl.DataFrame) -> Floats:
     )
     year = np.where(parts["y"].str.len_bytes().to_numpy() == 2, (year - FIRST_YEAR) % 100 + FIRST_YEAR, year)
     months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
-    first, following = (each.astype("datetime64[D]").astype(np.int64) for each in (months, months + 1))
+    first, following = (
+        each.astype("datetime64[D]").astype(np.int64) for each in (months, months + np.timedelta64(1, "M"))
+    )
     real = (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first)
     real &= (year >= 1) & (hour <= 24) & (minute < 60) & (second <= 60)
     half = parts["half"].replace_strict({"am": 0, "pm": 12}, default=-1).fill_null(-1).to_numpy()

@@ -155,9 +155,15 @@ def stack(sheets: Sequence[Sheet]) -> Sheet:
     )
 
 
+def missing_cells(tokens: Sequence[str]) -> list[str]:
+    """A column of decimals writes the mark -999 as -999.0."""
+    marks = [token.strip() for token in tokens]
+    return marks + [f"{mark}.0" for mark in marks if mark.removeprefix("-").isdecimal()]
+
+
 def edit_cells(sheet: Sheet, options: Options) -> Sheet:
     """Apply `--map` and `--missing`."""
-    changes: dict[str, str | None] = dict.fromkeys(token.strip() for token in options.missing)
+    changes: dict[str, str | None] = dict.fromkeys(missing_cells(options.missing))
     splits = {
         each: {each[:i].strip(): each[i + 1 :].strip() for i, char in enumerate(each) if char == "="}
         for each in options.map

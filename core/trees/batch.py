@@ -64,6 +64,10 @@ class Batch:
             **({"why": pl.Series(self.each(self.rule))} if why else {}),
         }
         names = distinct_names([*cells.columns, *added])[cells.width :]
+        if (
+            self.sheet.names[0] in self.sheet.unnamed and not self.sheet.headless
+        ):  # an index, as pandas writes
+            cells = cells.rename({self.sheet.names[0]: ""})
         return cells.hstack([column.alias(name) for name, column in zip(names, added.values(), strict=True)])
 
     @cached_property

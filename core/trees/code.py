@@ -5,7 +5,8 @@ import string
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 
-from core.tables.numbers import MISSING
+from core.tables.numbers import MISSING, NUMBER_MARKS
+from core.tables.sheet import missing_cells
 from core.tables.table import Column
 from core.trees.conditions import Condition, Path, paths
 from core.trees.model import Model
@@ -13,20 +14,16 @@ from core.trees.tree import Tree
 
 ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 PYTHON_HELPERS = {
-    "number": '''def number(cell):
-    """NaN, for missing, fails every comparison."""
-    try:
-        value = float(clean(cell))
-    except (TypeError, ValueError):
-        return nan
-    return value if isfinite(value) else nan
+    "number": f'''def number(cell):
+    """NaN, for missing, fails every comparison. Text that is no plain number raises ValueError."""
+    text = clean(cell)
+    return nan if text is None or text.lower() in {NUMBER_MARKS!r} else float(text)
 ''',
     "date": '''def date(cell):
-    """A date, or its ISO text, as seconds since 1970."""
-    try:
-        moment = datetime.fromisoformat(clean(cell))
-    except (TypeError, ValueError):
+    """A date, or its ISO text, as seconds since 1970. Other text raises ValueError."""
+    if (text := clean(cell)) is None:
         return nan
+    moment = datetime.fromisoformat(text)
     return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()
 ''',
     "word": '''def word(cell):
@@ -56,10 +53,13 @@ def python_lines(model: Model) -> Iterator[str]:
     if "date" in readers.values():
         yield "from datetime import datetime, timezone"
     if {"date", "number"} & {*readers.values()}:
-        yield "from math import isfinite, isnan, nan\n"
+        yield "from math import isnan, nan\n"
     yield f"TARGET = {model.target!r}"
     yield f"REPLACED = { ({'': None, MISSING: None} | _replacements(model))!r}\n\n"
-    yield "def clean(cell):\n    text = None if cell is None or cell != cell else str(cell).strip()"
+    yield "def clean(cell):"
+    if not any(word.endswith(".0") for each in readers for word in tree.attributes[each].values):
+        yield "    if isinstance(cell, float) and cell.is_integer():\n        cell = int(cell)"
+    yield "    text = None if cell is None or cell != cell else str(cell).strip()"
     yield "    return REPLACED.get(text, text)\n\n"
     yield from (helper + "\n" for name, helper in PYTHON_HELPERS.items() if name in readers.values())
     yield "def predict(row: dict) -> str:"
@@ -86,7 +86,7 @@ def sql_lines(model: Model) -> Iterator[str]:
 
 def _replacements(model: Model) -> dict[str, str | None]:
     """What `--missing` and `--map` did to the training cells."""
-    replaced: dict[str, str | None] = dict.fromkeys(token.strip() for token in model.schema.missing)
+    replaced: dict[str, str | None] = dict.fromkeys(missing_cells(model.schema.missing))
     known = {"", MISSING, *(v.lower() for column in model.schema.columns for v in column.values)}
     for each in model.schema.map:
         splits = [(each[:i].strip(), each[i + 1 :].strip()) for i, char in enumerate(each) if char == "="]
@@ -125,26 +125,33 @@ def _sql_test(condition: Condition, replaced: dict[str, str | None]) -> str:
     column = condition.column
     name = '"' + column.name.replace('"', '""') + '"'
     if column.ordered:
-        for old, new in replaced.items():
-            if _is_number(old):
-                name = (
-                    f"CASE WHEN {name} = {float(old)!r} THEN {float(new)!r} ELSE {name} END"
-                    if new and _is_number(new)
-                    else f"NULLIF({name}, {float(old)!r})"
-                )
+        numbers = {float(old): new for old, new in replaced.items() if _is_number(old)}
+        if cases := [
+            f"WHEN {old!r} THEN {new if new and _is_number(new) else 'NULL'}" for old, new in numbers.items()
+        ]:
+            name = f"CASE {name} {' '.join(cases)} ELSE {name} END"
         bounds = " AND ".join(_bounds(name, condition, _sql_date if column.kind == "date" else repr))
         return _either([bounds] * bool(bounds) + [f"{name} IS NULL"] * condition.missing, "OR")
-    words = set(condition.words)
+    name, words = f"TRIM({name})", set(condition.words)
     spelled = [*condition.words, *(old for old, new in column.spellings.items() if new in words)]
-    spelled += [old for old, new in replaced.items() if new and column.code(new) in condition.codes]
+    exact = [old for old, new in replaced.items() if new and column.code(new) in condition.codes]
     if condition.missing:
-        spelled += ["", MISSING, *(old for old, new in replaced.items() if new is None)]
-    if not column.exact_case:  # SQLite's LOWER knows only ASCII
-        spelled = [each for word in spelled for each in (word.lower(), word.translate(ASCII_LOWER))]
-    listed = [*map(_sql_string, dict.fromkeys(spelled))]
-    test = f"= {listed[0]}" if len(listed) == 1 else f"IN ({', '.join(listed)})"
-    cell = name if column.exact_case else f"LOWER({name})"
-    return _either([f"{cell} {test}"] + [f"{name} IS NULL"] * condition.missing, "OR")
+        exact += ["", MISSING, *(old for old, new in replaced.items() if new is None)]
+    if column.exact_case:
+        tests = _sql_among(name, [*spelled, *exact])
+    else:  # SQLite's LOWER knows only ASCII
+        folded = [each for word in spelled for each in (word.lower(), word.translate(ASCII_LOWER))]
+        tests = _sql_among(f"LOWER({name})", folded) + _sql_among(name, exact)
+    return _either(tests + [f"{name} IS NULL"] * condition.missing, "OR")
+
+
+def _sql_among(cell: str, words: list[str]) -> list[str]:
+    listed = [*map(_sql_string, dict.fromkeys(words))]
+    return (
+        [f"{cell} = {listed[0]}" if len(listed) == 1 else f"{cell} IN ({', '.join(listed)})"]
+        if listed
+        else []
+    )
 
 
 def _is_number(text: str) -> bool:

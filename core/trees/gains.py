@@ -15,7 +15,7 @@ from core.trees.kernels.layout import NO_SPLIT, TIE, Rule
 from core.trees.predict import rows_at
 from core.trees.recipe import Recipe
 from core.trees.splitter import Splitter, make_rule
-from core.trees.tree import Tree
+from core.trees.tree import State, Tree
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Gain:
     varies: bool
     score: float | None  # what the recipe ranks by, if that is not the gain
     tied: bool = False  # with a neighbour in the ranking
+    chosen: bool = False  # the node splits so
 
     @property
     def test(self) -> str:
@@ -74,6 +75,11 @@ class GainTable:
     def entropy(self) -> float:
         shares = self.counts[self.counts > 0] / len(self.examples)
         return float(-(shares * np.log2(shares)).sum() + 0.0)
+
+    def as_offered(self, gain: Gain) -> Gain:
+        """A net score belongs to a cut of its own, which the working shows, so its line names none."""
+        net = gain.score is not None and (self.score_name or "").startswith("net")
+        return replace(gain, threshold=None) if net else gain
 
     def next_in_tie(self, attribute: int) -> Gain | None:
         """The attribute after this one among those that it ties with, going round."""
@@ -152,7 +158,22 @@ def gains_at(tree: Tree, node: int, training: Examples, recipe: Recipe, progress
     if not len(rows):
         raise UserError("no row of this table reaches this node")
     table = gain_table(training.view(rows), recipe, tree.weights, progress)
-    return replace(table, gains=tuple(gain for gain in table.gains if gain.varies or not node))
+    gains = [
+        g for gain in table.gains if gain.varies or not node for g in _with_choice(table, gain, tree, node)
+    ]
+    return replace(table, gains=tuple(gains))
+
+
+def _with_choice(table: GainTable, gain: Gain, tree: Tree, node: int) -> list[Gain]:
+    """A cut chosen by hand that is not the attribute's best gets a line of its own."""
+    if gain.attribute != tree.attribute[node]:
+        return [gain]
+    if tree.state[node] == State.SPLIT_BY_HAND and gain.threshold is not None:
+        parts = table.parts(gain.column, cut := float(tree.threshold[node]))
+        if parts.rows[0] != table.parts(gain.column, gain.threshold).rows[0]:
+            own = max(table.entropy - parts.remainder, 0)
+            return [gain, replace(gain, gain=own, threshold=cut, score=None, tied=False, chosen=True)]
+    return [replace(gain, chosen=True)]
 
 
 def _ranked(gains: list[Gain]) -> tuple[Gain, ...]:

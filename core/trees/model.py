@@ -36,10 +36,11 @@ class Model:
     schema: Schema
     target: str
     recipe: Recipe
+    holdout: float | None
 
     @classmethod
     def of(cls, study: Study, tree: Tree) -> "Model":
-        return cls(tree, study.opened.schema, study.examples.target.name, study.asked)
+        return cls(tree, study.opened.schema, study.examples.target.name, study.asked, study.holdout)
 
     def dumps(self) -> str:
         tree, words = self.tree, {column.name: column for column in self.tree.attributes}
@@ -49,6 +50,7 @@ class Model:
             "target": self.target,
             "classes": tree.classes,
             "recipe": asdict(self.recipe),
+            "holdout": self.holdout,
             "price": tree.price,
             "missing": self.schema.missing,
             "map": self.schema.map,
@@ -124,7 +126,10 @@ def parse_model(data: bytes | str, name: str) -> Model:
             _words(saved["map"]),
             *_words([saved["target_column"]]),
         )
-        return Model(_tree(saved, columns), schema, _words([saved["target"]])[0], Recipe(**saved["recipe"]))
+        target, recipe = _words([saved["target"]])[0], Recipe(**saved["recipe"])
+        return Model(
+            _tree(saved, columns), schema, target, recipe, saved["holdout"] and float(saved["holdout"])
+        )
     except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
         raise UserError(
             f"{name}: not a whyso model, or a damaged one; make one with whyso tree --save"

@@ -1,8 +1,10 @@
 """One table, one recipe and the rows to test on: all that it takes to grow and score a tree."""
 
+import shlex
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +13,7 @@ import numpy as np
 from core.arrays import Ints
 from core.errors import UserError, listing
 from core.limits import require_memory
+from core.options import as_arguments
 from core.progress import Progress
 from core.request import Request
 from core.scores import Score, folds, holdout
@@ -132,7 +135,7 @@ class Study:
         names = _spelled_as_in_training(theirs.labels, self.examples, theirs.column.labels)
         if not set(names) & set(target.labels):
             found = f"its labels are {listing(names)}" if names else f"its '{target.column.name}' is empty"
-            cure = f"match them with --map '{names[0]}={target.labels[0]}'" if names else "use whyso predict"
+            cure = f"match them with {_likely_maps(names, target.labels)}" if names else "use whyso predict"
             raise UserError(f"{self.test.name}: {found}, but training has {listing(target.labels)}; {cure}")
         labels = tuple(dict.fromkeys([*target.labels, *names]))
         rows = self.test.rows[theirs.codes[self.test.rows] >= 0]
@@ -178,3 +181,11 @@ def _spelled_as_in_training(
     ours = examples.target.column.labels
     spelling = {label: ours.get(value, label) for value, label in numbers.items()}
     return [spelling.get(label, label) for label in labels]
+
+
+def _likely_maps(theirs: Sequence[str], ours: Sequence[str]) -> str:
+    """Only where spellings are close: a wrong guess would swap the classes."""
+    pairs = [
+        f"{label}={close[0]}" for label in theirs[:6] if (close := get_close_matches(label, ours, 1, 0.7))
+    ]
+    return shlex.join(as_arguments({"map": pairs or ["OLD=NEW"]}))

@@ -31,7 +31,7 @@ class User:
     async def settle(self):
         """Wait until no job and no message is left."""
         deadline, quiet = time.monotonic() + 120, 0
-        while quiet < 3:
+        while quiet < 3 and not self.app._exit:
             assert time.monotonic() < deadline, self.screen
             await self.pilot.pause(0)
             await asyncio.sleep(0.005)

@@ -46,7 +46,10 @@ def test_a_dropped_line_leaves_no_process_and_the_hand_grown_tree_resumes():
         second_copy.wait_for("outlook?")
         terminal.send("s" + DOWN + "\r")
         terminal.wait_for("? ✎")
-        while "model" not in "".join(path.read_text() for path in state_folder().glob("session.json")):
+        while (
+            len([*state_folder().glob("[st]*.json")]) < 2
+            or "trees" not in (state_folder() / "session.json").read_text()
+        ):
             terminal.read(0.05)
         terminal.hang_up()
         assert terminal.process.wait(10) == -signal.SIGHUP

@@ -53,7 +53,10 @@ def app(
     if files and not lab:
         unplaced = Request.of(files, options)
     elif files or options.given() or tests or any(settings.values()):
-        files = files or Workspace(session).request(session.lab).files
+        if not files:  # the options change what is resumed, or the lab's sample
+            base = Workspace(session).request(session.lab)
+            files, options, tests = base.files, base.options.changed(options.given()), tests or base.tests
+            settings = {**base.settings, **{name: value for name, value in settings.items() if value}}
         session.requests[SLOTS[session.lab]] = Request.of(files, options, tests, **settings)
 
     from tui.app import WhysoApp

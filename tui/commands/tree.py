@@ -1,6 +1,7 @@
 """`whyso tree`."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -90,6 +91,10 @@ def tree(
     from core.trees.model import Model
 
     request = Request.of(files, options, tests, **settings)
+    if as_json and form != "text":
+        raise UserError("give --json or --format, not both")
+    if save and save.suffix != ".json" and save.is_file() and not _holds_model(save):
+        raise UserError(f"{save}: --save would replace the data there; give the model a name of its own")
     inputs = [source.path for source in (*request.sources(), *request.test_sources())]
     if save and save.exists() and any(path and path.exists() and save.samefile(path) for path in inputs):
         raise UserError(f"{save}: --save would replace the data; give the model a name of its own")
@@ -107,6 +112,15 @@ def tree(
     else:
         titles = {"test": "hold-out" if study.holdout else "test", "cv": f"{cv}-fold cross-validation"}
         _print(study, grown, form, {titles[name]: score for name, score in scores.items() if score})
+
+
+def _holds_model(path: Path) -> bool:
+    from core.trees.model import FORMAT
+
+    with suppress(OSError), path.open("rb") as file:
+        start = file.read(100)
+        return not start or FORMAT.encode() in start
+    return False
 
 
 def _print(study: "Study", tree: "Tree", form: str, scores: dict[str, "Score"]) -> None:

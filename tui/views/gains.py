@@ -28,10 +28,10 @@ def gain_header(gains: GainTable, width: int) -> list[Text]:
     return [line(" " * _test_width(gains, width), fit("gain", GAIN_WIDTH, ">"), score, style=style.HEADING)]
 
 
-def gain_line(gains: GainTable, gain: Gain, width: int, chosen: bool = False) -> Text:
+def gain_line(gains: GainTable, gain: Gain, width: int) -> Text:
     """`=` marks a tie, and `✓` the attribute that the node splits on."""
-    test = line(gain.column.name, (gain.test[len(gain.column.name) :], style.MUTED))
-    text = line(("✓ " if chosen else "  ", style.GOOD), fit(test, _test_width(gains, width) - 2))
+    test = line(gain.column.name, (gains.as_offered(gain).test[len(gain.column.name) :], style.MUTED))
+    text = line(("✓ " if gain.chosen else "  ", style.GOOD), fit(test, _test_width(gains, width) - 2))
     text.append_text(fit(f"{gain.gain:.6f}", GAIN_WIDTH, ">"))
     if gain.score is not None:
         score = "none" if gain.score == float("-inf") else f"{gain.score:z.{6 if width >= ROOMY else 3}f}"
@@ -42,8 +42,8 @@ def gain_line(gains: GainTable, gain: Gain, width: int, chosen: bool = False) ->
     return text if gain.varies else line(text, style=style.MUTED)
 
 
-def gain_lines(gains: GainTable, width: int, chosen: int = -1) -> list[Text]:
-    lines = [gain_line(gains, gain, width, gain.attribute == chosen) for gain in gains.gains]
+def gain_lines(gains: GainTable, width: int) -> list[Text]:
+    lines = [gain_line(gains, gain, width) for gain in gains.gains]
     tie = [line(("= a tie, which the earlier column wins", style.MUTED))] * any(g.tied for g in gains.gains)
     return [*gain_header(gains, width), *lines, *tie]
 
@@ -71,7 +71,11 @@ def part_lines(gains: GainTable, parts: Parts, width: int, decimals: int = 3) ->
         ]
         for i in range(count)
     ]
-    lines = table(rows, "<<>", width=width)
+    # Where room is short, the class counts go before the values do.
+    cramped = any(line(row[2]).cell_len + min(line(row[0]).cell_len, 12) + 14 > width for row in rows)
+    lines = (
+        table([row[::2] for row in rows], "<>", width=width) if cramped else table(rows, "<<>", width=width)
+    )
     if more := len(parts.values) - count:
         rest = float(parts.rows[count:] @ parts.entropies[count:]) / total
         lines += wrap(
@@ -120,7 +124,8 @@ def _tally(gains: GainTable, counts: list[tuple[int, int]]) -> Text:
         counts = sorted(counts, key=lambda pair: -pair[1])
     labels = gains.examples.target.labels
     shown = [
-        line(f"{count:,} ", (labels[label], style.series(label))) for label, count in counts[:SHOWN_CLASSES]
+        line(f"{count:,}{' ' if labels[label][0].isalpha() else '×'}", (labels[label], style.series(label)))
+        for label, count in counts[:SHOWN_CLASSES]
     ]
     return line(Text(" ").join(shown), " …" * (len(counts) > SHOWN_CLASSES))
 
@@ -130,5 +135,5 @@ def _score_width(gains: GainTable, width: int) -> int:
 
 
 def _test_width(gains: GainTable, width: int) -> int:
-    longest = max((line(gain.test).cell_len for gain in gains.gains[:30]), default=0) + 2
+    longest = max((line(gains.as_offered(gain).test).cell_len for gain in gains.gains[:30]), default=0) + 2
     return max(min(longest, width - GAIN_WIDTH - _score_width(gains, width) - 1), 8)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
 from rich.text import Text
 
 from core.errors import plural
@@ -50,7 +51,8 @@ def summary_lines(study: Study, tree: Tree) -> list[Text]:
 
 def legend(tree: Tree) -> Text:
     """Which part of a class bar is which class."""
-    named = enumerate(tree.classes[:LISTED_CLASSES])
+    commonest = np.argsort(-tree.counts(0), kind="stable")[:LISTED_CLASSES].tolist()
+    named = [(i, tree.classes[i]) for i in (commonest if len(commonest) > 3 else sorted(commonest))]
     return Text("  ").join(line((style.fill(i), style.series(i)), " ", label) for i, label in named)
 
 
@@ -87,8 +89,9 @@ def why_stopped(study: Study, tree: Tree, node: int) -> str:
     if tree.state[node] == State.PRUNED:
         leaves, saved, price = int(tree.pruned_leaves[node]), tree.pruned_errors[node], tree.price or 0
         return (
-            f"Pruned: {leaves:,} leaves here made {saved:z,.4g} fewer training errors, but at {price:.3g} "
-            f"for each extra leaf they had to save {(leaves - 1) * price:,.4g}. "
+            f"Pruned: {leaves:,} leaves here made {_amount(saved)} fewer training errors, "
+            f"but at {_amount(price)} for each extra leaf they had to save "
+            f"{_amount((leaves - 1) * price)}. "
             "That price did best on held-out rows."
         )
     return {
@@ -101,6 +104,10 @@ def why_stopped(study: Study, tree: Tree, node: int) -> str:
     }[State(tree.state[node])]
 
 
+def _amount(errors: float) -> str:
+    return f"{errors:z,.0f}" if errors >= 100 else f"{round(errors, 2):zg}"
+
+
 def full_working(study: Study, tree: Tree, width: int, progress: Progress) -> Iterator[Text]:
     """Every node's gain table and arithmetic."""
     for node, path in paths(tree):
@@ -109,8 +116,8 @@ def full_working(study: Study, tree: Tree, width: int, progress: Progress) -> It
             yield from wrap(f"→ {tree.label(node)}. {why_stopped(study, tree, node)}", width, 2)
             continue
         gains = gains_at(tree, node, study.training, study.recipe, progress)
-        yield from (entropy_line(gains), *gain_lines(gains, width, int(tree.attribute[node])))
-        chosen = next(gain for gain in gains.gains if gain.attribute == tree.attribute[node])
+        yield from (entropy_line(gains), *gain_lines(gains, width))
+        chosen = next(gain for gain in gains.gains if gain.chosen)
         yield line(f"gain of {chosen.test}:")
         yield from (line("  ", each) for each in working_lines(gains, chosen, width - 2))
         if gains.score_name and (ranking := ranking_of(gains, chosen, study.recipe, tree.weights, progress)):

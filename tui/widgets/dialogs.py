@@ -37,7 +37,7 @@ class Field(Input):
 class Dialog(ModalScreen[T | None]):
     """A titled box. Escape closes it with `None`."""
 
-    BINDINGS = [Binding("escape,ctrl+g", "close", "close")]
+    BINDINGS = [Binding("escape,ctrl+g", "close", "close"), Binding("y", "app.share")]
 
     def __init__(self, title: str, *keys: tuple[str, str]) -> None:
         super().__init__()
@@ -177,7 +177,7 @@ class Reader(Dialog[Any]):
     BINDINGS = [Binding("q,question_mark", "close")]
 
     def __init__(self, title: str, lines: Lines, *keys: tuple[str, str], command: str = "") -> None:
-        super().__init__(title, *keys)
+        super().__init__(title, *keys, ("y", "copy"))
         self.pane, self._lines = Pane(cursor=False), lines
         self.pane.command = (lambda: command) if command else None
 

@@ -78,7 +78,8 @@ def test_a_newer_model_is_refused_by_name():
 
 
 @pytest.mark.parametrize(
-    "field", sorted(json.loads(FIRST_FORMAT.read_text()).keys() - {"price", "missing", "map", "recipe"})
+    "field",
+    sorted(json.loads(FIRST_FORMAT.read_text()).keys() - {"price", "holdout", "missing", "map", "recipe"}),
 )
 def test_a_damaged_model_is_refused_by_name(field):
     saved = json.loads(FIRST_FORMAT.read_text())

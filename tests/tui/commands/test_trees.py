@@ -129,3 +129,28 @@ def test_small_samples_never_load_the_compiler(name):
     script = f"import sys, tui.commands.main as m; m.run(['tree', '{name}', '--cv', '10'])"
     script += "; assert 'numba' not in sys.modules"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+
+
+def test_the_maps_offered_never_swap_the_classes(whyso, write):
+    message = whyso.refusal(
+        "tree", write("x,y\n1,no\n2,yes\n"), "--test", write("x,y\n2,yes.\n1,no.\n", "t.csv")
+    )
+    assert "--map yes.=yes --map no.=no" in message
+
+
+def test_exports_take_padded_words_and_whole_floats_but_no_other_text_for_a_number(whyso, write):
+    grow, module = ("tree", write("n,y\n1,a\n2,b\n-9,c\n"), "--missing", "-9", "--format"), {}
+    exec(whyso(*grow, "python"), module)
+    assert [module["predict"]({"n": n}) for n in (-9.0, "NA", 2.0)] == ["c", "c", "b"]
+    with pytest.raises(ValueError, match="19%"):
+        module["predict"]({"n": "19%"})
+    query = (
+        f"SELECT {whyso('tree', 'vegetables', '--format', 'sql', '--max-depth', 1)} FROM (SELECT ? AS color)"
+    )
+    assert sqlite3.connect(":memory:").execute(query, [" Orange"]).fetchone() == ("false",)
+
+
+def test_a_missing_mark_is_known_with_a_decimal_too_and_an_index_keeps_its_blank_name(whyso, write, tmp_path):
+    whyso("tree", write("n,y\n1,a\n2,b\n-9,c\n"), "--missing", "-9", "--save", tmp_path / "model.json")
+    lines = whyso("predict", tmp_path / "model.json", write(",n\n0,-9.0\n1,2.0\n", "new.csv")).splitlines()
+    assert [*csv.reader(lines)][:2] == [["", "n", "prediction", "probability"], ["0", "-9.0", "c", "1.0"]]

@@ -58,7 +58,8 @@ class Explain(Vertical):
             return None
         if self.cuts.has_focus and self.cuts.selectable:
             return Choice(gain.attribute, float(self._cut_values[self.cuts.cursor]))
-        return Choice(gain.attribute, gain.threshold)
+        assert self.table
+        return Choice(gain.attribute, self.table.as_offered(gain).threshold)
 
     def when_ready(self, action: Callable[[], object]) -> None:
         """Do something that needs the gain table, which a quick key may have outrun."""
@@ -108,23 +109,19 @@ class Explain(Vertical):
             self.gains.display, self.cuts.display = True, False
 
     def _show_gains(self, table: GainTable) -> None:
-        assert self._at
-        _, tree, node = self._at
-        self.table, chosen = table, int(tree.attribute[node])
+        self.table, chosen = table, next((i for i, gain in enumerate(table.gains) if gain.chosen), None)
         self.gains.set_title(f"Gain · entropy {table.entropy:.6f}")
         if not table.gains:
             self.gains.say("No attribute varies here.")
         else:
             self.gains.show_rows(
                 len(table.gains),
-                lambda i, width: views.gain_line(
-                    table, table.gains[i], width, table.gains[i].attribute == chosen
-                ),
+                lambda i, width: views.gain_line(table, table.gains[i], width),
                 header=lambda width: views.gain_header(table, width),
-                cursor=next((i for i, gain in enumerate(table.gains) if gain.attribute == chosen), 0),
+                cursor=chosen or 0,
             )
         self.gains.set_status("= marks a tie" * any(gain.tied for gain in table.gains))
-        if chosen >= 0 or self.gains.has_focus:
+        if chosen is not None or self.gains.has_focus:
             self._show_working()
         action, self._waiting = self._waiting, None
         if action:
@@ -133,14 +130,18 @@ class Explain(Vertical):
     def _show_leaf(self) -> None:
         assert self._at
         study, tree, node = self._at
-        rule = describe(path_to(tree, node))
+        rule = (
+            line(("if ", style.MUTED), describe(path_to(tree, node)), (" then ", style.MUTED))
+            if node
+            else "always "
+        )
         self.working.set_title("Leaf · ", tree.label(node))
         self.working.show(
             lambda width: [
                 *wrap(why_stopped(study, tree, node), width),
                 *probability_lines(tree, node, width),
                 *wrap(
-                    line(("if " * bool(node), style.MUTED), rule, (" then ", style.MUTED), tree.label(node)),
+                    line(rule, tree.label(node)),
                     width,
                 ),
             ]
@@ -218,13 +219,16 @@ class Explain(Vertical):
         if self._at is None:
             return ""
         study, tree, node = self._at
-        where, request = where_of(path_to(tree, node)), study.opened.request
-        if where is None or study.holdout or (where and request.options.sample):
-            return study.command(format="working")
-        criterion = study.asked.given().get("criterion")
-        return request.with_options(where=(*request.options.where, *where)).command(
-            "gains", cuts=cuts, criterion=criterion
+        path, options = path_to(tree, node), study.opened.request.options
+        where, ranked_alike = where_of(path), cuts or not (study.prunes or study.recipe.balance)
+        if where is None or study.holdout or (where and options.sample) or not ranked_alike:
+            history = self._lab.workspace.history
+            return study.command(format="working") if history and history.as_recipe and not cuts else ""
+        used = [each.column.name for each in path.values() if not each.has_numbers]
+        request = study.opened.request.with_options(
+            where=(*options.where, *where), ignore=(*options.ignore, *used)
         )
+        return request.command("gains", cuts=cuts, criterion=study.asked.given().get("criterion"))
 
 
 def _identity(tree: Tree, node: int) -> tuple[object, ...]:
@@ -234,5 +238,6 @@ def _identity(tree: Tree, node: int) -> tuple[object, ...]:
         tree.state[node],
         tree.attribute[node],
         tree.rows[node],
+        str(tree.threshold[node]),
         tree.tally_count[tree.tally_start[node]],
     )

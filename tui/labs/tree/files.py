@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from core.trees.export import exported
 from core.trees.history import History
-from core.trees.model import Model, load_model
+from core.trees.model import Model
 from tui.widgets.dialogs import Choice, Chooser
 from tui.widgets.picker import FilePicker
 from tui.widgets.share import save_as
@@ -36,14 +36,5 @@ def save(lab: "TreeLab", history: History, form: str = "model") -> None:
 
 
 def reopen_model(lab: "TreeLab") -> None:
-    """The model takes the place of the open table's tree."""
-
-    def adopt(file: str) -> None:
-        lab.growing.change(
-            lambda study, tree, progress: load_model(file).tree_for(study.training), "reopened"
-        )
-
-    lab.ask(
-        FilePicker(lab.shell.jobs, lab.NAME, title="Open a saved model", tests=True),
-        lambda pick: adopt(pick[1].files[0]),
-    )
+    picker = FilePicker(lab.shell.jobs, lab.NAME, title="Open a saved model", tests=True)
+    lab.ask(picker, lambda pick: lab.growing.reopen(pick[1].files[0]))

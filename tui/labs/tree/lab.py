@@ -16,6 +16,7 @@ from core.trees.growth import Choice
 from core.trees.history import History
 from core.trees.tree import State
 from tui.growing import Growing
+from tui.growing_lab import GrowingLab
 from tui.lab import stylesheet
 from tui.labs.tree import files, settings
 from tui.labs.tree.explain import Explain
@@ -23,7 +24,7 @@ from tui.labs.tree.outline import Outline
 from tui.labs.tree.rows import RowsDialog, node_rows
 from tui.labs.tree.scoring import Scoring
 from tui.labs.tree.what_if import WhatIf
-from tui.table_lab import TARGET_KEY, TableLab
+from tui.table_lab import TARGET_KEY
 from tui.views import style
 from tui.views.layout import percent
 from tui.views.safe import line
@@ -34,7 +35,7 @@ from tui.widgets.pane import Pane
 TALL = 34  # from this height, the scores have a pane
 
 
-class TreeLab(TableLab):
+class TreeLab(GrowingLab):
     NAME = "tree"
     DEFAULT_CSS = stylesheet(__file__)
     BINDINGS = [
@@ -75,7 +76,7 @@ class TreeLab(TableLab):
     ]
 
     def compose(self) -> ComposeResult:
-        self.outline, self.scores = Outline(), Pane("Scores", cursor=False, id="scores")
+        self.outline, self.scores = Outline(self.shell.ascii_only), Pane("Scores", cursor=False, id="scores")
         self.explain, self.what_if = Explain(self), WhatIf(self, self.outline)
         self.growing, self.scoring = Growing(self, self.outline.fail), Scoring(self, self._show_scores)
         self.outline.command, self.scores.command = self._command, self.scoring.command
@@ -155,7 +156,7 @@ class TreeLab(TableLab):
             if choice := self.explain.choice:
                 self._split(choice)
                 return
-            varying = (gain for gain in table.gains if gain.varies)
+            varying = (table.as_offered(gain) for gain in table.gains if gain.varies)
             choices = [
                 dialogs.Choice(Choice(g.attribute, g.threshold), g.test, f"gain {g.gain:.6f}")
                 for g in varying
@@ -170,7 +171,7 @@ class TreeLab(TableLab):
             if table is None or (other := table.next_in_tie(int(attribute))) is None:
                 self.notify("The split here ties with no other.", severity="warning")
             else:
-                self._split(Choice(other.attribute, other.threshold))
+                self._split(Choice(other.attribute, table.as_offered(other).threshold))
 
         self.explain.when_ready(swap)
 
@@ -187,13 +188,6 @@ class TreeLab(TableLab):
             self.growing.grow(edits.reopen(history.tree, node), np.array([node]))
         else:
             self.growing.grow(history.study.seedling())
-
-    def action_undo(self, back: bool) -> None:
-        self.growing.stop()
-        if self.history.undo() if back else self.history.redo():
-            self.growing.moved()
-        else:
-            self.notify(f"Nothing to {'undo' if back else 'redo'}.", severity="warning")
 
     def action_what_if(self) -> None:
         history = self.history
@@ -226,7 +220,7 @@ class TreeLab(TableLab):
         settings.choose_method(self)
 
     def action_test(self) -> None:
-        settings.choose_test(self)
+        self.choose_test("Test the tree on", folds=True)
 
     def action_scores(self) -> None:
         self.ask(dialogs.Reader("Scores", self.scoring.lines, command=self.scoring.command()))
@@ -281,6 +275,7 @@ class TreeLab(TableLab):
         self.outline.set_title(
             f"Tree · {recipe_name(study)}", f", {history.now.edited}" * bool(history.now.edited)
         )
+        self.set_class(tree.height > 3, "deep")
         self.outline.show_tree(tree, self._footer)
         if not self.growing.busy and (key := self.workspace.wanted_node) is not None:
             self.workspace.wanted_node = None
@@ -313,6 +308,7 @@ class TreeLab(TableLab):
             return []
         key = line(("test rows that arrive, ✗ wrong", style.MUTED)) if self.outline.traffic else legend(tree)
         training = f"{size_of(tree)} · train {percent(tree.training_accuracy)}"
+        training = training if len(training) <= width else training.partition(" · ")[2]
         gap = [line((self.scoring.gap, style.WARNING))] if self.scoring.gap else []
         return [key, line(training), self.scoring.summary(), *gap]
 

@@ -15,8 +15,9 @@ from tui.views.layout import fit
 from tui.views.safe import line
 from tui.widgets.pane import Lines, Pane
 
-LEAF_MARKS = {State.OPEN: " …", State.PRUNED: " ✂", State.CUT_BY_HAND: " ✎"}
+LEAF_MARKS = {State.OPEN: " ○", State.PRUNED: " ✂", State.CUT_BY_HAND: " ✎"}
 SHOWN_WORDS = 3
+ROOMY = 50
 
 
 class Outline(Pane):
@@ -34,8 +35,9 @@ class Outline(Pane):
         ),
     ]
 
-    def __init__(self) -> None:
+    def __init__(self, ascii_only: bool) -> None:
         super().__init__("Tree", id="tree")
+        self._ascii = ascii_only
         self.shown_tree: Tree | None = None
         self.traffic: tuple[Ints, Ints] | None = None  # test rows that arrive, and that go wrong
         self._lit: frozenset[int] = frozenset()
@@ -126,9 +128,10 @@ class Outline(Pane):
             if not self._shift + bool(self._shift) <= depth < self._shift + room:
                 self._shift = 0 if depth < room else depth - room // 2
                 self.refresh()
+            self.set_status(f"depth {depth:,}" * (depth >= room))
 
     def _most_levels(self, width: int) -> int:
-        return max(5, width // 5)
+        return max(4, width // 6)
 
     def _draw(self, index: int, width: int) -> Text:
         tree = self.shown_tree
@@ -145,35 +148,33 @@ class Outline(Pane):
             parent = int(tree.parent[above])
             last = above == tree.children(parent)[-1]
             marks, above = ("├╰" if level == depth else "│ ")[last] + marks, parent
-        # Levels that do not fit give way to the node's depth.
-        if self._shift:
-            marks = f"{depth:<3}{marks}"
-        elif depth > most:
-            marks = f"{depth:<3}{marks[3:]}"
-        return line((marks, style.MUTED))
+        if depth > self._shift + most:
+            marks = "›" + marks[1:]
+        return line(("‹" if 0 < self._shift > depth else marks, style.MUTED))
 
     def _label(self, tree: Tree, node: int, width: int) -> Text:
         state = State(tree.state[node])
         if tree.attribute[node] >= 0:
             marker = "▸ " if int(tree.key[node]) in self._folded else "▾ "
-            end = line(
-                (tree.column(node).name, style.STRONG),
-                "?",
-                (" ✎" * (state == State.SPLIT_BY_HAND), style.WARNING),
+            name, mark = (
+                line((tree.column(node).name, style.STRONG)),
+                "?" + " ✎" * (state == State.SPLIT_BY_HAND),
             )
         else:
             marker = "─ " * bool(node)
-            end = line(
-                (tree.label(node), style.series(tree.majority[node])),
-                (LEAF_MARKS.get(state, ""), style.MUTED),
+            name, mark = (
+                line((tree.label(node), style.series(tree.majority[node]))),
+                LEAF_MARKS.get(state, ""),
             )
-        start = line(("● ", style.KEY) if node in self._lit else (marker, style.MUTED))
+        text = line(("● ", style.KEY) if node in self._lit else (marker, style.MUTED))
+        room = width - text.cell_len - len(mark)
         if node:
             test = line(branch(tree, node).brief(SHOWN_WORDS), style=style.KEY if node in self._lit else "")
-            room = width - start.cell_len - 3
-            test_room = min(test.cell_len, max(room - end.cell_len, room // 2))
-            start = line(start, fit(test, test_room), (" → ", style.MUTED))
-        return fit(line(start, end), width)
+            arrow = ": " if self._ascii else " → "  # in ASCII an arrow would look like a test
+            room -= len(arrow)
+            test = fit(test, min(test.cell_len, max(room - name.cell_len, room * 3 // 5)))
+            text, room = line(text, test, (arrow, style.MUTED)), room - test.cell_len
+        return fit(line(text, fit(name, min(name.cell_len, room)), (mark, style.MUTED)), width)
 
     def _figures(self, tree: Tree, node: int, width: int) -> Text:
         digits = len(f"{tree.rows[0]:,}")
@@ -182,10 +183,16 @@ class Outline(Pane):
             errors = (f"✗ {wrong:,}", style.BAD) if wrong else ("✓" * bool(arrived), style.GOOD)
             return line(fit(f"{arrived:,}", digits + 1, ">"), " ", fit(errors, digits + 2))
         counts: Sequence[int] = tree.counts(node).tolist()
-        text = line(
-            fit(f"{tree.rows[node]:,}", digits + 1, ">"), " ", class_bar(counts, 5 if width < 50 else 10)
-        )
+        rows = f"{tree.rows[node]:,}"
+        if width < ROOMY and digits > 5:
+            digits, rows = 4, _rounded(int(tree.rows[node]))
+        text = line(fit(rows, digits + 1, ">"), " ", class_bar(counts, 4 if width < ROOMY else 10))
         room = len(":".join(map(str, tree.counts(0).tolist())))
         if room <= (width - 20) // 4:
             text.append_text(fit((" " + ":".join(map(str, counts)), style.MUTED), room + 1))
         return text
+
+
+def _rounded(rows: int) -> str:
+    """In four characters."""
+    return str(rows) if rows < 10_000 else f"{rows / 1e3:.0f}k" if rows < 999_500 else f"{rows / 1e6:.2g}M"

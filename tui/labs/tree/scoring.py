@@ -48,6 +48,7 @@ class Scoring:
         self.remark = ""  # why there is none
         self.gap: str | None = None  # the Bias lab's headline
         self._lab, self._changed = lab, changed
+        self._told = ""  # the last failure, which one dialog is enough for
         self._folded: tuple[Study, HeldOut] | None = None
 
     def clear(self, remark: str = "") -> None:
@@ -63,11 +64,12 @@ class Scoring:
             dict(self._lab.request.settings if self._lab.request else {}),
         )
         self.clear("scoring…")
+        repeatable = history.as_recipe
 
         def on_test(progress: Progress) -> HeldOut:
             score = study.score(tree)
             assert score
-            command = "" if history.now.edited else study.command()
+            command = study.command() if repeatable else ""
             return HeldOut("hold-out" if study.holdout else "test", score, command, study.traffic(tree))
 
         def on_folds(progress: Progress) -> HeldOut:
@@ -135,7 +137,9 @@ class Scoring:
         self._changed()
 
     def _failed(self, error: UserError) -> None:
-        self.remark = str(error)
+        if str(error) != self._told:
+            self._lab.shell.complain(error)
+        self.remark, self._told = "these rows cannot be scored; T picks others", str(error)
         self._changed()
 
     def _audited(self, gap: str | None) -> None:

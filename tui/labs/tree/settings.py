@@ -1,14 +1,12 @@
-"""The dialogs that say how the tree grows and what tests it."""
+"""The dialog that says how the tree grows."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from core.errors import UserError
 from core.trees.recipe import CRITERIA, PRESETS, Recipe, draw_seed
 from tui.widgets.dialogs import Choice, Chooser, Prompt
-from tui.widgets.picker import FilePicker
 
 if TYPE_CHECKING:
     from tui.labs.tree.lab import TreeLab
@@ -58,32 +56,3 @@ def choose_method(lab: "TreeLab") -> None:
     lab.ask(
         Chooser("How to grow the tree", steps, start=[*PRESETS].index(recipe.preset)), lambda step: step()
     )
-
-
-def choose_test(lab: "TreeLab") -> None:
-    if (request := lab.request) is None:
-        return
-
-    def use(tests: tuple[str, ...], share: float | None) -> None:
-        if tests == request.tests:
-            lab.apply_settings(holdout=share)
-        else:
-            lab.open(replace(request.with_settings(holdout=share), tests=tests))
-
-    def pick_file(kept: tuple[str, ...]) -> None:
-        picker = FilePicker(lab.shell.jobs, lab.NAME, title="Test file", tests=True)
-        lab.ask(picker, lambda pick: use((*kept, *pick[1].files), None))
-
-    steps: list[Step] = [
-        Choice(partial(pick_file, ()), "a test file", "columns are matched by name"),
-        *(
-            Choice(partial(use, (), share), f"hold out {share:.0%}", "a new tree grows on the other rows")
-            for share in (0.2, 0.3, 0.5)
-        ),
-        Choice(partial(use, (), None), "folds", "cross-validate the preset; not for a hand-grown tree"),
-    ]
-    if request.tests:
-        steps.insert(
-            1, Choice(partial(pick_file, request.tests), "one more test file", "stacked on the others")
-        )
-    lab.ask(Chooser("Test the tree on", steps), lambda step: step())

@@ -46,7 +46,7 @@ async def test_folding():
 async def test_growing_by_hand_from_a_chosen_cut_with_undo_and_redo():
     async with using() as user:
         await user.press("tab", "down", "enter", "down", "s")
-        assert "humidity? ✎" in user.screen and "<= 85 → yes …" in user.screen
+        assert "humidity? ✎" in user.screen and "<= 85 → yes ○" in user.screen
         assert "10-fold" not in user.screen
         await user.press("g")
         assert "train 100.0%" in user.screen and "10-fold" not in user.screen
@@ -123,7 +123,7 @@ async def test_a_hand_grown_tree_saves_exports_reopens_and_resumes(tmp_path, mon
         )
         assert "windy? ✎" in user.screen
         await user.press("q")
-    assert (tmp_path / "weather-numeric-tree.sql").read_text().startswith('CASE\n  WHEN LOWER("windy")')
+    assert (tmp_path / "weather-numeric-tree.sql").read_text().startswith('CASE\n  WHEN LOWER(TRIM("windy"))')
     assert whyso.json("predict", "weather-numeric-tree.json", "weather-numeric", "--why")["why"][
         0
     ].startswith("windy")
@@ -165,7 +165,7 @@ async def test_keys_answer_during_growth_and_a_stopped_tree_is_usable(write, mon
         await user.pilot.press("down", "g")
         held.set()
         await user.settle()
-        assert "…" in user.screen and user.app.lab.outline.cursor == 1
+        assert "○" in user.screen and user.app.lab.outline.cursor == 1
         await user.press("w")
         assert "Result" in user.screen
 
@@ -173,4 +173,60 @@ async def test_keys_answer_during_growth_and_a_stopped_tree_is_usable(write, mon
 async def test_the_gain_pane_gives_a_command_that_repeats_it(whyso):
     async with using() as user:
         await user.press("down", "tab", "y")
-        assert "whyso gains weather-numeric --where outlook=sunny" in user.screen
+        assert "whyso gains weather-numeric --ignore outlook --where outlook=sunny" in user.screen
+
+
+async def test_a_cut_chosen_by_hand_has_its_own_line_and_working():
+    async with using() as user:
+        await user.press("tab", "down", "enter", "up", "up", "s")
+        assert "✓ humidity <= 70" in user.screen and "Working · humidity <= 70" in user.screen
+
+
+async def test_folds_never_score_a_tree_that_the_recipe_would_not_give(write):
+    async with using(write(as_csv(random_rows(1, 150)))) as user:
+        await user.press("x", "g")
+        assert "by hand" in user.screen and "10-fold" not in user.screen
+        await user.press("r", "space")
+        while len(user.app.workspace.history.tree.open):
+            await user.press("n")
+        await user.press("down", "r")
+        assert "10-fold" not in user.screen
+        await user.press("g")
+        assert "10-fold" in user.screen
+
+
+async def test_each_set_of_settings_keeps_its_hand_grown_tree_and_a_new_session_offers_it():
+    async with using() as user:
+        await user.press("x", "m", "down", "enter", "down", "x", "m", "up", "enter")
+        assert "1 node" in user.screen
+    async with using() as user:
+        assert "8 nodes" in user.screen and "U brings" in user.screen
+        await user.press("U")
+        assert "1 node" in user.screen
+
+
+async def test_a_kept_tree_is_not_put_on_a_file_that_has_changed(write):
+    path = write("x,y\nu,a\nv,b\nu,a\nw,b\nv,b\n")
+    async with using(path) as user:
+        await user.press("s", "enter")
+    path.write_text(path.read_text().replace("w,", "v,"))
+    async with using(app=WhysoApp(last_session())) as user:
+        assert "cannot come back" in user.screen and "3 nodes" in user.screen
+
+
+async def test_a_reopened_model_brings_its_hold_out_and_needs_its_own_rows(whyso, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    whyso("tree", "weather-numeric", "--holdout", 0.3, "--preset", "random", "--seed", 4, "--save", "a.json")
+    whyso("tree", "weather-numeric", "--where", "humidity>70", "--save", "b.json")
+    async with using() as user:
+        await user.press("M", *"a.json", "enter")
+        assert "seed 4, reopened" in user.screen and "hold-out" in user.screen
+        await user.press("M", *"b.json", "enter")
+        assert "other rows" in user.screen
+
+
+async def test_a_random_tree_keeps_its_seed_through_other_changes():
+    async with using(preset="random") as user:
+        seed = user.app.workspace.history.study.recipe.seed
+        await user.press("m", *"gini", "enter")
+        assert user.app.workspace.history.study.recipe.seed == seed

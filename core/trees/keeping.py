@@ -1,0 +1,54 @@
+"""Hand-grown trees outlive the app: one is kept for each table and set of settings."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import asdict
+
+import numpy as np
+
+from core.errors import UserError
+from core.store import Store, state_folder
+from core.trees.history import Version
+from core.trees.model import Model, parse_model
+from core.trees.predict import descend
+from core.trees.study import Study
+from core.trees.tree import Tree
+
+MOST_KEPT = 50
+
+
+def signature(study: Study) -> str:
+    """Stands for all that decides which tree grows. Test files do not."""
+    request = study.opened.request.to_json()
+    deciding = request["files"], sorted(request["options"].items()), asdict(study.asked), study.holdout
+    return hashlib.sha256(ascii(deciding).encode()).hexdigest()[:16]
+
+
+def keep(study: Study, version: Version) -> None:
+    _store(study).save({"edited": version.edited, "model": Model.of(study, version.tree).dumps()})
+    with suppress(OSError):  # another copy of the app may be tidying too
+        for path in sorted(state_folder().glob("tree-*.json"), key=lambda each: -each.stat().st_mtime)[
+            MOST_KEPT:
+        ]:
+            path.unlink()
+
+
+def kept(study: Study) -> Version | None:
+    saved = _store(study).load(lambda state: (str(state["edited"]), str(state["model"])))
+    return saved and Version(adopt(parse_model(saved[1], "the kept tree"), study), saved[0])
+
+
+def adopt(model: Model, study: Study) -> Tree:
+    """The model's tree, to be edited and scored here. Its counts must be those of this table's rows."""
+    tree, training = model.tree_for(study.training), study.training
+    classes, leaf = len(tree.classes), tree.attribute[tree.tally_node] < 0
+    counted = np.repeat((tree.tally_node * classes + tree.tally_class)[leaf], tree.tally_count[leaf])
+    if not np.array_equal(
+        np.sort(counted), np.sort(descend(tree, training.table) * classes + training.classes)
+    ):
+        raise UserError(f"that tree was grown on other rows than those of {training.table.name}")
+    return tree
+
+
+def _store(study: Study) -> Store:
+    return Store(f"tree-{signature(study)}", version=1)
