@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from core.errors import UserError
 from core.options import Options
@@ -93,6 +94,14 @@ class Desk:
         gone = {edit.id for edit in saved}
         self.file, self.edits, self.saving = file, [e for e in self.edits if e.id not in gone], ()
         self.ratings = Ratings.of(file.matrix, self.edits)
+
+    def hand_over(self, path: Path, saved: Sequence[Edit]) -> None:
+        """The ratings were saved as another file. Edits made meanwhile become its unsaved ones."""
+        gone, journal = {edit.id for edit in saved}, Journal(str(path.resolve()))
+        later = [edit for edit in self.edits if edit.id not in gone]
+        for edit in later:
+            journal.add(edit)
+        self.forget(later)
 
     def _do(self, edit: Edit) -> None:
         self._done.append(Step(edit, _rating(self.ratings, edit)))

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from core.errors import UserError
 from core.options import Options
-from core.ratings import document
+from core.ratings import document, export
 from core.ratings.desk import Desk
 from core.ratings.export import as_csv, empty_grid
 from core.ratings.ratings import Edit, Ratings
@@ -22,7 +22,7 @@ from tests.core.ratings.test_reading import EXPECTED, FORMS, GRID, LISTED, LONG
 PRELUDE = """
 import os, signal, sys
 from core.options import Options
-from core.ratings import document
+from core.ratings import document, export
 from core.ratings.desk import Desk
 from core.ratings.ratings import Edit
 from core.ratings.saving import save
@@ -122,9 +122,9 @@ def test_any_edits_read_back_in_any_layout(tmp_path_factory, form, edits):
 
 @given(st.booleans(), EDITS)
 def test_a_copy_reads_back_with_its_scale(tmp_path_factory, as_grid, edits):
-    (path := tmp_path_factory.mktemp("copy") / "a.csv").write_text(empty_grid("-5..5"))
+    (path := tmp_path_factory.mktemp("copy") / "a.csv").write_bytes(empty_grid("-5..5"))
     ratings = Ratings.of(opened(path).matrix, edits)
-    path.write_text(as_csv(ratings, as_grid, False))
+    path.write_bytes(as_csv(ratings, as_grid, False))
     copy = opened(path).matrix
     assert (cells(copy), copy.scale) == (cells(ratings.flattened()), ratings.scale)
     assert set(copy.users.names) == set(ratings.users.names)
@@ -132,8 +132,8 @@ def test_a_copy_reads_back_with_its_scale(tmp_path_factory, as_grid, edits):
 
 def test_a_copy_keeps_formulas_as_text(write):
     ratings = Ratings.of(opened(write("user,item,rating\n=1+1,@x,-5\n")).matrix)
-    assert as_csv(ratings, False, False) == "user,item,rating\n'=1+1,'@x,-5\n"
-    assert as_csv(ratings, True, False) == "user,'@x\n'=1+1,-5\n"
+    assert as_csv(ratings, False, False) == b"user,item,rating\n'=1+1,'@x,-5\n"
+    assert as_csv(ratings, True, False) == b"user,'@x\n'=1+1,-5\n"
 
 
 def test_an_empty_grid_fills_up_and_keeps_its_scale(write):
@@ -300,3 +300,11 @@ def test_restored_edits_are_undone_one_at_a_time_past_a_save(write):
     desk = desk_of(path)
     desk.take(saved(path, *desk.edits), desk.edits)
     assert [desk.undo() and desk.ratings.get(0, 0) for _ in range(2)] == [3, 5]
+
+
+def test_a_copy_is_the_same_in_blocks_of_any_size(write, monkeypatch):
+    ratings = Ratings.of(opened(write(LONG)).matrix, [Edit("Idle")])
+    whole = as_csv(ratings, False, False)
+    monkeypatch.setattr(export, "BLOCK_ROWS", 2)
+    assert as_csv(ratings, False, False) == whole
+    assert whole.endswith(b"Idle,,\n")

@@ -1,7 +1,9 @@
 """The half of the lab that owns the file: opening, adding, undoing and saving."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from textual.binding import Binding
 
@@ -24,6 +26,7 @@ from tui.views.ratings import number, size, sparsity
 from tui.widgets.dialogs import Choice, Chooser, Prompt, Reader
 from tui.widgets.share import ask_path
 
+T = TypeVar("T")
 NEW_SCALES = {
     "-5..5": "−5 hated, −3 disliked, 1 so-so, 3 liked, 5 loved",
     "1..5": "stars",
@@ -166,7 +169,6 @@ class EditingLab(Lab):
 
     def _save(self, desk: Desk, request: Request) -> None:
         file, edits, count = desk.file, desk.edits, desk.ratings.unsaved
-        desk.saving = edits
 
         def work(progress: Progress) -> tuple[RatingsFile, bool]:
             saved, changed = save(file, edits, request.options, request.settings.get("items"), progress)
@@ -188,10 +190,14 @@ class EditingLab(Lab):
                 + ", over someone else's changes" * result[1]
             )
 
+        self._run_save(desk, work, done)
+
+    def _run_save(self, desk: Desk, work: Callable[[Progress], T], done: Callable[[T], None]) -> None:
         def failed(error: UserError) -> None:
             desk.saving = ()
             self.shell.complain(UserError(f"{error}. The edits are kept, and e saves them to a new file."))
 
+        desk.saving = desk.edits
         self.shell.jobs.start(f"{self.NAME}.save", work, done, failed)
 
     def _ask_for_copy(self, title: str) -> None:
@@ -205,25 +211,33 @@ class EditingLab(Lab):
                     raise UserError(f"{cause}; choose another name")
                 self.action_save()
                 return
-            file, ratings, edits = desk.file, desk.ratings, desk.edits
-            zeros = file.zero_is_rating and 0 in ratings.scale.steps
-            copy = Request.of([str(path)], Options(zero="rating" if zeros else None))
-            settings = {name: value for name, value in request.settings.items() if name != "items"}
-
-            def work(progress: Progress) -> None:
-                progress.report(f"Saving {path.name}")
-                _write_new(path, as_csv(ratings, file.layout != "long" and not zeros, file.zero_is_rating))
-                desk.forget(edits)
-
-            self.run("save", work, lambda _: self.open(replace(copy, settings=settings)))
+            self._save_copy(desk, request, path)
 
         ask_path(self.shell, title, f"{stem}.csv" if source.bundled else f"{stem}-edited.csv", write)
 
+    def _save_copy(self, desk: Desk, request: Request, path: Path) -> None:
+        file, ratings, edits = desk.file, desk.ratings, desk.edits
+        zeros = file.zero_is_rating and 0 in ratings.scale.steps
+        as_grid = file.layout != "long" and not zeros
 
-def _write_new(path: Path, text: str) -> None:
+        def work(progress: Progress) -> None:
+            progress.report(f"Saving {path.name}")
+            _write_new(path, as_csv(ratings, as_grid, file.zero_is_rating, progress))
+            desk.forget(edits)
+
+        def done(_: None) -> None:
+            desk.hand_over(path, edits)
+            copy = Request.of([str(path)], Options(zero="rating" if zeros else None))
+            settings = {name: value for name, value in request.settings.items() if name != "items"}
+            self.open(replace(copy, settings=settings))
+
+        self._run_save(desk, work, done)
+
+
+def _write_new(path: Path, data: bytes) -> None:
     if path.exists() and not is_writable(path):
         raise UserError(f"{path} is read-only; choose another name")
-    write_shared(path, text.encode())
+    write_shared(path, data)
 
 
 def _searchable(file: RatingsFile) -> RatingsFile:

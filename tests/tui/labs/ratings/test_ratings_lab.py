@@ -1,5 +1,6 @@
 import random
 import shlex
+import threading
 
 import pytest
 
@@ -7,6 +8,7 @@ from core.workspace import last_session
 from tests.core.ratings.making import cells, opened
 from tests.tui.driving import SIZES, after, make_app, using
 from tui.app import WhysoApp
+from tui.labs.ratings import editing
 
 STARS = "user,item,rating,when\nAda,Dune,4,1\nAda,Emma,2.5,2\nBo,Dune,5,3\nBo,Mort,5,4\nCy,Kim,0.5,5\n"
 
@@ -66,6 +68,26 @@ async def test_a_sample_is_saved_as_a_copy(tmp_path, monkeypatch):
         assert "four-readers.csv" in user.screen
         assert "unsaved" not in user.screen
     assert cells(opened(tmp_path / "four-readers.csv"))["Rabia", "b1"] == 1
+
+
+async def test_edits_made_while_a_copy_is_saved_follow_it(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    started, edited, real = threading.Event(), threading.Event(), editing.as_csv
+    monkeypatch.setattr(editing, "as_csv", lambda *given: started.set() or (edited.wait(60) and real(*given)))
+    async with rating_lab(path := write(STARS, "stars.csv")) as user:
+        await user.press("1", "e")
+        await user.pilot.press("enter")
+        while not started.is_set():
+            await user.pilot.pause(0.01)
+        desk = user.app.lab.desk
+        desk.undo()
+        desk.rate(0, 1, 5)
+        edited.set()
+        await user.settle()
+        assert "stars-edited.csv*" in user.screen
+        assert [user.app.lab.desk.ratings.get(0, item) for item in (0, 1)] == [4, 5]
+    async with rating_lab(path) as user:
+        assert "unsaved" not in user.screen
 
 
 async def test_collecting_a_class_in_an_empty_grid(tmp_path, monkeypatch):
