@@ -70,6 +70,7 @@ def _corpus(
     if roles.weight:
         weights = _column(sheet, frame[roles.weight], options, notes, "numeric").data
         kept = ~np.isnan(weights) & (texts != "").to_numpy()
+        notes = [note for note in notes if "col0" not in note]  # a list of terms shows no columns
         if not kept.all():
             notes.append(f"left out {plural(int((~kept).sum()), 'line')} with no weight or no term")
         return replace(

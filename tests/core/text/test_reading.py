@@ -227,3 +227,8 @@ def test_bands_of_a_signed_scale_are_noted(read):
     corpus = read("rating,text\n-1,a bad day\n0,a plain day\n1,a good day\n")
     assert corpus.bands.codes.tolist() == [0, 1, 2]
     assert "from -1 to 1" in corpus.notes[-1]
+
+
+def test_a_list_of_terms_has_no_note_about_columns(read):
+    corpus = read("".join(f"{i + 100}\tCity {i}\n" for i in range(30)), "cities.txt")
+    assert corpus.terms and not corpus.notes
