@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from core.errors import UserError
 from core.options import Options, as_arguments
 from core.samples import TEST_SUFFIX, Sample, find_sample
 from core.sources import Source, find_sources, split_label
@@ -48,6 +49,10 @@ class Request:
 
     def test_sources(self) -> list[Source]:
         return find_sources(self.tests)
+
+    def check_holdout(self, share: float | None) -> None:
+        if share and self.tests:
+            raise UserError("give --test or --holdout, not both")
 
     def with_options(self, **changes: Any) -> "Request":
         return replace(self, options=self.options.changed(changes))

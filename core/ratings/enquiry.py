@@ -47,8 +47,7 @@ class Answer:
 
 
 def answer(request: Request, enquiry: Enquiry, progress: Progress) -> Answer:
-    if request.tests and enquiry.holdout:
-        raise UserError("give --test or --holdout, not both")
+    request.check_holdout(enquiry.holdout)
     file = open_ratings(request, progress)
     ratings, user = _with_ratings(file, enquiry)
     other = ratings.users.find("user", enquiry.neighbour, file.name) if enquiry.neighbour else None

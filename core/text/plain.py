@@ -6,7 +6,6 @@ from itertools import chain
 import polars as pl
 
 from core import limits
-from core.arrays import Mask
 from core.sources import Source
 from core.tables.decoding import TextStream
 from core.tables.readers.intake import FrameRows, take_in
@@ -16,12 +15,6 @@ from core.text.corpus import BYTES_PER_BYTE
 
 PLAIN = "text"  # the one column
 RARE_GAPS = 0.02  # blank lines, as a share of the others
-
-
-class Texts(FrameRows):
-    def keep(self, rows: Mask) -> "Texts":
-        """As a copy: a filtered column would keep all of the text that it was cut from in memory."""
-        return Texts(self.frame.filter(rows).with_columns(pl.concat_str(PLAIN, pl.lit(""))))
 
 
 def read_plain(source: Source, reading: Reading) -> Sheet:
@@ -36,7 +29,7 @@ def read_plain(source: Source, reading: Reading) -> Sheet:
     runs = chain([first], runs)
     if guessed or options.layout == "paragraphs":
         runs = _paragraphs(runs)
-    intake = take_in(map(Texts, runs), source.name, reading, lambda: stream.share)
+    intake = take_in(map(FrameRows, runs), source.name, reading, lambda: stream.share)
     blocks = tuple(Block.of(run.frame) for run in intake.runs)
     notes = ("each paragraph is one text (see --layout)",) if guessed else ()
     return intake.noted_on(Sheet(source.name, (PLAIN,), blocks, notes, frozenset([PLAIN])))

@@ -57,8 +57,7 @@ class Study:
         recipe, share = Recipe.of(settings), settings.get("holdout")
         if share is None:
             return cls(opened, recipe, examples, examples, opened.test, None)
-        if opened.test is not None:
-            raise UserError("give --test or --holdout, not both")
+        opened.request.check_holdout(share)
         held, rows = holdout(examples.classes, share, recipe.seed), examples.table.rows
         return cls(
             opened, recipe, examples, examples.view(rows[~held]), examples.table.view(rows[held]), share

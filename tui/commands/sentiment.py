@@ -4,7 +4,6 @@ from typing import Any
 
 import click
 
-from core.errors import UserError
 from core.options import Options
 from core.request import Request
 from core.text.methods import MODELS, SMOOTHINGS, Method
@@ -51,12 +50,12 @@ def sentiment(
     from core.text.sentiment import explain, train
     from tui.views.sentiment import prediction_json, report_lines, trial_json
 
-    if tests and holdout:
-        raise UserError("give --test or --holdout, not both")
+    request = Request.of(files, options, tests, holdout=holdout)
+    request.check_holdout(holdout)
     method = Method.of(model, smoothing)
     trials = {}
     with output.showing_progress() as progress:
-        corpus, test = open_corpus(Request.of(files, options, tests, holdout=holdout), progress)
+        corpus, test = open_corpus(request, progress)
         output.note(
             *corpus.notes, *(f"{test and test.name}: {note}" for note in (test.notes if test else ()))
         )

@@ -6,7 +6,7 @@ from functools import cache
 from rich.cells import cell_len
 
 LOOKALIKES = {
-    "+": "╭╮╰╯┌┐└┘├┤┬┴┼┏┓┗┛",
+    "+": "±╭╮╰╯┌┐└┘├┤┬┴┼┏┓┗┛",
     "-": "─−–—╌",
     "=": "━▓▄▅",
     "|": "│┃▏▎▍▕▐",

@@ -17,7 +17,7 @@ class TopBar(Widget):
     """The tabs, and what the current lab has open."""
 
     ALLOW_SELECT = False
-    BRAND = " whyso"
+    BRAND = " whyso "
 
     def __init__(self, labs: Sequence[str]) -> None:
         super().__init__()

@@ -65,7 +65,8 @@ class FrameRows:
         return self.frame.width - 1
 
     def keep(self, rows: Mask) -> "FrameRows":
-        return FrameRows(self.frame.filter(rows))
+        """As a copy: a filtered column would keep in memory all the text that it was cut from."""
+        return FrameRows(self.frame.filter(rows).with_columns(pl.col(pl.String) + ""))
 
     def block(self, as_cells: Callable[[pl.DataFrame], pl.DataFrame]) -> Block:
         return Block(len(self.frame), lambda: drop_empty_rows(strip_cells(as_cells(self.frame))))

@@ -99,12 +99,13 @@ class Scoring:
             return line((self.remark, style.MUTED))
         score = self.held_out.score
         low, high = score.interval
+        interval = f"({100 * low:.0f}–{100 * high:.0f})" if high - low > 0.03 else f"±{50 * (high - low):.1f}"
         figure = (percent(score.accuracy), style.KEY)
         return line(
             self.held_out.name,
             " ",
             figure,
-            (f" ({100 * low:.0f}–{100 * high:.0f}) baseline {score.baseline:.0%}", style.MUTED),
+            (f" {interval} baseline {score.baseline:.0%}", style.MUTED),
         )
 
     def lines(self, width: int) -> list[Text]:
