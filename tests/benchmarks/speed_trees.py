@@ -81,8 +81,7 @@ def ydf_cart(inputs):
 
     ydf.verbose(0)
     table = frame(continuous, inputs)
-    learner = ydf.CartLearner(label="y", max_depth=-1, min_examples=1, validation_ratio=0, num_threads=2)
-    learner.hyperparameters["keep_non_leaf_label_distribution"] = False
+    learner = ydf.CartLearner(label="y", max_depth=-1, min_examples=1, validation_ratio=0.0, num_threads=2)
     return lambda: (learner.train(table).num_nodes() + 1) // 2
 
 
