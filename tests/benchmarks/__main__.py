@@ -9,7 +9,7 @@ from tests.benchmarks.harness import Inputs, Skip, measure, prepare
 
 
 def duration(seconds):
-    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+    return f"{seconds:.2f} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
 
 
 def row(case, inputs, repeats):

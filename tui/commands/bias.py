@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from core.bias.findings import Findings
 
 
-@declare.command("bias", example="whyso bias hiring-unequal --blind")
+@declare.command("bias", example="whyso bias hiring-unequal --blind", blas=False)
 @declare.files_argument
 @click.option("--protected", metavar="COL", help="The column of groups, or 'COL>V' to cut a numeric one.")
 @click.option("--favourable", metavar="VALUE", help="The outcome that people want.")

@@ -5,6 +5,7 @@ import inspect
 import threading
 from collections.abc import Callable
 from functools import cache
+from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -41,7 +42,14 @@ def _viewed(value: Any) -> Any:
 
 
 def _interpreted(kernel: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda *arguments: kernel(*map(_viewed, arguments))
+    last: dict[int, tuple[Any, Any]] = {}  # most arguments are those of the call before
+
+    def viewed(place: int, value: Any) -> Any:
+        if (known := last.get(place)) is None or known[0] is not value:
+            known = last[place] = value, _viewed(value)
+        return known[1]
+
+    return lambda *arguments: kernel(*starmap(viewed, enumerate(arguments)))
 
 
 INTERPRETED = Engine(*map(_interpreted, KERNELS))  # type: ignore[arg-type]

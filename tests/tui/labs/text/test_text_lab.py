@@ -134,8 +134,9 @@ async def test_columns_can_be_changed(reviews):
         assert user.app.lab.corpus.groups is None
 
 
-async def test_plain_text_gets_what_applies_to_it(write):
-    async with using(write("שלום עולם 😀\n好书 好\n", "plain.txt"), lab="text") as user:
+async def test_plain_text_gets_what_applies_to_it(write, monkeypatch):
+    monkeypatch.chdir(write("שלום עולם 😀\n好书 好\n", "plain.txt").parent)
+    async with using("plain.txt", lab="text") as user:
         await user.type("好")
         assert all(each in user.screen for each in ("好书", "1 of 2 texts", "no ratings"))
         await user.press("escape", "c")
