@@ -30,6 +30,11 @@ def test_the_cursor_is_cheap_and_visible_and_an_idle_screen_is_silent(environmen
         assert terminal.process.wait(10) == 0
 
 
+def test_an_exported_size_does_not_override_the_terminals():
+    with Terminal(COLUMNS="30", LINES="5") as terminal:
+        assert terminal.wait_for("0.246750", 30)
+
+
 def test_sigterm_restores_the_terminal():
     with Terminal() as terminal:
         terminal.wait_for("overcast")

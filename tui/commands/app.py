@@ -59,6 +59,9 @@ def app(
             settings = {**base.settings, **{name: value for name, value in settings.items() if value}}
         session.requests[SLOTS[session.lab]] = Request.of(files, options, tests, **settings)
 
+    for name in ("COLUMNS", "LINES"):  # Textual would believe these over the terminal, and never resize
+        os.environ.pop(name, None)
+
     from tui.app import WhysoApp
 
     application = WhysoApp(session, unplaced=unplaced, ascii_only=output.ascii_only)
