@@ -11,7 +11,7 @@ from core.request import Request
 from core.trees.history import BY_HAND, History, Version
 from core.trees.keeping import adopt, keep, kept, signature
 from core.trees.model import load_model
-from core.trees.recipe import AUTO_ROWS, Recipe, draw_seed
+from core.trees.recipe import AUTO_ROWS, Recipe, draw_seed, lacks_seed
 from core.trees.study import Study
 from core.trees.tree import State, Tree
 
@@ -37,7 +37,7 @@ class Growing:
         workspace = self._workspace
         if (opened := workspace.table) is None or (request := workspace.table_request) is None:
             return
-        if request.settings.get("preset") == "random" and "seed" not in request.settings:
+        if lacks_seed(request.settings):
             self._lab.request = request = request.with_settings(seed=draw_seed())
             workspace.choose("tree", request)
         study = workspace.history and workspace.history.study

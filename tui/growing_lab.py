@@ -8,7 +8,6 @@ from typing import Any
 from tui.growing import Growing
 from tui.table_lab import TableLab
 from tui.widgets.dialogs import Choice, Chooser
-from tui.widgets.picker import FilePicker
 
 HOLDOUTS = (0.2, 0.3, 0.5)
 
@@ -40,8 +39,7 @@ class GrowingLab(TableLab):
                 self.open(replace(request.with_settings(holdout=share, compare=None), tests=tests))
 
         def pick_file(kept: tuple[str, ...]) -> None:
-            picker = FilePicker(self.shell.jobs, self.NAME, title="Test file", tests=True)
-            self.ask(picker, lambda pick: use((*kept, *pick[1].files), None))
+            self.pick_test_file(lambda pick: use((*kept, *pick[1].files), None))
 
         steps: list[Choice[Callable[[], object]]] = [
             Choice(partial(pick_file, ()), "a test file", "columns are matched by name")

@@ -15,6 +15,7 @@ from core.request import Request
 from core.workspace import Workspace, add_recent
 from tui.widgets.dialogs import Dialog, Failure
 from tui.widgets.pane import Pane
+from tui.widgets.picker import FilePicker
 
 if TYPE_CHECKING:
     from tui.app import WhysoApp
@@ -130,6 +131,9 @@ class Lab(Container):
         self, dialog: Dialog[T], then: Callable[[Any], object] = lambda answer: None, always: bool = False
     ) -> None:
         self.shell.ask(dialog, then, always)
+
+    def pick_test_file(self, then: Callable[[Any], object]) -> None:
+        self.ask(FilePicker(self.shell.jobs, self.NAME, title="Test file", tests=True), then)
 
     def set_caption(self, *parts: str) -> None:
         """The top bar's right side: the file's name, then details that give way when room is short."""

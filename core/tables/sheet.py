@@ -161,13 +161,15 @@ def missing_cells(tokens: Sequence[str]) -> list[str]:
     return marks + [f"{mark}.0" for mark in marks if mark.removeprefix("-").isdecimal()]
 
 
+def map_splits(option: str) -> dict[str, str]:
+    """Every way to read `OLD=NEW`, in order, since either side may hold an `=` itself."""
+    return {option[:i].strip(): option[i + 1 :].strip() for i, char in enumerate(option) if char == "="}
+
+
 def edit_cells(sheet: Sheet, options: Options) -> Sheet:
     """Apply `--map` and `--missing`."""
     changes: dict[str, str | None] = dict.fromkeys(missing_cells(options.missing))
-    splits = {
-        each: {each[:i].strip(): each[i + 1 :].strip() for i, char in enumerate(each) if char == "="}
-        for each in options.map
-    }
+    splits = {each: map_splits(each) for each in options.map}
     present = _cells_among(sheet, [old for split in splits.values() for old in split])
     mapped = {each: olds[0] for each, split in splits.items() if (olds := [o for o in split if o in present])}
     changes |= {old: splits[each][old] or None for each, old in mapped.items()}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 
 from core.tables.numbers import MISSING, NUMBER_MARKS
-from core.tables.sheet import missing_cells
+from core.tables.sheet import map_splits, missing_cells
 from core.tables.table import Column
 from core.trees.conditions import Condition, Path, paths
 from core.trees.model import Model
@@ -89,7 +89,7 @@ def _replacements(model: Model) -> dict[str, str | None]:
     replaced: dict[str, str | None] = dict.fromkeys(missing_cells(model.schema.missing))
     known = {"", MISSING, *(v.lower() for column in model.schema.columns for v in column.values)}
     for each in model.schema.map:
-        splits = [(each[:i].strip(), each[i + 1 :].strip()) for i, char in enumerate(each) if char == "="]
+        splits = [*map_splits(each).items()]
         for old, new in [split for split in splits if split[1].lower() in known][:1] or splits[:1]:
             replaced[old] = None if new in ("", MISSING) else new
     return replaced

@@ -38,5 +38,10 @@ class Recipe:
         return changed | ({"seed": self.seed} if self.preset == "random" else {})
 
 
+def lacks_seed(settings: Mapping[str, Any]) -> bool:
+    """A random tree with no seed gets one drawn, so that it can be repeated."""
+    return settings.get("preset") == "random" and "seed" not in settings
+
+
 def draw_seed() -> int:
     return secrets.randbelow(1_000_000)

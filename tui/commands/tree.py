@@ -10,7 +10,8 @@ import click
 from core.errors import UserError
 from core.options import Options
 from core.request import Request
-from core.trees.recipe import AUTO_ROWS, CRITERIA, PRESETS, draw_seed
+from core.sources import Source
+from core.trees.recipe import AUTO_ROWS, CRITERIA, PRESETS, draw_seed, lacks_seed
 from tui.commands import declare, output
 
 if TYPE_CHECKING:
@@ -52,17 +53,10 @@ def open_study(request: Request, progress: "Progress") -> "Study":
     from core.trees.kernels.engine import warm_up
     from core.trees.study import Study
 
-    if request.settings.get("preset") == "random" and "seed" not in request.settings:
+    if lacks_seed(request.settings):
         request = request.with_settings(seed=draw_seed())
         output.note(f"drew --seed {request.settings['seed']}")
-    if (
-        sum(
-            source.path.stat().st_size
-            for source in request.sources()
-            if source.path and source.path.is_file()
-        )
-        > LARGE_FILE
-    ):
+    if sum(path.stat().st_size for path in _files(request.sources())) > LARGE_FILE:
         warm_up()
     study = Study.of(open_table(request, progress))
     output.note(*study.opened.notes)
@@ -93,10 +87,7 @@ def tree(
     request = Request.of(files, options, tests, **settings)
     if as_json and form != "text":
         raise UserError("give --json or --format, not both")
-    if save and save.suffix != ".json" and save.is_file() and not _holds_model(save):
-        raise UserError(f"{save}: --save would replace the data there; give the model a name of its own")
-    inputs = [source.path for source in (*request.sources(), *request.test_sources())]
-    if save and save.exists() and any(path and path.exists() and save.samefile(path) for path in inputs):
+    if save and _is_data(save, request):
         raise UserError(f"{save}: --save would replace the data; give the model a name of its own")
     with output.showing_progress() as progress:
         study = open_study(request, progress)
@@ -112,6 +103,18 @@ def tree(
     else:
         titles = {"test": "hold-out" if study.holdout else "test", "cv": f"{cv}-fold cross-validation"}
         _print(study, grown, form, {titles[name]: score for name, score in scores.items() if score})
+
+
+def _files(sources: list[Source]) -> list[Path]:
+    return [source.path for source in sources if source.path and source.path.is_file()]
+
+
+def _is_data(path: Path, request: Request) -> bool:
+    """One of the inputs, or some other file that is neither named like a model nor holds one."""
+    if not path.is_file():
+        return False
+    inputs = _files([*request.sources(), *request.test_sources()])
+    return any(map(path.samefile, inputs)) or (path.suffix != ".json" and not _holds_model(path))
 
 
 def _holds_model(path: Path) -> bool:

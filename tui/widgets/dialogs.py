@@ -37,7 +37,7 @@ class Field(Input):
 class Dialog(ModalScreen[T | None]):
     """A titled box. Escape closes it with `None`."""
 
-    BINDINGS = [Binding("escape,ctrl+g", "close", "close"), Binding("y", "app.share")]
+    BINDINGS = [Binding("escape,ctrl+g", "close", "close"), Binding("y,ctrl+y", "app.share")]
 
     def __init__(self, title: str, *keys: tuple[str, str]) -> None:
         super().__init__()

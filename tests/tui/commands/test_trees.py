@@ -120,6 +120,7 @@ def test_mistakes_are_named(whyso, arguments, cause):
 def test_saving_never_replaces_the_data(whyso, write):
     path = write("x,y\n1,a\n2,b\n")
     assert "replace the data" in whyso.refusal("tree", path, "--save", path)
+    assert "replace the data" in whyso.refusal("tree", "vegetables", "--save", path)
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ class DataLab(TableLab):
         TARGET_KEY,
         Binding("K", "kind", "kind", tooltip="Change this column's kind (enter, in the list of columns)"),
         Binding("x", "leave_out", "leave out", tooltip="Leave this column out, or put it back"),
-        Binding("slash", "find", "find", key_display="/", tooltip="Find a column"),
+        Binding("slash", "find", "find", tooltip="Find a column"),
         Binding("u", "undo", "undo", tooltip="Undo a change to how the table is read"),
         Binding("U", "redo", "redo", tooltip="Redo that change", show=False),
     ]

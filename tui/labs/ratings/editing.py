@@ -41,7 +41,7 @@ class EditingLab(Lab):
     BINDINGS = [
         Binding("u", "undo", "undo", tooltip="Undo the last edit"),
         Binding("U", "redo", "redo", show=False),
-        Binding("slash", "find", "find", key_display="/", tooltip="Find a user or an item"),
+        Binding("slash", "find", "find", tooltip="Find a user or an item"),
         Binding("ctrl+s", "save", "save", tooltip="Save the edits into the file"),
         Binding("a", "add('user')", "add user", tooltip="Add a user", show=False),
         Binding("A", "add('item')", "add item", tooltip="Add an item", show=False),

@@ -28,7 +28,6 @@ from tui.views import style
 from tui.views.ratings import evaluation_lines, size
 from tui.widgets.dialogs import Choice, Chooser, Reader
 from tui.widgets.pane import Pane
-from tui.widgets.picker import FilePicker
 
 COUNTS = (5, 10, 20, 50, 0)
 HOLDOUT = 0.2
@@ -160,7 +159,7 @@ class RatingsLab(EditingLab):
             self.cancel("score")
             self.action_score()
 
-        self.ask(FilePicker(self.shell.jobs, self.NAME, title="Test file", tests=True), picked)
+        self.pick_test_file(picked)
 
     @property
     def _method(self) -> str:

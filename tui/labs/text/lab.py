@@ -29,7 +29,6 @@ from tui.views.sentiment import trial_lines
 from tui.views.text import cell_name
 from tui.widgets.dialogs import Choice, Chooser, Reader
 from tui.widgets.pane import Pane
-from tui.widgets.picker import FilePicker
 
 if TYPE_CHECKING:
     from core.text.evaluation import Trial
@@ -41,7 +40,7 @@ class TextLab(Lab):
     NAME = "text"
     DEFAULT_CSS = stylesheet(__file__)
     BINDINGS = [
-        Binding("slash", "search", "find", tooltip="Go to the search field", key_display="/"),
+        Binding("slash", "search", "find", tooltip="Go to the search field"),
         Binding("w", "write", "write", tooltip="Go to the scratchpad"),
         Binding("c", "contrast", "contrasts", tooltip="Switch between n-grams and contrasts between groups"),
         Binding("m", "model", "model", tooltip="Choose the model: auto, or bayes with a smoothing"),
@@ -153,8 +152,7 @@ class TextLab(Lab):
 
     def action_test(self) -> None:
         if request := self.request:
-            picker = FilePicker(self.shell.jobs, self.NAME, title="Test file", tests=True)
-            self.ask(picker, lambda pick: self.open(replace(request, tests=pick[1].files)))
+            self.pick_test_file(lambda pick: self.open(replace(request, tests=pick[1].files)))
 
     def action_notes(self) -> None:
         notes = (self.corpus and self.corpus.notes) or ("Nothing about this file had to be guessed.",)

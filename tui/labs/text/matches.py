@@ -21,7 +21,7 @@ class Matches(Dialog[None]):
     Matches #matches { height: 2fr; }
     Matches #match { height: 1fr; }
     """
-    BINDINGS = [Binding("q", "close"), Binding("y,ctrl+y", "app.share")]
+    BINDINGS = [Binding("q", "close")]
 
     def __init__(self, usage: Usage, documents: Ints, where: str, command: str) -> None:
         count = plural(len(documents), usage.corpus.noun)

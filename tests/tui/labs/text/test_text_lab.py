@@ -140,7 +140,7 @@ async def test_plain_text_gets_what_applies_to_it(write, monkeypatch):
         await user.type("好")
         assert all(each in user.screen for each in ("好书", "1 of 2 texts", "no ratings"))
         await user.press("escape", "c")
-        assert "--group" in user.screen
+        assert "contrasts need two" in user.screen
 
 
 async def test_each_pane_gives_a_command_that_runs(reviews, whyso):
