@@ -3,15 +3,15 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from core.errors import UserError
-from core.options import Options
-from core.ratings.layouts import ITEM, RATING, USER
-from core.request import Request
-from core.sources import Source
-from core.tables.build import read_table
-from core.tables.decoding import decode
-from core.tables.dialect import Dialect
-from core.tables.table import Table
+from whyso.errors import UserError
+from whyso.options import Options
+from whyso.ratings.layouts import ITEM, RATING, USER
+from whyso.request import Request
+from whyso.sources import Source
+from whyso.tables.build import read_table
+from whyso.tables.decoding import decode
+from whyso.tables.dialect import Dialect
+from whyso.tables.table import Table
 
 HEAD_BYTES = 1 << 16
 PROSE_WORDS = 6  # a line, on average

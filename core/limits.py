@@ -4,7 +4,7 @@ import math
 from contextlib import suppress
 from pathlib import Path
 
-from core.errors import UserError
+from whyso.errors import UserError
 
 MOST_BYTES = 4 << 30  # of one file, once unpacked
 MOST_COLUMNS = 20_000

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from core.errors import UserError
-from core.options import Options, as_arguments
-from core.samples import TEST_SUFFIX, Sample, find_sample
-from core.sources import Source, find_sources, split_label
+from whyso.errors import UserError
+from whyso.options import Options, as_arguments
+from whyso.samples import TEST_SUFFIX, Sample, find_sample
+from whyso.sources import Source, find_sources, split_label
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ class Sample:
 
 @cache
 def samples() -> dict[str, Sample]:
-    root = Path(str(resources.files("core.data")))
+    root = Path(str(resources.files("whyso.data")))
     return {
         name: Sample(name, path.parent, **entry)
         for path in sorted(root.glob("*/samples.toml"))

@@ -1,7 +1,7 @@
 """The range that ratings lie in: as the user states it, or the first usual one that holds them."""
 
-from core.errors import UserError
-from core.tables.numbers import parse_number
+from whyso.errors import UserError
+from whyso.tables.numbers import parse_number
 
 USUAL = ((0.0, 1.0), (1.0, 5.0), (0.5, 5.0), (0.0, 5.0), (1.0, 10.0), (0.0, 10.0), (0.0, 100.0))
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Ints, Mask
-from core.errors import UserError
+from whyso.arrays import Ints, Mask
+from whyso.errors import UserError
 
 Z95 = 1.959963984540054
 AFFIRMATIVE = ("yes", "y", "true", "t", "1", "1.0", "pos", "positive")

@@ -16,9 +16,9 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from core import limits
-from core.errors import UserError
-from core.samples import TEST_SUFFIX, find_sample, samples
+from whyso import limits
+from whyso.errors import UserError
+from whyso.samples import TEST_SUFFIX, find_sample, samples
 
 GZIP = b"\x1f\x8b"
 PIECE = 1 << 21

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 import platformdirs
 
-from core.errors import UserError
+from whyso.errors import UserError
 
 T = TypeVar("T")
 

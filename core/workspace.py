@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
-from core.errors import UserError
-from core.request import Request
-from core.samples import default_sample
-from core.store import Store
+from whyso.errors import UserError
+from whyso.request import Request
+from whyso.samples import default_sample
+from whyso.store import Store
 
 if TYPE_CHECKING:  # the app paints before it imports NumPy and Polars
-    from core.tables.opening import OpenTable
-    from core.trees.history import History
+    from whyso.tables.opening import OpenTable
+    from whyso.trees.history import History
 
 # Data, Tree and Bias look at one table; Text and Ratings have a file each.
 SLOTS = {"data": "table", "tree": "table", "bias": "table", "text": "text", "ratings": "ratings"}

@@ -1,1 +1,1 @@
-"""Bundled samples, installed as `core.data`. Each folder lists its own in `samples.toml`."""
+"""Bundled samples, installed as `whyso.data`. Each folder lists its own in `samples.toml`."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tui.commands.main import run
+from whyso.tui.commands.main import run
 
 settings.register_profile(
     "quick",

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tui.commands.main import COMMANDS
-from tui.commands.main import whyso as group
+from whyso.tui.commands.main import COMMANDS
+from whyso.tui.commands.main import whyso as group
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -16,23 +16,23 @@ from textual.binding import Binding
 from textual.containers import Container
 from textual.filter import LineFilter
 
-from core.errors import UserError
-from core.request import Request
-from core.store import Store
-from core.workspace import SESSION, SLOTS, Session, Workspace, last_session
-from tui import themes
-from tui.jobs import Jobs
-from tui.keys import Action, actions_of, help_lines, key_name
-from tui.lab import Lab
-from tui.typeahead import TypeAheadApp
-from tui.views import style
-from tui.views.safe import line
-from tui.widgets.bars import FootBar, TopBar
-from tui.widgets.dialogs import Choice, Chooser, Dialog, Failure, Reader
-from tui.widgets.options import edit_options
-from tui.widgets.pane import Pane
-from tui.widgets.picker import FilePicker, Pick
-from tui.widgets.share import share_pane
+from whyso.errors import UserError
+from whyso.request import Request
+from whyso.store import Store
+from whyso.tui import themes
+from whyso.tui.jobs import Jobs
+from whyso.tui.keys import Action, actions_of, help_lines, key_name
+from whyso.tui.lab import Lab
+from whyso.tui.typeahead import TypeAheadApp
+from whyso.tui.views import style
+from whyso.tui.views.safe import line
+from whyso.tui.widgets.bars import FootBar, TopBar
+from whyso.tui.widgets.dialogs import Choice, Chooser, Dialog, Failure, Reader
+from whyso.tui.widgets.options import edit_options
+from whyso.tui.widgets.pane import Pane
+from whyso.tui.widgets.picker import FilePicker, Pick
+from whyso.tui.widgets.share import share_pane
+from whyso.workspace import SESSION, SLOTS, Session, Workspace, last_session
 
 T = TypeVar("T")
 LABS = list(SLOTS)
@@ -97,7 +97,7 @@ class WhysoApp(TypeAheadApp):
         if (request := self._unplaced) is None:
             self.show_lab(self.workspace.session.lab)
         else:
-            guess = lambda _: pkgutil.resolve_name("core.guessing:guess_lab")(request)  # noqa: E731
+            guess = lambda _: pkgutil.resolve_name("whyso.guessing:guess_lab")(request)  # noqa: E731
             self.jobs.start("guess", guess, lambda lab: self.show_lab(lab, request), self.complain)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
@@ -119,7 +119,7 @@ class WhysoApp(TypeAheadApp):
         if name in self.labs:
             self._enter(self.labs[name], request)
         else:
-            path = f"tui.labs.{name}.lab:{name.title()}Lab"
+            path = f"whyso.tui.labs.{name}.lab:{name.title()}Lab"
             self.jobs.start(
                 "import",
                 lambda _: pkgutil.resolve_name(path),

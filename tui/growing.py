@@ -4,19 +4,19 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
-from core.arrays import Ints
-from core.errors import UserError
-from core.progress import Progress
-from core.request import Request
-from core.trees.history import BY_HAND, History, Version
-from core.trees.keeping import adopt, keep, kept, signature
-from core.trees.model import load_model
-from core.trees.recipe import AUTO_ROWS, Recipe, draw_seed, lacks_seed
-from core.trees.study import Study
-from core.trees.tree import State, Tree
+from whyso.arrays import Ints
+from whyso.errors import UserError
+from whyso.progress import Progress
+from whyso.request import Request
+from whyso.trees.history import BY_HAND, History, Version
+from whyso.trees.keeping import adopt, keep, kept, signature
+from whyso.trees.model import load_model
+from whyso.trees.recipe import AUTO_ROWS, Recipe, draw_seed, lacks_seed
+from whyso.trees.study import Study
+from whyso.trees.tree import State, Tree
 
 if TYPE_CHECKING:
-    from tui.lab import Lab
+    from whyso.tui.lab import Lab
 
 JOB = "tree.grow"
 IN_USE = "trees"

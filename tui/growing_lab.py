@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from tui.growing import Growing
-from tui.table_lab import TableLab
-from tui.widgets.dialogs import Choice, Chooser
+from whyso.tui.growing import Growing
+from whyso.tui.table_lab import TableLab
+from whyso.tui.widgets.dialogs import Choice, Chooser
 
 HOLDOUTS = (0.2, 0.3, 0.5)
 

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 from textual.timer import Timer
 
-from core.errors import UserError
-from core.progress import Cancelled, Progress
-from tui.typeahead import TypeAheadApp
+from whyso.errors import UserError
+from whyso.progress import Cancelled, Progress
+from whyso.tui.typeahead import TypeAheadApp
 
 T = TypeVar("T")
 TICK = 0.1

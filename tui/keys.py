@@ -11,9 +11,9 @@ from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.keys import format_key
 
-from tui.views import style
-from tui.views.layout import fit, wrap
-from tui.views.safe import line
+from whyso.tui.views import style
+from whyso.tui.views.layout import fit, wrap
+from whyso.tui.views.safe import line
 
 SPELLED_OUT = ("space", "enter", "backspace", "delete", "tab")
 MOVING = [
@@ -43,7 +43,7 @@ def key_name(binding: Binding) -> str:
 def actions_of(node: DOMNode, section: str) -> list[Action]:
     """Those that whyso itself declares on a widget."""
     declared = [
-        vars(cls).get("BINDINGS", ()) for cls in type(node).__mro__ if cls.__module__.startswith("tui.")
+        vars(cls).get("BINDINGS", ()) for cls in type(node).__mro__ if cls.__module__.startswith("whyso.tui.")
     ]
     return [
         Action(section, node, binding) for bindings in declared for binding in bindings if binding.description

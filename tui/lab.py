@@ -9,16 +9,16 @@ from textual.events import Resize
 from textual.geometry import Size
 from textual.widget import Widget
 
-from core.errors import UserError
-from core.progress import Progress
-from core.request import Request
-from core.workspace import Workspace, add_recent
-from tui.widgets.dialogs import Dialog, Failure
-from tui.widgets.pane import Pane
-from tui.widgets.picker import FilePicker
+from whyso.errors import UserError
+from whyso.progress import Progress
+from whyso.request import Request
+from whyso.tui.widgets.dialogs import Dialog, Failure
+from whyso.tui.widgets.pane import Pane
+from whyso.tui.widgets.picker import FilePicker
+from whyso.workspace import Workspace, add_recent
 
 if TYPE_CHECKING:
-    from tui.app import WhysoApp
+    from whyso.tui.app import WhysoApp
 
 T = TypeVar("T")
 

@@ -4,16 +4,16 @@ from collections.abc import Callable
 
 from textual.binding import Binding
 
-from core.errors import UserError, plural
-from core.progress import Progress
-from core.request import Request
-from core.tables.conditions import threshold_of
-from core.tables.examples import can_be_classes, likely_targets
-from core.tables.opening import OpenTable, open_table
-from core.tables.summary import median_of
-from core.tables.table import Column, Table
-from tui.lab import Lab
-from tui.widgets.dialogs import Choice, Chooser, Prompt
+from whyso.errors import UserError, plural
+from whyso.progress import Progress
+from whyso.request import Request
+from whyso.tables.conditions import threshold_of
+from whyso.tables.examples import can_be_classes, likely_targets
+from whyso.tables.opening import OpenTable, open_table
+from whyso.tables.summary import median_of
+from whyso.tables.table import Column, Table
+from whyso.tui.lab import Lab
+from whyso.tui.widgets.dialogs import Choice, Chooser, Prompt
 
 TARGET_KEY = Binding("t", "target", "target", tooltip="Choose the column to predict")
 

@@ -8,7 +8,7 @@ from textual.color import Color
 from textual.filter import LineFilter
 from textual.theme import BUILTIN_THEMES, Theme
 
-from tui.views.ascii import to_ascii
+from whyso.tui.views.ascii import to_ascii
 
 
 def _palette(background: str, foreground: str, colours: str) -> TerminalTheme:

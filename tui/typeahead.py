@@ -9,7 +9,7 @@ from textual import events
 from textual.app import App
 from textual.widgets import Input
 
-from core.errors import UserError
+from whyso.errors import UserError
 
 
 class TypeAheadApp(App[None]):

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Ints, Mask
-from core.bias.case import Case
-from core.bias.decisions import Decisions
-from core.bias.rates import Gap, Rates
-from core.progress import Progress
-from core.trees.tree import Tree
+from whyso.arrays import Floats, Ints, Mask
+from whyso.bias.case import Case
+from whyso.bias.decisions import Decisions
+from whyso.bias.rates import Gap, Rates
+from whyso.progress import Progress
+from whyso.trees.tree import Tree
 
 NOTHING = 1e-12  # a share below this is rounding
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.bias.audit import Measures, audit
-from core.bias.case import Case
-from core.bias.rates import Gap
-from core.bias.spread import Spread, grow_spread
-from core.progress import Progress
+from whyso.bias.audit import Measures, audit
+from whyso.bias.case import Case
+from whyso.bias.rates import Gap
+from whyso.bias.spread import Spread, grow_spread
+from whyso.progress import Progress
 
 FOLDS, FOLDED_TREES = 5, 10
 

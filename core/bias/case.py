@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from core.arrays import Ints
-from core.bias.groups import Groups, has_protected
-from core.bias.rates import FAVOURABLE, UNFAVOURABLE, UNKNOWN, Pair, Rates, tally
-from core.errors import UserError, find_name, listing, not_found, plural
-from core.tables.conditions import split_cut
-from core.tables.examples import Categories
-from core.tables.numbers import parse_number
-from core.trees.recipe import AUTO_ROWS
-from core.trees.study import Study
+from whyso.arrays import Ints
+from whyso.bias.groups import Groups, has_protected
+from whyso.bias.rates import FAVOURABLE, UNFAVOURABLE, UNKNOWN, Pair, Rates, tally
+from whyso.errors import UserError, find_name, listing, not_found, plural
+from whyso.tables.conditions import split_cut
+from whyso.tables.examples import Categories
+from whyso.tables.numbers import parse_number
+from whyso.trees.recipe import AUTO_ROWS
+from whyso.trees.study import Study
 
 HOLDOUT = 0.3  # the share of rows audited where there are no test files
 TREES = 200

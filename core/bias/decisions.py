@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Floats, Ints, Mask
-from core.bias.case import Case
-from core.bias.rates import tally
-from core.limits import require_memory
-from core.progress import Progress
-from core.trees.predict import descend, predict
-from core.trees.tree import Tree
+from whyso.arrays import Floats, Ints, Mask
+from whyso.bias.case import Case
+from whyso.bias.rates import tally
+from whyso.limits import require_memory
+from whyso.progress import Progress
+from whyso.trees.predict import descend, predict
+from whyso.trees.tree import Tree
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from core.bias.audit import Audit, Measures, audit
-from core.bias.blinding import Blinding, compare_blind
-from core.bias.case import TREES, Case
-from core.bias.proxies import Proxies, find_proxies
-from core.bias.spread import Spread, gain_study, grow_spread
-from core.progress import Progress
-from core.trees.tree import Tree
+from whyso.bias.audit import Audit, Measures, audit
+from whyso.bias.blinding import Blinding, compare_blind
+from whyso.bias.case import TREES, Case
+from whyso.bias.proxies import Proxies, find_proxies
+from whyso.bias.spread import Spread, gain_study, grow_spread
+from whyso.progress import Progress
+from whyso.trees.tree import Tree
 
 
 @dataclass(frozen=True, eq=False)

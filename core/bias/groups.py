@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Array, Ints
-from core.errors import UserError
-from core.tables.conditions import split_cut
-from core.tables.examples import MOST_CLASSES, categorise
-from core.tables.table import MISSING_LABEL, Column, Table
+from whyso.arrays import Array, Ints
+from whyso.errors import UserError
+from whyso.tables.conditions import split_cut
+from whyso.tables.examples import MOST_CLASSES, categorise
+from whyso.tables.table import MISSING_LABEL, Column, Table
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from core.bias.case import Case
-from core.bias.decisions import Decisions
-from core.trees.study import Study
-from core.trees.tree import Tree
+from whyso.bias.case import Case
+from whyso.bias.decisions import Decisions
+from whyso.trees.study import Study
+from whyso.trees.tree import Tree
 
 
 def headline(study: Study, tree: Tree, settings: Mapping[str, Any]) -> str | None:

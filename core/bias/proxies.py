@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Ints
-from core.bias.case import Case
-from core.bias.groups import Groups
-from core.errors import find_name
-from core.progress import Progress
-from core.tables.examples import Categories, Examples
-from core.tables.table import Column
-from core.trees.gains import Gain, GainTable, gain_table
+from whyso.arrays import Ints
+from whyso.bias.case import Case
+from whyso.bias.groups import Groups
+from whyso.errors import find_name
+from whyso.progress import Progress
+from whyso.tables.examples import Categories, Examples
+from whyso.tables.table import Column
+from whyso.trees.gains import Gain, GainTable, gain_table
 
 TELLING = 0.1  # a column that scores this much counts as a proxy
 LARGE_CELL, WINDOW = 50, 128  # a count with a smaller mean than the first hardly ever spans the second

@@ -6,8 +6,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from core.arrays import Ints, Mask
-from core.scores import wilson
+from whyso.arrays import Ints, Mask
+from whyso.scores import wilson
 
 SMALL_ROWS, SMALL_SHARE = 5, Fraction(2, 100)
 FOUR_FIFTHS = Fraction(4, 5)

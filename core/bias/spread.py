@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.bias.audit import Measures, largest_first
-from core.bias.case import Case
-from core.bias.decisions import Decisions
-from core.bias.rates import contenders
-from core.progress import Progress, in_parallel
-from core.trees.kernels.engine import INTERPRETED, Engine, engine_for
-from core.trees.study import GLIMPSE_SECONDS, Study
-from core.trees.tree import Tree
+from whyso.arrays import Floats, Ints
+from whyso.bias.audit import Measures, largest_first
+from whyso.bias.case import Case
+from whyso.bias.decisions import Decisions
+from whyso.bias.rates import contenders
+from whyso.progress import Progress, in_parallel
+from whyso.trees.kernels.engine import INTERPRETED, Engine, engine_for
+from whyso.trees.study import GLIMPSE_SECONDS, Study
+from whyso.trees.tree import Tree
 
 FEW_CELLS = 2000  # trees on a table this small never wait for the compiler
 

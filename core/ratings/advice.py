@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.errors import plural
-from core.ratings.ease import Ease
-from core.ratings.methods import LEFT_OUT, Method, Terms, best, method_named, similarities
-from core.ratings.ratings import Ratings
-from core.tables.numbers import show_number
+from whyso.arrays import Floats, Ints
+from whyso.errors import plural
+from whyso.ratings.ease import Ease
+from whyso.ratings.methods import LEFT_OUT, Method, Terms, best, method_named, similarities
+from whyso.ratings.ratings import Ratings
+from whyso.tables.numbers import show_number
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ import zlib
 from collections.abc import Iterable
 from functools import cached_property
 
-from core.errors import UserError
-from core.sources import PIECE, Source
-from core.tables.decoding import TextStream
-from core.tables.readers import FORMATS, OTHER_ARCHIVES, START_BYTES
+from whyso.errors import UserError
+from whyso.sources import PIECE, Source
+from whyso.tables.decoding import TextStream
+from whyso.tables.readers import FORMATS, OTHER_ARCHIVES, START_BYTES
 
 
 class Content:

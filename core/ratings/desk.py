@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.errors import UserError
-from core.options import Options
-from core.ratings.journal import Journal
-from core.ratings.ratings import Edit, Ratings
-from core.ratings.reading import RatingsFile
-from core.store import spare_of
-from core.tables.writing import as_text
+from whyso.errors import UserError
+from whyso.options import Options
+from whyso.ratings.journal import Journal
+from whyso.ratings.ratings import Edit, Ratings
+from whyso.ratings.reading import RatingsFile
+from whyso.store import spare_of
+from whyso.tables.writing import as_text
 
 
 @dataclass(frozen=True)

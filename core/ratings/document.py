@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from core.tables.dialect import Dialect
+from whyso.tables.dialect import Dialect
 
 LEAP = 1 << 16
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.progress import Progress, in_parallel
-from core.ratings.matrix import Matrix, Sparse, column_sums, with_values
-from core.ratings.ratings import padded
-from core.ratings.scale import Scale
+from whyso.arrays import Floats, Ints
+from whyso.progress import Progress, in_parallel
+from whyso.ratings.matrix import Matrix, Sparse, column_sums, with_values
+from whyso.ratings.ratings import padded
+from whyso.ratings.scale import Scale
 
 MOST_INVERTED = 2048  # the side of the one dense matrix
 BLOCK_CELLS = 1 << 20

@@ -3,18 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from core.errors import UserError
-from core.progress import Progress
-from core.ratings.advice import Advice, Agreement, Neighbours, advise, agreement, neighbours
-from core.ratings.ease import fit
-from core.ratings.evaluation import Evaluation, evaluate, split
-from core.ratings.methods import METHODS
-from core.ratings.ratings import Edit, Ratings
-from core.ratings.reading import RatingsFile, open_ratings, open_test
-from core.ratings.scale import MEANINGS
-from core.request import Request
-from core.tables.header import distinct_names
-from core.tables.numbers import parse_number
+from whyso.errors import UserError
+from whyso.progress import Progress
+from whyso.ratings.advice import Advice, Agreement, Neighbours, advise, agreement, neighbours
+from whyso.ratings.ease import fit
+from whyso.ratings.evaluation import Evaluation, evaluate, split
+from whyso.ratings.methods import METHODS
+from whyso.ratings.ratings import Edit, Ratings
+from whyso.ratings.reading import RatingsFile, open_ratings, open_test
+from whyso.ratings.scale import MEANINGS
+from whyso.request import Request
+from whyso.tables.header import distinct_names
+from whyso.tables.numbers import parse_number
 
 NEWCOMER = "Someone new"
 

@@ -7,14 +7,14 @@ from functools import partial
 import numpy as np
 from scipy.sparse import csr_array
 
-from core.arrays import Floats
-from core.errors import UserError
-from core.progress import Progress, in_parallel
-from core.ratings.ease import Ease, fit
-from core.ratings.matrix import Matrix, Sparse, stored
-from core.ratings.methods import LEFT_OUT, batch_size, best, method_named
-from core.ratings.ratings import Ratings
-from core.scores import holdout, shuffled
+from whyso.arrays import Floats
+from whyso.errors import UserError
+from whyso.progress import Progress, in_parallel
+from whyso.ratings.ease import Ease, fit
+from whyso.ratings.matrix import Matrix, Sparse, stored
+from whyso.ratings.methods import LEFT_OUT, batch_size, best, method_named
+from whyso.ratings.ratings import Ratings
+from whyso.scores import holdout, shuffled
 
 DEPTH = 10
 DISCOUNTS = 1 / np.log2(np.arange(DEPTH) + 2)

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import polars as pl
 
-from core.arrays import Floats
-from core.progress import Progress
-from core.ratings.matrix import Matrix
-from core.ratings.ratings import Ratings
-from core.ratings.scale import Scale, find_scale
-from core.tables.numbers import show_number
-from core.tables.writing import csv_text
+from whyso.arrays import Floats
+from whyso.progress import Progress
+from whyso.ratings.matrix import Matrix
+from whyso.ratings.ratings import Ratings
+from whyso.ratings.scale import Scale, find_scale
+from whyso.tables.numbers import show_number
+from whyso.tables.writing import csv_text
 
 MOST_GRID_CELLS = 1_000_000
 BLOCK_ROWS = 200_000  # written at a time, as making one long text would hold up the screen

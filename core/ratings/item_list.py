@@ -4,16 +4,16 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass, replace
 
-from core.errors import UserError
-from core.options import Options
-from core.ratings.content import Content, checksum
-from core.ratings.document import Document
-from core.sources import Source, find_sources
-from core.tables.dialect import find_dialect
-from core.tables.header import distinct_names
-from core.tables.readers import read_sheet
-from core.tables.readers.reading import Reading
-from core.tables.sheet import Sheet
+from whyso.errors import UserError
+from whyso.options import Options
+from whyso.ratings.content import Content, checksum
+from whyso.ratings.document import Document
+from whyso.sources import Source, find_sources
+from whyso.tables.dialect import find_dialect
+from whyso.tables.header import distinct_names
+from whyso.tables.readers import read_sheet
+from whyso.tables.readers.reading import Reading
+from whyso.tables.sheet import Sheet
 
 BESIDE = ("books.txt", "movies.csv")
 TITLE = re.compile(r"(book|movie|film|item|product)?[ _-]?(title|name)", re.IGNORECASE)

@@ -11,9 +11,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from core.errors import UserError
-from core.ratings.ratings import Edit
-from core.store import key_of, state_locked, state_path, write_atomically
+from whyso.errors import UserError
+from whyso.ratings.ratings import Edit
+from whyso.store import key_of, state_locked, state_path, write_atomically
 
 VERSION = 1
 

@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from core.errors import UserError, listing, plural
-from core.options import Options
-from core.ratings import listed
-from core.ratings.content import Content
-from core.ratings.item_list import TITLE, ItemList, read_titles
-from core.sources import Source
-from core.tables.header import distinct_names
-from core.tables.numbers import read_numbers
-from core.tables.readers import read_sheet
-from core.tables.readers.reading import Reading
-from core.tables.sheet import LINE, Block, Sheet, edit_cells
+from whyso.errors import UserError, listing, plural
+from whyso.options import Options
+from whyso.ratings import listed
+from whyso.ratings.content import Content
+from whyso.ratings.item_list import TITLE, ItemList, read_titles
+from whyso.sources import Source
+from whyso.tables.header import distinct_names
+from whyso.tables.numbers import read_numbers
+from whyso.tables.readers import read_sheet
+from whyso.tables.readers.reading import Reading
+from whyso.tables.sheet import LINE, Block, Sheet, edit_cells
 
 LAYOUTS = ("long", "grid", "listed")
 PEOPLE = ("user", "reader", "customer", "person", "member", "student", "rater", "reviewer", "viewer")

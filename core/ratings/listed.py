@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from core.errors import UserError, plural
-from core.tables.numbers import NUMBER_MARKS
+from whyso.errors import UserError, plural
+from whyso.tables.numbers import NUMBER_MARKS
 
 NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,]\d+)?|\.\d+)|\?")
 GAPS = ' \t,;|"'

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from core.arrays import Floats, Ints
-from core.ratings.names import Names
-from core.ratings.scale import Scale
+from whyso.arrays import Floats, Ints
+from whyso.ratings.names import Names
+from whyso.ratings.scale import Scale
 
 Sparse = csr_array
 

@@ -6,9 +6,9 @@ from typing import Protocol
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.ratings.ease import Ease, weights_of
-from core.ratings.ratings import Ratings
+from whyso.arrays import Floats, Ints
+from whyso.ratings.ease import Ease, weights_of
+from whyso.ratings.ratings import Ratings
 
 METHODS = {
     "auto": "links from the user's own ratings to items like them",

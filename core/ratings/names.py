@@ -6,7 +6,7 @@ from functools import cached_property
 
 import polars as pl
 
-from core.errors import UserError, listing, not_found
+from whyso.errors import UserError, listing, not_found
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from core import limits
-from core.options import Options
-from core.progress import Progress, in_parallel
-from core.ratings.content import Content, checksum
-from core.ratings.item_list import ItemList
-from core.ratings.layouts import Layout, find_layout
-from core.sources import Source
-from core.tables.build import build_table
-from core.tables.conditions import select_rows
-from core.tables.readers.reading import Reading
-from core.tables.sheet import LINE, Block, Sheet
+from whyso import limits
+from whyso.options import Options
+from whyso.progress import Progress, in_parallel
+from whyso.ratings.content import Content, checksum
+from whyso.ratings.item_list import ItemList
+from whyso.ratings.layouts import Layout, find_layout
+from whyso.sources import Source
+from whyso.tables.build import build_table
+from whyso.tables.conditions import select_rows
+from whyso.tables.readers.reading import Reading
+from whyso.tables.sheet import LINE, Block, Sheet
 
 
 @dataclass(frozen=True, eq=False)

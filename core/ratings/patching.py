@@ -6,10 +6,10 @@ from typing import Any
 
 import polars as pl
 
-from core.ratings.document import Document, Record, quoted
-from core.ratings.layouts import Layout
-from core.ratings.listed import GAPS
-from core.tables.sheet import LINE
+from whyso.ratings.document import Document, Record, quoted
+from whyso.ratings.layouts import Layout
+from whyso.ratings.listed import GAPS
+from whyso.tables.sheet import LINE
 
 
 @dataclass(frozen=True)

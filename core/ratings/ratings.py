@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.ratings.matrix import Matrix, stored
-from core.ratings.names import Names
-from core.ratings.scale import Scale
+from whyso.arrays import Floats, Ints
+from whyso.ratings.matrix import Matrix, stored
+from whyso.ratings.names import Names
+from whyso.ratings.scale import Scale
 
 Change = tuple[float | None, float | None]  # a cell's rating in the matrix, and now
 

@@ -6,21 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from core import limits
-from core.arrays import Floats, Ints, Mask
-from core.errors import UserError, listing, plural
-from core.options import Options
-from core.progress import Progress
-from core.ratings.item_list import ItemList, find_item_files, read_id_table
-from core.ratings.matrix import Matrix
-from core.ratings.names import Names
-from core.ratings.parts import read_part
-from core.ratings.scale import find_scale
-from core.request import Request
-from core.scales import parse_range
-from core.sources import Source
-from core.tables.numbers import read_numbers, show_number
-from core.tables.sheet import LINE, check_maps
+from whyso import limits
+from whyso.arrays import Floats, Ints, Mask
+from whyso.errors import UserError, listing, plural
+from whyso.options import Options
+from whyso.progress import Progress
+from whyso.ratings.item_list import ItemList, find_item_files, read_id_table
+from whyso.ratings.matrix import Matrix
+from whyso.ratings.names import Names
+from whyso.ratings.parts import read_part
+from whyso.ratings.scale import find_scale
+from whyso.request import Request
+from whyso.scales import parse_range
+from whyso.sources import Source
+from whyso.tables.numbers import read_numbers, show_number
+from whyso.tables.sheet import LINE, check_maps
 
 BYTES_A_RATING = 70  # at the peak, while they are sorted
 

@@ -4,21 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from core.errors import UserError
-from core.options import Options
-from core.progress import Progress
-from core.ratings.content import Content, checksum
-from core.ratings.desk import cell_of
-from core.ratings.document import Document
-from core.ratings.item_list import ItemList, find_item_files
-from core.ratings.layouts import Layout, find_layout
-from core.ratings.patching import Patch, patch_grid, patch_listed, patch_long
-from core.ratings.ratings import Edit, Ratings
-from core.ratings.reading import RatingsFile, read_ratings
-from core.store import is_writable, locked_file, write_shared
-from core.tables.dialect import DELIMITERS, Dialect, find_dialect
-from core.tables.numbers import show_number
-from core.tables.readers.reading import Reading
+from whyso.errors import UserError
+from whyso.options import Options
+from whyso.progress import Progress
+from whyso.ratings.content import Content, checksum
+from whyso.ratings.desk import cell_of
+from whyso.ratings.document import Document
+from whyso.ratings.item_list import ItemList, find_item_files
+from whyso.ratings.layouts import Layout, find_layout
+from whyso.ratings.patching import Patch, patch_grid, patch_listed, patch_long
+from whyso.ratings.ratings import Edit, Ratings
+from whyso.ratings.reading import RatingsFile, read_ratings
+from whyso.store import is_writable, locked_file, write_shared
+from whyso.tables.dialect import DELIMITERS, Dialect, find_dialect
+from whyso.tables.numbers import show_number
+from whyso.tables.readers.reading import Reading
 
 
 def why_not_saveable(file: RatingsFile) -> str:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats
-from core.errors import UserError, listing
-from core.scales import range_holding
-from core.tables.numbers import show_number
+from whyso.arrays import Floats
+from whyso.errors import UserError, listing
+from whyso.scales import range_holding
+from whyso.tables.numbers import show_number
 
 MEANINGS = {-5.0: "hated", -3.0: "disliked", 1.0: "so-so", 3.0: "liked", 5.0: "loved"}
 

@@ -6,18 +6,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from core import limits
-from core.errors import UserError, listing
-from core.options import Options
-from core.progress import Progress
-from core.sources import Source
-from core.tables.conditions import select_rows, split_cut
-from core.tables.kinds import UNSETTLED, Typing, is_counter
-from core.tables.readers import read_sheets
-from core.tables.readers.reading import Reading
-from core.tables.scan import scan_sheet
-from core.tables.sheet import Sheet, edit_cells
-from core.tables.table import Column, Kind, Table
+from whyso import limits
+from whyso.errors import UserError, listing
+from whyso.options import Options
+from whyso.progress import Progress
+from whyso.sources import Source
+from whyso.tables.conditions import select_rows, split_cut
+from whyso.tables.kinds import UNSETTLED, Typing, is_counter
+from whyso.tables.readers import read_sheets
+from whyso.tables.readers.reading import Reading
+from whyso.tables.scan import scan_sheet
+from whyso.tables.sheet import Sheet, edit_cells
+from whyso.tables.table import Column, Kind, Table
 
 TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 MOST_NOTES = 200  # about single columns; a wide table could have thousands

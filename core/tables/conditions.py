@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.arrays import Mask
-from core.errors import UserError, not_found
-from core.options import Options
-from core.scores import shuffled
-from core.tables.dates import parse_date
-from core.tables.numbers import MISSING, parse_number
-from core.tables.table import MISSING_LABEL, Column, Table
+from whyso.arrays import Mask
+from whyso.errors import UserError, not_found
+from whyso.options import Options
+from whyso.scores import shuffled
+from whyso.tables.dates import parse_date
+from whyso.tables.numbers import MISSING, parse_number
+from whyso.tables.table import MISSING_LABEL, Column, Table
 
 
 def split_test(text: str, names: Sequence[str], operators: str = "<=|>|=") -> tuple[str, str, str]:

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 import numpy as np
 import polars as pl
 
-from core.arrays import Floats
+from whyso.arrays import Floats
 
 EPOCH = datetime(1970, 1, 1)
 DAY = 86_400

@@ -6,8 +6,8 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from core.errors import UserError
-from core.sources import PIECE, Source
+from whyso.errors import UserError
+from whyso.sources import PIECE, Source
 
 # In order of trust: bytes that are valid UTF-8 are hardly ever anything else.
 ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from clevercsv.consistency import ConsistencyDetector
 from clevercsv.dialect import SimpleDialect
 
-from core.errors import UserError
+from whyso.errors import UserError
 
 DELIMITERS = ",\t;| "  # the first wins a tie
 NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "bar": "|"}

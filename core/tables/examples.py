@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Array, Ints, first_seen
-from core.errors import UserError, listing, plural
-from core.tables.conditions import split_cut, threshold_of
-from core.tables.kinds import FEW_NUMBERS
-from core.tables.table import Column, Table
+from whyso.arrays import Array, Ints, first_seen
+from whyso.errors import UserError, listing, plural
+from whyso.tables.conditions import split_cut, threshold_of
+from whyso.tables.kinds import FEW_NUMBERS
+from whyso.tables.table import Column, Table
 
 MOST_CLASSES = 1000
 CLASS_NAMES = ("class", "label", "target")

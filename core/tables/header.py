@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from core.errors import listing, plural
-from core.tables.numbers import MISSING, NO_FIGURES
+from whyso.errors import listing, plural
+from whyso.tables.numbers import MISSING, NO_FIGURES
 
 NO_HEADER = "the first row looks like data, so columns are named col0, col1, … (see --header)"
 # Roughly, a number or a date in figures.

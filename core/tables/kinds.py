@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
-from core.arrays import Floats, Mask
-from core.errors import UserError, listing, plural
-from core.options import Options
-from core.tables.dates import Dates, read_dates
-from core.tables.header import FIGURE
-from core.tables.numbers import NO_FIGURES, ZERO_AMOUNT, Numbers, is_mark, read_numbers, show_number
-from core.tables.scan import Cells as Cells
-from core.tables.table import Column, Kind, fold
+from whyso.arrays import Floats, Mask
+from whyso.errors import UserError, listing, plural
+from whyso.options import Options
+from whyso.tables.dates import Dates, read_dates
+from whyso.tables.header import FIGURE
+from whyso.tables.numbers import NO_FIGURES, ZERO_AMOUNT, Numbers, is_mark, read_numbers, show_number
+from whyso.tables.scan import Cells as Cells
+from whyso.tables.table import Column, Kind, fold
 
 NUMERIC_SHARE = 0.99
 FEW_NUMBERS = 20  # a numeric column with no more values can be a class

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from core.progress import Progress
-from core.request import Request
-from core.tables.build import read_table
-from core.tables.examples import Examples, NeedsTarget, examples_of
-from core.tables.schema import Schema, read_like
-from core.tables.sheet import check_maps
-from core.tables.table import Table
+from whyso.progress import Progress
+from whyso.request import Request
+from whyso.tables.build import read_table
+from whyso.tables.examples import Examples, NeedsTarget, examples_of
+from whyso.tables.schema import Schema, read_like
+from whyso.tables.sheet import check_maps
+from whyso.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)

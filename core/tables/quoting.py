@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import polars as pl
 
-from core.errors import UserError
-from core.tables.dialect import Dialect
+from whyso.errors import UserError
+from whyso.tables.dialect import Dialect
 
 LEAST_RUN, LONGEST_ROW = 1 << 20, 16 << 20
 BYTES_PER_COLUMN = 1500  # a run costs something for each column, so a wide table gets longer ones

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from core.arrays import Array, Floats, Ints, Mask
-from core.progress import Progress, in_parallel
-from core.tables.numbers import EITHER, MISSING, bare_numbers, decimal_signs, is_mark, plain_numbers
-from core.tables.sheet import Block, Sheet
+from whyso.arrays import Array, Floats, Ints, Mask
+from whyso.progress import Progress, in_parallel
+from whyso.tables.numbers import EITHER, MISSING, bare_numbers, decimal_signs, is_mark, plain_numbers
+from whyso.tables.sheet import Block, Sheet
 
 PROBE_ROWS, PROBE_CELLS = 200, 100_000
 

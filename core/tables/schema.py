@@ -3,17 +3,17 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from core.errors import UserError, listing
-from core.options import Options
-from core.progress import Progress
-from core.sources import Source
-from core.tables.build import build_table
-from core.tables.conditions import split_cut
-from core.tables.header import FIGURE, NO_HEADER
-from core.tables.readers import read_sheets
-from core.tables.readers.reading import Reading
-from core.tables.sheet import Sheet, edit_cells
-from core.tables.table import Column, Table
+from whyso.errors import UserError, listing
+from whyso.options import Options
+from whyso.progress import Progress
+from whyso.sources import Source
+from whyso.tables.build import build_table
+from whyso.tables.conditions import split_cut
+from whyso.tables.header import FIGURE, NO_HEADER
+from whyso.tables.readers import read_sheets
+from whyso.tables.readers.reading import Reading
+from whyso.tables.sheet import Sheet, edit_cells
+from whyso.tables.table import Column, Table
 
 ABOUT_TRAINING = ("target", "ignore", "nominal", "numeric", "where", "sample")
 

@@ -7,12 +7,12 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from core.arrays import Ints, Mask
-from core.errors import UserError, find_name, listing
-from core.options import Options
-from core.progress import Progress, in_parallel
-from core.tables.dialect import Dialect
-from core.tables.table import Kind
+from whyso.arrays import Ints, Mask
+from whyso.errors import UserError, find_name, listing
+from whyso.options import Options
+from whyso.progress import Progress, in_parallel
+from whyso.tables.dialect import Dialect
+from whyso.tables.table import Kind
 
 LINE = "\0line"  # a block's extra column: where in its file each row starts, from 1
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from core.arrays import Floats
-from core.tables.conditions import split_cut, threshold_of
-from core.tables.dates import DAY
-from core.tables.table import MISSING_LABEL, Cell, Column, Kind, Table
+from whyso.arrays import Floats
+from whyso.tables.conditions import split_cut, threshold_of
+from whyso.tables.dates import DAY
+from whyso.tables.table import MISSING_LABEL, Cell, Column, Kind, Table
 
 SHOWN_VALUES = 50
 MOST_BARS = 200

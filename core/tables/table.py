@@ -8,10 +8,10 @@ from typing import Literal
 
 import numpy as np
 
-from core.arrays import Array, Ints, Mask
-from core.errors import find_name
-from core.tables.dates import show_date
-from core.tables.numbers import show_number
+from whyso.arrays import Array, Ints, Mask
+from whyso.errors import find_name
+from whyso.tables.dates import show_date
+from whyso.tables.numbers import show_number
 
 Kind = Literal["numeric", "date", "nominal", "text", "id"]
 Cell = str | float | None

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from core.arrays import Array, Floats, Ints, Mask
-from core.limits import require_memory
-from core.progress import Progress, in_parallel
-from core.scores import folds, shuffled
-from core.text.calibration import Blend, fit_blend
-from core.text.encoding import Encoded, repeat
-from core.text.features import Matrix, Terms
+from whyso.arrays import Array, Floats, Ints, Mask
+from whyso.limits import require_memory
+from whyso.progress import Progress, in_parallel
+from whyso.scores import folds, shuffled
+from whyso.text.calibration import Blend, fit_blend
+from whyso.text.encoding import Encoded, repeat
+from whyso.text.features import Matrix, Terms
 
 ALPHA = 0.5  # added to naive Bayes's counts
 PENALTY = 1.0  # on ridge's weights

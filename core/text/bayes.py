@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.text.encoding import Encoded, repeat
-from core.text.features import Matrix, Terms, tally
+from whyso.arrays import Floats, Ints
+from whyso.text.encoding import Encoded, repeat
+from whyso.text.features import Matrix, Terms, tally
 
 
 @dataclass(frozen=True, eq=False)

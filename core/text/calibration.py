@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.progress import Progress
+from whyso.arrays import Floats, Ints
+from whyso.progress import Progress
 
 MOST_STEPS = 30
 SETTLED = 1e-3  # nats, over all rows

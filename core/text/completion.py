@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.arrays import Ints
-from core.text import LONGEST
-from core.text.corpus import Corpus
-from core.text.encoding import BREAK, Encoded, largest, runs
-from core.text.words import words_of
+from whyso.arrays import Ints
+from whyso.text import LONGEST
+from whyso.text.corpus import Corpus
+from whyso.text.encoding import BREAK, Encoded, largest, runs
+from whyso.text.words import words_of
 
 SHORTEST_LIMIT = 3
 JOINERS = ("'", "’", "-", ".", ",")

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from core.arrays import Floats, Ints
-from core.errors import UserError
-from core.progress import Progress, in_parallel
-from core.text.corpus import Corpus
-from core.text.encoding import repeat, runs
-from core.text.ngrams import ROOM, Grams, grams_up_to
+from whyso.arrays import Floats, Ints
+from whyso.errors import UserError
+from whyso.progress import Progress, in_parallel
+from whyso.text.corpus import Corpus
+from whyso.text.encoding import repeat, runs
+from whyso.text.ngrams import ROOM, Grams, grams_up_to
 
 FALSE_DISCOVERIES = 0.05
 LEAST_EXPECTED = 5  # reviews on each side; below it the normal approximation finds differences in noise

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from core.arrays import Ints
-from core.limits import require_memory
-from core.progress import Progress
-from core.text.encoding import Encoded, encode
-from core.text.labels import Labels
-from core.text.terms import TermList
+from whyso.arrays import Ints
+from whyso.limits import require_memory
+from whyso.progress import Progress
+from whyso.text.encoding import Encoded, encode
+from whyso.text.labels import Labels
+from whyso.text.terms import TermList
 
 BYTES_PER_BYTE = 25  # of text, at the peak of counting n-grams or training
 

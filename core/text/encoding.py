@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from core.arrays import Array, Ints, Mask
-from core.progress import Progress, in_parallel
-from core.text.words import join_words, split_words
+from whyso.arrays import Array, Ints, Mask
+from whyso.progress import Progress, in_parallel
+from whyso.text.words import join_words, split_words
 
 BREAK = 0  # ends each document, and stands for an unknown word, so that no phrase runs through either
 BLOCK_BYTES = 1 << 21

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Ints, Mask
-from core.errors import UserError, listing
-from core.progress import Progress
-from core.scores import Score, folds, holdout
-from core.text.corpus import Corpus
-from core.text.encoding import Encoded
-from core.text.labels import Labels
-from core.text.methods import Method
-from core.text.sentiment import Trained, ratings_of, train
+from whyso.arrays import Floats, Ints, Mask
+from whyso.errors import UserError, listing
+from whyso.progress import Progress
+from whyso.scores import Score, folds, holdout
+from whyso.text.corpus import Corpus
+from whyso.text.encoding import Encoded
+from whyso.text.labels import Labels
+from whyso.text.methods import Method
+from whyso.text.sentiment import Trained, ratings_of, train
 
 HOLDOUT = 0.2
 

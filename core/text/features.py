@@ -6,8 +6,8 @@ from typing import TypeAlias
 import numpy as np
 from scipy.sparse import csr_array
 
-from core.arrays import Ints, Mask
-from core.text.encoding import BREAK, Encoded, repeat, runs
+from whyso.arrays import Ints, Mask
+from whyso.text.encoding import BREAK, Encoded, repeat, runs
 
 Matrix: TypeAlias = "csr_array[np.float32]"
 

@@ -7,12 +7,12 @@ from unicodedata import normalize
 
 import polars as pl
 
-from core.arrays import Ints
-from core.errors import UserError
-from core.scores import wilson
-from core.text.corpus import Corpus
-from core.text.encoding import runs
-from core.text.words import join_words, spans_of, words_of
+from whyso.arrays import Ints
+from whyso.errors import UserError
+from whyso.scores import wilson
+from whyso.text.corpus import Corpus
+from whyso.text.encoding import runs
+from whyso.text.words import join_words, spans_of, words_of
 
 PATTERN_CHARACTERS = 200
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.errors import UserError
-from core.scales import parse_range, range_holding
-from core.tables.conditions import threshold_of
-from core.tables.table import Column
+from whyso.arrays import Floats, Ints
+from whyso.errors import UserError
+from whyso.scales import parse_range, range_holding
+from whyso.tables.conditions import threshold_of
+from whyso.tables.table import Column
 
 BANDS = ("low", "medium", "high")
 BAND_TOPS = (2, 3.5)  # on a five-point scale

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import polars as pl
 
-from core.errors import UserError
-from core.sources import Source
-from core.tables.decoding import TextStream
-from core.tables.readers import FORMATS, OTHER_ARCHIVES, START_BYTES, read_sheet
-from core.tables.readers.delimited import read_text
-from core.tables.readers.reading import Reading
-from core.tables.sheet import LINE, Sheet, with_label
-from core.text.plain import read_plain
-from core.text.roles import GROUP, RATING, TEXT, is_named
+from whyso.errors import UserError
+from whyso.sources import Source
+from whyso.tables.decoding import TextStream
+from whyso.tables.readers import FORMATS, OTHER_ARCHIVES, START_BYTES, read_sheet
+from whyso.tables.readers.delimited import read_text
+from whyso.tables.readers.reading import Reading
+from whyso.tables.sheet import LINE, Sheet, with_label
+from whyso.text.plain import read_plain
+from whyso.text.roles import GROUP, RATING, TEXT, is_named
 
 LAYOUTS = ("table", "lines", "paragraphs", "terms")
 DELIMITERS = ",\t;|"  # never a space

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from core.errors import UserError
+from whyso.errors import UserError
 
 MODELS = ("auto", "bayes")
 SMOOTHINGS = ("laplace", "plus-one", "none")

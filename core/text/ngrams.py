@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Ints, Mask
-from core.progress import Progress, in_parallel
-from core.text.encoding import BREAK, Encoded, largest, repeat, runs
+from whyso.arrays import Ints, Mask
+from whyso.progress import Progress, in_parallel
+from whyso.text.encoding import BREAK, Encoded, largest, repeat, runs
 
 ROOM = 2**63
 

@@ -5,13 +5,13 @@ from itertools import chain
 
 import polars as pl
 
-from core import limits
-from core.sources import Source
-from core.tables.decoding import TextStream
-from core.tables.readers.intake import FrameRows, take_in
-from core.tables.readers.reading import Reading
-from core.tables.sheet import LINE, Block, Sheet
-from core.text.corpus import BYTES_PER_BYTE
+from whyso import limits
+from whyso.sources import Source
+from whyso.tables.decoding import TextStream
+from whyso.tables.readers.intake import FrameRows, take_in
+from whyso.tables.readers.reading import Reading
+from whyso.tables.sheet import LINE, Block, Sheet
+from whyso.text.corpus import BYTES_PER_BYTE
 
 PLAIN = "text"  # the one column
 RARE_GAPS = 0.02  # blank lines, as a share of the others

@@ -6,23 +6,23 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from core.errors import UserError, plural
-from core.options import Options
-from core.progress import Progress
-from core.request import Request
-from core.sources import Source
-from core.tables.build import build_table
-from core.tables.conditions import select_rows
-from core.tables.examples import MOST_CLASSES
-from core.tables.kinds import Cells, type_column
-from core.tables.readers.reading import Reading
-from core.tables.sheet import Block, Sheet, check_maps, edit_cells, stack
-from core.tables.table import Column, Kind, Table
-from core.text.corpus import Corpus
-from core.text.labels import Labels, bands_of, without_stray
-from core.text.layouts import read_layout
-from core.text.roles import Roles, find_roles
-from core.text.terms import TermList
+from whyso.errors import UserError, plural
+from whyso.options import Options
+from whyso.progress import Progress
+from whyso.request import Request
+from whyso.sources import Source
+from whyso.tables.build import build_table
+from whyso.tables.conditions import select_rows
+from whyso.tables.examples import MOST_CLASSES
+from whyso.tables.kinds import Cells, type_column
+from whyso.tables.readers.reading import Reading
+from whyso.tables.sheet import Block, Sheet, check_maps, edit_cells, stack
+from whyso.tables.table import Column, Kind, Table
+from whyso.text.corpus import Corpus
+from whyso.text.labels import Labels, bands_of, without_stray
+from whyso.text.layouts import read_layout
+from whyso.text.roles import Roles, find_roles
+from whyso.text.terms import TermList
 
 MOST_GROUPS = 100
 SENTENCE = 4  # words

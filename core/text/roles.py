@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from core.errors import UserError, listing
-from core.options import Options
-from core.tables.conditions import split_cut
-from core.tables.kinds import FEW_NUMBERS, IDENTIFIER, Cells, type_column
-from core.tables.sheet import Sheet
-from core.text.words import split_words
+from whyso.errors import UserError, listing
+from whyso.options import Options
+from whyso.tables.conditions import split_cut
+from whyso.tables.kinds import FEW_NUMBERS, IDENTIFIER, Cells, type_column
+from whyso.tables.sheet import Sheet
+from whyso.text.words import split_words
 
 # Each from the most telling name to the least.
 TEXT = ("text", "review", "reviews", "comment", "comments", "sentence", "body", "content", "message", "tweet")

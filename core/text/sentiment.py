@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Ints, Mask
-from core.errors import UserError
-from core.progress import Progress
-from core.tables.examples import MOST_CLASSES
-from core.text.additive import LEAST_TO_CALIBRATE, Additive, fit_additive
-from core.text.bayes import Bayes, fit_bayes
-from core.text.calibration import softmax
-from core.text.corpus import Corpus
-from core.text.encoding import Encoded
-from core.text.labels import Labels
-from core.text.methods import Method
-from core.text.words import Span, spans_of
+from whyso.arrays import Floats, Ints, Mask
+from whyso.errors import UserError
+from whyso.progress import Progress
+from whyso.tables.examples import MOST_CLASSES
+from whyso.text.additive import LEAST_TO_CALIBRATE, Additive, fit_additive
+from whyso.text.bayes import Bayes, fit_bayes
+from whyso.text.calibration import softmax
+from whyso.text.corpus import Corpus
+from whyso.text.encoding import Encoded
+from whyso.text.labels import Labels
+from whyso.text.methods import Method
+from whyso.text.words import Span, spans_of
 
 BLOCK_CELLS = 1 << 23  # tokens × classes scored at once
 

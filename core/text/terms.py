@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from core.arrays import Floats, Ints
-from core.text.encoding import LAST_CHARACTER
-from core.text.words import fold, typed
+from whyso.arrays import Floats, Ints
+from whyso.text.encoding import LAST_CHARACTER
+from whyso.text.words import fold, typed
 
 
 @dataclass(frozen=True, eq=False)

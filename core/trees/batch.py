@@ -8,20 +8,20 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
-from core.arrays import Ints
-from core.errors import plural
-from core.options import Options
-from core.progress import Progress
-from core.sources import Source
-from core.tables.conditions import select_rows
-from core.tables.header import distinct_names
-from core.tables.schema import read_like
-from core.tables.sheet import LINE, Sheet, check_maps
-from core.tables.table import Table
-from core.trees.conditions import Path, describe, paths
-from core.trees.model import Model
-from core.trees.predict import descend
-from core.trees.tree import Tree
+from whyso.arrays import Ints
+from whyso.errors import plural
+from whyso.options import Options
+from whyso.progress import Progress
+from whyso.sources import Source
+from whyso.tables.conditions import select_rows
+from whyso.tables.header import distinct_names
+from whyso.tables.schema import read_like
+from whyso.tables.sheet import LINE, Sheet, check_maps
+from whyso.tables.table import Table
+from whyso.trees.conditions import Path, describe, paths
+from whyso.trees.model import Model
+from whyso.trees.predict import descend
+from whyso.trees.tree import Tree
 
 T = TypeVar("T")
 

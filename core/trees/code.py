@@ -5,12 +5,12 @@ import string
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 
-from core.tables.numbers import MISSING, NUMBER_MARKS
-from core.tables.sheet import map_splits, missing_cells
-from core.tables.table import Column
-from core.trees.conditions import Condition, Path, paths
-from core.trees.model import Model
-from core.trees.tree import Tree
+from whyso.tables.numbers import MISSING, NUMBER_MARKS
+from whyso.tables.sheet import map_splits, missing_cells
+from whyso.tables.table import Column
+from whyso.trees.conditions import Condition, Path, paths
+from whyso.trees.model import Model
+from whyso.trees.tree import Tree
 
 ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 PYTHON_HELPERS = {

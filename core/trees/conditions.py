@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from core.tables.table import MISSING_LABEL, Column
-from core.trees.tree import HIGH_KEY, LOW_KEY, MISSING_KEY, Tree
+from whyso.tables.table import MISSING_LABEL, Column
+from whyso.trees.tree import HIGH_KEY, LOW_KEY, MISSING_KEY, Tree
 
 
 @dataclass(slots=True)  # not frozen, which would triple the cost of the million that a large tree has

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from core.trees.code import python_lines, sql_lines
-from core.trees.conditions import branches
-from core.trees.model import Model
-from core.trees.tree import Tree
+from whyso.trees.code import python_lines, sql_lines
+from whyso.trees.conditions import branches
+from whyso.trees.model import Model
+from whyso.trees.tree import Tree
 
 
 def exported(model: Model, form: str) -> Iterator[str]:

@@ -5,17 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.errors import UserError
-from core.progress import Progress
-from core.tables.examples import Examples
-from core.tables.table import MISSING_LABEL, Column
-from core.trees.kernels.engine import engine_for
-from core.trees.kernels.layout import NO_SPLIT, TIE, Rule
-from core.trees.predict import rows_at
-from core.trees.recipe import Recipe
-from core.trees.splitter import Splitter, make_rule
-from core.trees.tree import State, Tree
+from whyso.arrays import Floats, Ints
+from whyso.errors import UserError
+from whyso.progress import Progress
+from whyso.tables.examples import Examples
+from whyso.tables.table import MISSING_LABEL, Column
+from whyso.trees.kernels.engine import engine_for
+from whyso.trees.kernels.layout import NO_SPLIT, TIE, Rule
+from whyso.trees.predict import rows_at
+from whyso.trees.recipe import Recipe
+from whyso.trees.splitter import Splitter, make_rule
+from whyso.trees.tree import State, Tree
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Array, Floats, Ints
-from core.errors import UserError
-from core.progress import Progress
-from core.tables.examples import Examples
-from core.trees.kernels.engine import Engine
-from core.trees.kernels.layout import HIGH, NO_SPLIT, RANK_SHIFT, TIE, Rule, Splits
-from core.trees.predict import descend
-from core.trees.recipe import Recipe
-from core.trees.splitter import Division, Splitter, make_rule
-from core.trees.tree import State, Tree, child_keys, mix, starts_of
+from whyso.arrays import Array, Floats, Ints
+from whyso.errors import UserError
+from whyso.progress import Progress
+from whyso.tables.examples import Examples
+from whyso.trees.kernels.engine import Engine
+from whyso.trees.kernels.layout import HIGH, NO_SPLIT, RANK_SHIFT, TIE, Rule, Splits
+from whyso.trees.predict import descend
+from whyso.trees.recipe import Recipe
+from whyso.trees.splitter import Division, Splitter, make_rule
+from whyso.trees.tree import State, Tree, child_keys, mix, starts_of
 
 
 @dataclass(frozen=True)

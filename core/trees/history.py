@@ -5,12 +5,12 @@ from itertools import islice
 
 import numpy as np
 
-from core.errors import UserError
-from core.progress import Progress
-from core.trees.growth import Choice, extend, grow
-from core.trees.kernels.engine import engine_for
-from core.trees.study import Study
-from core.trees.tree import State, Tree
+from whyso.errors import UserError
+from whyso.progress import Progress
+from whyso.trees.growth import Choice, extend, grow
+from whyso.trees.kernels.engine import engine_for
+from whyso.trees.study import Study
+from whyso.trees.tree import State, Tree
 
 BY_HAND = "by hand"
 UNDO_NODES = 5_000_000  # the oldest versions are forgotten once they hold more nodes than this

@@ -6,13 +6,13 @@ from dataclasses import asdict
 
 import numpy as np
 
-from core.errors import UserError
-from core.store import Store, state_folder
-from core.trees.history import Version
-from core.trees.model import Model, parse_model
-from core.trees.predict import descend
-from core.trees.study import Study
-from core.trees.tree import Tree
+from whyso.errors import UserError
+from whyso.store import Store, state_folder
+from whyso.trees.history import Version
+from whyso.trees.model import Model, parse_model
+from whyso.trees.predict import descend
+from whyso.trees.study import Study
+from whyso.trees.tree import Tree
 
 MOST_KEPT = 50
 

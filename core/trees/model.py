@@ -6,14 +6,14 @@ from typing import Any, get_args
 
 import numpy as np
 
-from core.errors import UserError, listing
-from core.sources import find_sources
-from core.tables.examples import Examples
-from core.tables.schema import Schema
-from core.tables.table import Column, Kind
-from core.trees.recipe import Recipe
-from core.trees.study import Study
-from core.trees.tree import HIGH_KEY, MISSING_KEY, State, Tree, child_keys
+from whyso.errors import UserError, listing
+from whyso.sources import find_sources
+from whyso.tables.examples import Examples
+from whyso.tables.schema import Schema
+from whyso.tables.table import Column, Kind
+from whyso.trees.recipe import Recipe
+from whyso.trees.study import Study
+from whyso.trees.tree import HIGH_KEY, MISSING_KEY, State, Tree, child_keys
 
 FORMAT, VERSION = "whyso tree", 1
 WHOLE_ARRAYS = (

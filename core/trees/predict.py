@@ -5,12 +5,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from core.arrays import Array, Ints
-from core.errors import UserError
-from core.progress import in_parallel
-from core.tables.schema import require_columns
-from core.tables.table import Column, Table
-from core.trees.tree import HIGH_KEY, LOW_KEY, MISSING_KEY, Tree
+from whyso.arrays import Array, Ints
+from whyso.errors import UserError
+from whyso.progress import in_parallel
+from whyso.tables.schema import require_columns
+from whyso.tables.table import Column, Table
+from whyso.trees.tree import HIGH_KEY, LOW_KEY, MISSING_KEY, Tree
 
 CHUNK_CELLS = 1_000_000
 KEY_BITS = 32

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import Floats, Ints, Mask
-from core.progress import Progress
-from core.scores import folds, holdout
-from core.tables.examples import Examples
-from core.trees.growth import full_tree
-from core.trees.kernels.engine import Engine
-from core.trees.predict import descend
-from core.trees.recipe import Recipe
-from core.trees.tree import State, Tree
+from whyso.arrays import Floats, Ints, Mask
+from whyso.progress import Progress
+from whyso.scores import folds, holdout
+from whyso.tables.examples import Examples
+from whyso.trees.growth import full_tree
+from whyso.trees.kernels.engine import Engine
+from whyso.trees.predict import descend
+from whyso.trees.recipe import Recipe
+from whyso.trees.tree import State, Tree
 
 FOLDS = 10
 FOLDED_CELLS = 1_000_000  # on a larger table, one hold-out is evidence enough

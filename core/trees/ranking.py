@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Floats
-from core.progress import Progress
-from core.trees.conditions import branch
-from core.trees.gains import Gain, GainTable
-from core.trees.growth import extend, grow, seedling
-from core.trees.kernels.engine import engine_for
-from core.trees.recipe import Recipe
+from whyso.arrays import Floats
+from whyso.progress import Progress
+from whyso.trees.conditions import branch
+from whyso.trees.gains import Gain, GainTable
+from whyso.trees.growth import extend, grow, seedling
+from whyso.trees.kernels.engine import engine_for
+from whyso.trees.recipe import Recipe
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from itertools import count
 
 import numpy as np
 
-from core.arrays import Array, Floats, Ints, Mask
-from core.errors import UserError
-from core.progress import Progress, threads
-from core.tables.table import Column
-from core.trees.kernels.engine import Engine
-from core.trees.kernels.layout import (
+from whyso.arrays import Array, Floats, Ints, Mask
+from whyso.errors import UserError
+from whyso.progress import Progress, threads
+from whyso.tables.table import Column
+from whyso.trees.kernels.engine import Engine
+from whyso.trees.kernels.layout import (
     CLASS_SHIFT,
     MOST_BINS,
     MOST_CELLS,
@@ -27,7 +27,7 @@ from core.trees.kernels.layout import (
     Scratch,
     Splits,
 )
-from core.trees.tree import starts_of
+from whyso.trees.tree import starts_of
 
 SHARED_CELLS = 20_000  # less work is not worth waking a thread for
 SLICE_CELLS = 2_000_000  # a kernel returns to Python after about this much work

@@ -10,22 +10,22 @@ from typing import Any
 
 import numpy as np
 
-from core.arrays import Ints
-from core.errors import UserError, listing
-from core.limits import require_memory
-from core.options import as_arguments
-from core.progress import Progress
-from core.request import Request
-from core.scores import Score, folds, holdout
-from core.tables.examples import Examples, categorise
-from core.tables.opening import OpenTable
-from core.tables.table import Table
-from core.trees import pruning
-from core.trees.growth import Level, extend, grow, seedling
-from core.trees.kernels.engine import Engine, engine_for
-from core.trees.predict import descend, predict
-from core.trees.recipe import AUTO_ROWS, Recipe
-from core.trees.tree import Tree
+from whyso.arrays import Ints
+from whyso.errors import UserError, listing
+from whyso.limits import require_memory
+from whyso.options import as_arguments
+from whyso.progress import Progress
+from whyso.request import Request
+from whyso.scores import Score, folds, holdout
+from whyso.tables.examples import Examples, categorise
+from whyso.tables.opening import OpenTable
+from whyso.tables.table import Table
+from whyso.trees import pruning
+from whyso.trees.growth import Level, extend, grow, seedling
+from whyso.trees.kernels.engine import Engine, engine_for
+from whyso.trees.predict import descend, predict
+from whyso.trees.recipe import AUTO_ROWS, Recipe
+from whyso.trees.tree import Tree
 
 Watcher = Callable[[Tree], object]
 GLIMPSE_SECONDS = 0.1

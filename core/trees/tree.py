@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Array, Floats, Ints, Mask
-from core.tables.table import Column
+from whyso.arrays import Array, Floats, Ints, Mask
+from whyso.tables.table import Column
 
 MISSING_KEY, LOW_KEY, HIGH_KEY = -1, 0, 1
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.progress import Progress
-from core.tables.table import Cell, Column, Table
-from core.trees.conditions import Condition, Path, branch, narrowed
-from core.trees.predict import descend
-from core.trees.tree import Tree
+from whyso.progress import Progress
+from whyso.tables.table import Cell, Column, Table
+from whyso.trees.conditions import Condition, Path, branch, narrowed
+from whyso.trees.predict import descend
+from whyso.trees.tree import Tree
 
 Row = Mapping[str, Cell]  # by attribute name; an absent one is missing
 

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from core.progress import Progress
-from core.ratings.ease import fit
-from core.ratings.evaluation import evaluate, measure, split
-from core.ratings.methods import Auto
-from core.ratings.ratings import Ratings
-from core.ratings.reading import open_ratings
-from core.request import Request
+from whyso.progress import Progress
+from whyso.ratings.ease import fit
+from whyso.ratings.evaluation import evaluate, measure, split
+from whyso.ratings.methods import Auto
+from whyso.ratings.ratings import Ratings
+from whyso.ratings.reading import open_ratings
+from whyso.request import Request
 
 FILES = ("filmtrust/ratings.txt", "movielens-small/ratings.csv")
 # Factors, regularisation and alpha.

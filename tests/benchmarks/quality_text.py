@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from core.request import Request
-from core.text.methods import Method
-from core.text.reading import open_corpus
-from core.text.sentiment import train
-from core.text.words import split_words
 from tests.benchmarks.harness import Inputs, Skip
+from whyso.request import Request
+from whyso.text.methods import Method
+from whyso.text.reading import open_corpus
+from whyso.text.sentiment import train
+from whyso.text.words import split_words
 
 CORPORA = {
     "professor reviews": (["ratemyprofessor_data.txt"], []),

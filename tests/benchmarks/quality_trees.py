@@ -5,13 +5,13 @@ import sys
 from pathlib import Path
 from statistics import geometric_mean, mean
 
-from core.errors import UserError
-from core.progress import Progress
-from core.request import Request
-from core.tables.opening import open_table
-from core.trees.study import Study
 from tests.benchmarks.harness import output_of
 from tests.benchmarks.speed_trees import WEKA
+from whyso.errors import UserError
+from whyso.progress import Progress
+from whyso.request import Request
+from whyso.tables.opening import open_table
+from whyso.trees.study import Study
 
 SEEDS = (1, 2, 3)
 

@@ -20,13 +20,13 @@ def ours(inputs):
     """Causes and the flip rate too, which the peer does not give."""
     import numpy as np
 
-    from core.bias import case
-    from core.bias.audit import audit
-    from core.request import Request
-    from core.tables.examples import examples_of
-    from core.tables.opening import OpenTable
-    from core.tables.table import Column, Table
-    from core.trees.study import Study
+    from whyso.bias import case
+    from whyso.bias.audit import audit
+    from whyso.request import Request
+    from whyso.tables.examples import examples_of
+    from whyso.tables.opening import OpenTable
+    from whyso.tables.table import Column, Table
+    from whyso.trees.study import Study
 
     def table(cells, hired):
         columns = [Column(f"x{i}", "numeric", each) for i, each in enumerate(cells)]

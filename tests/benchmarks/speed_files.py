@@ -31,8 +31,8 @@ def table_file(shape, inputs):
 
 
 def ours(shape, inputs):
-    from core.request import Request
-    from core.tables.opening import open_table
+    from whyso.request import Request
+    from whyso.tables.opening import open_table
 
     request = Request.of([str(table_file(shape, inputs))])
     return lambda: len(open_table(request).table)

@@ -41,15 +41,15 @@ def films(inputs):
 
 
 def read(path):
-    from core.ratings.reading import open_ratings
-    from core.request import Request
+    from whyso.ratings.reading import open_ratings
+    from whyso.request import Request
 
     return open_ratings(Request.of([str(path)])).matrix
 
 
 def our_edit(inputs):
-    from core.ratings.advice import advise
-    from core.ratings.ratings import Edit, Ratings
+    from whyso.ratings.advice import advise
+    from whyso.ratings.ratings import Edit, Ratings
 
     ratings = Ratings.of(read(films(inputs)))
     user, item = ratings.users.names[1], ratings.items.names[0]
@@ -87,8 +87,8 @@ class Fitted:
 
 
 def our_fit(inputs):
-    from core.ratings.evaluation import split
     from tests.benchmarks.quality_ratings import auto
+    from whyso.ratings.evaluation import split
 
     training, test = split(read(films(inputs)), 0.05)
     return lambda: Fitted(training, test, auto(training))
@@ -97,8 +97,8 @@ def our_fit(inputs):
 def implicit_fit(inputs):
     import implicit  # noqa: F401
 
-    from core.ratings.evaluation import split
     from tests.benchmarks.quality_ratings import als
+    from whyso.ratings.evaluation import split
 
     training, test = split(read(films(inputs)), 0.05)
     return lambda: Fitted(training, test, als(training, 64, 30, 1))
@@ -128,9 +128,9 @@ CASES = [
 
 def time_size(path):
     """An edit's time is for all that the lab asks: the top five, their reasons and the neighbours."""
-    from core.ratings.advice import advise, neighbours
-    from core.ratings.ease import fit
-    from core.ratings.ratings import Edit, Ratings
+    from whyso.ratings.advice import advise, neighbours
+    from whyso.ratings.ease import fit
+    from whyso.ratings.ratings import Edit, Ratings
 
     def timed(work):
         start = time.perf_counter()

@@ -52,8 +52,8 @@ def terms(inputs):
 
 
 def corpus_of(path):
-    from core.request import Request
-    from core.text.reading import open_corpus
+    from whyso.request import Request
+    from whyso.text.reading import open_corpus
 
     return open_corpus(Request.of([str(path)]))[0]
 
@@ -67,8 +67,8 @@ def listed(inputs):
 
 
 def our_ngrams(inputs):
-    from core.text.encoding import encode
-    from core.text.ngrams import count_ngrams
+    from whyso.text.encoding import encode
+    from whyso.text.ngrams import count_ngrams
 
     texts = corpus_of(reviews(inputs)).texts
 
@@ -110,7 +110,7 @@ def counter_ngrams(inputs):
 
 
 def our_completions(inputs):
-    from core.text.completion import completions
+    from whyso.text.completion import completions
 
     corpus = corpus_of(terms(inputs))
     return lambda: [completions(corpus, prefix, TOP) for prefix in PREFIXES]
@@ -135,8 +135,8 @@ def our_bayes(inputs):
 
     import numpy as np
 
-    from core.text.methods import Method
-    from core.text.sentiment import train
+    from whyso.text.methods import Method
+    from whyso.text.sentiment import train
 
     loaded = corpus_of(reviews(inputs))
     held = np.arange(len(loaded)) % 5 == 4

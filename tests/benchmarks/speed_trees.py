@@ -51,9 +51,9 @@ def as_arff(inputs):
 
 
 def ours(file, inputs, preset="id3"):
-    from core.request import Request
-    from core.tables.opening import open_table
-    from core.trees.study import Study
+    from whyso.request import Request
+    from whyso.tables.opening import open_table
+    from whyso.trees.study import Study
 
     study = Study.of(open_table(Request.of([str(file(inputs))], preset=preset)))
     return lambda: study.fit().leaves

@@ -6,13 +6,13 @@ import threading
 import numpy as np
 import pytest
 
-from core.errors import UserError, find_name, listing, plural
-from core.options import Options, as_arguments
-from core.progress import Cancelled, Progress, in_parallel
-from core.request import Request
-from core.samples import default_sample, find_sample, samples
-from core.scores import Score, folds, holdout, wilson
-from core.sources import find_sources, split_label
+from whyso.errors import UserError, find_name, listing, plural
+from whyso.options import Options, as_arguments
+from whyso.progress import Cancelled, Progress, in_parallel
+from whyso.request import Request
+from whyso.samples import default_sample, find_sample, samples
+from whyso.scores import Score, folds, holdout, wilson
+from whyso.sources import find_sources, split_label
 
 
 def test_names_are_found_in_any_case_or_suggested():

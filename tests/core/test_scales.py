@@ -1,7 +1,7 @@
 import pytest
 
-from core.errors import UserError
-from core.scales import parse_range, range_holding
+from whyso.errors import UserError
+from whyso.scales import parse_range, range_holding
 
 
 @pytest.mark.parametrize(

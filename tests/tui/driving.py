@@ -4,10 +4,10 @@ import asyncio
 import time
 from contextlib import asynccontextmanager
 
-from core.options import Options
-from core.request import Request
-from core.workspace import SLOTS, Session
-from tui.app import WhysoApp
+from whyso.options import Options
+from whyso.request import Request
+from whyso.tui.app import WhysoApp
+from whyso.workspace import SLOTS, Session
 
 SIZES = [(80, 24), (120, 40)]
 

@@ -5,12 +5,12 @@ from random import Random
 import pytest
 from textual import events
 
-from core.guessing import guess_lab
-from core.request import Request
-from core.store import state_folder
-from core.workspace import SLOTS
 from tests.tui.driving import SIZES, after, make_app, using
-from tui.labs.tree import explain
+from whyso.guessing import guess_lab
+from whyso.request import Request
+from whyso.store import state_folder
+from whyso.tui.labs.tree import explain
+from whyso.workspace import SLOTS
 
 LABS = list(SLOTS)
 HOSTILE = ["[/]", "[@click=app.quit]x", "\x1b]0;owned\x07", "\u202eback"]

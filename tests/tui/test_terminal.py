@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from core.store import state_folder
 from tests.terminal import DOWN, QUIT, WHYSO, Terminal
+from whyso.store import state_folder
 
 
 @pytest.mark.parametrize("environment", [{}, {"NO_COLOR": "1"}, {"TERM": "xterm", "COLORTERM": ""}])

@@ -5,10 +5,10 @@ import sys
 
 import click
 
-from core.errors import UserError
-from core.options import Options
-from tui.commands import output
-from tui.commands.declare import command, test_option
+from whyso.errors import UserError
+from whyso.options import Options
+from whyso.tui.commands import output
+from whyso.tui.commands.declare import command, test_option
 
 
 @command("app", example="whyso reviews.csv --lab text")
@@ -29,9 +29,9 @@ def app(
     **settings: str,
 ) -> None:
     """Open the labs. This is what plain `whyso [FILE...]` does."""
-    from core.request import Request
-    from core.sources import standard_input
-    from core.workspace import SLOTS, Session, Workspace, last_session
+    from whyso.request import Request
+    from whyso.sources import standard_input
+    from whyso.workspace import SLOTS, Session, Workspace, last_session
 
     if not sys.stdout.isatty() or not (sys.stdin.isatty() or "-" in files):
         raise UserError(
@@ -62,7 +62,7 @@ def app(
     for name in ("COLUMNS", "LINES"):  # Textual would believe these over the terminal, and never resize
         os.environ.pop(name, None)
 
-    from tui.app import WhysoApp
+    from whyso.tui.app import WhysoApp
 
     application = WhysoApp(session, unplaced=unplaced, ascii_only=output.ascii_only)
     application.run()

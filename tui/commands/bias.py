@@ -4,15 +4,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from core.errors import UserError
-from core.options import Options
-from core.request import Request
-from core.trees.recipe import AUTO_ROWS
-from tui.commands import declare, output
-from tui.commands.tree import open_study, tree_options
+from whyso.errors import UserError
+from whyso.options import Options
+from whyso.request import Request
+from whyso.trees.recipe import AUTO_ROWS
+from whyso.tui.commands import declare, output
+from whyso.tui.commands.tree import open_study, tree_options
 
 if TYPE_CHECKING:
-    from core.bias.findings import Findings
+    from whyso.bias.findings import Findings
 
 
 @declare.command("bias", example="whyso bias hiring-unequal --blind", blas=False)
@@ -51,9 +51,9 @@ def bias(
     **settings: Any,
 ) -> None:
     """Measure whom a tree favours, and find the splits that do it."""
-    from core.bias.case import HOLDOUT, TREES, Case
-    from core.bias.findings import investigate
-    from core.trees.model import load_model
+    from whyso.bias.case import HOLDOUT, TREES, Case
+    from whyso.bias.findings import investigate
+    from whyso.trees.model import load_model
 
     request = Request.of(files, options, tests, **settings)
     for name, what in (
@@ -89,7 +89,7 @@ def bias(
 
 
 def _print_json(findings: "Findings") -> None:
-    from tui.views.bias_json import findings_json
+    from whyso.tui.views.bias_json import findings_json
 
     if findings.lead.gap.ratio is None:
         output.note(f"{findings.lead.gap}, so there is no ratio to judge")
@@ -97,10 +97,10 @@ def _print_json(findings: "Findings") -> None:
 
 
 def _print(findings: "Findings", form: str, command: str, saved: bool) -> None:
-    from core.bias.spread import gain_study
-    from tui.views.bias_document import as_lines, as_markdown
-    from tui.views.bias_report import report
-    from tui.views.trees import recipe_name
+    from whyso.bias.spread import gain_study
+    from whyso.tui.views.bias_document import as_lines, as_markdown
+    from whyso.tui.views.bias_report import report
+    from whyso.tui.views.trees import recipe_name
 
     study = gain_study(findings.case.study) if findings.spread else findings.case.study
     sections = report(findings, "the saved tree" if saved else f"one tree ({recipe_name(study)})")

@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from core.options import DECLARATIONS, Declaration, Options, flag
-from core.progress import cap_threads
-from tui.commands import output
+from whyso.options import DECLARATIONS, Declaration, Options, flag
+from whyso.progress import cap_threads
+from whyso.tui.commands import output
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 

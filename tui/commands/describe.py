@@ -4,10 +4,10 @@ from dataclasses import asdict
 
 import click
 
-from core.options import Options
-from core.request import Request
-from tui.commands import output
-from tui.commands.declare import command, files_argument, json_option
+from whyso.options import Options
+from whyso.request import Request
+from whyso.tui.commands import output
+from whyso.tui.commands.declare import command, files_argument, json_option
 
 HEAD_ROWS = 5
 
@@ -18,9 +18,9 @@ HEAD_ROWS = 5
 @json_option
 def describe(files: tuple[str, ...], options: Options, split: str | None, as_json: bool) -> None:
     """Show a table's columns, first rows and partitions."""
-    from core.tables.opening import open_table
-    from core.tables.summary import partition, summarise
-    from tui.views.tables import describe_lines, part_lines
+    from whyso.tables.opening import open_table
+    from whyso.tables.summary import partition, summarise
+    from whyso.tui.views.tables import describe_lines, part_lines
 
     with output.showing_progress() as progress:
         opened = open_table(Request.of(files, options), progress)

@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from core.options import Options
-from core.request import Request
-from tui.commands import output
-from tui.commands.declare import command, files_argument, json_option
-from tui.commands.tree import criterion_option
+from whyso.options import Options
+from whyso.request import Request
+from whyso.tui.commands import output
+from whyso.tui.commands.declare import command, files_argument, json_option
+from whyso.tui.commands.tree import criterion_option
 
 if TYPE_CHECKING:
-    from core.trees.gains import Gain, GainTable
+    from whyso.trees.gains import Gain, GainTable
 
 
 @command("gains", example="whyso gains weather-numeric --cuts humidity", blas=False)
@@ -25,12 +25,12 @@ def gains(
     """Rank the attributes by information gain."""
     from dataclasses import replace
 
-    from core.tables.opening import open_table
-    from core.trees.gains import gain_table
-    from core.trees.recipe import Recipe
-    from tui.views import gains as views
-    from tui.views import style
-    from tui.views.safe import line
+    from whyso.tables.opening import open_table
+    from whyso.trees.gains import gain_table
+    from whyso.trees.recipe import Recipe
+    from whyso.tui.views import gains as views
+    from whyso.tui.views import style
+    from whyso.tui.views.safe import line
 
     with output.showing_progress() as progress:
         opened = open_table(replace(Request.of(files, options), tests=()), progress)

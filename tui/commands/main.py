@@ -11,9 +11,9 @@ from pathlib import Path
 
 import click
 
-from core import __version__
-from core.errors import UserError
-from tui.commands import output
+from whyso import __version__
+from whyso.errors import UserError
+from whyso.tui.commands import output
 
 # Each command is a function of its name in the module given here.
 COMMANDS = {
@@ -37,7 +37,7 @@ class Whyso(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        found: click.Command = pkgutil.resolve_name(f"tui.commands.{COMMANDS[cmd_name]}:{cmd_name}")
+        found: click.Command = pkgutil.resolve_name(f"whyso.tui.commands.{COMMANDS[cmd_name]}:{cmd_name}")
         return found
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from core.progress import Progress
+from whyso.progress import Progress
 
 if TYPE_CHECKING:  # `--help` should not wait for Rich
     from rich.text import Text
@@ -29,7 +29,7 @@ def emit_json(result: dict[str, Any]) -> None:
 
 def emit(lines: Iterable["Text"]) -> None:
     """Styled on a terminal, plain when piped."""
-    from tui.views.safe import visible
+    from whyso.tui.views.safe import visible
 
     if not sys.stdout.isatty():
         emit_plain(each.plain.rstrip() for each in lines)
@@ -45,7 +45,7 @@ def emit(lines: Iterable["Text"]) -> None:
 
 
 def emit_plain(lines: Iterable[str]) -> None:
-    from tui.views.safe import visible
+    from whyso.tui.views.safe import visible
 
     remaining = iter(lines)
     while batch := [*map(visible, islice(remaining, 1000))]:
@@ -55,14 +55,14 @@ def emit_plain(lines: Iterable[str]) -> None:
 def emit_file(content: str) -> None:
     """The content of a file, such as CSV or code: exact when piped, and harmless on a terminal."""
     if sys.stdout.isatty():
-        from tui.views.safe import visible
+        from whyso.tui.views.safe import visible
 
         content = "\n".join(_shown(visible(each)) for each in content.split("\n"))
     sys.stdout.write(content)
 
 
 def note(*messages: str, prefix: str = "note") -> None:
-    from tui.views.safe import visible
+    from whyso.tui.views.safe import visible
 
     for message in messages:
         start = ERASE_LINE if sys.stderr.isatty() else ""
@@ -78,7 +78,7 @@ def showing_progress() -> Iterator[Progress]:
         return
 
     def draw() -> None:
-        from tui.views.safe import visible
+        from whyso.tui.views.safe import visible
 
         while not finished.wait(0.25):
             room = (os.get_terminal_size(sys.stderr.fileno()).columns or PIPED_WIDTH) - 1
@@ -99,6 +99,6 @@ def showing_progress() -> Iterator[Progress]:
 def _shown(text: str) -> str:
     if not ascii_only:
         return text
-    from tui.views.ascii import to_ascii
+    from whyso.tui.views.ascii import to_ascii
 
     return to_ascii(text)

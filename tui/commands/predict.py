@@ -2,9 +2,9 @@
 
 import click
 
-from core.options import Options
-from tui.commands import output
-from tui.commands.declare import command, files_argument, json_option
+from whyso.options import Options
+from whyso.tui.commands import output
+from whyso.tui.commands.declare import command, files_argument, json_option
 
 
 @command("predict", example="whyso predict model.json weather-numeric --why", blas=False)
@@ -14,10 +14,10 @@ from tui.commands.declare import command, files_argument, json_option
 @json_option
 def predict(model: str, files: tuple[str, ...], options: Options, why: bool, as_json: bool) -> None:
     """Predict each row's class with a tree saved by 'whyso tree --save'."""
-    from core.sources import find_sources
-    from core.tables.writing import csv_text
-    from core.trees.batch import predict_files
-    from core.trees.model import load_model
+    from whyso.sources import find_sources
+    from whyso.tables.writing import csv_text
+    from whyso.trees.batch import predict_files
+    from whyso.trees.model import load_model
 
     with output.showing_progress() as progress:
         batch = predict_files(load_model(model), find_sources(files), options, progress)

@@ -4,10 +4,10 @@ from typing import Any
 
 import click
 
-from core.options import Options
-from core.request import Request
-from tui.commands import output
-from tui.commands.declare import command, files_argument, holdout_option, json_option, test_option
+from whyso.options import Options
+from whyso.request import Request
+from whyso.tui.commands import output
+from whyso.tui.commands.declare import command, files_argument, holdout_option, json_option, test_option
 
 METHODS = ("auto", "weighted", "nearest", "average")
 
@@ -35,8 +35,8 @@ def recommend(
     **asked: Any,
 ) -> None:
     """Recommend items to a user, with the reasons."""
-    from core.ratings.enquiry import Enquiry, answer
-    from tui.views.ratings_report import report_json, report_lines
+    from whyso.ratings.enquiry import Enquiry, answer
+    from whyso.tui.views.ratings_report import report_json, report_lines
 
     why, request = asked.pop("why"), Request.of(files, options, tests, items=items)
     with output.showing_progress() as progress:

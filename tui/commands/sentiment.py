@@ -4,11 +4,11 @@ from typing import Any
 
 import click
 
-from core.options import Options
-from core.request import Request
-from core.text.methods import MODELS, SMOOTHINGS, Method
-from tui.commands import output
-from tui.commands.declare import (
+from whyso.options import Options
+from whyso.request import Request
+from whyso.text.methods import MODELS, SMOOTHINGS, Method
+from whyso.tui.commands import output
+from whyso.tui.commands.declare import (
     command,
     cv_option,
     files_argument,
@@ -45,10 +45,10 @@ def sentiment(
 
     With nothing to predict or score, it scores the model on a fifth of the texts, held out.
     """
-    from core.text.evaluation import HOLDOUT, cross_validate, score_holdout, score_test
-    from core.text.reading import open_corpus
-    from core.text.sentiment import explain, train
-    from tui.views.sentiment import prediction_json, report_lines, trial_json
+    from whyso.text.evaluation import HOLDOUT, cross_validate, score_holdout, score_test
+    from whyso.text.reading import open_corpus
+    from whyso.text.sentiment import explain, train
+    from whyso.tui.views.sentiment import prediction_json, report_lines, trial_json
 
     request = Request.of(files, options, tests, holdout=holdout)
     request.check_holdout(holdout)

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from core.options import Options
-from core.progress import Progress
-from core.request import Request
-from core.text import LONGEST
-from tui.commands import output
-from tui.commands.declare import Decorator, command, files_argument, json_option
+from whyso.options import Options
+from whyso.progress import Progress
+from whyso.request import Request
+from whyso.text import LONGEST
+from whyso.tui.commands import output
+from whyso.tui.commands.declare import Decorator, command, files_argument, json_option
 
 if TYPE_CHECKING:
-    from core.text.corpus import Corpus
+    from whyso.text.corpus import Corpus
 
 
 def _length_option(default: int | None, help: str) -> Decorator:
@@ -31,7 +31,7 @@ def _count_option(default: int) -> Decorator:
 
 
 def _read(files: tuple[str, ...], options: Options, progress: Progress) -> "Corpus":
-    from core.text.reading import open_corpus
+    from whyso.text.reading import open_corpus
 
     corpus, _ = open_corpus(Request.of(files, options), progress, tests=False)
     output.note(*corpus.notes)
@@ -45,8 +45,8 @@ def _read(files: tuple[str, ...], options: Options, progress: Progress) -> "Corp
 @json_option
 def ngrams(files: tuple[str, ...], options: Options, longest: int, most: int, as_json: bool) -> None:
     """Count words and phrases, and list the commonest."""
-    from core.text.ngrams import count_ngrams
-    from tui.views.text import ngram_lines
+    from whyso.text.ngrams import count_ngrams
+    from whyso.tui.views.text import ngram_lines
 
     with output.showing_progress() as progress:
         counted = count_ngrams(_read(files, options, progress).words, longest, most, progress)
@@ -69,8 +69,8 @@ def complete(
     prefix: str, files: tuple[str, ...], options: Options, longest: int | None, most: int, as_json: bool
 ) -> None:
     """List the commonest phrases that start with PREFIX."""
-    from core.text.completion import completions
-    from tui.views.text import weighted_lines
+    from whyso.text.completion import completions
+    from whyso.tui.views.text import weighted_lines
 
     with output.showing_progress() as progress:
         found = completions(_read(files, options, progress), prefix, most, longest)
@@ -89,9 +89,9 @@ def complete(
 @json_option
 def keywords(phrase: str, files: tuple[str, ...], options: Options, show: int | None, as_json: bool) -> None:
     """Show how often each group uses PHRASE at each rating."""
-    from core.text.keywords import find_phrase
-    from tui.views.safe import line
-    from tui.views.text import histogram_lines, match_lines
+    from whyso.text.keywords import find_phrase
+    from whyso.tui.views.safe import line
+    from whyso.tui.views.text import histogram_lines, match_lines
 
     with output.showing_progress() as progress:
         corpus = _read(files, options, progress)
@@ -118,8 +118,8 @@ def keywords(phrase: str, files: tuple[str, ...], options: Options, show: int | 
 @json_option
 def contrasts(files: tuple[str, ...], options: Options, longest: int, most: int, as_json: bool) -> None:
     """Find the phrases that set groups apart at the same rating."""
-    from core.text.contrasts import FALSE_DISCOVERIES, find_contrasts
-    from tui.views.text import contrast_lines
+    from whyso.text.contrasts import FALSE_DISCOVERIES, find_contrasts
+    from whyso.tui.views.text import contrast_lines
 
     with output.showing_progress() as progress:
         result = find_contrasts(_read(files, options, progress), longest, progress)

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from core.errors import UserError
-from core.options import Options
-from core.request import Request
-from core.sources import Source
-from core.trees.recipe import AUTO_ROWS, CRITERIA, PRESETS, draw_seed, lacks_seed
-from tui.commands import declare, output
+from whyso.errors import UserError
+from whyso.options import Options
+from whyso.request import Request
+from whyso.sources import Source
+from whyso.trees.recipe import AUTO_ROWS, CRITERIA, PRESETS, draw_seed, lacks_seed
+from whyso.tui.commands import declare, output
 
 if TYPE_CHECKING:
-    from core.progress import Progress
-    from core.scores import Score
-    from core.trees.study import Study
-    from core.trees.tree import Tree
+    from whyso.progress import Progress
+    from whyso.scores import Score
+    from whyso.trees.study import Study
+    from whyso.trees.tree import Tree
 
 FORMATS = ("text", "working", "rules", "python", "sql", "dot")
 LARGE_FILE = 2_000_000
@@ -49,9 +49,9 @@ def tree_options(function: Callable[..., None]) -> Callable[..., None]:
 
 def open_study(request: Request, progress: "Progress") -> "Study":
     """Read the files, draw a seed if the preset needs one, and pass on the reader's notes."""
-    from core.tables.opening import open_table
-    from core.trees.kernels.engine import warm_up
-    from core.trees.study import Study
+    from whyso.tables.opening import open_table
+    from whyso.trees.kernels.engine import warm_up
+    from whyso.trees.study import Study
 
     if lacks_seed(request.settings):
         request = request.with_settings(seed=draw_seed())
@@ -81,8 +81,8 @@ def tree(
     **settings: Any,
 ) -> None:
     """Grow a decision tree, score it, and print or save it."""
-    from core.store import write_atomically
-    from core.trees.model import Model
+    from whyso.store import write_atomically
+    from whyso.trees.model import Model
 
     request = Request.of(files, options, tests, **settings)
     if as_json and form != "text":
@@ -118,7 +118,7 @@ def _is_data(path: Path, request: Request) -> bool:
 
 
 def _holds_model(path: Path) -> bool:
-    from core.trees.model import FORMAT
+    from whyso.trees.model import FORMAT
 
     with suppress(OSError), path.open("rb") as file:
         start = file.read(100)
@@ -127,12 +127,12 @@ def _holds_model(path: Path) -> bool:
 
 
 def _print(study: "Study", tree: "Tree", form: str, scores: dict[str, "Score"]) -> None:
-    from core.progress import Progress
-    from core.trees.export import exported
-    from core.trees.model import Model
-    from tui.views.safe import line
-    from tui.views.scores import score_lines
-    from tui.views.trees import full_working, summary_lines
+    from whyso.progress import Progress
+    from whyso.trees.export import exported
+    from whyso.trees.model import Model
+    from whyso.tui.views.safe import line
+    from whyso.tui.views.scores import score_lines
+    from whyso.tui.views.trees import full_working, summary_lines
 
     lines = exported(Model.of(study, tree), "text" if form == "working" else form)
     if form in ("python", "sql", "dot"):
@@ -150,8 +150,8 @@ def _print(study: "Study", tree: "Tree", form: str, scores: dict[str, "Score"]) 
 
 
 def _json(study: "Study", tree: "Tree", scores: dict[str, "Score | None"]) -> dict[str, Any]:
-    from core.trees.conditions import paths
-    from tui.views.scores import score_json
+    from whyso.trees.conditions import paths
+    from whyso.tui.views.scores import score_json
 
     split, rows = (tree.attribute >= 0).tolist(), tree.rows.tolist()
     return {

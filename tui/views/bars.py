@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from tui.views import style
-from tui.views.safe import line
+from whyso.tui.views import style
+from whyso.tui.views.safe import line
 
 EIGHTHS = " ▏▎▍▌▋▊▉"
 LEVELS = " ▁▂▃▄▅▆▇█"

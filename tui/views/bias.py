@@ -6,15 +6,15 @@ from fractions import Fraction
 import numpy as np
 from rich.text import Text
 
-from core.bias.audit import Audit, Measures
-from core.bias.proxies import Proxy
-from core.bias.rates import Gap, Group, Rates, towards
-from core.errors import plural
-from core.trees.conditions import branch, describe, path_to
-from tui.views import style
-from tui.views.bars import bar
-from tui.views.layout import fit, percent, signed, table, wrap
-from tui.views.safe import Part, line
+from whyso.bias.audit import Audit, Measures
+from whyso.bias.proxies import Proxy
+from whyso.bias.rates import Gap, Group, Rates, towards
+from whyso.errors import plural
+from whyso.trees.conditions import branch, describe, path_to
+from whyso.tui.views import style
+from whyso.tui.views.bars import bar
+from whyso.tui.views.layout import fit, percent, signed, table, wrap
+from whyso.tui.views.safe import Part, line
 
 BRIEF_GROUPS = 8
 RATE_CELLS = 42

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from rich.text import Text
 
-from tui.views import style
-from tui.views.layout import table, wrap
-from tui.views.safe import Part, line, visible
+from whyso.tui.views import style
+from whyso.tui.views.layout import table, wrap
+from whyso.tui.views.safe import Part, line, visible
 
 FIGURE_WIDTH = 72
 # What Markdown would read as markup, a list or a link. An underscore inside a word is none.

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from core.bias.audit import Audit
-from core.bias.findings import Findings
-from core.bias.rates import Gap, Group, Rates
-from core.trees.conditions import paths
+from whyso.bias.audit import Audit
+from whyso.bias.findings import Findings
+from whyso.bias.rates import Gap, Group, Rates
+from whyso.trees.conditions import paths
 
 Json = dict[str, Any]
 

@@ -2,21 +2,21 @@
 
 from collections.abc import Sequence
 
-from core.bias.audit import Audit, Measures
-from core.bias.blinding import FOLDS, Blinding
-from core.bias.case import Case
-from core.bias.findings import Findings
-from core.bias.proxies import TELLING, Proxies, Proxy
-from core.bias.rates import Gap, Rates, towards
-from core.bias.spread import Spread
-from core.errors import listing, plural
-from core.trees.conditions import describe, path_to
-from tui.views import style
-from tui.views.bias import points, ratio_line, ratio_text, selected_of
-from tui.views.bias_document import Block, Figure, Rows, Section
-from tui.views.bias_spread import histogram, lean
-from tui.views.layout import percent
-from tui.views.safe import Part, line
+from whyso.bias.audit import Audit, Measures
+from whyso.bias.blinding import FOLDS, Blinding
+from whyso.bias.case import Case
+from whyso.bias.findings import Findings
+from whyso.bias.proxies import TELLING, Proxies, Proxy
+from whyso.bias.rates import Gap, Rates, towards
+from whyso.bias.spread import Spread
+from whyso.errors import listing, plural
+from whyso.trees.conditions import describe, path_to
+from whyso.tui.views import style
+from whyso.tui.views.bias import points, ratio_line, ratio_text, selected_of
+from whyso.tui.views.bias_document import Block, Figure, Rows, Section
+from whyso.tui.views.bias_spread import histogram, lean
+from whyso.tui.views.layout import percent
+from whyso.tui.views.safe import Part, line
 
 MOST_ROWS = 10
 LIMITS = Section(

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from rich.text import Text
 
-from core.bias.spread import Spread
-from tui.views import style
-from tui.views.bars import level
-from tui.views.safe import line
+from whyso.bias.spread import Spread
+from whyso.tui.views import style
+from whyso.tui.views.bars import level
+from whyso.tui.views.safe import line
 
 Mark = tuple[str, float]  # a glyph, and the gap that it points at
 # Gaps are often whole points, and bins of any other width would draw a comb.

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from core.arrays import Floats
-from core.errors import plural
-from core.tables.table import Column
-from core.trees.gains import Gain, GainTable, Parts
-from core.trees.ranking import Ranking
-from tui.views import style
-from tui.views.bars import bar
-from tui.views.layout import fit, table, wrap
-from tui.views.safe import Part, line
+from whyso.arrays import Floats
+from whyso.errors import plural
+from whyso.tables.table import Column
+from whyso.trees.gains import Gain, GainTable, Parts
+from whyso.trees.ranking import Ranking
+from whyso.tui.views import style
+from whyso.tui.views.bars import bar
+from whyso.tui.views.layout import fit, table, wrap
+from whyso.tui.views.safe import Part, line
 
 SHOWN_PARTS, SHOWN_CLASSES = 200, 4
 GAIN_WIDTH = 9

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from rich._wrap import divide_line
 from rich.text import Text
 
-from tui.views import style
-from tui.views.safe import Part, line
+from whyso.tui.views import style
+from whyso.tui.views.safe import Part, line
 
 GAP = 2
 

@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 
 from rich.text import Text
 
-from core.errors import plural
-from core.ratings.advice import Advice, Neighbours, Reason
-from core.ratings.evaluation import BASELINE, Evaluation
-from core.ratings.ratings import Ratings
-from core.ratings.scale import Scale
-from tui.views import style
-from tui.views.bars import bar
-from tui.views.layout import fit, table, wrap
-from tui.views.safe import Part, line
+from whyso.errors import plural
+from whyso.ratings.advice import Advice, Neighbours, Reason
+from whyso.ratings.evaluation import BASELINE, Evaluation
+from whyso.ratings.ratings import Ratings
+from whyso.ratings.scale import Scale
+from whyso.tui.views import style
+from whyso.tui.views.bars import bar
+from whyso.tui.views.layout import fit, table, wrap
+from whyso.tui.views.safe import Part, line
 
 SCORE_WIDTH = 7
 

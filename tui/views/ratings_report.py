@@ -5,12 +5,12 @@ from typing import Any
 
 from rich.text import Text
 
-from core.ratings.advice import Advice, Reason
-from core.ratings.enquiry import Answer
-from core.ratings.evaluation import BASELINE
-from core.ratings.ratings import Ratings
-from tui.views import style
-from tui.views.ratings import (
+from whyso.ratings.advice import Advice, Reason
+from whyso.ratings.enquiry import Answer
+from whyso.ratings.evaluation import BASELINE
+from whyso.ratings.ratings import Ratings
+from whyso.tui.views import style
+from whyso.tui.views.ratings import (
     advice_row,
     comparison_lines,
     evaluation_lines,
@@ -22,8 +22,8 @@ from tui.views.ratings import (
     size,
     sparsity,
 )
-from tui.views.ratings_working import agreement_lines, reason_lines
-from tui.views.safe import line
+from whyso.tui.views.ratings_working import agreement_lines, reason_lines
+from whyso.tui.views.safe import line
 
 REASONS = 8
 

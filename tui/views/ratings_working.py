@@ -5,13 +5,13 @@ from typing import Any
 
 from rich.text import Text
 
-from core.errors import plural
-from core.ratings.advice import Advice, Agreement, Reason
-from core.ratings.scale import Scale
-from tui.views import style
-from tui.views.layout import fit, table, wrap
-from tui.views.ratings import number, rating, score, tint
-from tui.views.safe import Part, line
+from whyso.errors import plural
+from whyso.ratings.advice import Advice, Agreement, Reason
+from whyso.ratings.scale import Scale
+from whyso.tui.views import style
+from whyso.tui.views.layout import fit, table, wrap
+from whyso.tui.views.ratings import number, rating, score, tint
+from whyso.tui.views.safe import Part, line
 
 # By method: the headings of who and of the product, and what the sum is.
 WORKING = {

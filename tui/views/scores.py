@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 
-from core.errors import listing, plural
-from tui.views import style
-from tui.views.layout import percent, table, wrap
-from tui.views.safe import Part, line
+from whyso.errors import listing, plural
+from whyso.tui.views import style
+from whyso.tui.views.layout import percent, table, wrap
+from whyso.tui.views.safe import Part, line
 
 if TYPE_CHECKING:
-    from core.scores import Score
+    from whyso.scores import Score
 
 MATRIX_CLASSES = 12
 

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any
 from rich.cells import cell_len
 from rich.text import Text
 
-from core.errors import listing
-from tui.views import style
-from tui.views.bars import bar, level
-from tui.views.layout import fit, percent, signed, spread, wrap
-from tui.views.safe import Part, line
-from tui.views.scores import score_json, score_lines
-from tui.views.text import clipped
+from whyso.errors import listing
+from whyso.tui.views import style
+from whyso.tui.views.bars import bar, level
+from whyso.tui.views.layout import fit, percent, signed, spread, wrap
+from whyso.tui.views.safe import Part, line
+from whyso.tui.views.scores import score_json, score_lines
+from whyso.tui.views.text import clipped
 
 if TYPE_CHECKING:
-    from core.text.evaluation import Trial
-    from core.text.sentiment import Evidence, Prediction
+    from whyso.text.evaluation import Trial
+    from whyso.text.sentiment import Evidence, Prediction
 
 FAINT, STRONG = 0.15, 1.0  # pulls, in log odds, from which a word is tinted, and bold
 TINTED_WORDS = 500

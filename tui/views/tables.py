@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from core.errors import plural
-from core.tables.opening import OpenTable
-from core.tables.summary import ColumnSummary, Part, summarise
-from core.tables.table import Column, Table
-from tui.views import style
-from tui.views.layout import fit, table, wrap
-from tui.views.safe import line
+from whyso.errors import plural
+from whyso.tables.opening import OpenTable
+from whyso.tables.summary import ColumnSummary, Part, summarise
+from whyso.tables.table import Column, Table
+from whyso.tui.views import style
+from whyso.tui.views.layout import fit, table, wrap
+from whyso.tui.views.safe import line
 
 SHOWN_INDICES = 60
 CELL_WIDTH = 24

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len
 from rich.text import Text
 
-from core.errors import plural
-from tui.views import style
-from tui.views.bars import bar
-from tui.views.layout import fit, spread, table, wrap
-from tui.views.safe import Part, line
+from whyso.errors import plural
+from whyso.tui.views import style
+from whyso.tui.views.bars import bar
+from whyso.tui.views.layout import fit, spread, table, wrap
+from whyso.tui.views.safe import Part, line
 
 if TYPE_CHECKING:
-    from core.text.contrasts import Contrast, Contrasts
-    from core.text.corpus import Corpus
-    from core.text.keywords import Cell, Excerpt, Usage
-    from core.text.ngrams import Counted
+    from whyso.text.contrasts import Contrast, Contrasts
+    from whyso.text.corpus import Corpus
+    from whyso.text.keywords import Cell, Excerpt, Usage
+    from whyso.text.ngrams import Counted
 
 Weighted = Sequence[tuple[str, float]]
 LONGEST_TERM = 200  # characters worth drawing of one term

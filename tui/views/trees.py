@@ -6,18 +6,18 @@ from collections.abc import Iterator
 import numpy as np
 from rich.text import Text
 
-from core.errors import plural
-from core.progress import Progress
-from core.trees.conditions import Path, describe, paths
-from core.trees.gains import gains_at
-from core.trees.ranking import ranking_of
-from core.trees.study import Study
-from core.trees.tree import State, Tree
-from tui.views import style
-from tui.views.bars import bar
-from tui.views.gains import entropy_line, gain_lines, ranking_lines, working_lines
-from tui.views.layout import percent, table, wrap
-from tui.views.safe import Part, line
+from whyso.errors import plural
+from whyso.progress import Progress
+from whyso.trees.conditions import Path, describe, paths
+from whyso.trees.gains import gains_at
+from whyso.trees.ranking import ranking_of
+from whyso.trees.study import Study
+from whyso.trees.tree import State, Tree
+from whyso.tui.views import style
+from whyso.tui.views.bars import bar
+from whyso.tui.views.gains import entropy_line, gain_lines, ranking_lines, working_lines
+from whyso.tui.views.layout import percent, table, wrap
+from whyso.tui.views.safe import Part, line
 
 LISTED_CLASSES = 12
 

@@ -7,10 +7,10 @@ from textual import events
 from textual.widget import Widget
 from textual.widgets import Input
 
-from tui.keys import key_name
-from tui.views import style
-from tui.views.layout import fit, hints, spread
-from tui.views.safe import line
+from whyso.tui.keys import key_name
+from whyso.tui.views import style
+from whyso.tui.views.layout import fit, hints, spread
+from whyso.tui.views.safe import line
 
 
 class TopBar(Widget):

@@ -11,12 +11,12 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
-from core.errors import UserError
-from core.options import as_arguments, flag
-from tui.views import style
-from tui.views.layout import fit, hints
-from tui.views.safe import Part, line, visible
-from tui.widgets.pane import Lines, Pane
+from whyso.errors import UserError
+from whyso.options import as_arguments, flag
+from whyso.tui.views import style
+from whyso.tui.views.layout import fit, hints
+from whyso.tui.views.safe import Part, line, visible
+from whyso.tui.widgets.pane import Lines, Pane
 
 T = TypeVar("T")
 READER_WIDTH = 100  # as the stylesheet has it

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from rich.text import Text
 from textual.binding import Binding
 
-from tui.views import style
-from tui.views.layout import fit
-from tui.views.safe import Part, line
-from tui.widgets.pane import Lines, Pane
+from whyso.tui.views import style
+from whyso.tui.views.layout import fit
+from whyso.tui.views.safe import Part, line
+from whyso.tui.widgets.pane import Lines, Pane
 
 
 @dataclass(frozen=True)

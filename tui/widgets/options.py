@@ -7,14 +7,14 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from core.errors import UserError, listing
-from core.options import DECLARATIONS, Options, flag
-from tui.lab import Lab
-from tui.views import style
-from tui.views.layout import fit, wrap
-from tui.views.safe import line
-from tui.widgets.dialogs import Dialog, Prompt
-from tui.widgets.pane import Pane
+from whyso.errors import UserError, listing
+from whyso.options import DECLARATIONS, Options, flag
+from whyso.tui.lab import Lab
+from whyso.tui.views import style
+from whyso.tui.views.layout import fit, wrap
+from whyso.tui.views.safe import line
+from whyso.tui.widgets.dialogs import Dialog, Prompt
+from whyso.tui.widgets.pane import Pane
 
 NAME_WIDTH = max(len(flag(name)) for name in DECLARATIONS) + 2
 DEFAULTS = Options()

@@ -13,9 +13,9 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tui.views import style
-from tui.views.layout import wrap
-from tui.views.safe import Part, harmless, line
+from whyso.tui.views import style
+from whyso.tui.views.layout import wrap
+from whyso.tui.views.safe import Part, harmless, line
 
 Row = Callable[[int, int], Text]  # (index, width)
 Lines = Callable[[int], Sequence[Text]]  # (width)

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from textual.binding import Binding
 
-from core.errors import UserError
-from core.options import Options
-from core.progress import Progress
-from core.request import Request
-from core.samples import TEST_SUFFIX, samples
-from core.workspace import SLOTS, Session, recent_files
-from tui.jobs import Jobs
-from tui.widgets.dialogs import Choice, Chooser
+from whyso.errors import UserError
+from whyso.options import Options
+from whyso.progress import Progress
+from whyso.request import Request
+from whyso.samples import TEST_SUFFIX, samples
+from whyso.tui.jobs import Jobs
+from whyso.tui.widgets.dialogs import Choice, Chooser
+from whyso.workspace import SLOTS, Session, recent_files
 
 Pick = Session | tuple[str, Request]  # a session to resume, or a lab and what to open in it
 NO_OPTIONS = Options()  # shared, since a folder may hold 50,000 files

@@ -8,15 +8,15 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Static
 
-from core.errors import UserError
-from core.store import write_atomically
-from tui.views import style
-from tui.views.safe import line
-from tui.widgets.dialogs import Dialog, Prompt
-from tui.widgets.pane import Pane
+from whyso.errors import UserError
+from whyso.store import write_atomically
+from whyso.tui.views import style
+from whyso.tui.views.safe import line
+from whyso.tui.widgets.dialogs import Dialog, Prompt
+from whyso.tui.widgets.pane import Pane
 
 if TYPE_CHECKING:
-    from tui.app import WhysoApp
+    from whyso.tui.app import WhysoApp
 
 
 class Share(Dialog[str]):

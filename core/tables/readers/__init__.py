@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from core import limits
-from core.errors import UserError
-from core.sources import Source
-from core.tables.readers import arff, delimited, excel, jsonl, parquet
-from core.tables.readers.reading import Reading
-from core.tables.sheet import Sheet, stack, with_label
+from whyso import limits
+from whyso.errors import UserError
+from whyso.sources import Source
+from whyso.tables.readers import arff, delimited, excel, jsonl, parquet
+from whyso.tables.readers.reading import Reading
+from whyso.tables.sheet import Sheet, stack, with_label
 
 # Each has `claims(start, suffix)`; whatever none claims is delimited text.
 FORMATS = (excel, parquet, arff, jsonl)

@@ -8,17 +8,17 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from core import limits
-from core.errors import UserError, plural
-from core.sources import PIECE, Source
-from core.tables.dates import iso_spelling
-from core.tables.decoding import TextStream
-from core.tables.header import Header, distinct_names
-from core.tables.quoting import is_strict, whole_lines
-from core.tables.readers.reading import Reading
-from core.tables.readers.records import Records, records_of, sheet_of
-from core.tables.sheet import Sheet
-from core.tables.table import Kind
+from whyso import limits
+from whyso.errors import UserError, plural
+from whyso.sources import PIECE, Source
+from whyso.tables.dates import iso_spelling
+from whyso.tables.decoding import TextStream
+from whyso.tables.header import Header, distinct_names
+from whyso.tables.quoting import is_strict, whole_lines
+from whyso.tables.readers.reading import Reading
+from whyso.tables.readers.records import Records, records_of, sheet_of
+from whyso.tables.sheet import Sheet
+from whyso.tables.table import Kind
 
 QUOTED = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
 CELL = re.compile(rf"\s*+({QUOTED}|[^,]*+)\s*+(?:,|$)")

@@ -7,16 +7,16 @@ from itertools import chain, islice
 
 import numpy as np
 
-from core import limits
-from core.errors import UserError, listing, plural
-from core.sources import PIECE, Source
-from core.tables.decoding import TextStream
-from core.tables.dialect import SAMPLE_CHARACTERS, SAMPLE_LINES, find_dialect
-from core.tables.header import are_phrases, find_header, head_rows
-from core.tables.quoting import strict_runs
-from core.tables.readers.reading import Reading
-from core.tables.readers.records import Records, find_records, sheet_of
-from core.tables.sheet import Sheet, without_empty_edges
+from whyso import limits
+from whyso.errors import UserError, listing, plural
+from whyso.sources import PIECE, Source
+from whyso.tables.decoding import TextStream
+from whyso.tables.dialect import SAMPLE_CHARACTERS, SAMPLE_LINES, find_dialect
+from whyso.tables.header import are_phrases, find_header, head_rows
+from whyso.tables.quoting import strict_runs
+from whyso.tables.readers.reading import Reading
+from whyso.tables.readers.records import Records, find_records, sheet_of
+from whyso.tables.sheet import Sheet, without_empty_edges
 
 
 def read(source: Source, reading: Reading) -> Sheet:

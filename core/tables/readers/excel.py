@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from core import limits
-from core.errors import UserError, find_name, listing
-from core.sources import Source
-from core.tables.header import find_header, head_rows
-from core.tables.readers.intake import FrameRows
-from core.tables.readers.reading import Reading
-from core.tables.sheet import LINE, Sheet, strip_cells, without_empty_edges
+from whyso import limits
+from whyso.errors import UserError, find_name, listing
+from whyso.sources import Source
+from whyso.tables.header import find_header, head_rows
+from whyso.tables.readers.intake import FrameRows
+from whyso.tables.readers.reading import Reading
+from whyso.tables.sheet import LINE, Sheet, strip_cells, without_empty_edges
 
 if TYPE_CHECKING:
     import fastexcel

@@ -6,10 +6,10 @@ from typing import Generic, Protocol, Self, TypeVar
 
 import polars as pl
 
-from core import limits
-from core.arrays import Ints, Mask
-from core.tables.readers.reading import Reading
-from core.tables.sheet import LINE, Block, Sheet, drawn, drop_empty_rows, strip_cells
+from whyso import limits
+from whyso.arrays import Ints, Mask
+from whyso.tables.readers.reading import Reading
+from whyso.tables.sheet import LINE, Block, Sheet, drawn, drop_empty_rows, strip_cells
 
 BYTES_PER_CELL, BYTES_PER_ROW = 10, 50  # a float64 with room to work; row indices and classes
 POOL_BYTES = 128 << 20  # a sample is drawn from at most about this much of a file

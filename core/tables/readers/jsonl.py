@@ -8,15 +8,15 @@ from typing import Any
 
 import polars as pl
 
-from core import limits
-from core.errors import UserError, listing, plural
-from core.sources import Source
-from core.tables.decoding import TextStream
-from core.tables.header import distinct_names
-from core.tables.quoting import whole_lines
-from core.tables.readers.intake import FrameRows, take_in
-from core.tables.readers.reading import Reading
-from core.tables.sheet import LINE, Sheet
+from whyso import limits
+from whyso.errors import UserError, listing, plural
+from whyso.sources import Source
+from whyso.tables.decoding import TextStream
+from whyso.tables.header import distinct_names
+from whyso.tables.quoting import whole_lines
+from whyso.tables.readers.intake import FrameRows, take_in
+from whyso.tables.readers.reading import Reading
+from whyso.tables.sheet import LINE, Sheet
 
 BLOCK_CELLS = 100_000
 # Numbers keep their spelling, as in any other file.

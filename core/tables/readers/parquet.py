@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from core import limits
-from core.errors import UserError
-from core.sources import Source
-from core.tables.header import distinct_names
-from core.tables.readers.intake import BYTES_PER_CELL, FrameRows, take_in
-from core.tables.readers.reading import Reading
-from core.tables.sheet import LINE, Sheet
+from whyso import limits
+from whyso.errors import UserError
+from whyso.sources import Source
+from whyso.tables.header import distinct_names
+from whyso.tables.readers.intake import BYTES_PER_CELL, FrameRows, take_in
+from whyso.tables.readers.reading import Reading
+from whyso.tables.sheet import LINE, Sheet
 
 MAGIC = b"PAR1"
 BLOCK_CELLS = 500_000

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from core.options import Options
-from core.progress import Progress
-from core.tables.dialect import DELIMITERS
+from whyso.options import Options
+from whyso.progress import Progress
+from whyso.tables.dialect import DELIMITERS
 
 
 @dataclass(frozen=True)

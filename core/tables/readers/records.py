@@ -10,13 +10,13 @@ from functools import cached_property, partial
 import numpy as np
 import polars as pl
 
-from core.arrays import Ints, Mask
-from core.errors import UserError, listing, plural
-from core.progress import in_parallel
-from core.tables.header import Header
-from core.tables.readers.intake import take_in
-from core.tables.readers.reading import Reading
-from core.tables.sheet import LINE, Block, Sheet, drop_empty_rows, strip_cells
+from whyso.arrays import Ints, Mask
+from whyso.errors import UserError, listing, plural
+from whyso.progress import in_parallel
+from whyso.tables.header import Header
+from whyso.tables.readers.intake import take_in
+from whyso.tables.readers.reading import Reading
+from whyso.tables.sheet import LINE, Block, Sheet, drop_empty_rows, strip_cells
 
 HELD_BYTES = 40 << 20  # any more of a file's text waits on disk
 

@@ -1,7 +1,7 @@
 """Sending a frontier's rows to its children, once each node's split is chosen."""
 
-from core.arrays import Array
-from core.trees.kernels.layout import (
+from whyso.arrays import Array
+from whyso.trees.kernels.layout import (
     APART,
     CLASS_MASK,
     CLASS_SHIFT,
@@ -14,8 +14,8 @@ from core.trees.kernels.layout import (
     Rule,
     Scratch,
 )
-from core.trees.kernels.scan import entries_at, partition, sort
-from core.trees.kernels.score import order_values
+from whyso.trees.kernels.scan import entries_at, partition, sort
+from whyso.trees.kernels.score import order_values
 
 
 def divide(

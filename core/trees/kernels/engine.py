@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import platformdirs
 
-from core.arrays import Array
-from core.progress import Progress
-from core.trees.kernels import divide, scan, score, search
+from whyso.arrays import Array
+from whyso.progress import Progress
+from whyso.trees.kernels import divide, scan, score, search
 
 # About this many cells of a table take Python as long to grow a tree on as it takes to load Numba.
 INTERPRETED_CELLS = 40_000

@@ -7,7 +7,7 @@ entries the last field is not a row but how many rows have that rank and class.
 
 from typing import NamedTuple
 
-from core.arrays import Array
+from whyso.arrays import Array
 
 CLASS_SHIFT, RANK_SHIFT = 26, 36
 ROW_MASK, CLASS_MASK = (1 << CLASS_SHIFT) - 1, (1 << (RANK_SHIFT - CLASS_SHIFT)) - 1

@@ -1,7 +1,7 @@
 """A node's rows as sorted entries, by one of two scanners: a kept order, or counts for few values."""
 
-from core.arrays import Array
-from core.trees.kernels.layout import (
+from whyso.arrays import Array
+from whyso.trees.kernels.layout import (
     CLASS_MASK,
     CLASS_SHIFT,
     RANK_SHIFT,

@@ -2,8 +2,8 @@
 
 import math
 
-from core.arrays import Array
-from core.trees.kernels.layout import (
+from whyso.arrays import Array
+from whyso.trees.kernels.layout import (
     APART,
     CLASS_MASK,
     CLASS_SHIFT,
@@ -15,7 +15,7 @@ from core.trees.kernels.layout import (
     Rule,
     Scratch,
 )
-from core.trees.kernels.scan import sort
+from whyso.trees.kernels.scan import sort
 
 Scored = tuple[float, float, int, int]
 

@@ -2,8 +2,8 @@
 
 import math
 
-from core.arrays import Array
-from core.trees.kernels.layout import (
+from whyso.arrays import Array
+from whyso.trees.kernels.layout import (
     APART,
     HIGH,
     LOW,
@@ -16,8 +16,8 @@ from core.trees.kernels.layout import (
     Scratch,
     Splits,
 )
-from core.trees.kernels.scan import entries_at
-from core.trees.kernels.score import best_cut, order_values, reranked, split_by_value, start_right
+from whyso.trees.kernels.scan import entries_at
+from whyso.trees.kernels.score import best_cut, order_values, reranked, split_by_value, start_right
 
 MOST_ORDERS = 8  # with many classes, nominal values are ordered by only so many of them
 

@@ -1,10 +1,10 @@
 import pytest
 
-from core.bias.case import Case
-from core.options import Options
-from core.request import Request
-from core.tables.opening import open_table
-from core.trees.study import Study
+from whyso.bias.case import Case
+from whyso.options import Options
+from whyso.request import Request
+from whyso.tables.opening import open_table
+from whyso.trees.study import Study
 
 
 @pytest.fixture(scope="session")

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.bias.audit import audit
-from core.bias.spread import grow_spread, random_tree
-from core.progress import Cancelled, Progress
-from core.trees.conditions import branch
-from tui.views.bias import cause_working
+from whyso.bias.audit import audit
+from whyso.bias.spread import grow_spread, random_tree
+from whyso.progress import Cancelled, Progress
+from whyso.trees.conditions import branch
+from whyso.tui.views.bias import cause_working
 
 ROW = st.tuples(
     st.sampled_from(["a", "b", "c", "?"]),

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.bias.audit import audit
-from core.bias.blinding import compare_blind
-from core.bias.proxies import chance_gain, find_proxies
-from core.progress import Progress
+from whyso.bias.audit import audit
+from whyso.bias.blinding import compare_blind
+from whyso.bias.proxies import chance_gain, find_proxies
+from whyso.progress import Progress
 
 
 @given(st.integers(2, 3000), st.integers(1, 12), st.integers(1, 5), st.integers(0, 99))

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from core.bias.audit import audit
-from core.bias.headline import headline
-from core.bias.rates import Rates
-from core.trees.predict import predict
+from whyso.bias.audit import audit
+from whyso.bias.headline import headline
+from whyso.bias.rates import Rates
+from whyso.trees.predict import predict
 
 
 def rates(pair=None, **groups):

@@ -1,9 +1,9 @@
 import pytest
 
-from core.bias.spread import grow_spread
-from core.data import make_bias
-from core.progress import Progress
-from core.samples import default_sample
+from whyso.bias.spread import grow_spread
+from whyso.data import make_bias
+from whyso.progress import Progress
+from whyso.samples import default_sample
 
 
 def test_the_files_are_what_the_script_writes():

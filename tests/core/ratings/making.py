@@ -1,6 +1,6 @@
-from core.options import Options
-from core.ratings.reading import open_ratings
-from core.request import Request
+from whyso.options import Options
+from whyso.ratings.reading import open_ratings
+from whyso.request import Request
 
 BOOKS = "Frank Herbert,Dune\nJane Austen,Emma\nIsaac Asimov,I, Robot\n"
 

@@ -5,16 +5,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.progress import Cancelled, Progress
-from core.ratings import ease
-from core.ratings.advice import advise, agreement, neighbours
-from core.ratings.evaluation import evaluate, split
-from core.ratings.matrix import Matrix
-from core.ratings.methods import METHODS
-from core.ratings.names import Names
-from core.ratings.ratings import Edit, Ratings
-from core.ratings.scale import find_scale
 from tests.core.ratings.making import cells, opened
+from whyso.progress import Cancelled, Progress
+from whyso.ratings import ease
+from whyso.ratings.advice import advise, agreement, neighbours
+from whyso.ratings.evaluation import evaluate, split
+from whyso.ratings.matrix import Matrix
+from whyso.ratings.methods import METHODS
+from whyso.ratings.names import Names
+from whyso.ratings.ratings import Edit, Ratings
+from whyso.ratings.scale import find_scale
 
 USERS, ITEMS = "abcde", "uvwxyz"
 CELL = st.tuples(st.sampled_from(USERS), st.sampled_from(ITEMS))

@@ -9,23 +9,23 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.errors import UserError
-from core.options import Options
-from core.ratings import document, export
-from core.ratings.desk import Desk
-from core.ratings.export import as_csv, empty_grid
-from core.ratings.ratings import Edit, Ratings
-from core.ratings.saving import save, why_not_saveable
 from tests.core.ratings.making import BOOKS, cells, opened
 from tests.core.ratings.test_reading import EXPECTED, FORMS, GRID, LISTED, LONG
+from whyso.errors import UserError
+from whyso.options import Options
+from whyso.ratings import document, export
+from whyso.ratings.desk import Desk
+from whyso.ratings.export import as_csv, empty_grid
+from whyso.ratings.ratings import Edit, Ratings
+from whyso.ratings.saving import save, why_not_saveable
 
 PRELUDE = """
 import os, signal, sys
-from core.options import Options
-from core.ratings import document, export
-from core.ratings.desk import Desk
-from core.ratings.ratings import Edit
-from core.ratings.saving import save
+from whyso.options import Options
+from whyso.ratings import document, export
+from whyso.ratings.desk import Desk
+from whyso.ratings.ratings import Edit
+from whyso.ratings.saving import save
 from tests.core.ratings.making import opened
 desk = Desk(opened(sys.argv[1]), Options())
 def die(): os.kill(os.getpid(), signal.SIGKILL)
@@ -197,7 +197,7 @@ def test_a_full_disk_leaves_the_file_and_keeps_the_edits(write, tmp_path, monkey
 def test_an_edit_that_cannot_be_recorded_stands_and_is_recorded_later(write, monkeypatch):
     desk = desk_of(path := write(LONG))
     with monkeypatch.context() as patch:
-        patch.setattr("core.ratings.journal._privately", full)
+        patch.setattr("whyso.ratings.journal._privately", full)
         desk.rate(0, 0, 1)
     assert "No space" in desk.warning
     desk.rate(0, 1, 1)

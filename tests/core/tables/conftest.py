@@ -1,8 +1,8 @@
 import pytest
 
-from core.options import Options
-from core.request import Request
-from core.tables.opening import open_table
+from whyso.options import Options
+from whyso.request import Request
+from whyso.tables.opening import open_table
 
 
 @pytest.fixture
@@ -26,8 +26,8 @@ def rows():
 @pytest.fixture
 def small_pieces(monkeypatch):
     """A small file is cut up as a large one is, and waits on disk."""
-    monkeypatch.setattr("core.tables.decoding.PIECE", 256)
-    monkeypatch.setattr("core.tables.quoting.LEAST_RUN", 64)
-    monkeypatch.setattr("core.tables.quoting.BYTES_PER_COLUMN", 0)
-    monkeypatch.setattr("core.tables.readers.delimited.SAMPLE_CHARACTERS", 400)
-    monkeypatch.setattr("core.tables.readers.records.HELD_BYTES", 500)
+    monkeypatch.setattr("whyso.tables.decoding.PIECE", 256)
+    monkeypatch.setattr("whyso.tables.quoting.LEAST_RUN", 64)
+    monkeypatch.setattr("whyso.tables.quoting.BYTES_PER_COLUMN", 0)
+    monkeypatch.setattr("whyso.tables.readers.delimited.SAMPLE_CHARACTERS", 400)
+    monkeypatch.setattr("whyso.tables.readers.records.HELD_BYTES", 500)

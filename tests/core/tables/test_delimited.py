@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from core.errors import UserError
+from whyso.errors import UserError
 
 CLEAN = "size,café,ripe\n1.5,NA,yes\n2.25,Nîmes,no\n3.5,NA,yes\n4.75,Nîmes,no\n"
 CELLS = [row.split(",") for row in CLEAN.splitlines()]

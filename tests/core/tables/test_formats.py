@@ -12,8 +12,8 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.errors import UserError
-from core.tables.writing import as_text, csv_text
+from whyso.errors import UserError
+from whyso.tables.writing import as_text, csv_text
 
 NAMES = ["amount", "word", "day", "y"]
 

@@ -1,7 +1,7 @@
 import pytest
 
-from core.errors import UserError
-from core.tables.conditions import threshold_of
+from whyso.errors import UserError
+from whyso.tables.conditions import threshold_of
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from core import limits
-from core.errors import UserError
+from whyso import limits
+from whyso.errors import UserError
 
 FRAME = pl.DataFrame({"x": np.arange(20_000) + 0.5, "y": ["p", "q"] * 10_000})
 
@@ -25,7 +25,7 @@ def content(name):
 @pytest.mark.parametrize("name", ["t.csv", "t.csv.gz", "t.parquet", "t.jsonl"])
 def test_a_file_past_the_limit_is_refused_and_can_be_sampled(name, read, rows, monkeypatch):
     monkeypatch.setattr(limits, "MOST_BYTES", 150_000)
-    monkeypatch.setattr("core.tables.readers.intake.POOL_BYTES", 40_000)
+    monkeypatch.setattr("whyso.tables.readers.intake.POOL_BYTES", 40_000)
     with pytest.raises(UserError, match="--sample") as refusal:
         read(content(name), name)
     assert "sample" in refusal.value.cure

@@ -1,11 +1,11 @@
 import pytest
 
-from core.errors import UserError
-from core.options import Options
-from core.request import Request
-from core.sources import find_sources
-from core.tables.opening import open_table
-from core.tables.schema import Schema, read_like, require_columns
+from whyso.errors import UserError
+from whyso.options import Options
+from whyso.request import Request
+from whyso.sources import find_sources
+from whyso.tables.opening import open_table
+from whyso.tables.schema import Schema, read_like, require_columns
 
 TRAINING = "sky;size;day;ok\nsun;1,5;13/04/2026;yes\nrain;2,5;14/04/2026;no\nsun;-1;15/04/2026;yes\n"
 

@@ -1,8 +1,8 @@
 import pytest
 
-from core.options import Options
-from core.request import Request
-from core.text.reading import open_corpus
+from whyso.options import Options
+from whyso.request import Request
+from whyso.text.reading import open_corpus
 
 
 @pytest.fixture

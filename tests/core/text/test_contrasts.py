@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from core.errors import UserError
-from core.text.contrasts import find_contrasts
+from whyso.errors import UserError
+from whyso.text.contrasts import find_contrasts
 
 
 def reviews(seed, extra=lambda rating, group, chance: "", groups="MW", size=1500):

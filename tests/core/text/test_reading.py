@@ -4,13 +4,13 @@ import io
 import polars as pl
 import pytest
 
-from core import limits
-from core.errors import UserError
-from core.options import Options
-from core.request import Request
-from core.tables import decoding
-from core.tables.readers import intake
-from core.text.reading import open_corpus
+from whyso import limits
+from whyso.errors import UserError
+from whyso.options import Options
+from whyso.request import Request
+from whyso.tables import decoding
+from whyso.tables.readers import intake
+from whyso.text.reading import open_corpus
 
 ROWS = [
     ("5", "W", "Clear, kind and très drôle"),

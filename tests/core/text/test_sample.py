@@ -1,4 +1,4 @@
-from data.make_text import FOLDER, course_reviews, sentences
+from whyso.data.make_text import FOLDER, course_reviews, sentences
 
 
 def test_the_committed_sample_is_what_the_script_writes():

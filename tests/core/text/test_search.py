@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.errors import UserError
-from core.text.completion import completions
-from core.text.corpus import Corpus
-from core.text.keywords import excerpt, find_phrase
-from core.text.ngrams import count_ngrams, grams_up_to
-from core.text.terms import TermList
+from whyso.errors import UserError
+from whyso.text.completion import completions
+from whyso.text.corpus import Corpus
+from whyso.text.keywords import excerpt, find_phrase
+from whyso.text.ngrams import count_ngrams, grams_up_to
+from whyso.text.terms import TermList
 
 words = st.sampled_from(["a", "ab", "b", "ba", "a-b", "é"])
 documents = st.lists(st.lists(words, max_size=14), min_size=1, max_size=6)

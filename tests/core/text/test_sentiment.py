@@ -10,15 +10,15 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import Ridge
 from sklearn.naive_bayes import MultinomialNB
 
-from core.errors import UserError
-from core.progress import Cancelled, Progress
-from core.text import additive, sentiment
-from core.text.calibration import Blend, fit_blend, softmax
-from core.text.evaluation import cross_validate, score_holdout, score_test
-from core.text.features import Terms
-from core.text.methods import METHODS, Method
-from core.text.sentiment import explain, train
-from core.text.words import split_words
+from whyso.errors import UserError
+from whyso.progress import Cancelled, Progress
+from whyso.text import additive, sentiment
+from whyso.text.calibration import Blend, fit_blend, softmax
+from whyso.text.evaluation import cross_validate, score_holdout, score_test
+from whyso.text.features import Terms
+from whyso.text.methods import METHODS, Method
+from whyso.text.sentiment import explain, train
+from whyso.text.words import split_words
 
 AUTO, LAPLACE, PLUS_ONE, NONE = METHODS
 SMALL = "rating,text\n1,bad bad class\n1,dull\n5,good class\n"

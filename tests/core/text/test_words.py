@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.text import encoding
-from core.text.encoding import BREAK, encode
-from core.text.words import join_words, spans_of, words_of
+from whyso.text import encoding
+from whyso.text.encoding import BREAK, encode
+from whyso.text.words import join_words, spans_of, words_of
 
 texts = st.text("aB é\u0301'’-.,3\n\t好ก\u0e31ש😀\ufe0f\u00a0", max_size=30)
 

@@ -6,13 +6,13 @@ from random import Random
 
 from hypothesis import strategies as st
 
-from core.options import Options
-from core.request import Request
-from core.sources import Source
-from core.tables.build import read_table
-from core.tables.examples import examples_of
-from core.tables.opening import OpenTable
-from core.trees.study import Study
+from whyso.options import Options
+from whyso.request import Request
+from whyso.sources import Source
+from whyso.tables.build import read_table
+from whyso.tables.examples import examples_of
+from whyso.tables.opening import OpenTable
+from whyso.trees.study import Study
 
 WORDS = ["red", "O'Neil", 'say "hi"', "a\\b", "x'); --", "émile", "[/]", "two words"]
 

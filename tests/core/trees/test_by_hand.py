@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.errors import UserError
-from core.progress import Progress
-from core.trees import history as edits
-from core.trees.growth import Choice
-from core.trees.history import History, Version
-from core.trees.tree import State
-from core.trees.what_if import what_if
 from tests.core.trees.making import nested, random_rows, study_of, tables
+from whyso.errors import UserError
+from whyso.progress import Progress
+from whyso.trees import history as edits
+from whyso.trees.growth import Choice
+from whyso.trees.history import History, Version
+from whyso.trees.tree import State
+from whyso.trees.what_if import what_if
 
 
 @given(tables(most=30), st.sampled_from(["id3", "random"]))

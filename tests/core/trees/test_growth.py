@@ -6,15 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.progress import Cancelled, Progress
-from core.trees.gains import gain_table, gains_at
-from core.trees.growth import full_tree
-from core.trees.kernels import engine
-from core.trees.predict import descend, predict, rows_at
-from core.trees.ranking import ranking_of
-from core.trees.recipe import Recipe
 from tests.core.trees import reference
 from tests.core.trees.making import nested, random_rows, study_of, tables
+from whyso.progress import Cancelled, Progress
+from whyso.trees.gains import gain_table, gains_at
+from whyso.trees.growth import full_tree
+from whyso.trees.kernels import engine
+from whyso.trees.predict import descend, predict, rows_at
+from whyso.trees.ranking import ranking_of
+from whyso.trees.recipe import Recipe
 
 CRITERIA = st.sampled_from(["gain", "ratio", "gini"])
 

@@ -6,17 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.errors import UserError
-from core.options import Options
-from core.progress import Progress
-from core.sources import Source, find_sources
-from core.trees.batch import predict_files
-from core.trees.export import exported
-from core.trees.model import Model, parse_model
-from core.trees.predict import predict
 from tests.core.trees.making import as_csv, random_rows, study_of, tables
+from whyso.errors import UserError
+from whyso.options import Options
+from whyso.progress import Progress
+from whyso.sources import Source, find_sources
+from whyso.trees.batch import predict_files
+from whyso.trees.export import exported
+from whyso.trees.model import Model, parse_model
+from whyso.trees.predict import predict
 
-FIRST_FORMAT = Path(__file__).with_name("model-format-1.json")
+FIRST_FORMAT = Path(__file__).parents[2] / "released/weather-model.json"
 
 
 def predictions(model, rows):

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.progress import Progress
-from core.trees import pruning
-from core.trees.growth import full_tree
-from core.trees.kernels.engine import INTERPRETED
-from core.trees.recipe import Recipe
-from core.trees.tree import State
 from tests.core.trees.making import nested, random_rows, study_of, tables
+from whyso.progress import Progress
+from whyso.trees import pruning
+from whyso.trees.growth import full_tree
+from whyso.trees.kernels.engine import INTERPRETED
+from whyso.trees.recipe import Recipe
+from whyso.trees.tree import State
 
 
 def least_cost(tree, node, price):

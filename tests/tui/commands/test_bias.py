@@ -11,7 +11,7 @@ PLAIN = "g,x,y\n" + "a,u,yes\na,v,no\nb,u,no\nb,v,no\n" * 30
 
 def test_a_small_table_is_audited_over_200_trees_without_numba():
     script = (
-        "import sys; from tui.commands.main import run;"
+        "import sys; from whyso.tui.commands.main import run;"
         "run(['bias', 'hiring-unequal']); print('numba' in sys.modules)"
     )
     text = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout

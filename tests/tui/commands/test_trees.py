@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from core.samples import samples
-from data import make_tables
+from whyso.data import make_tables
+from whyso.samples import samples
 
 
 def test_the_textbook_gains(whyso):
@@ -127,7 +127,7 @@ def test_saving_never_replaces_the_data(whyso, write):
     "name", [name for name, sample in samples().items() if name.endswith(("noisy", "numeric"))]
 )
 def test_small_samples_never_load_the_compiler(name):
-    script = f"import sys, tui.commands.main as m; m.run(['tree', '{name}', '--cv', '10'])"
+    script = f"import sys, whyso.tui.commands.main as m; m.run(['tree', '{name}', '--cv', '10'])"
     script += "; assert 'numba' not in sys.modules"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
 

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from core.bias.audit import Audit, audit
-from core.bias.case import TREES, Case
-from core.bias.proxies import Proxies, find_proxies
-from core.bias.spread import Spread, gain_study, grow_spread
-from core.errors import UserError
-from core.progress import Progress
-from core.trees.history import History
-from core.trees.study import Study
-from core.trees.tree import Tree
-from tui.lab import Lab
+from whyso.bias.audit import Audit, audit
+from whyso.bias.case import TREES, Case
+from whyso.bias.proxies import Proxies, find_proxies
+from whyso.bias.spread import Spread, gain_study, grow_spread
+from whyso.errors import UserError
+from whyso.progress import Progress
+from whyso.trees.history import History
+from whyso.trees.study import Study
+from whyso.trees.tree import Tree
+from whyso.tui.lab import Lab
 
 QUESTION = ("protected", "favourable", "compare")
 

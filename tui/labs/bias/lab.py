@@ -8,23 +8,23 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 
-from core.bias.audit import Audit
-from core.bias.case import HOLDOUT, TREES, Case
-from core.bias.spread import gain_study, random_tree
-from core.errors import UserError
-from core.progress import Progress
-from core.tables.opening import OpenTable
-from core.trees.tree import Tree
-from tui.growing import Growing
-from tui.growing_lab import GrowingLab
-from tui.lab import stylesheet
-from tui.labs.bias import question, reading
-from tui.labs.bias.auditing import Auditing
-from tui.labs.bias.panes import CausesPane, ProxiesPane, RatesPane, ResultPane, SpreadPane
-from tui.table_lab import TARGET_KEY
-from tui.views import style
-from tui.views.trees import recipe_name
-from tui.widgets.pane import Pane
+from whyso.bias.audit import Audit
+from whyso.bias.case import HOLDOUT, TREES, Case
+from whyso.bias.spread import gain_study, random_tree
+from whyso.errors import UserError
+from whyso.progress import Progress
+from whyso.tables.opening import OpenTable
+from whyso.trees.tree import Tree
+from whyso.tui.growing import Growing
+from whyso.tui.growing_lab import GrowingLab
+from whyso.tui.lab import stylesheet
+from whyso.tui.labs.bias import question, reading
+from whyso.tui.labs.bias.auditing import Auditing
+from whyso.tui.labs.bias.panes import CausesPane, ProxiesPane, RatesPane, ResultPane, SpreadPane
+from whyso.tui.table_lab import TARGET_KEY
+from whyso.tui.views import style
+from whyso.tui.views.trees import recipe_name
+from whyso.tui.widgets.pane import Pane
 
 TALL = 32
 

@@ -5,14 +5,14 @@ from collections.abc import Collection, Sequence
 from rich.text import Text
 from textual.binding import Binding
 
-from core.bias.audit import Audit
-from core.bias.case import Case
-from core.bias.proxies import Proxies
-from core.bias.rates import Rates
-from core.bias.spread import Spread
-from core.errors import plural
-from tui.views import style
-from tui.views.bias import (
+from whyso.bias.audit import Audit
+from whyso.bias.case import Case
+from whyso.bias.proxies import Proxies
+from whyso.bias.rates import Rates
+from whyso.bias.spread import Spread
+from whyso.errors import plural
+from whyso.tui.views import style
+from whyso.tui.views.bias import (
     brief_rates,
     cause_row,
     cause_working,
@@ -22,10 +22,10 @@ from tui.views.bias import (
     points,
     proxy_row,
 )
-from tui.views.bias_spread import histogram, lean
-from tui.views.layout import fit, hints, percent, wrap
-from tui.views.safe import line
-from tui.widgets.pane import Pane
+from whyso.tui.views.bias_spread import histogram, lean
+from whyso.tui.views.layout import fit, hints, percent, wrap
+from whyso.tui.views.safe import line
+from whyso.tui.widgets.pane import Pane
 
 ROOMY = 12  # from this height, a pane has room for its working
 

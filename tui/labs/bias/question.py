@@ -4,15 +4,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from core.bias.case import Case
-from core.errors import plural
-from core.tables.kinds import FEW_NUMBERS
-from core.tables.opening import OpenTable
-from core.tables.table import Column, Table
-from tui.widgets.dialogs import Choice, Chooser
+from whyso.bias.case import Case
+from whyso.errors import plural
+from whyso.tables.kinds import FEW_NUMBERS
+from whyso.tables.opening import OpenTable
+from whyso.tables.table import Column, Table
+from whyso.tui.widgets.dialogs import Choice, Chooser
 
 if TYPE_CHECKING:
-    from tui.labs.bias.lab import BiasLab
+    from whyso.tui.labs.bias.lab import BiasLab
 
 GLANCE_ROWS = 20_000
 

@@ -4,20 +4,20 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from core.bias.blinding import compare_blind
-from core.bias.findings import Findings, complete
-from core.bias.spread import gain_study
-from core.progress import Progress
-from tui.views import bias_report as report
-from tui.views.bias import cause_explained
-from tui.views.bias_document import Section, as_lines, as_markdown
-from tui.views.trees import recipe_name
-from tui.widgets.dialogs import READER_WIDTH, Reader
-from tui.widgets.pane import Lines
-from tui.widgets.share import save_as
+from whyso.bias.blinding import compare_blind
+from whyso.bias.findings import Findings, complete
+from whyso.bias.spread import gain_study
+from whyso.progress import Progress
+from whyso.tui.views import bias_report as report
+from whyso.tui.views.bias import cause_explained
+from whyso.tui.views.bias_document import Section, as_lines, as_markdown
+from whyso.tui.views.trees import recipe_name
+from whyso.tui.widgets.dialogs import READER_WIDTH, Reader
+from whyso.tui.widgets.pane import Lines
+from whyso.tui.widgets.share import save_as
 
 if TYPE_CHECKING:
-    from tui.labs.bias.lab import BiasLab
+    from whyso.tui.labs.bias.lab import BiasLab
 
 REWRAPPED_LINES = 100  # a longer reading is laid out once, in the worker
 

@@ -1,9 +1,9 @@
 """The Data lab's keys, as changes to the options: whatever they do, a command line can do too."""
 
-from core.options import Options
-from core.tables.kinds import UNSETTLED
-from core.tables.table import Column
-from tui.widgets.dialogs import Choice
+from whyso.options import Options
+from whyso.tables.kinds import UNSETTLED
+from whyso.tables.table import Column
+from whyso.tui.widgets.dialogs import Choice
 
 
 def without(names: tuple[str, ...], column: Column) -> tuple[str, ...]:

@@ -6,19 +6,19 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 
-from core.options import Options
-from core.progress import Progress
-from core.tables.kinds import UNSETTLED
-from core.tables.opening import OpenTable
-from core.tables.summary import Spread, spread_of, summarise
-from core.tables.table import Column
-from tui.lab import stylesheet
-from tui.labs.data import edits, views
-from tui.table_lab import TARGET_KEY, TableLab
-from tui.views import style
-from tui.widgets.dialogs import Choice, Chooser, Reader
-from tui.widgets.grid import Grid
-from tui.widgets.pane import Pane
+from whyso.options import Options
+from whyso.progress import Progress
+from whyso.tables.kinds import UNSETTLED
+from whyso.tables.opening import OpenTable
+from whyso.tables.summary import Spread, spread_of, summarise
+from whyso.tables.table import Column
+from whyso.tui.lab import stylesheet
+from whyso.tui.labs.data import edits, views
+from whyso.tui.table_lab import TARGET_KEY, TableLab
+from whyso.tui.views import style
+from whyso.tui.widgets.dialogs import Choice, Chooser, Reader
+from whyso.tui.widgets.grid import Grid
+from whyso.tui.widgets.pane import Pane
 
 
 class DataLab(TableLab):

@@ -5,16 +5,16 @@ from functools import cache
 
 from rich.text import Text
 
-from core.errors import plural
-from core.tables.opening import OpenTable
-from core.tables.summary import ColumnSummary, Spread
-from core.tables.table import Column, Table
-from tui.views import layout, style
-from tui.views.bars import bar
-from tui.views.layout import fit, wrap
-from tui.views.safe import line
-from tui.views.tables import CELL_WIDTH, cell, values
-from tui.widgets.grid import Cells
+from whyso.errors import plural
+from whyso.tables.opening import OpenTable
+from whyso.tables.summary import ColumnSummary, Spread
+from whyso.tables.table import Column, Table
+from whyso.tui.views import layout, style
+from whyso.tui.views.bars import bar
+from whyso.tui.views.layout import fit, wrap
+from whyso.tui.views.safe import line
+from whyso.tui.views.tables import CELL_WIDTH, cell, values
+from whyso.tui.widgets.grid import Cells
 
 KIND_WIDTH, COUNT_WIDTH = 7, 8
 MEASURED_ROWS, RECORD_COLUMNS = 60, 500

@@ -7,24 +7,24 @@ from typing import TypeVar
 
 from textual.binding import Binding
 
-from core.errors import UserError, plural
-from core.options import Options
-from core.progress import Progress
-from core.ratings.desk import Desk, cell_of
-from core.ratings.export import as_csv, empty_grid
-from core.ratings.ratings import Edit
-from core.ratings.reading import RatingsFile, open_ratings
-from core.ratings.saving import save, why_not_saveable
-from core.request import Request
-from core.store import is_writable, write_shared
-from core.workspace import Workspace
-from tui.lab import Lab
-from tui.labs.ratings.finder import Finder
-from tui.labs.ratings.grid import RatingsGrid
-from tui.views.layout import wrap
-from tui.views.ratings import number, size, sparsity
-from tui.widgets.dialogs import Choice, Chooser, Prompt, Reader
-from tui.widgets.share import ask_path
+from whyso.errors import UserError, plural
+from whyso.options import Options
+from whyso.progress import Progress
+from whyso.ratings.desk import Desk, cell_of
+from whyso.ratings.export import as_csv, empty_grid
+from whyso.ratings.ratings import Edit
+from whyso.ratings.reading import RatingsFile, open_ratings
+from whyso.ratings.saving import save, why_not_saveable
+from whyso.request import Request
+from whyso.store import is_writable, write_shared
+from whyso.tui.lab import Lab
+from whyso.tui.labs.ratings.finder import Finder
+from whyso.tui.labs.ratings.grid import RatingsGrid
+from whyso.tui.views.layout import wrap
+from whyso.tui.views.ratings import number, size, sparsity
+from whyso.tui.widgets.dialogs import Choice, Chooser, Prompt, Reader
+from whyso.tui.widgets.share import ask_path
+from whyso.workspace import Workspace
 
 T = TypeVar("T")
 NEW_SCALES = {

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from core.arrays import Ints
-from core.errors import plural
-from core.ratings.ratings import Ratings
-from tui.widgets.dialogs import Choice, Chooser
+from whyso.arrays import Ints
+from whyso.errors import plural
+from whyso.ratings.ratings import Ratings
+from whyso.tui.widgets.dialogs import Choice, Chooser
 
 Place = tuple[int | None, int | None]  # a user or an item
 

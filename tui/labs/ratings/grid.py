@@ -8,15 +8,15 @@ from rich.text import Text
 from textual.binding import Binding
 from textual.message import Message
 
-from core.errors import UserError
-from core.ratings.desk import Desk
-from core.ratings.ratings import Ratings
-from core.ratings.scale import MEANINGS, Scale
-from tui.views import style
-from tui.views.layout import fit
-from tui.views.ratings import number, rating, sparsity, tint
-from tui.views.safe import Part, line
-from tui.widgets.grid import Cells, Grid
+from whyso.errors import UserError
+from whyso.ratings.desk import Desk
+from whyso.ratings.ratings import Ratings
+from whyso.ratings.scale import MEANINGS, Scale
+from whyso.tui.views import style
+from whyso.tui.views.layout import fit
+from whyso.tui.views.ratings import number, rating, sparsity, tint
+from whyso.tui.views.safe import Part, line
+from whyso.tui.widgets.grid import Cells, Grid
 
 UNSAVED = "*"
 

@@ -9,25 +9,25 @@ from textual.binding import Binding
 from textual.containers import Container, Horizontal
 from textual.timer import Timer
 
-from core.progress import Progress
-from core.ratings.advice import Advice, Neighbours, advise, neighbours
-from core.ratings.desk import Desk, cell_of
-from core.ratings.ease import Ease, fit
-from core.ratings.evaluation import Evaluation, evaluate, split
-from core.ratings.matrix import Matrix
-from core.ratings.methods import METHODS
-from core.ratings.ratings import Edit, Ratings
-from core.ratings.reading import open_test
-from core.request import Request
-from core.workspace import Workspace
-from tui.lab import stylesheet
-from tui.labs.ratings.editing import EditingLab
-from tui.labs.ratings.panes import AdvicePane, ComparisonGrid, NeighboursPane, Remarked
-from tui.labs.ratings.working import Explainer, Working, command_for, of_item, of_neighbour
-from tui.views import style
-from tui.views.ratings import evaluation_lines, size
-from tui.widgets.dialogs import Choice, Chooser, Reader
-from tui.widgets.pane import Pane
+from whyso.progress import Progress
+from whyso.ratings.advice import Advice, Neighbours, advise, neighbours
+from whyso.ratings.desk import Desk, cell_of
+from whyso.ratings.ease import Ease, fit
+from whyso.ratings.evaluation import Evaluation, evaluate, split
+from whyso.ratings.matrix import Matrix
+from whyso.ratings.methods import METHODS
+from whyso.ratings.ratings import Edit, Ratings
+from whyso.ratings.reading import open_test
+from whyso.request import Request
+from whyso.tui.lab import stylesheet
+from whyso.tui.labs.ratings.editing import EditingLab
+from whyso.tui.labs.ratings.panes import AdvicePane, ComparisonGrid, NeighboursPane, Remarked
+from whyso.tui.labs.ratings.working import Explainer, Working, command_for, of_item, of_neighbour
+from whyso.tui.views import style
+from whyso.tui.views.ratings import evaluation_lines, size
+from whyso.tui.widgets.dialogs import Choice, Chooser, Reader
+from whyso.tui.widgets.pane import Pane
+from whyso.workspace import Workspace
 
 COUNTS = (5, 10, 20, 50, 0)
 HOLDOUT = 0.2

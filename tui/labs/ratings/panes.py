@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from rich.text import Text
 from textual.binding import Binding
 
-from core.errors import plural
-from core.ratings.advice import Advice, Neighbours
-from tui.views import style
-from tui.views.ratings import (
+from whyso.errors import plural
+from whyso.ratings.advice import Advice, Neighbours
+from whyso.tui.views import style
+from whyso.tui.views.ratings import (
     advice_row,
     comparison_cell,
     longest_title,
@@ -19,9 +19,9 @@ from tui.views.ratings import (
     remark,
     score,
 )
-from tui.views.safe import Part, line
-from tui.widgets.grid import Cells, Grid
-from tui.widgets.pane import Pane
+from whyso.tui.views.safe import Part, line
+from whyso.tui.widgets.grid import Cells, Grid
+from whyso.tui.widgets.pane import Pane
 
 REMARKS = 20  # further down a long list, reasons wait to be opened
 WHY = Binding("enter", "select", "why", tooltip="Open the reasons")

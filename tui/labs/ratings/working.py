@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from core.progress import Progress
-from core.ratings.advice import Advice, Neighbours, agreement
-from core.ratings.ratings import Ratings
-from core.request import Request
-from core.tables.numbers import show_number
-from tui.views.ratings_working import agreement_lines, reason_lines
-from tui.widgets.pane import Lines
+from whyso.progress import Progress
+from whyso.ratings.advice import Advice, Neighbours, agreement
+from whyso.ratings.ratings import Ratings
+from whyso.request import Request
+from whyso.tables.numbers import show_number
+from whyso.tui.views.ratings_working import agreement_lines, reason_lines
+from whyso.tui.widgets.pane import Lines
 
 
 @dataclass(frozen=True)

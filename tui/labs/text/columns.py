@@ -1,10 +1,10 @@
 """Choosing which columns hold the text, the rating and the group."""
 
-from core.errors import UserError
-from core.request import Request
-from core.text.corpus import Corpus
-from tui.lab import Lab
-from tui.widgets.dialogs import Choice, Chooser
+from whyso.errors import UserError
+from whyso.request import Request
+from whyso.text.corpus import Corpus
+from whyso.tui.lab import Lab
+from whyso.tui.widgets.dialogs import Choice, Chooser
 
 ROLES = {"target": "rating", "group": "group", "text_column": "text"}  # by option
 

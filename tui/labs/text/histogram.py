@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from rich.text import Text
 from textual.binding import Binding
 
-from core.text.corpus import Corpus
-from core.text.keywords import Excerpt, Usage, find_phrase
-from core.text.words import words_of
-from tui.views import style
-from tui.views.layout import hints
-from tui.views.safe import line
-from tui.views.text import LINE_REACH, Histogram, clipped, match_row, tag, usage_summary
-from tui.widgets.pane import Pane
+from whyso.text.corpus import Corpus
+from whyso.text.keywords import Excerpt, Usage, find_phrase
+from whyso.text.words import words_of
+from whyso.tui.views import style
+from whyso.tui.views.layout import hints
+from whyso.tui.views.safe import line
+from whyso.tui.views.text import LINE_REACH, Histogram, clipped, match_row, tag, usage_summary
+from whyso.tui.widgets.pane import Pane
 
 EXAMPLES = 8
 

@@ -8,30 +8,30 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input
 
-from core.errors import plural
-from core.progress import Progress
-from core.request import Request
-from core.text.corpus import Corpus
-from core.text.keywords import Usage
-from core.text.methods import METHODS, Method
-from core.text.reading import open_corpus
-from core.workspace import Workspace
-from tui.lab import Lab, stylesheet
-from tui.labs.text.columns import choose_columns
-from tui.labs.text.histogram import HistogramPane, look_up
-from tui.labs.text.matches import Matches
-from tui.labs.text.phrases import PhrasesPane
-from tui.labs.text.predicting import Predictor
-from tui.labs.text.scratchpad import Scratchpad, WhyPane
-from tui.labs.text.search import LISTED, Search
-from tui.views.layout import wrap
-from tui.views.sentiment import trial_lines
-from tui.views.text import cell_name
-from tui.widgets.dialogs import Choice, Chooser, Reader
-from tui.widgets.pane import Pane
+from whyso.errors import plural
+from whyso.progress import Progress
+from whyso.request import Request
+from whyso.text.corpus import Corpus
+from whyso.text.keywords import Usage
+from whyso.text.methods import METHODS, Method
+from whyso.text.reading import open_corpus
+from whyso.tui.lab import Lab, stylesheet
+from whyso.tui.labs.text.columns import choose_columns
+from whyso.tui.labs.text.histogram import HistogramPane, look_up
+from whyso.tui.labs.text.matches import Matches
+from whyso.tui.labs.text.phrases import PhrasesPane
+from whyso.tui.labs.text.predicting import Predictor
+from whyso.tui.labs.text.scratchpad import Scratchpad, WhyPane
+from whyso.tui.labs.text.search import LISTED, Search
+from whyso.tui.views.layout import wrap
+from whyso.tui.views.sentiment import trial_lines
+from whyso.tui.views.text import cell_name
+from whyso.tui.widgets.dialogs import Choice, Chooser, Reader
+from whyso.tui.widgets.pane import Pane
+from whyso.workspace import Workspace
 
 if TYPE_CHECKING:
-    from core.text.evaluation import Trial
+    from whyso.text.evaluation import Trial
 
 FRESH = {"version": 1, "search": "", "scratchpad": "", "length": 2, "contrasts": False}
 

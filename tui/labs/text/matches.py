@@ -6,14 +6,14 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from core.arrays import Ints
-from core.errors import plural
-from core.text.keywords import Usage
-from tui.views import style
-from tui.views.safe import line
-from tui.views.text import LINE_REACH, clipped, match_lines, match_row, tag
-from tui.widgets.dialogs import Dialog
-from tui.widgets.pane import Pane
+from whyso.arrays import Ints
+from whyso.errors import plural
+from whyso.text.keywords import Usage
+from whyso.tui.views import style
+from whyso.tui.views.safe import line
+from whyso.tui.views.text import LINE_REACH, clipped, match_lines, match_row, tag
+from whyso.tui.widgets.dialogs import Dialog
+from whyso.tui.widgets.pane import Pane
 
 
 class Matches(Dialog[None]):

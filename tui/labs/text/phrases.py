@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from textual.binding import Binding
 
-from core.errors import plural
-from core.request import Request
-from core.text import LONGEST
-from core.text.contrasts import FALSE_DISCOVERIES, Contrasts, find_contrasts
-from core.text.corpus import Corpus
-from core.text.ngrams import Counted, count_ngrams
-from tui.lab import Lab
-from tui.views.layout import hints
-from tui.views.text import contrast_row, contrast_summary, unique_strip, weighted_row
-from tui.widgets.pane import Pane
+from whyso.errors import plural
+from whyso.request import Request
+from whyso.text import LONGEST
+from whyso.text.contrasts import FALSE_DISCOVERIES, Contrasts, find_contrasts
+from whyso.text.corpus import Corpus
+from whyso.text.ngrams import Counted, count_ngrams
+from whyso.tui.lab import Lab
+from whyso.tui.views.layout import hints
+from whyso.tui.views.text import contrast_row, contrast_summary, unique_strip, weighted_row
+from whyso.tui.widgets.pane import Pane
 
 LISTED = 200
 FIRST_LENGTHS = 5  # longer n-grams cost the most, and are counted when someone goes to them

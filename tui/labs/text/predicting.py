@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from core.progress import Progress
-from core.text.corpus import Corpus
-from core.text.methods import Method
-from tui.lab import Lab
-from tui.labs.text.scratchpad import Scratchpad, WhyPane
-from tui.views.layout import hints, percent
-from tui.views.safe import line
+from whyso.progress import Progress
+from whyso.text.corpus import Corpus
+from whyso.text.methods import Method
+from whyso.tui.lab import Lab
+from whyso.tui.labs.text.scratchpad import Scratchpad, WhyPane
+from whyso.tui.views.layout import hints, percent
+from whyso.tui.views.safe import line
 
 if TYPE_CHECKING:  # SciPy loads with the first model, after search already works
-    from core.text.evaluation import Trial
-    from core.text.sentiment import Prediction, Trained
+    from whyso.text.evaluation import Trial
+    from whyso.text.sentiment import Prediction, Trained
 
 UNRATED = "These texts have no ratings or labels to learn from."
 
@@ -50,7 +50,7 @@ class Predictor:
 
     def predict(self) -> None:
         if trained := self._models.get(self.method):
-            from core.text.sentiment import explain
+            from whyso.text.sentiment import explain
 
             text = self._scratchpad.field.value
             self._lab.run("predict", lambda _: explain(trained, text), self._predicted, pane=self._why)
@@ -60,7 +60,7 @@ class Predictor:
         corpus, test, method, trained = self._corpus, self._test, self.method, self._models.get(self.method)
 
         def work(progress: Progress) -> "Trial":
-            from core.text.evaluation import score_holdout, score_test
+            from whyso.text.evaluation import score_holdout, score_test
 
             assert corpus
             if test is None:
@@ -101,6 +101,6 @@ class Predictor:
 
 
 def _train(corpus: Corpus, method: Method, progress: Progress) -> "Trained":
-    from core.text.sentiment import train
+    from whyso.text.sentiment import train
 
     return train(corpus, method, progress)

@@ -7,16 +7,16 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
 
-from core.errors import listing
-from tui.views import style
-from tui.views.layout import fit, wrap
-from tui.views.safe import line
-from tui.views.sentiment import Ledger, chart, legend, tinted, verdict
-from tui.widgets.dialogs import Field
-from tui.widgets.pane import Pane
+from whyso.errors import listing
+from whyso.tui.views import style
+from whyso.tui.views.layout import fit, wrap
+from whyso.tui.views.safe import line
+from whyso.tui.views.sentiment import Ledger, chart, legend, tinted, verdict
+from whyso.tui.widgets.dialogs import Field
+from whyso.tui.widgets.pane import Pane
 
 if TYPE_CHECKING:  # SciPy loads with the first model, after search already works
-    from core.text.sentiment import Prediction
+    from whyso.text.sentiment import Prediction
 
 INVITATION = "Write a sentence here, to see what it would get and which words pull it there."
 PRIOR = "With nothing written yet, these are the shares in the training texts."

@@ -8,13 +8,13 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.message import Message
 
-from core.text.completion import completions
-from core.text.corpus import Corpus
-from tui.lab import Lab
-from tui.views.safe import line
-from tui.views.text import weighted_row
-from tui.widgets.dialogs import Field
-from tui.widgets.pane import Pane
+from whyso.text.completion import completions
+from whyso.text.corpus import Corpus
+from whyso.tui.lab import Lab
+from whyso.tui.views.safe import line
+from whyso.tui.views.text import weighted_row
+from whyso.tui.widgets.dialogs import Field
+from whyso.tui.widgets.pane import Pane
 
 LISTED = 40
 

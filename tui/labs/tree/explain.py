@@ -9,24 +9,24 @@ from textual import on
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from core.arrays import Floats
-from core.errors import plural
-from core.progress import Progress
-from core.trees.conditions import describe, path_to
-from core.trees.gains import Gain, GainTable, Parts, gains_at
-from core.trees.growth import Choice
-from core.trees.ranking import Ranking, ranking_of
-from core.trees.study import Study
-from core.trees.tree import State, Tree
-from tui.views import gains as views
-from tui.views import style
-from tui.views.layout import wrap
-from tui.views.safe import line
-from tui.views.trees import probability_lines, where_of, why_stopped
-from tui.widgets.pane import Pane
+from whyso.arrays import Floats
+from whyso.errors import plural
+from whyso.progress import Progress
+from whyso.trees.conditions import describe, path_to
+from whyso.trees.gains import Gain, GainTable, Parts, gains_at
+from whyso.trees.growth import Choice
+from whyso.trees.ranking import Ranking, ranking_of
+from whyso.trees.study import Study
+from whyso.trees.tree import State, Tree
+from whyso.tui.views import gains as views
+from whyso.tui.views import style
+from whyso.tui.views.layout import wrap
+from whyso.tui.views.safe import line
+from whyso.tui.views.trees import probability_lines, where_of, why_stopped
+from whyso.tui.widgets.pane import Pane
 
 if TYPE_CHECKING:
-    from tui.lab import Lab
+    from whyso.tui.lab import Lab
 
 
 class Explain(Vertical):

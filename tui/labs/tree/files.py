@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from core.trees.export import exported
-from core.trees.history import History
-from core.trees.model import Model
-from tui.widgets.dialogs import Choice, Chooser
-from tui.widgets.picker import FilePicker
-from tui.widgets.share import save_as
+from whyso.trees.export import exported
+from whyso.trees.history import History
+from whyso.trees.model import Model
+from whyso.tui.widgets.dialogs import Choice, Chooser
+from whyso.tui.widgets.picker import FilePicker
+from whyso.tui.widgets.share import save_as
 
 if TYPE_CHECKING:
-    from tui.labs.tree.lab import TreeLab
+    from whyso.tui.labs.tree.lab import TreeLab
 
 FORMS = {
     "rules": (".txt", "if and else, to read"),

@@ -9,28 +9,28 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
 
-from core.errors import UserError
-from core.tables.opening import OpenTable
-from core.trees import history as edits
-from core.trees.growth import Choice
-from core.trees.history import History
-from core.trees.tree import State
-from tui.growing import Growing
-from tui.growing_lab import GrowingLab
-from tui.lab import stylesheet
-from tui.labs.tree import files, settings
-from tui.labs.tree.explain import Explain
-from tui.labs.tree.outline import Outline
-from tui.labs.tree.rows import RowsDialog, node_rows
-from tui.labs.tree.scoring import Scoring
-from tui.labs.tree.what_if import WhatIf
-from tui.table_lab import TARGET_KEY
-from tui.views import style
-from tui.views.layout import percent
-from tui.views.safe import line
-from tui.views.trees import legend, recipe_name, size_of
-from tui.widgets import dialogs
-from tui.widgets.pane import Pane
+from whyso.errors import UserError
+from whyso.tables.opening import OpenTable
+from whyso.trees import history as edits
+from whyso.trees.growth import Choice
+from whyso.trees.history import History
+from whyso.trees.tree import State
+from whyso.tui.growing import Growing
+from whyso.tui.growing_lab import GrowingLab
+from whyso.tui.lab import stylesheet
+from whyso.tui.labs.tree import files, settings
+from whyso.tui.labs.tree.explain import Explain
+from whyso.tui.labs.tree.outline import Outline
+from whyso.tui.labs.tree.rows import RowsDialog, node_rows
+from whyso.tui.labs.tree.scoring import Scoring
+from whyso.tui.labs.tree.what_if import WhatIf
+from whyso.tui.table_lab import TARGET_KEY
+from whyso.tui.views import style
+from whyso.tui.views.layout import percent
+from whyso.tui.views.safe import line
+from whyso.tui.views.trees import legend, recipe_name, size_of
+from whyso.tui.widgets import dialogs
+from whyso.tui.widgets.pane import Pane
 
 TALL = 34  # from this height, the scores have a pane
 

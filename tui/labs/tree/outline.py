@@ -6,14 +6,14 @@ import numpy as np
 from rich.text import Text
 from textual.binding import Binding
 
-from core.arrays import Ints
-from core.trees.conditions import branch
-from core.trees.tree import State, Tree
-from tui.views import style
-from tui.views.bars import class_bar
-from tui.views.layout import fit
-from tui.views.safe import line
-from tui.widgets.pane import Lines, Pane
+from whyso.arrays import Ints
+from whyso.trees.conditions import branch
+from whyso.trees.tree import State, Tree
+from whyso.tui.views import style
+from whyso.tui.views.bars import class_bar
+from whyso.tui.views.layout import fit
+from whyso.tui.views.safe import line
+from whyso.tui.widgets.pane import Lines, Pane
 
 LEAF_MARKS = {State.OPEN: " ○", State.PRUNED: " ✂", State.CUT_BY_HAND: " ✎"}
 SHOWN_WORDS = 3

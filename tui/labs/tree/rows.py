@@ -6,21 +6,21 @@ from functools import cache
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from core.errors import plural
-from core.progress import Progress
-from core.tables.summary import ColumnSummary, summarise
-from core.tables.table import Table
-from core.trees.conditions import describe, path_to
-from core.trees.predict import rows_at
-from core.trees.study import Study
-from core.trees.tree import Tree
-from tui.views import style
-from tui.views.layout import fit
-from tui.views.safe import line
-from tui.views.tables import cell, values
-from tui.widgets.dialogs import Dialog
-from tui.widgets.grid import Cells, Grid
-from tui.widgets.pane import Pane
+from whyso.errors import plural
+from whyso.progress import Progress
+from whyso.tables.summary import ColumnSummary, summarise
+from whyso.tables.table import Table
+from whyso.trees.conditions import describe, path_to
+from whyso.trees.predict import rows_at
+from whyso.trees.study import Study
+from whyso.trees.tree import Tree
+from whyso.tui.views import style
+from whyso.tui.views.layout import fit
+from whyso.tui.views.safe import line
+from whyso.tui.views.tables import cell, values
+from whyso.tui.widgets.dialogs import Dialog
+from whyso.tui.widgets.grid import Cells, Grid
+from whyso.tui.widgets.pane import Pane
 
 SAMPLED_ROWS, WIDEST = 30, 20
 

@@ -5,24 +5,24 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from core.arrays import Ints
-from core.bias.headline import headline
-from core.errors import UserError
-from core.progress import Progress
-from core.scores import Score
-from core.trees.history import History
-from core.trees.recipe import AUTO_ROWS, PRESETS
-from core.trees.study import Study
-from tui.views import style
-from tui.views.layout import percent, table, wrap
-from tui.views.safe import Part, line
-from tui.views.scores import score_lines
-from tui.widgets.dialogs import Reader
+from whyso.arrays import Ints
+from whyso.bias.headline import headline
+from whyso.errors import UserError
+from whyso.progress import Progress
+from whyso.scores import Score
+from whyso.trees.history import History
+from whyso.trees.recipe import AUTO_ROWS, PRESETS
+from whyso.trees.study import Study
+from whyso.tui.views import style
+from whyso.tui.views.layout import percent, table, wrap
+from whyso.tui.views.safe import Part, line
+from whyso.tui.views.scores import score_lines
+from whyso.tui.widgets.dialogs import Reader
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from tui.lab import Lab
+    from whyso.tui.lab import Lab
 
 MANY_CELLS = 1_000_000
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from core.errors import UserError
-from core.trees.recipe import CRITERIA, PRESETS, Recipe, draw_seed
-from tui.widgets.dialogs import Choice, Chooser, Prompt
+from whyso.errors import UserError
+from whyso.trees.recipe import CRITERIA, PRESETS, Recipe, draw_seed
+from whyso.tui.widgets.dialogs import Choice, Chooser, Prompt
 
 if TYPE_CHECKING:
-    from tui.labs.tree.lab import TreeLab
+    from whyso.tui.labs.tree.lab import TreeLab
 
 Step = Choice[Callable[[], object]]
 

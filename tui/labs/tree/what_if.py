@@ -11,21 +11,21 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
 
-from core.errors import UserError
-from core.tables.conditions import threshold_of
-from core.tables.table import MISSING_LABEL, Cell, Column, Table
-from core.trees.tree import Tree
-from core.trees.what_if import Outcome, what_if
-from tui.labs.tree.outline import Outline
-from tui.views import style
-from tui.views.layout import fit, wrap
-from tui.views.safe import line
-from tui.views.trees import probability_lines
-from tui.widgets.dialogs import Choice, Chooser, Prompt
-from tui.widgets.pane import Pane
+from whyso.errors import UserError
+from whyso.tables.conditions import threshold_of
+from whyso.tables.table import MISSING_LABEL, Cell, Column, Table
+from whyso.trees.tree import Tree
+from whyso.trees.what_if import Outcome, what_if
+from whyso.tui.labs.tree.outline import Outline
+from whyso.tui.views import style
+from whyso.tui.views.layout import fit, wrap
+from whyso.tui.views.safe import line
+from whyso.tui.views.trees import probability_lines
+from whyso.tui.widgets.dialogs import Choice, Chooser, Prompt
+from whyso.tui.widgets.pane import Pane
 
 if TYPE_CHECKING:
-    from tui.lab import Lab
+    from whyso.tui.lab import Lab
 
 
 class WordChooser(Chooser[str]):

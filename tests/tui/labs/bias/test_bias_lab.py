@@ -4,9 +4,9 @@ import shlex
 
 import pytest
 
-from core.workspace import last_session
 from tests.tui.driving import SIZES, after, make_app, using
-from tui.app import WhysoApp
+from whyso.tui.app import WhysoApp
+from whyso.workspace import last_session
 
 AGES = "age,team,y\n" + "".join(
     f"{20 + i % 41},{'[/]' if i % 41 < 12 else 'uv'[i % 2]},{'yes' if i % 41 < 15 or i % 7 == 0 else 'no'}\n"

@@ -4,11 +4,11 @@ import threading
 
 import pytest
 
-from core.workspace import last_session
 from tests.core.ratings.making import cells, opened
 from tests.tui.driving import SIZES, after, make_app, using
-from tui.app import WhysoApp
-from tui.labs.ratings import editing
+from whyso.tui.app import WhysoApp
+from whyso.tui.labs.ratings import editing
+from whyso.workspace import last_session
 
 STARS = "user,item,rating,when\nAda,Dune,4,1\nAda,Emma,2.5,2\nBo,Dune,5,3\nBo,Mort,5,4\nCy,Kim,0.5,5\n"
 

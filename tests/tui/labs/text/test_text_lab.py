@@ -4,10 +4,10 @@ import threading
 
 import pytest
 
-from core.workspace import last_session
 from tests.tui.driving import SIZES, after, make_app, using
-from tui.app import WhysoApp
-from tui.labs.text import lab, search
+from whyso.tui.app import WhysoApp
+from whyso.tui.labs.text import lab, search
+from whyso.workspace import last_session
 
 REVIEWS = """rating,ease,gender,text
 5,1,W,very helpful and kind

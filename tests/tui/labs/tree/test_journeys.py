@@ -1,10 +1,10 @@
 import threading
 
-from core.trees import study
-from core.workspace import last_session
 from tests.core.trees.making import as_csv, random_rows
 from tests.tui.driving import using
-from tui.app import WhysoApp
+from whyso.trees import study
+from whyso.tui.app import WhysoApp
+from whyso.workspace import last_session
 
 
 async def test_it_opens_on_the_weather_tree_and_the_gains_follow_the_cursor():
