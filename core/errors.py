@@ -5,14 +5,14 @@ from difflib import get_close_matches
 
 
 class UserError(Exception):
-    """Names the file, the cause and the cure.
+    """Its message names the file, the cause and the way out.
 
-    `cure` holds changes to `Options` that would get past it, so that the app can offer them as a key.
+    `suggested_options` are changes to `Options` that would get past it, which the app offers on a key.
     """
 
-    def __init__(self, message: str, cure: Mapping[str, object] | None = None) -> None:
+    def __init__(self, message: str, suggested_options: Mapping[str, object] | None = None) -> None:
         super().__init__(message)
-        self.cure = dict(cure or {})
+        self.suggested_options = dict(suggested_options or {})
 
 
 def listing(names: Sequence[object], most: int = 6) -> str:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from whyso.errors import UserError
 
-MOST_BYTES = 4 << 30  # of one file, once unpacked
-MOST_COLUMNS = 20_000
+MAX_BYTES = 4 << 30  # of one file, once unpacked
+MAX_COLUMNS = 20_000
 SMALL_JOB = 32 << 20  # not worth asking the system about
 USUAL_SAMPLE = 100_000
 CGROUPS = Path("/sys/fs/cgroup")
@@ -22,16 +22,14 @@ def too_large(fault: str, rows: int = USUAL_SAMPLE) -> UserError:
 
 
 def require_size(size: float, name: str) -> None:
-    if size > MOST_BYTES:
-        raise too_large(
-            f"{name}: about {show_bytes(size)} of data, and the limit is {show_bytes(MOST_BYTES)}"
-        )
+    if size > MAX_BYTES:
+        raise too_large(f"{name}: about {show_bytes(size)} of data, and the limit is {show_bytes(MAX_BYTES)}")
 
 
 def require_width(columns: int, name: str) -> None:
-    if columns > MOST_COLUMNS:
+    if columns > MAX_COLUMNS:
         raise UserError(
-            f"{name}: {columns:,} columns, and the limit is {MOST_COLUMNS:,}; save a copy with fewer "
+            f"{name}: {columns:,} columns, and the limit is {MAX_COLUMNS:,}; save a copy with fewer "
             "(--sample draws rows, not columns)"
         )
 
@@ -74,7 +72,7 @@ def release_memory() -> None:
 
 
 def _room_in_cgroups() -> list[int]:
-    """Containers and batch schedulers cap memory here, unseen by psutil. Cached files give way."""
+    """Containers and batch schedulers cap memory here, unseen by psutil. The page cache can be reclaimed."""
     try:
         own = Path(Path("/proc/self/cgroup").read_text().rpartition("::/")[2].strip())
     except OSError:

@@ -17,22 +17,22 @@ from textual.containers import Container
 from textual.filter import LineFilter
 
 from whyso.errors import UserError
-from whyso.request import Request
+from whyso.reading.request import Request
 from whyso.store import Store
 from whyso.tui import themes
 from whyso.tui.jobs import Jobs
 from whyso.tui.keys import Action, actions_of, help_lines, key_name
 from whyso.tui.lab import Lab
+from whyso.tui.options_form import edit_options
+from whyso.tui.share import share_pane
 from whyso.tui.typeahead import TypeAheadApp
 from whyso.tui.views import style
 from whyso.tui.views.safe import line
 from whyso.tui.widgets.bars import FootBar, TopBar
-from whyso.tui.widgets.dialogs import Choice, Chooser, Dialog, Failure, Reader
-from whyso.tui.widgets.options import edit_options
+from whyso.tui.widgets.dialogs import Choice, Chooser, Dialog, ErrorDialog, TextDialog
 from whyso.tui.widgets.pane import Pane
 from whyso.tui.widgets.picker import FilePicker, Pick
-from whyso.tui.widgets.share import share_pane
-from whyso.workspace import SESSION, SLOTS, Session, Workspace, last_session
+from whyso.workspace.workspace import SESSION, SLOTS, Session, Workspace, last_session
 
 T = TypeVar("T")
 LABS = list(SLOTS)
@@ -97,8 +97,8 @@ class WhysoApp(TypeAheadApp):
         if (request := self._unplaced) is None:
             self.show_lab(self.workspace.session.lab)
         else:
-            guess = lambda _: pkgutil.resolve_name("whyso.guessing:guess_lab")(request)  # noqa: E731
-            self.jobs.start("guess", guess, lambda lab: self.show_lab(lab, request), self.complain)
+            guess = lambda _: pkgutil.resolve_name("whyso.workspace.guessing:guess_lab")(request)  # noqa: E731
+            self.jobs.start("guess", guess, lambda lab: self.show_lab(lab, request), self.show_error)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._ascii]
@@ -124,7 +124,7 @@ class WhysoApp(TypeAheadApp):
                 "import",
                 lambda _: pkgutil.resolve_name(path),
                 lambda lab_class: self.call_next(self._add_lab, lab_class(self.workspace), request),
-                self.complain,
+                self.show_error,
             )
 
     def update_top_bar(self) -> None:
@@ -153,8 +153,8 @@ class WhysoApp(TypeAheadApp):
             lambda error: self.notify(str(error), severity="warning"),
         )
 
-    def complain(self, error: UserError) -> None:
-        self.ask(Failure(error, curable=False))
+    def show_error(self, error: UserError) -> None:
+        self.ask(ErrorDialog(error, can_retry=False))
 
     def notify(self, message: str, *, severity: str = "information", **_: Any) -> None:
         """One line at the foot of the screen, until the next key."""
@@ -182,7 +182,7 @@ class WhysoApp(TypeAheadApp):
 
     def action_keys(self) -> None:
         actions = self.actions()
-        self.ask(Reader("Keys", lambda width: help_lines(actions, width)))
+        self.ask(TextDialog("Keys", lambda width: help_lines(actions, width)))
 
     def action_palette(self) -> None:
         choices = [Choice(action, action.phrase, key_name(action.binding)) for action in self.actions()]

@@ -15,11 +15,11 @@ from whyso.tui.typeahead import TypeAheadApp
 T = TypeVar("T")
 TICK = 0.1
 PAINT_SECONDS = 0.03
-PATIENCE = 0.25  # quicker work shows no progress, which would only flicker
+PROGRESS_DELAY = 0.25  # quicker work shows no progress, which would only flicker
 
 
-class Courteous(Progress):
-    """Stands aside just after a key.
+class YieldingProgress(Progress):
+    """Sleeps briefly just after a key, so that the screen can repaint.
 
     Work made of many short NumPy calls drops the GIL and takes it back before the screen's thread can wake.
     """
@@ -65,7 +65,7 @@ class Jobs:
 
         With `holds_keys`, later keys wait a moment for the result, on which they are meant to act.
         """
-        progress, previous = Courteous(self._app), self._jobs.get(name)
+        progress, previous = YieldingProgress(self._app), self._jobs.get(name)
         self.cancel(name)
 
         def run() -> None:
@@ -111,7 +111,7 @@ class Jobs:
     @property
     def holding_keys(self) -> bool:
         return any(
-            job.holds_keys and time.monotonic() - job.started < PATIENCE for job in self._jobs.values()
+            job.holds_keys and time.monotonic() - job.started < PROGRESS_DELAY for job in self._jobs.values()
         )
 
     def _explain(self, error: BaseException) -> UserError:
@@ -138,5 +138,5 @@ class Jobs:
             if job.tick:
                 job.tick()
         self._app.call_later(self._app.release_keys)
-        slow = [job for job in live if job.progress.label and time.monotonic() - job.started > PATIENCE]
+        slow = [job for job in live if job.progress.label and time.monotonic() - job.started > PROGRESS_DELAY]
         self._show_progress(str(slow[0].progress) if slow else "")

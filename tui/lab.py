@@ -11,11 +11,11 @@ from textual.widget import Widget
 
 from whyso.errors import UserError
 from whyso.progress import Progress
-from whyso.request import Request
-from whyso.tui.widgets.dialogs import Dialog, Failure
+from whyso.reading.request import Request
+from whyso.tui.widgets.dialogs import Dialog, ErrorDialog
 from whyso.tui.widgets.pane import Pane
 from whyso.tui.widgets.picker import FilePicker
-from whyso.workspace import Workspace, add_recent
+from whyso.workspace.workspace import Workspace, add_recent
 
 if TYPE_CHECKING:
     from whyso.tui.app import WhysoApp
@@ -89,11 +89,15 @@ class Lab(Container):
 
         def failed(error: UserError) -> None:
             self.set_caption(before if self.request else "")
-            self.ask(Failure(error, curable=True), lambda cure: retry(error, cure), always=True)
+            self.ask(
+                ErrorDialog(error, can_retry=True),
+                lambda suggested_options: retry(error, suggested_options),
+                always=True,
+            )
 
-        def retry(error: UserError, cure: bool | None) -> None:
-            if cure:
-                self.open(request.with_options(**error.cure))
+        def retry(error: UserError, suggested_options: bool | None) -> None:
+            if suggested_options:
+                self.open(request.with_options(**error.suggested_options))
             elif self.request is None and request != self.workspace.sample(self.NAME):
                 self._start_opening(self.workspace.sample(self.NAME), chosen=False)  # no lab is ever blank
 
@@ -118,7 +122,7 @@ class Lab(Container):
     ) -> None:
         """Run work off the screen's thread. A failure is a message in `pane`, or else a dialog."""
         self.shell.jobs.start(
-            f"{self.NAME}.{name}", work, done, pane.fail if pane else self.shell.complain, tick
+            f"{self.NAME}.{name}", work, done, pane.fail if pane else self.shell.show_error, tick
         )
 
     def running(self, name: str) -> bool:

@@ -6,10 +6,10 @@ from textual.binding import Binding
 
 from whyso.errors import UserError, plural
 from whyso.progress import Progress
-from whyso.request import Request
+from whyso.reading.opening import OpenTable, open_table
+from whyso.reading.request import Request
 from whyso.tables.conditions import threshold_of
-from whyso.tables.examples import can_be_classes, likely_targets
-from whyso.tables.opening import OpenTable, open_table
+from whyso.tables.dataset import can_be_classes, likely_targets
 from whyso.tables.summary import median_of
 from whyso.tables.table import Column, Table
 from whyso.tui.lab import Lab
@@ -89,6 +89,6 @@ class TableLab(Lab):
         self.request = self.workspace.table_request
         if opened is not self._seen and self.display:
             self._seen = opened
-            target = [opened.examples.target.name] if opened.examples else []
+            target = [opened.dataset.target.name] if opened.dataset else []
             self.set_caption(opened.request.title, plural(len(opened.table), "row"), *target)
             self.table_changed(opened)

@@ -27,7 +27,7 @@ class TypeAheadApp(App[None]):
     def key_pressed(self) -> None:
         """Called before each key takes effect."""
 
-    def complain(self, error: UserError) -> None:
+    def show_error(self, error: UserError) -> None:
         """Show a mistake that an action raised."""
         raise NotImplementedError
 
@@ -36,7 +36,7 @@ class TypeAheadApp(App[None]):
         try:
             action()
         except UserError as error:
-            self.complain(error)
+            self.show_error(error)
 
     @property
     def waiting(self) -> bool:
@@ -67,5 +67,5 @@ class TypeAheadApp(App[None]):
         try:
             return await super().run_action(*arguments, **named)
         except UserError as error:
-            self.complain(error)
+            self.show_error(error)
             return True

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from whyso.arrays import Floats, Ints, Mask
-from whyso.bias.case import Case
 from whyso.bias.decisions import Decisions
 from whyso.bias.rates import Gap, Rates
+from whyso.bias.spec import AuditSpec
 from whyso.progress import Progress
 from whyso.trees.tree import Tree
 
@@ -15,7 +15,7 @@ NOTHING = 1e-12  # a share below this is rounding
 
 
 @dataclass(frozen=True, eq=False)
-class Measures:
+class AuditMeasures:
     """What is measured of one tree, or of many on average."""
 
     rates: Rates
@@ -24,12 +24,12 @@ class Measures:
 
     @property
     def gap(self) -> Gap:
-        assert self.rates.gap  # a `Case` has two groups to compare
+        assert self.rates.gap  # a `AuditSpec` has two groups to compare
         return self.rates.gap
 
 
 @dataclass(frozen=True, eq=False)
-class Audit(Measures):
+class Audit(AuditMeasures):
     tree: Tree
     causes: Ints  # the splits that have a share of the gap, largest first
     shares: Floats  # for each node
@@ -38,18 +38,18 @@ class Audit(Measures):
     reached: Ints  # [node, the first or the second group]
 
 
-def audit(case: Case, tree: Tree, progress: Progress | None = None) -> Audit:
+def audit(spec: AuditSpec, tree: Tree, progress: Progress | None = None) -> Audit:
     progress = progress or Progress()
     progress.report("Auditing")
-    decisions = Decisions.of(case, tree)
-    rates = case.rates(decisions.selected)
+    decisions = Decisions.of(spec, tree)
+    rates = spec.rates(decisions.selected)
     assert rates.gap
-    pair = [case.groups.names.index(name) for name in rates.gap.between]
+    pair = [spec.groups.names.index(name) for name in rates.gap.between]
     shares = decisions.moves(pair) @ np.array([1.0, -1.0])
     return Audit(
         rates,
-        decisions.flips(progress) / len(case.actual),
-        decisions.correct / case.labelled if case.labelled else None,
+        decisions.flips(progress) / len(spec.actual),
+        decisions.correct / spec.labelled if spec.labelled else None,
         tree,
         largest_first(shares, rates.gap),
         shares,

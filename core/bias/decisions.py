@@ -6,38 +6,38 @@ from functools import cached_property
 import numpy as np
 
 from whyso.arrays import Floats, Ints, Mask
-from whyso.bias.case import Case
-from whyso.bias.rates import tally
+from whyso.bias.rates import count_outcomes
+from whyso.bias.spec import AuditSpec
 from whyso.limits import require_memory
 from whyso.progress import Progress
-from whyso.trees.predict import descend, predict
+from whyso.trees.predict import apply, predict
 from whyso.trees.tree import Tree
 
 
 @dataclass(frozen=True, eq=False)
 class Decisions:
-    case: Case
+    spec: AuditSpec
     tree: Tree
     stops: Ints  # the node where each row stops
 
     @classmethod
-    def of(cls, case: Case, tree: Tree) -> "Decisions":
-        return cls(case, tree, descend(tree, case.groups.table))
+    def of(cls, spec: AuditSpec, tree: Tree) -> "Decisions":
+        return cls(spec, tree, apply(tree, spec.groups.table))
 
     @cached_property
     def selects(self) -> Mask:
         """For each node, whether a row that stops there gets the favourable outcome."""
-        return np.equal(self.tree.majority, self.case.favourable)
+        return np.equal(self.tree.majority, self.spec.favourable)
 
     @cached_property
     def selected(self) -> Ints:
         """By [group, true outcome]."""
-        groups = self.case.groups
-        return tally(groups.codes, len(groups), self.case.truth, self.selects[self.stops])
+        groups = self.spec.groups
+        return count_outcomes(groups.codes, len(groups), self.spec.truth, self.selects[self.stops])
 
     @cached_property
     def correct(self) -> int:
-        return int((self.tree.majority[self.stops] == self.case.actual).sum())
+        return int((self.tree.majority[self.stops] == self.spec.actual).sum())
 
     @cached_property
     def value(self) -> Floats:
@@ -50,9 +50,9 @@ class Decisions:
         """How many rows stop at each [node, one of these groups]."""
         nodes, width = len(self.tree), len(groups) + 1
         require_memory(nodes * width * 40, "sharing out the gap", len(self.stops))
-        place = np.full(len(self.case.groups), len(groups))
+        place = np.full(len(self.spec.groups), len(groups))
         place[groups] = range(len(groups))
-        cells = self.stops * width + place[self.case.groups.codes]
+        cells = self.stops * width + place[self.spec.groups.codes]
         return np.bincount(cells, minlength=nodes * width).reshape(nodes, width)[:, :-1]
 
     def moves(self, groups: list[int]) -> Floats:
@@ -69,7 +69,7 @@ class Decisions:
 
     def flips(self, progress: Progress) -> int:
         """How many rows would get the other decision in some other group, all else being equal."""
-        tree, groups, table = self.tree, self.case.groups, self.case.groups.table
+        tree, groups, table = self.tree, self.spec.groups, self.spec.groups.table
         protected = [each for each in tree.used if tree.attributes[each].name == groups.column.name]
         if not protected:
             return 0
@@ -84,5 +84,5 @@ class Decisions:
             column = replace(groups.column, data=np.broadcast_to(cell, len(groups.column.data)))
             columns = tuple(column if each is groups.column else each for each in table.columns)
             classes = predict(tree, replace(table, columns=columns, rows=table.rows[moved]))
-            flipped[moved] = (classes == self.case.favourable) != selected[moved]
+            flipped[moved] = (classes == self.spec.favourable) != selected[moved]
         return int(flipped.sum())

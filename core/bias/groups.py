@@ -8,7 +8,7 @@ import numpy as np
 from whyso.arrays import Array, Ints
 from whyso.errors import UserError
 from whyso.tables.conditions import split_cut
-from whyso.tables.examples import MOST_CLASSES, categorise
+from whyso.tables.dataset import MAX_CLASSES, categorise
 from whyso.tables.table import MISSING_LABEL, Column, Table
 
 
@@ -24,10 +24,10 @@ class Groups:
     def of(cls, table: Table, protected: str) -> "Groups":
         found = categorise(table, protected, "--protected")
         names, codes = found.labels, found.codes[table.rows].astype(np.int64)
-        if len(names) > MOST_CLASSES:
+        if len(names) > MAX_CLASSES:
             raise UserError(
                 f"{table.name}: '{found.name}' has {len(names):,} values, and the limit is "
-                f"{MOST_CLASSES:,} groups; choose another protected column"
+                f"{MAX_CLASSES:,} groups; choose another protected column"
             )
         if (blank := codes < 0).any():
             names = tuple(dict.fromkeys([*names, MISSING_LABEL]))

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from whyso.arrays import Ints
-from whyso.bias.case import Case
 from whyso.bias.groups import Groups
+from whyso.bias.spec import AuditSpec
 from whyso.errors import find_name
 from whyso.progress import Progress
-from whyso.tables.examples import Categories, Examples
+from whyso.tables.dataset import Categories, Dataset
 from whyso.tables.table import Column
 from whyso.trees.gains import Gain, GainTable, gain_table
 
@@ -42,19 +42,19 @@ class Proxies:
         return tuple(dict.fromkeys(known[find_name("proxy column", name, known)] for name in names))
 
 
-def find_proxies(case: Case, progress: Progress) -> Proxies:
+def find_proxies(spec: AuditSpec, progress: Progress) -> Proxies:
     """On the file's rows, or on the test rows if only they have the protected column."""
     progress.report("Looking for proxies")
-    study = case.study
-    groups = Groups.of(study.opened.table, case.groups.title) if case.recorded else case.groups
-    table, aside = groups.table, (groups.column.name, study.examples.target.column.name)
+    experiment = spec.experiment
+    groups = Groups.of(experiment.opened.table, spec.groups.title) if spec.recorded else spec.groups
+    table, aside = groups.table, (groups.column.name, experiment.dataset.target.column.name)
     codes = np.full(len(groups.column.data), -1, np.int32)
     codes[table.rows] = groups.codes
     columns = tuple(c for c in table.columns if c.name not in aside and c.kind not in ("id", "text"))
-    examples = Examples(table, Categories(groups.column, None, groups.names, codes), columns)
+    dataset = Dataset(table, Categories(groups.column, None, groups.names, codes), columns)
     if not columns or len(groups) < 2:
-        return Proxies((), GainTable(examples, (), None))
-    gains, proxies = gain_table(examples, progress=progress), []
+        return Proxies((), GainTable(dataset, (), None))
+    gains, proxies = gain_table(dataset, progress=progress), []
     for gain in sorted(gains.gains, key=lambda each: each.attribute):
         progress.check()
         chance = chance_gain(_part_sizes(gain, table.rows), gains.counts)

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from whyso.arrays import Ints, Mask
-from whyso.scores import wilson
+from whyso.evaluation.measures import wilson
 
 SMALL_ROWS, SMALL_SHARE = 5, Fraction(2, 100)
 FOUR_FIFTHS = Fraction(4, 5)
@@ -93,7 +93,7 @@ class Rates:
     def of(
         cls, names: Sequence[str], rows: Ints, selected: Ints, pair: Pair | None = None, trees: int = 1
     ) -> "Rates":
-        """Both counts are from `tally`, and `selected` is summed over `trees`."""
+        """Both counts are from `count_outcomes`, and `selected` is summed over `trees`."""
         groups = tuple(
             Group(
                 name,
@@ -109,10 +109,10 @@ class Rates:
                 names, rows.tolist(), selected.tolist(), _small(rows).tolist(), strict=True
             )
         )
-        contest = [groups[each] for each in contenders(names, rows, pair)]
+        compared = [groups[each] for each in comparable_groups(names, rows, pair)]
         if not pair:
-            contest.sort(key=lambda group: -group.rate)
-        return cls(groups, Gap(contest[0], contest[-1]) if len(contest) > 1 else None)
+            compared.sort(key=lambda group: -group.rate)
+        return cls(groups, Gap(compared[0], compared[-1]) if len(compared) > 1 else None)
 
     @property
     def rows(self) -> int:
@@ -128,13 +128,13 @@ class Rates:
         return Gap(by_name[pair[0]], by_name[pair[1]])
 
 
-def tally(groups: Ints, count: int, truth: Ints | int = UNKNOWN, chosen: Mask | None = None) -> Ints:
+def count_outcomes(groups: Ints, count: int, truth: Ints | int = UNKNOWN, chosen: Mask | None = None) -> Ints:
     """How many of the `chosen` rows there are in each [group, true outcome]."""
     cells = groups * 3 + truth
     return np.bincount(cells if chosen is None else cells[chosen], minlength=3 * count).reshape(count, 3)
 
 
-def contenders(names: Sequence[str], rows: Ints, pair: Pair | None) -> list[int]:
+def comparable_groups(names: Sequence[str], rows: Ints, pair: Pair | None) -> list[int]:
     """The groups that the headline may be between. One stray row must not set it."""
     if pair:
         return [names.index(name) for name in pair if name in names]

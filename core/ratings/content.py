@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from whyso.errors import UserError
-from whyso.sources import PIECE, Source
-from whyso.tables.decoding import TextStream
-from whyso.tables.readers import FORMATS, OTHER_ARCHIVES, START_BYTES
+from whyso.reading.decoding import TextStream
+from whyso.reading.formats import FORMATS, OTHER_ARCHIVES, START_BYTES
+from whyso.reading.sources import PIECE, Source
 
 
 class Content:
@@ -29,7 +29,7 @@ class Content:
 
     @cached_property
     def utf8(self) -> bytearray:
-        """It grows in place: joining a large file's pieces in one call would hold up the screen."""
+        """The whole text, appended piece by piece, because one large join would stall the screen."""
         whole = bytearray()
         for piece in self._stream:
             whole += piece

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from whyso.tables.dialect import Dialect
+from whyso.reading.dialect import Dialect
 
 LEAP = 1 << 16
 
@@ -38,7 +38,7 @@ class Document:
         self._cell = re.compile(f"{after}({pad}(?:{pairs}){pad}(?=[{gap}\n])|[^{gap}\n]*+){after}".encode())
 
     def empty_columns(self) -> int:
-        """How many stand to the left of the table."""
+        """The number of empty columns to the left of the table."""
         filled = [
             [i for i, cell in enumerate(each.cells) if self.unquoted(cell)]
             for each in islice(self.records(), 300)
@@ -65,7 +65,7 @@ class Document:
         raise AssertionError
 
     def records(self, stop: int | None = None) -> Iterator[Record]:
-        """Those with a filled cell."""
+        """The records that have at least one filled cell."""
         offset = 0
         while offset < (len(self._utf8) if stop is None else stop):
             record = self.record(offset)

@@ -15,11 +15,11 @@ from whyso.ratings.matrix import Matrix, Sparse, column_sums, with_values
 from whyso.ratings.ratings import padded
 from whyso.ratings.scale import Scale
 
-MOST_INVERTED = 2048  # the side of the one dense matrix
+MAX_INVERTED = 2048  # the largest side of the dense matrix that is inverted
 BLOCK_CELLS = 1 << 20
 FEW_COLUMNS, SLAB = 8, 16  # 16 rows times 8 columns is too little for BLAS to share among threads
 PENALTY = 200  # times the mean squared weight
-PER_USER = 1 / 3  # a small class gets less
+PER_USER = 1 / 3  # scales the penalty down when there are few users
 POPULAR_PENALTY = 0.5  # times an item's own squared weights, so that best sellers do not explain everything
 SLOPE = 0.8
 DISLIKE = 0.1
@@ -51,7 +51,7 @@ class Ease:
 
 
 def weights_of(ratings: Floats, scale: Scale) -> Floats:
-    """What a user's own ratings count for: 1 to 1.8 from the midpoint up, and against below it."""
+    """Input weights for a user's ratings: 1 to 1.8 from the midpoint up, and negative below it."""
     liking = (ratings - scale.midpoint) / scale.reach
     return np.where(liking < 0, DISLIKE * liking, 1 + SLOPE * liking)
 
@@ -61,7 +61,7 @@ def fit(matrix: Matrix, progress: Progress | None = None) -> Ease:
     progress.report(FITTING)
     weighted, scaling = _weighted(matrix)
     users, items = weighted.shape
-    if users < items and users <= MOST_INVERTED:
+    if users < items and users <= MAX_INVERTED:
         solve, diagonal = _through_users(weighted, progress)
     else:
         solve, diagonal = _through_items(weighted, progress)
@@ -69,7 +69,7 @@ def fit(matrix: Matrix, progress: Progress | None = None) -> Ease:
 
 
 def _weighted(matrix: Matrix) -> tuple[Sparse, Floats]:
-    """In the fit every rating is a sign of interest, the more the higher. Busy users count for less."""
+    """The training matrix: every rating is positive, higher ones more so, and heavy raters count less."""
     counts = np.diff(matrix.shifted.indptr)
     values = matrix.shifted.data * (SLOPE / matrix.scale.reach) + 1
     values *= np.repeat((counts + 10.0) ** -0.25, counts)
@@ -98,7 +98,7 @@ def _through_users(weighted: Sparse, progress: Progress) -> tuple[Solve, Floats]
 def _through_items(weighted: Sparse, progress: Progress) -> tuple[Solve, Floats]:
     """Exact for the most rated items. The rest are set against those, but not against each other."""
     squares = column_sums(with_values(weighted, weighted.data**2))
-    head = np.sort(np.argsort(-squares, kind="stable")[:MOST_INVERTED])
+    head = np.sort(np.argsort(-squares, kind="stable")[:MAX_INVERTED])
     inverse = _inverse(with_values(weighted, weighted.data.astype(np.float32))[:, head], progress)
     tail = 1 / (1 + squares)
     tail[head] = 0
@@ -117,7 +117,7 @@ def _through_items(weighted: Sparse, progress: Progress) -> tuple[Solve, Floats]
 
 
 def _times(square: Floats, columns: Floats) -> Floats:
-    """One user's few columns stay on one thread: BLAS would wait far longer for a core that is busy."""
+    """Matrix product. Few columns are done in slabs, because threaded BLAS stalls on a busy core."""
     if columns.shape[1] > FEW_COLUMNS:
         return square @ columns
     whole = len(square) // SLAB * SLAB

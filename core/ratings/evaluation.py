@@ -9,12 +9,12 @@ from scipy.sparse import csr_array
 
 from whyso.arrays import Floats
 from whyso.errors import UserError
+from whyso.evaluation.measures import holdout, shuffled
 from whyso.progress import Progress, in_parallel
 from whyso.ratings.ease import Ease, fit
 from whyso.ratings.matrix import Matrix, Sparse, stored
 from whyso.ratings.methods import LEFT_OUT, batch_size, best, method_named
 from whyso.ratings.ratings import Ratings
-from whyso.scores import holdout, shuffled
 
 DEPTH = 10
 DISCOUNTS = 1 / np.log2(np.arange(DEPTH) + 2)
@@ -22,7 +22,7 @@ BASELINE = "most rated"
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class RankingScore:
     users: int  # scored
     eligible: int  # in both parts, with a liked test item
     ratings: int  # held out
@@ -50,7 +50,7 @@ def evaluate(
     *,
     model: Ease | None = None,
     most_users: int | None = None,
-) -> Evaluation:
+) -> RankingScore:
     progress, ratings = progress or Progress(), Ratings.of(training)
     if model is None and "auto" in methods:
         model = fit(training, progress)
@@ -65,7 +65,7 @@ def measure(
     scorers: Mapping[str, Callable[[Sequence[int]], Floats]],
     progress: Progress,
     most_users: int | None = None,
-) -> Evaluation:
+) -> RankingScore:
     """A scorer gives a row for each item and a column for each of the users that it is passed."""
     liked, wanted = _liked(training, test)
     eligible = np.flatnonzero(wanted)
@@ -88,7 +88,7 @@ def measure(
         for done, gained in enumerate(in_parallel(partial(total, scorer), batches), 1):
             ndcg[name] += gained / len(users)
             progress.report(f"Scoring {name}", done / len(batches))
-    return Evaluation(len(users), len(eligible), len(test), ndcg)
+    return RankingScore(len(users), len(eligible), len(test), ndcg)
 
 
 def _liked(training: Matrix, test: Matrix) -> tuple[Sparse, Floats]:

@@ -14,7 +14,7 @@ from whyso.ratings.scale import Scale, find_scale
 from whyso.tables.numbers import show_number
 from whyso.tables.writing import csv_text
 
-MOST_GRID_CELLS = 1_000_000
+MAX_GRID_CELLS = 1_000_000
 BLOCK_ROWS = 200_000  # written at a time, as making one long text would hold up the screen
 
 
@@ -33,7 +33,7 @@ def as_csv(ratings: Ratings, as_grid: bool, zero_is_rating: bool, progress: Prog
         return spellings.gather(present.searchsorted(values))
 
     plain = matrix.items.labels == matrix.items.names and 0 not in present
-    if as_grid and plain and len(matrix.users) * len(matrix.items) <= MOST_GRID_CELLS:
+    if as_grid and plain and len(matrix.users) * len(matrix.items) <= MAX_GRID_CELLS:
         corner = f"user({matrix.scale})" if "user" in matrix.items.index else "user" + stated
         return csv_text(_grid(matrix, spell(matrix.by_user.data), corner)).encode()
     data = io.BytesIO()

@@ -8,12 +8,12 @@ from whyso.errors import UserError
 from whyso.options import Options
 from whyso.ratings.content import Content, checksum
 from whyso.ratings.document import Document
-from whyso.sources import Source, find_sources
-from whyso.tables.dialect import find_dialect
-from whyso.tables.header import distinct_names
-from whyso.tables.readers import read_sheet
-from whyso.tables.readers.reading import Reading
-from whyso.tables.sheet import Sheet
+from whyso.reading.context import ReadContext
+from whyso.reading.dialect import find_dialect
+from whyso.reading.formats import read_sheet
+from whyso.reading.header import distinct_names
+from whyso.reading.sheet import Sheet
+from whyso.reading.sources import Source, find_sources
 
 BESIDE = ("books.txt", "movies.csv")
 TITLE = re.compile(r"(book|movie|film|item|product)?[ _-]?(title|name)", re.IGNORECASE)
@@ -69,10 +69,10 @@ def read_titles(source: Source) -> ItemList:
 
 def read_id_table(source: Source, ids: Container[str]) -> ItemList | None:
     """A table that gives titles to some of these ids, if that is what the file is."""
-    reading = Reading(Options(skip_bad_rows=True))
-    sheet = read_sheet(source, reading)
+    context = ReadContext(Options(skip_bad_rows=True))
+    sheet = read_sheet(source, context)
     if sheet.names[0] in ids:
-        sheet = read_sheet(source, replace(reading, options=Options(header=False, skip_bad_rows=True)))
+        sheet = read_sheet(source, replace(context, options=Options(header=False, skip_bad_rows=True)))
     return _id_table(source, sheet, ids) if len(sheet.names) > 1 else None
 
 

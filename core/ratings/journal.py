@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from whyso.errors import UserError
-from whyso.ratings.ratings import Edit
+from whyso.ratings.ratings import RatingEdit
 from whyso.store import key_of, state_locked, state_path, write_atomically
 
 VERSION = 1
@@ -26,7 +26,7 @@ class Journal:
         self._head = json.dumps({"version": VERSION, "file": file})
         self._unwritten: list[str] = []
 
-    def load(self) -> tuple[list[Edit], str]:
+    def load(self) -> tuple[list[RatingEdit], str]:
         """The edits, and a warning if some of the journal had to be set aside."""
         if not self.path.exists():
             return [], ""
@@ -38,13 +38,13 @@ class Journal:
             self._rewrite(edits)
         return edits, f"the record of unsaved edits {fault}; it was set aside as {aside}"
 
-    def add(self, edit: Edit) -> None:
+    def add(self, edit: RatingEdit) -> None:
         self._append(json.dumps(asdict(edit)))
 
-    def withdraw(self, edit: Edit) -> None:
+    def withdraw(self, edit: RatingEdit) -> None:
         self._append(json.dumps({"undo": edit.id}))
 
-    def forget(self, edits: Collection[Edit]) -> None:
+    def forget(self, edits: Collection[RatingEdit]) -> None:
         """These are saved. Others, from another copy of the app too, stay."""
         saved = {edit.id for edit in edits}
         with self._changing():
@@ -74,8 +74,8 @@ class Journal:
         except OSError as error:
             raise UserError(f"{self.path.parent}: {error.strerror}") from None
 
-    def _read(self) -> tuple[list[Edit], str]:
-        edits: dict[str, Edit] = {}
+    def _read(self) -> tuple[list[RatingEdit], str]:
+        edits: dict[str, RatingEdit] = {}
         fault = ""
         for line in filter(None, self.path.read_bytes().split(b"\n")):
             try:
@@ -90,7 +90,7 @@ class Journal:
                 fault = "is partly damaged"
         return list(edits.values()), fault
 
-    def _rewrite(self, edits: Sequence[Edit]) -> None:
+    def _rewrite(self, edits: Sequence[RatingEdit]) -> None:
         if not edits:
             self.path.unlink()
             return
@@ -102,8 +102,8 @@ def _privately(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def _edit(entry: dict[str, Any]) -> Edit:
+def _edit(entry: dict[str, Any]) -> RatingEdit:
     user, item, rating = entry["user"], entry["item"], entry["rating"]
     if not isinstance(user, str | None) or not isinstance(item, str | None) or not math.isfinite(rating or 0):
         raise ValueError(entry)
-    return Edit(user, item, None if rating is None else float(rating), entry["id"])
+    return RatingEdit(user, item, None if rating is None else float(rating), entry["id"])

@@ -12,12 +12,12 @@ from whyso.options import Options
 from whyso.ratings import listed
 from whyso.ratings.content import Content
 from whyso.ratings.item_list import TITLE, ItemList, read_titles
-from whyso.sources import Source
-from whyso.tables.header import distinct_names
+from whyso.reading.context import ReadContext
+from whyso.reading.formats import read_sheet
+from whyso.reading.header import distinct_names
+from whyso.reading.sheet import LINE, Block, Sheet, edit_cells
+from whyso.reading.sources import Source
 from whyso.tables.numbers import read_numbers
-from whyso.tables.readers import read_sheet
-from whyso.tables.readers.reading import Reading
-from whyso.tables.sheet import LINE, Block, Sheet, edit_cells
 
 LAYOUTS = ("long", "grid", "listed")
 PEOPLE = ("user", "reader", "customer", "person", "member", "student", "rater", "reviewer", "viewer")
@@ -30,10 +30,10 @@ RATING = re.compile(r"(user|book|movie|item|star)?(ratings?|scores?|stars?)|valu
 STATED_SCALE = re.compile(r"\((-?[\d.]+\.\.[\d.]+)\)$")
 TOTAL = r"(?i)^((grand )?totals?|sum|average|mean):?$"
 NO_ITEM = re.compile(rf"{TOTAL}|^(timestamp|e-?mail( address)?|comments?)$")
-MOST_RATING = 100
+MAX_RATING = 100
 HEAD_ROWS = 500
 FORM_COLUMNS = 4  # at either end of a grid, where a form puts a timestamp, an address or a comment
-MOST_LONG_COLUMNS = 8  # unless their names show the layout
+MAX_LONG_COLUMNS = 8  # unless their names show the layout
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,18 +55,20 @@ class Layout:
         return found[1] if found else None
 
 
-def find_layout(content: Content, lists: Sequence[Source], reading: Reading) -> Layout:
+def find_layout(content: Content, lists: Sequence[Source], context: ReadContext) -> Layout:
     """One of `lists` may be its item list."""
-    source, options, wish = content.source, reading.options, reading.options.layout
-    if wish and wish not in LAYOUTS:
-        raise UserError(f"ratings are laid out as {listing(LAYOUTS)}, not '{wish}'", {"layout": None})
+    source, options, requested_kind = content.source, context.options, context.options.layout
+    if requested_kind and requested_kind not in LAYOUTS:
+        raise UserError(
+            f"ratings are laid out as {listing(LAYOUTS)}, not '{requested_kind}'", {"layout": None}
+        )
     if content.is_text and (
-        wish == "listed" if wish else listed.looks_listed(content.head, options.skip or 0)
+        requested_kind == "listed" if requested_kind else listed.looks_listed(content.head, options.skip or 0)
     ):
         return _listed(source, content.text, lists, options)
 
     def read(**changes: object) -> Sheet:
-        how = replace(reading, options=options.changed(changes))
+        how = replace(context, options=options.changed(changes))
         return edit_cells(read_sheet(source, how), options)
 
     if re.fullmatch(r"\w+" + STATED_SCALE.pattern, content.head[:80].partition("\n")[0]):
@@ -79,13 +81,13 @@ def find_layout(content: Content, lists: Sequence[Source], reading: Reading) -> 
         options.header is None
         and _unheaded(sheet)
         and len(head)
-        and _is_grid_header(head.select(_used(sheet, head, options)).row(0), wish)
+        and _is_grid_header(head.select(_used(sheet, head, options)).row(0), requested_kind)
     ):
         sheet = read(header=True)
         head = sheet.blocks[0].load()[:HEAD_ROWS]
-    if wish == "long" or (not wish and _is_long(sheet, head, lists, options)):
+    if requested_kind == "long" or (not requested_kind and _is_long(sheet, head, lists, options)):
         return _long(sheet, head, options)
-    if wish == "listed" or (_unheaded(sheet) and (lists or not wish)):
+    if requested_kind == "listed" or (_unheaded(sheet) and (lists or not requested_kind)):
         return (
             _listed(source, content.text, lists, options) if content.is_text else _listed_sheet(sheet, lists)
         )
@@ -97,7 +99,7 @@ def _key(name: str) -> str:
 
 
 def _named(pattern: re.Pattern[str], names: Sequence[str]) -> str:
-    """Of several, an id is the surest."""
+    """The column whose name fits a role. If several do, one named as an id wins."""
     found = [name for name in names if pattern.fullmatch(_key(name))]
     return min(found, key=lambda name: (not _key(name).endswith("id"), _key(name) == "name"), default="")
 
@@ -106,13 +108,13 @@ def _unheaded(sheet: Sheet) -> bool:
     return sheet.unnamed.issuperset(sheet.names)
 
 
-def _is_grid_header(row: Sequence[str | None], wish: str | None) -> bool:
+def _is_grid_header(row: Sequence[str | None], requested_kind: str | None) -> bool:
     """A header with items such as `1984` looks like data to the reader of tables."""
     if not row[0] or _named(USER, [cell for cell in (row[0], *row[2:]) if cell]):
-        return wish != "listed"
+        return requested_kind != "listed"
     words = [bool(cell) and not listed.NUMBER.fullmatch(cell or "") for cell in row[1:]]
     like_a_rating_row = len(row) <= 5 and words[1:2] == [False]
-    return sum(words) >= 2 and (wish == "grid" or (not wish and not like_a_rating_row))
+    return sum(words) >= 2 and (requested_kind == "grid" or (not requested_kind and not like_a_rating_row))
 
 
 def _numeric_share(cells: pl.Series) -> float:
@@ -133,13 +135,13 @@ def _is_long(sheet: Sheet, head: pl.DataFrame, lists: Sequence[Source], options:
     item = _named(ITEM, names) or _named(TITLE, [name for name in names if name != user])
     if item and (rating or (user and len(names) < 6)):
         return True
-    if not 3 <= len(names) <= MOST_LONG_COLUMNS or not len(head):
+    if not 3 <= len(names) <= MAX_LONG_COLUMNS or not len(head):
         return False
     first, second, third = head[user or names[0]].drop_nulls(), head[names[1]], head[names[2]]
     repeats = len(first) > 3 and first.n_unique() <= 0.75 * len(first)
     if repeats or rating == names[2]:
         return True
-    if _largest(second) > MOST_RATING >= _largest(third):  # the second holds ids
+    if _largest(second) > MAX_RATING >= _largest(third):  # the second holds ids
         return True
     if _numeric_share(second) < 0.5 <= _numeric_share(third):
         return user != names[1] and (len(names) == 3 or _unheaded(sheet))
@@ -182,7 +184,7 @@ def _grid(sheet: Sheet, head: pl.DataFrame, options: Options) -> Layout:
     names = _used(sheet, head, options)
     if not names:
         raise UserError(f"{sheet.name}: no column is left to read ratings from")
-    wordy = [name for name in names[:MOST_LONG_COLUMNS] + names[-1:] if len(head) and _is_words(head[name])]
+    wordy = [name for name in names[:MAX_LONG_COLUMNS] + names[-1:] if len(head) and _is_words(head[name])]
     user = _named(USER, [names[0], *wordy]) or names[0]
     names.remove(user)
     if (not names and not STATED_SCALE.search(user)) or (len(names) == 1 and _named(RATING, names)):
@@ -192,7 +194,7 @@ def _grid(sheet: Sheet, head: pl.DataFrame, options: Options) -> Layout:
     ends = names[:FORM_COLUMNS] + names[FORM_COLUMNS:][-FORM_COLUMNS:]
     other = [name for name in ends if len(head) and (_is_words(head[name]) or NO_ITEM.match(name))]
     if other == names:
-        other = []  # so that the first word is named as a fault
+        other = []  # leave the words in, so that the error names the first of them
     notes = [f"left out {plural(len(other), 'column')} of words or totals: {listing(other)}"] * bool(other)
     is_total = pl.col(user).str.contains(TOTAL).fill_null(False)
     if sheet.blocks and len(totals := sheet.blocks[-1].load().filter(is_total)):

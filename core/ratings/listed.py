@@ -12,7 +12,7 @@ NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,]\d+)?|\.\d+)|\?")
 GAPS = ' \t,;|"'
 HEAD_LINES = 40
 NAME = r'\s*("(?:[^"]|"")*"|.+?)'
-NAME_ENDS = [  # in order of trust
+NAME_ENDS = [  # the most reliable first
     re.compile(rf'{NAME}\s*[,;\t|:] *(?="?[-+−]?[\d.?]|[,;\t|])'),
     re.compile(rf"{NAME}\s*[,;\t|:] *"),
     re.compile(rf"{NAME} +(?=[-+−]?[\d.?]+(?: |$))"),

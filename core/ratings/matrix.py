@@ -24,7 +24,7 @@ class Matrix:
 
     @classmethod
     def of(cls, users: Names, items: Names, scale: Scale, user: Ints, item: Ints, rating: Floats) -> "Matrix":
-        """Of repeated ratings the last stands, and one that is NaN is then dropped."""
+        """If a user rates an item twice, the last rating wins. NaN ratings are then dropped."""
         keys = user.astype(np.int64) * len(items) + item
         order = np.argsort(keys, kind="stable")
         keys = keys[order]

@@ -22,7 +22,7 @@ BATCH_CELLS = 1 << 21
 
 
 @dataclass(frozen=True, eq=False)
-class Terms:
+class ScoreTerms:
     """One score as a sum of `factors` times `values`. `who` are users, or for `auto` items."""
 
     who: Ints
@@ -35,11 +35,11 @@ class Terms:
         return self.values * self.factors + 0.0
 
 
-class Method(Protocol):
+class Scorer(Protocol):
     def scores(self, users: Sequence[int]) -> Floats:
         """A row for each item and a column for each user. What cannot be recommended is `LEFT_OUT`."""
 
-    def terms(self, user: int, items: Ints) -> Iterator[Terms]: ...
+    def terms(self, user: int, items: Ints) -> Iterator[ScoreTerms]: ...
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,9 @@ class Average:
     def scores(self, users: Sequence[int]) -> Floats:
         return _for_all(self.ratings, self.ratings.sums / np.maximum(self.ratings.counts, 1), users)
 
-    def terms(self, user: int, items: Ints) -> Iterator[Terms]:
+    def terms(self, user: int, items: Ints) -> Iterator[ScoreTerms]:
         for raters, given in map(self.ratings.of_item, items):
-            yield Terms(raters, given, given, np.full(len(raters), 1 / max(len(raters), 1)))
+            yield ScoreTerms(raters, given, given, np.full(len(raters), 1 / max(len(raters), 1)))
 
 
 @dataclass(frozen=True)
@@ -64,11 +64,13 @@ class Popular:
         ratings = self.ratings
         return _for_all(ratings, ratings.sums - ratings.counts * ratings.scale.midpoint, users)
 
-    def terms(self, user: int, items: Ints) -> Iterator[Terms]:
+    def terms(self, user: int, items: Ints) -> Iterator[ScoreTerms]:
         """A term for each distinct rating."""
         for raters, given in map(self.ratings.of_item, items):
             values, first, counts = np.unique(given, return_index=True, return_counts=True)
-            yield Terms(raters[first], values, values - self.ratings.scale.midpoint, counts.astype(float))
+            yield ScoreTerms(
+                raters[first], values, values - self.ratings.scale.midpoint, counts.astype(float)
+            )
 
 
 @dataclass(frozen=True)
@@ -83,11 +85,11 @@ class Nearest:
             scores[items[liked], column] = given[liked]
         return scores
 
-    def terms(self, user: int, items: Ints) -> Iterator[Terms]:
+    def terms(self, user: int, items: Ints) -> Iterator[ScoreTerms]:
         nearest = self._nearest([user])
         for item in items:
             given = np.array([self.ratings.get(nearest[0], item)], float)
-            yield Terms(nearest, given, given, np.ones(1))
+            yield ScoreTerms(nearest, given, given, np.ones(1))
 
     def _nearest(self, users: Sequence[int]) -> Ints:
         similar = similarities(self.ratings, users, own=LEFT_OUT).round(TIE_DECIMALS)
@@ -101,11 +103,11 @@ class Weighted:
     def scores(self, users: Sequence[int]) -> Floats:
         return self.ratings.over_users(similarities(self.ratings, users))
 
-    def terms(self, user: int, items: Ints) -> Iterator[Terms]:
+    def terms(self, user: int, items: Ints) -> Iterator[ScoreTerms]:
         similar = similarities(self.ratings, [user])[:, 0]
         for raters, given in map(self.ratings.of_item, items):
             raters, given = raters[raters != user], given[raters != user]
-            yield Terms(raters, given, given - self.ratings.scale.midpoint, similar[raters])
+            yield ScoreTerms(raters, given, given - self.ratings.scale.midpoint, similar[raters])
 
 
 @dataclass(frozen=True)
@@ -119,19 +121,19 @@ class Auto:
             weights[items, column] = weights_of(given, self.ratings.scale)
         return self.model.scores(weights)
 
-    def terms(self, user: int, items: Ints) -> Iterator[Terms]:
+    def terms(self, user: int, items: Ints) -> Iterator[ScoreTerms]:
         rated, given = self.ratings.of_user(user)
         weights, size = weights_of(given, self.ratings.scale), batch_size(self.ratings)
         for start in range(0, len(items), size):
             for links in self.model.links(items[start : start + size], len(self.ratings.items))[rated].T:
-                yield Terms(rated, given, weights, links)
+                yield ScoreTerms(rated, given, weights, links)
 
 
-def method_named(name: str, ratings: Ratings, model: Ease | None) -> Method:
+def method_named(name: str, ratings: Ratings, model: Ease | None) -> Scorer:
     if name == "auto":
         assert model is not None
         return Auto(ratings, model)
-    plain: dict[str, Method] = {
+    plain: dict[str, Scorer] = {
         "average": Average(ratings),
         "nearest": Nearest(ratings),
         "weighted": Weighted(ratings),

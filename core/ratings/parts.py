@@ -12,15 +12,15 @@ from whyso.progress import Progress, in_parallel
 from whyso.ratings.content import Content, checksum
 from whyso.ratings.item_list import ItemList
 from whyso.ratings.layouts import Layout, find_layout
-from whyso.sources import Source
-from whyso.tables.build import build_table
+from whyso.reading.build import build_table
+from whyso.reading.context import ReadContext
+from whyso.reading.sheet import LINE, Block, Sheet
+from whyso.reading.sources import Source
 from whyso.tables.conditions import select_rows
-from whyso.tables.readers.reading import Reading
-from whyso.tables.sheet import LINE, Block, Sheet
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class RatingsPart:
     """What is kept of one file."""
 
     cells: pl.DataFrame  # user, item, rating and line; a row without a rating only brings in its names
@@ -40,13 +40,13 @@ def read_part(
     lists: Sequence[Source],
     codes: dict[str, pl.Categorical],
     progress: Progress,
-) -> Part:
+) -> RatingsPart:
     progress.report(f"Reading {source.name}")
     content = Content(source, options.encoding)
     if not options.sample:
         limits.require_size(source.size(), source.name)
     before = checksum(source)  # taken first, so that a change during the reading is noticed at the save
-    layout = find_layout(content, lists, Reading(options, progress))
+    layout = find_layout(content, lists, ReadContext(options, progress))
     sheet = _selected(layout.sheet, options, progress)
     schema = pl.Schema({**codes, LINE: pl.Int32()})
 
@@ -74,7 +74,7 @@ def read_part(
         )
         titles = dict(pairs.iter_rows())
     notes = (*(note for note in sheet.notes if "col0" not in note), *layout.notes)
-    return Part(
+    return RatingsPart(
         pl.concat(frames),
         layout.name,
         layout.stated_scale,

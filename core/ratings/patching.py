@@ -9,7 +9,7 @@ import polars as pl
 from whyso.ratings.document import Document, Record, quoted
 from whyso.ratings.layouts import Layout
 from whyso.ratings.listed import GAPS
-from whyso.tables.sheet import LINE
+from whyso.reading.sheet import LINE
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ Change = tuple[float | None, float | None]  # a cell's rating in the matrix, and
 
 
 @dataclass(frozen=True)
-class Edit:
+class RatingEdit:
     """Sets or clears a rating, by names, so that it holds for a file that someone else has changed.
 
     With only a user or only an item, it adds that.
@@ -36,10 +36,10 @@ class Ratings:
     changes: Mapping[tuple[int, int], Change]
 
     @classmethod
-    def of(cls, matrix: Matrix, edits: Iterable[Edit] = ()) -> "Ratings":
+    def of(cls, matrix: Matrix, edits: Iterable[RatingEdit] = ()) -> "Ratings":
         return cls(matrix, matrix.users, matrix.items, {}).edited(*edits)
 
-    def edited(self, *edits: Edit) -> "Ratings":
+    def edited(self, *edits: RatingEdit) -> "Ratings":
         users, items, changes = self.users, self.items, dict(self.changes)
         for edit in edits:
             if edit.user is not None and edit.user not in users.index:

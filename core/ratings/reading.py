@@ -16,11 +16,11 @@ from whyso.ratings.matrix import Matrix
 from whyso.ratings.names import Names
 from whyso.ratings.parts import read_part
 from whyso.ratings.scale import find_scale
-from whyso.request import Request
-from whyso.scales import parse_range
-from whyso.sources import Source
+from whyso.reading.request import Request
+from whyso.reading.sheet import LINE, check_maps
+from whyso.reading.sources import Source
 from whyso.tables.numbers import read_numbers, show_number
-from whyso.tables.sheet import LINE, check_maps
+from whyso.tables.scales import parse_range
 
 BYTES_A_RATING = 70  # at the peak, while they are sorted
 
@@ -83,11 +83,11 @@ def read_ratings(
     cells = pl.concat([part.cells for part in parts])
     ends = np.cumsum([len(part.cells) for part in parts])
 
-    def fault(rows: Mask, what: str, cure: dict[str, object] | None = None) -> UserError:
+    def fault(rows: Mask, what: str, hint: dict[str, object] | None = None) -> UserError:
         row, more = int(rows.argmax()), int(rows.sum()) - 1
         where = f"{sources[int(ends.searchsorted(row, 'right'))].name}, line {cells[LINE][row]}"
         what = what.format(cell=str(cells["rating"][row])[:40])
-        return UserError(f"{where}: {what}" + (f" (and {more:,} more like it)" if more else ""), cure)
+        return UserError(f"{where}: {what}" + (f" (and {more:,} more like it)" if more else ""), hint)
 
     progress.report(f"Indexing {name}")
     limits.require_memory(BYTES_A_RATING * len(cells), f"{name}: indexing the ratings", len(cells))
@@ -109,8 +109,8 @@ def read_ratings(
         if first.layout == "long" and not options.zero:
             notes.append("zero counts as unrated here (see --zero)")
     if stated and (off := (values < stated[0]) | (values > stated[1])).any():
-        cure: dict[str, object] = {"scale": None} if values[off].any() else {"zero": "unrated"}
-        raise fault(off[spelled], f"{{cell}} is off the scale {text}", cure if options.scale else None)
+        hint: dict[str, object] = {"scale": None} if values[off].any() else {"zero": "unrated"}
+        raise fault(off[spelled], f"{{cell}} is off the scale {text}", hint if options.scale else None)
     scale = find_scale(np.unique(values[~np.isnan(values)]), stated, zero_is_rating)
 
     (users, user), (item_names, item) = _numbered(cells["user"], "?"), _numbered(cells["item"], "?")

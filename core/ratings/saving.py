@@ -8,17 +8,17 @@ from whyso.errors import UserError
 from whyso.options import Options
 from whyso.progress import Progress
 from whyso.ratings.content import Content, checksum
-from whyso.ratings.desk import cell_of
 from whyso.ratings.document import Document
+from whyso.ratings.editor import cell_of
 from whyso.ratings.item_list import ItemList, find_item_files
 from whyso.ratings.layouts import Layout, find_layout
 from whyso.ratings.patching import Patch, patch_grid, patch_listed, patch_long
-from whyso.ratings.ratings import Edit, Ratings
+from whyso.ratings.ratings import RatingEdit, Ratings
 from whyso.ratings.reading import RatingsFile, read_ratings
+from whyso.reading.context import ReadContext
+from whyso.reading.dialect import DELIMITERS, Dialect, find_dialect
 from whyso.store import is_writable, locked_file, write_shared
-from whyso.tables.dialect import DELIMITERS, Dialect, find_dialect
 from whyso.tables.numbers import show_number
-from whyso.tables.readers.reading import Reading
 
 
 def why_not_saveable(file: RatingsFile) -> str:
@@ -37,7 +37,7 @@ def why_not_saveable(file: RatingsFile) -> str:
 
 def save(
     file: RatingsFile,
-    edits: Sequence[Edit],
+    edits: Sequence[RatingEdit],
     options: Options,
     items: str | None = None,
     progress: Progress | None = None,
@@ -63,7 +63,7 @@ def _list_has_changed(file: RatingsFile) -> bool:
 
 def _plan(
     file: RatingsFile,
-    edits: Sequence[Edit],
+    edits: Sequence[RatingEdit],
     options: Options,
     items: str | None,
     progress: Progress,
@@ -74,7 +74,7 @@ def _plan(
     wanted = Ratings.of(file.matrix, edits)
     patch = _patch_of(wanted, file)
     content = Content(source, options.encoding)
-    layout = find_layout(content, find_item_files(source, items), Reading(options, progress))
+    layout = find_layout(content, find_item_files(source, items), ReadContext(options, progress))
     progress.report(f"Saving {source.name}")
     writes, lists = [], None
     data = _patched(content, layout, patch, file)
@@ -140,7 +140,7 @@ def _lengthened(item_list: ItemList, patch: Patch) -> bytes:
 def _holds(saved: RatingsFile, patch: Patch) -> bool:
     ratings = Ratings.of(saved.matrix)
     for (name, title), rating in patch.cells.items():
-        user, item = cell_of(ratings, Edit(name, title))
+        user, item = cell_of(ratings, RatingEdit(name, title))
         if rating != (None if user is None or item is None else ratings.get(user, item)):
             return False
     return all(user in ratings.users.index for user in patch.new_users) and all(

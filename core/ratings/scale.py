@@ -7,8 +7,8 @@ import numpy as np
 
 from whyso.arrays import Floats
 from whyso.errors import UserError, listing
-from whyso.scales import range_holding
 from whyso.tables.numbers import show_number
+from whyso.tables.scales import range_holding
 
 MEANINGS = {-5.0: "hated", -3.0: "disliked", 1.0: "so-so", 3.0: "liked", 5.0: "loved"}
 
@@ -47,7 +47,7 @@ class Scale:
         return value
 
     def check_step(self, rating: float) -> None:
-        """A rating between the steps of the worded scale would have no meaning, and cost the rest theirs."""
+        """Refuse a rating between the steps of the worded scale: the file would then lose that scale."""
         if self.worded and rating not in MEANINGS:
             raise UserError(f"{show_number(rating)} is not one of {listing([*map(int, MEANINGS)])}")
 

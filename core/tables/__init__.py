@@ -1,1 +1,1 @@
-"""From files to typed columns: source, text, `Sheet` of cells, `Table`."""
+"""Typed columns, views of their rows, and a table with a target. No file is involved."""

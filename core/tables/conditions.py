@@ -7,8 +7,8 @@ import numpy as np
 
 from whyso.arrays import Mask
 from whyso.errors import UserError, not_found
+from whyso.evaluation.measures import shuffled
 from whyso.options import Options
-from whyso.scores import shuffled
 from whyso.tables.dates import parse_date
 from whyso.tables.numbers import MISSING, parse_number
 from whyso.tables.table import MISSING_LABEL, Column, Table

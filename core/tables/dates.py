@@ -70,7 +70,7 @@ def parse_date(text: str, order: str = "") -> float | None:
 
 
 def read_dates(cells: pl.Series, order: str | None = None, usual: str = "") -> Dates:
-    """One column's cells. `order` is the user's word; `usual` counts only if the cells leave doubt."""
+    """One column's cells. `order` is forced, and `usual` is the fallback if the cells are ambiguous."""
     text = cells.str.to_lowercase()
     values, left = np.full(len(cells), np.nan), np.arange(len(cells))
     found, doubt = "", ""

@@ -56,7 +56,7 @@ def parse_number(text: str, decimal: str | None = None) -> float | None:
 def read_numbers(cells: pl.Series, decimal: str | None = None, usual: str = ".") -> Numbers:
     """`cells` are one column's, so that they can settle each other's decimal mark.
 
-    `decimal` is the user's word, and `usual` counts only if the cells leave doubt.
+    `decimal` is forced, and `usual` is the fallback if the cells are ambiguous.
     """
     values, marks = _floats(cells), is_mark(cells)
     doubt, units = "", tuple[str, ...]()

@@ -12,7 +12,7 @@ from whyso.tables.dates import DAY
 from whyso.tables.table import MISSING_LABEL, Cell, Column, Kind, Table
 
 SHOWN_VALUES = 50
-MOST_BARS = 200
+MAX_BARS = 200
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class ColumnSummary:
 
 
 @dataclass(frozen=True)
-class Spread:
+class Distribution:
     """How a column's cells fall: by value, commonest first, or, for many numbers, by range."""
 
     bars: tuple[tuple[str, int], ...]
@@ -34,7 +34,7 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Part:
+class Partition:
     test: str
     table: Table
 
@@ -47,16 +47,16 @@ def summarise(table: Table, column: Column) -> ColumnSummary:
     return ColumnSummary(column.name, column.kind, len(table) - len(present), len(distinct), tuple(values))
 
 
-def spread_of(table: Table, column: Column, ranges: int) -> Spread:
+def distribution_of(table: Table, column: Column, ranges: int) -> Distribution:
     """Many numbers fall into at most `ranges` ranges, each named by its upper end."""
     present = column.data[table.rows][~column.missing(table.rows)]
     if not len(present):
-        return Spread(())
+        return Distribution(())
     if not column.ordered:
         counts = np.bincount(present)
         codes = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-        bars = tuple((column.values[code], int(counts[code])) for code in codes[:MOST_BARS])
-        return Spread(bars, len(codes) - len(bars))
+        bars = tuple((column.values[code], int(counts[code])) for code in codes[:MAX_BARS])
+        return Distribution(bars, len(codes) - len(bars))
     present = np.sort(present)
     quantiles = tuple(present[[0, (len(present) - 1) // 2, -1]].tolist())
     ends, sign = present[np.append(present[1:] != present[:-1], True)], ""
@@ -64,7 +64,7 @@ def spread_of(table: Table, column: Column, ranges: int) -> Spread:
         ends, sign = _round_ends(quantiles[0], quantiles[2], ranges, column.kind == "date"), "≤ "
     counts = np.diff(np.searchsorted(present, ends, side="right"), prepend=0)
     labels = [sign + column.show(end) for end in ends.tolist()]
-    return Spread(tuple(zip(labels, counts.tolist(), strict=True)), quantiles=quantiles)
+    return Distribution(tuple(zip(labels, counts.tolist(), strict=True)), quantiles=quantiles)
 
 
 def _round_ends(low: float, high: float, ranges: int, dates: bool) -> Floats:
@@ -80,7 +80,7 @@ def _round_ends(low: float, high: float, ranges: int, dates: bool) -> Floats:
     return np.array([*(end for end in ends if end < high), high])
 
 
-def partition(table: Table, split: str) -> list[Part]:
+def partition(table: Table, split: str) -> list[Partition]:
     """Split on `COL` or `COL<=V`. A column that is split by value is gone from the parts."""
     name, cut = split_cut(split, table.names, "<=")
     column = table.column(name)
@@ -100,7 +100,7 @@ def partition(table: Table, split: str) -> list[Part]:
         tests = [(f"<= {shown}", table.rows[data <= threshold]), (f"> {shown}", table.rows[data > threshold])]
     if missing.any():
         tests.append((f"= {MISSING_LABEL}", table.rows[missing]))
-    return [Part(f"{column.name} {test}", rest.view(rows)) for test, rows in tests]
+    return [Partition(f"{column.name} {test}", rest.view(rows)) for test, rows in tests]
 
 
 def median_of(table: Table, column: Column) -> float:

@@ -11,12 +11,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from whyso.arrays import Array, Floats, Ints, Mask
+from whyso.evaluation.measures import folds, shuffled
 from whyso.limits import require_memory
 from whyso.progress import Progress, in_parallel
-from whyso.scores import folds, shuffled
-from whyso.text.calibration import Blend, fit_blend
-from whyso.text.encoding import Encoded, repeat
-from whyso.text.features import Matrix, Terms
+from whyso.text.calibration import Calibrator, fit_calibrator
+from whyso.text.encoding import EncodedTexts, repeat
+from whyso.text.features import Matrix, TermIndex
 
 ALPHA = 0.5  # added to naive Bayes's counts
 PENALTY = 1.0  # on ridge's weights
@@ -24,21 +24,21 @@ RIDGE_STEPS = 25
 RIDGE_CLASSES = 30  # unordered classes need a ridge each; with more, naive Bayes works alone
 FOLDS = 5
 BYTES_PER_WEIGHT = 80  # while training
-LEAST_PAIR_USES = 2
-LEAST_TO_CALIBRATE = 40  # texts
-MOST_WEIGHTS = 10_000_000  # pairs give way, rarest first, to keep the table within this
+MIN_PAIR_USES = 2
+MIN_TO_CALIBRATE = 40  # texts
+MAX_WEIGHTS = 10_000_000  # the rarest pairs are dropped to keep the table within this
 # Ample for the few numbers that the softmax learns, so a large corpus needs only one of its folds.
 CALIBRATION_TEXTS, CALIBRATION_CELLS = 20_000, 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Additive:
-    terms: Terms
+    terms: TermIndex
     base: Floats
     table: Floats  # [term, class]
     calibrated: bool
 
-    def values(self, texts: Encoded) -> Matrix:
+    def values(self, texts: EncodedTexts) -> Matrix:
         return _presence(self.terms.counts(texts))
 
     def weights(self, columns: Ints) -> Floats:
@@ -46,16 +46,16 @@ class Additive:
 
 
 def fit_additive(
-    words: Encoded, classes: Ints, prior: Floats, heights: Floats | None, progress: Progress
+    words: EncodedTexts, classes: Ints, prior: Floats, heights: Floats | None, progress: Progress
 ) -> Additive:
     """`heights` places the classes on a scale, if they have an order."""
     count = len(prior)
     heights = np.arange(2.0) if count == 2 else heights
-    terms = Terms.of(words, LEAST_PAIR_USES, MOST_WEIGHTS // count - len(words.vocabulary))
+    terms = TermIndex.of(words, MIN_PAIR_USES, MAX_WEIGHTS // count - len(words.vocabulary))
     require_memory(BYTES_PER_WEIGHT * len(terms) * count, f"training auto on {count:,} classes", len(classes))
     matrix = _presence(terms.counts(words))
     single = np.arange(len(terms))[:, None] < len(words.vocabulary)
-    calibrated = len(classes) >= LEAST_TO_CALIBRATE
+    calibrated = len(classes) >= MIN_TO_CALIBRATE
     fold_of = folds(classes, FOLDS) if calibrated else np.zeros(len(classes), int)
     enough, mixed = min(CALIBRATION_TEXTS, CALIBRATION_CELLS // count), shuffled(len(classes), 0)
     used = min(math.ceil(FOLDS * enough / len(classes)), FOLDS) if calibrated else 0
@@ -75,16 +75,16 @@ def fit_additive(
         results.append(result)
         progress.report("Training", len(results) / (len(parts) + 1))
     (own, shared, _), *scores = results
-    blend = Blend(np.eye(len(own))[0], np.zeros((shared.shape[1], count)), np.log(prior))
+    calibrator = Calibrator(np.eye(len(own))[0], np.zeros((shared.shape[1], count)), np.log(prior))
     if calibrated:
         owns, shareds, actual = zip(*scores, strict=True)
         stacked = np.concatenate(owns, axis=1).astype(float), np.concatenate(shareds).astype(float)
-        blend = fit_blend(*stacked, np.concatenate(actual), blend, progress)
-    return Additive(terms, blend.base, blend.apply(own, shared), calibrated)
+        calibrator = fit_calibrator(*stacked, np.concatenate(actual), calibrator, progress)
+    return Additive(terms, calibrator.base, calibrator.apply(own, shared), calibrated)
 
 
 def _presence(counts: Matrix, known: Mask | None = None) -> Matrix:
-    """1 / √(terms in the text) for each term in it: saying more, or again, does not shout louder."""
+    """Binary term features with unit L2 norm, so that neither length nor repetition adds weight."""
     present = np.ones(counts.nnz, bool) if known is None else known[counts.indices]
     sizes = np.diff(np.append(0, np.cumsum(present))[counts.indptr])
     values = repeat(1 / np.sqrt(np.maximum(sizes, 1), dtype=np.float32), np.diff(counts.indptr)) * present
@@ -94,7 +94,7 @@ def _presence(counts: Matrix, known: Mask | None = None) -> Matrix:
 def _weights(
     matrix: Matrix, single: Mask, classes: Ints, count: int, heights: Floats | None, progress: Progress
 ) -> tuple[Floats, Floats]:
-    """Weights that speak for one class each, [score, term, class], and for the scale, [term, score]."""
+    """Per-class weights, [score, term, class], and weights along the rating scale, [term, score]."""
     progress.check()
     # Scaled back up by √(terms in the text), a class's rows add up to how many texts have each term.
     sizes, rows = np.sqrt(np.diff(matrix.indptr), dtype=np.float32), np.arange(len(classes), dtype=np.int32)

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from whyso.arrays import Floats, Ints
-from whyso.text.encoding import Encoded, repeat
-from whyso.text.features import Matrix, Terms, tally
+from whyso.text.encoding import EncodedTexts, repeat
+from whyso.text.features import Matrix, TermIndex, count_matrix
 
 
 @dataclass(frozen=True, eq=False)
 class Bayes:
-    terms: Terms
+    terms: TermIndex
     base: Floats  # log P(class)
     counts: Matrix  # [word, class]
     added: int  # to each count
     totals: Floats  # what each class's counts are divided by
 
-    def values(self, texts: Encoded) -> Matrix:
+    def values(self, texts: EncodedTexts) -> Matrix:
         return self.terms.counts(texts)
 
     def likelihoods(self, columns: Ints) -> Floats:
@@ -30,10 +30,10 @@ class Bayes:
             return np.log(self.likelihoods(columns))
 
 
-def fit_bayes(words: Encoded, classes: Ints, prior: Floats, smoothing: str) -> Bayes:
-    terms = Terms.of(words)
+def fit_bayes(words: EncodedTexts, classes: Ints, prior: Floats, smoothing: str) -> Bayes:
+    terms = TermIndex.of(words)
     keys = words.tokens.astype(np.int64) * len(prior) + repeat(classes, words.sizes)
-    counts = tally(keys[terms.known[words.tokens]], (len(terms), len(prior)))
+    counts = count_matrix(keys[terms.known[words.tokens]], (len(terms), len(prior)))
     extra = {"laplace": int(terms.known.sum()), "plus-one": 1, "none": 0}[smoothing]
     totals = np.bincount(classes, words.sizes - 1, len(prior)) + extra
     return Bayes(terms, np.log(prior), counts, int(smoothing != "none"), np.maximum(totals, 1))

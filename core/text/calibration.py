@@ -10,12 +10,12 @@ import numpy as np
 from whyso.arrays import Floats, Ints
 from whyso.progress import Progress
 
-MOST_STEPS = 30
+MAX_STEPS = 30
 SETTLED = 1e-3  # nats, over all rows
 
 
 @dataclass(frozen=True, eq=False)
-class Blend:
+class Calibrator:
     """logit[class] = base[class] + Σ own[i] × the class's score i + Σ shared[j, class] × shared score j."""
 
     own: Floats
@@ -34,43 +34,47 @@ def softmax(logits: Floats) -> Floats:
     return np.asarray(powers / powers.sum(-1, keepdims=True))
 
 
-def fit_blend(own: Floats, shared: Floats, classes: Ints, start: Blend, progress: Progress) -> Blend:
-    """Newton's method. A unit Gaussian prior holds the blend near `start` where the rows say little."""
+def fit_calibrator(
+    own: Floats, shared: Floats, classes: Ints, start: Calibrator, progress: Progress
+) -> Calibrator:
+    """Newton's method. A unit Gaussian prior keeps the weights near `start` when there are few rows."""
     rows, count = np.arange(len(classes)), own.shape[2]
     inputs = np.column_stack([shared, np.ones(len(classes))])
     origin = np.concatenate([start.own, start.shared.ravel(), start.base])
 
-    def blend(values: Floats) -> Blend:
+    def calibrator(values: Floats) -> Calibrator:
         by_class = values[len(own) :].reshape(-1, count)
-        return Blend(values[: len(own)], by_class[:-1], by_class[-1])
+        return Calibrator(values[: len(own)], by_class[:-1], by_class[-1])
 
     def cost(values: Floats) -> tuple[float, Floats]:
-        trial = blend(values)
-        chances = softmax(trial.apply(own, shared) + trial.base)
-        return -np.log(chances[rows, classes] + 1e-300).sum() + ((values - origin) ** 2).sum() / 2, chances
+        trial = calibrator(values)
+        probabilities = softmax(trial.apply(own, shared) + trial.base)
+        return -np.log(probabilities[rows, classes] + 1e-300).sum() + (
+            (values - origin) ** 2
+        ).sum() / 2, probabilities
 
-    values, (loss, chances) = origin, cost(origin)
-    for _ in range(MOST_STEPS):
+    values, (loss, probabilities) = origin, cost(origin)
+    for _ in range(MAX_STEPS):
         progress.check()
-        errors = chances.copy()
+        errors = probabilities.copy()
         errors[rows, classes] -= 1
         slopes = np.einsum("srk,rk->s", own, errors), np.einsum("rs,rk->sk", inputs, errors).ravel()
         slope = np.concatenate(slopes) + values - origin
-        step = np.linalg.solve(_curvature(own, inputs, chances) + np.eye(len(values)), slope)
+        step = np.linalg.solve(_hessian(own, inputs, probabilities) + np.eye(len(values)), slope)
         if step @ slope < SETTLED:
             break
         while (tried := cost(values - step))[0] > loss:
             step /= 2
-        values, (loss, chances) = values - step, tried
-    return blend(values)
+        values, (loss, probabilities) = values - step, tried
+    return calibrator(values)
 
 
-def _curvature(own: Floats, inputs: Floats, chances: Floats) -> Floats:
-    """The loss's second derivatives: how the parameters' effects vary together under each row's chances."""
-    count, size = chances.shape[1], inputs.shape[1]
-    centred = own - (own * chances).sum(2, keepdims=True)
-    weighted = centred * chances
-    spread = (inputs[:, :, None] * chances[:, None, :]).reshape(len(inputs), -1)
+def _hessian(own: Floats, inputs: Floats, probabilities: Floats) -> Floats:
+    """The Hessian of the log loss."""
+    count, size = probabilities.shape[1], inputs.shape[1]
+    centred = own - (own * probabilities).sum(2, keepdims=True)
+    weighted = centred * probabilities
+    spread = (inputs[:, :, None] * probabilities[:, None, :]).reshape(len(inputs), -1)
     by_class, every = -np.dot(spread.T, spread), np.arange(count)
     same = np.einsum("ri,rj->ij", inputs, spread).reshape(size, size, count)
     by_class.reshape(size, count, size, count)[:, every, :, every] += same.transpose(2, 0, 1)

@@ -8,7 +8,7 @@ import numpy as np
 from whyso.arrays import Ints
 from whyso.text import LONGEST
 from whyso.text.corpus import Corpus
-from whyso.text.encoding import BREAK, Encoded, largest, runs
+from whyso.text.encoding import BREAK, EncodedTexts, largest, runs
 from whyso.text.words import words_of
 
 SHORTEST_LIMIT = 3
@@ -33,7 +33,7 @@ def completions(
 
 
 def _search(
-    words: Encoded, finished: Sequence[str], unfinished: str, most: int, longest: int
+    words: EncodedTexts, finished: Sequence[str], unfinished: str, most: int, longest: int
 ) -> list[tuple[str, int]]:
     """Best first. A phrase is never commoner than its start, so only those already listed need extending."""
     stem, allowed = tuple(map(words.number, finished)), words.starting(unfinished)

@@ -18,7 +18,7 @@ from whyso.text.encoding import repeat, runs
 from whyso.text.ngrams import ROOM, Grams, grams_up_to
 
 FALSE_DISCOVERIES = 0.05
-LEAST_EXPECTED = 5  # reviews on each side; below it the normal approximation finds differences in noise
+MIN_EXPECTED = 5  # reviews on each side; below it the normal approximation finds differences in noise
 BLOCK_CELLS = 1 << 20
 
 
@@ -75,7 +75,7 @@ def _test(corpus: Corpus, grams: Grams, groups: int) -> Iterator[pl.DataFrame]:
     uses.sort()
     keys, documents = np.divmod(uses[runs(uses)[0]], len(corpus))
     starts, counts = runs(keys)
-    common = counts >= 2 * LEAST_EXPECTED
+    common = counts >= 2 * MIN_EXPECTED
     cells, width = corpus.cells[documents[repeat(common, counts)]], len(corpus.cell_names) + 1
     phrases, counts = grams.numbers(keys[starts[common]]), counts[common]
     edges, step = np.append(0, np.cumsum(counts)), BLOCK_CELLS // width + 1
@@ -90,7 +90,7 @@ def _test(corpus: Corpus, grams: Grams, groups: int) -> Iterator[pl.DataFrame]:
 def _compare(phrases: Ints, hits: Floats, sizes: Ints) -> pl.DataFrame:
     """Each group against the rest, in each band and over all (Cochran, Mantel and Haenszel's test).
 
-    `hits` is [phrase, band, group]. A phrase keeps its strongest test, and pays for having had several.
+    `hits` is [phrase, band, group]. A phrase keeps its smallest p-value, with a Bonferroni correction.
     """
     everyone, users = sizes.sum(1, keepdims=True), hits.sum(2, keepdims=True)
     share, rest = sizes / np.maximum(everyone, 1), everyone - sizes
@@ -102,7 +102,7 @@ def _compare(phrases: Ints, hits: Floats, sizes: Ints) -> pl.DataFrame:
 
     seen, expected = with_total(hits), with_total(users * share)
     variance = with_total(users * share * (1 - share) * (everyone - users) / np.maximum(everyone - 1, 1))
-    enough = (np.minimum(expected, with_total(users * (1 - share))) >= LEAST_EXPECTED) & (variance > 0)
+    enough = (np.minimum(expected, with_total(users * (1 - share))) >= MIN_EXPECTED) & (variance > 0)
     if len(sizes) == 1:
         enough[:, 0] = False  # the only band is the total
     z = np.where(enough, (seen - expected - 0.5) / np.sqrt(np.maximum(variance, 1e-12)), -np.inf)

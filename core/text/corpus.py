@@ -9,7 +9,7 @@ import polars as pl
 from whyso.arrays import Ints
 from whyso.limits import require_memory
 from whyso.progress import Progress
-from whyso.text.encoding import Encoded, encode
+from whyso.text.encoding import EncodedTexts, encode
 from whyso.text.labels import Labels
 from whyso.text.terms import TermList
 
@@ -37,7 +37,7 @@ class Corpus:
         return "term" if self.terms else "review" if self.ratings else "text"
 
     @cached_property
-    def words(self) -> Encoded:
+    def words(self) -> EncodedTexts:
         """Made on first use: completing a list of terms never needs it."""
         require_memory(
             BYTES_PER_BYTE * self.texts.estimated_size(), f"{self.name}: indexing its words", len(self)

@@ -19,7 +19,7 @@ LAST_CHARACTER = "\U0010ffff"
 
 
 @dataclass(frozen=True, eq=False)
-class Encoded:
+class EncodedTexts:
     vocabulary: Sequence[str]  # by code point, after an empty word for `BREAK`
     tokens: Ints
     sizes: Ints  # tokens in each document, its `BREAK` included
@@ -65,18 +65,18 @@ class Encoded:
                 found = found[self.tokens[offset:][found] == word]  # the last `BREAK` ends any overrun
         return found
 
-    def select(self, chosen: Mask) -> "Encoded":
+    def select(self, chosen: Mask) -> "EncodedTexts":
         """Some of the documents, with the same vocabulary."""
         return replace(self, tokens=self.tokens[repeat(chosen, self.sizes)], sizes=self.sizes[chosen])
 
-    def numbered_as(self, other: "Encoded") -> "Encoded":
+    def numbered_as(self, other: "EncodedTexts") -> "EncodedTexts":
         if self.vocabulary is other.vocabulary:
             return self
         numbers = np.array([other.number(word) for word in self.vocabulary], np.int32)
-        return Encoded(other.vocabulary, numbers[self.tokens], self.sizes)
+        return EncodedTexts(other.vocabulary, numbers[self.tokens], self.sizes)
 
 
-def encode(texts: pl.Series, progress: Progress | None = None) -> Encoded:
+def encode(texts: pl.Series, progress: Progress | None = None) -> EncodedTexts:
     """Texts are first cut at spaces, so that the rules for words run once on each distinct piece."""
     progress = progress or Progress()
     pieces, blocks = pl.Categories.random(), [*_blocks(texts)]
@@ -103,7 +103,7 @@ def encode(texts: pl.Series, progress: Progress | None = None) -> Encoded:
         return numbers[_ranges(firsts[codes], counts[codes])]
 
     tokens = np.concatenate([*in_parallel(expand, parts)])
-    return Encoded(vocabulary.to_list(), tokens, np.diff(np.flatnonzero(tokens == BREAK), prepend=-1))
+    return EncodedTexts(vocabulary.to_list(), tokens, np.diff(np.flatnonzero(tokens == BREAK), prepend=-1))
 
 
 def repeat(values: Array, counts: Ints) -> Array:

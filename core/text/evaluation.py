@@ -6,27 +6,27 @@ import numpy as np
 
 from whyso.arrays import Floats, Ints, Mask
 from whyso.errors import UserError, listing
+from whyso.evaluation.measures import Score, folds, holdout
 from whyso.progress import Progress
-from whyso.scores import Score, folds, holdout
 from whyso.text.corpus import Corpus
-from whyso.text.encoding import Encoded
+from whyso.text.encoding import EncodedTexts
 from whyso.text.labels import Labels
-from whyso.text.methods import Method
-from whyso.text.sentiment import Trained, ratings_of, train
+from whyso.text.methods import TextParams
+from whyso.text.sentiment import SentimentModel, ratings_of, train
 
 HOLDOUT = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class TextScore:
     title: str
-    method: Method
+    method: TextParams
     score: Score
     mae: float | None  # of the expected rating
     baseline_mae: float | None  # of always guessing the median
 
 
-def score_test(trained: Trained, test: Corpus, progress: Progress | None = None) -> Trial:
+def score_test(trained: SentimentModel, test: Corpus, progress: Progress | None = None) -> TextScore:
     known = trained.ratings
     if test.ratings is None:
         raise UserError(f"{test.name}: there are no ratings or labels in it to score against")
@@ -39,12 +39,16 @@ def score_test(trained: Trained, test: Corpus, progress: Progress | None = None)
     predicted, expected = _guess(trained, test.words.select(rated))
     codes = test.ratings.codes[rated]
     score = Score.of(np.array(places)[codes], predicted, [*known.names, *new], len(known.names))
-    return Trial(f"On {test.name}", trained.method, score, *_errors(test.ratings, codes, expected))
+    return TextScore(f"On {test.name}", trained.method, score, *_errors(test.ratings, codes, expected))
 
 
 def score_holdout(
-    corpus: Corpus, method: Method, share: float = HOLDOUT, seed: int = 0, progress: Progress | None = None
-) -> Trial:
+    corpus: Corpus,
+    method: TextParams,
+    share: float = HOLDOUT,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> TextScore:
     codes = ratings_of(corpus).codes
     held = np.zeros(len(corpus), bool)
     held[codes >= 0] = holdout(codes[codes >= 0], share, seed)
@@ -52,8 +56,8 @@ def score_holdout(
 
 
 def cross_validate(
-    corpus: Corpus, method: Method, count: int, seed: int = 0, progress: Progress | None = None
-) -> Trial:
+    corpus: Corpus, method: TextParams, count: int, seed: int = 0, progress: Progress | None = None
+) -> TextScore:
     codes = ratings_of(corpus).codes
     fold_of = np.full(len(corpus), -1)
     fold_of[codes >= 0] = folds(codes[codes >= 0], count, seed)
@@ -62,19 +66,19 @@ def cross_validate(
 
 
 def _held_out(
-    title: str, corpus: Corpus, method: Method, parts: list[Mask], progress: Progress | None
-) -> Trial:
+    title: str, corpus: Corpus, method: TextParams, parts: list[Mask], progress: Progress | None
+) -> TextScore:
     ratings = ratings_of(corpus)
     guesses = [_guess(train(corpus, method, progress, ~held), corpus.words.select(held)) for held in parts]
     actual = np.concatenate([ratings.codes[held] for held in parts])
     score = Score.of(actual, np.concatenate([predicted for predicted, _ in guesses]), ratings.names)
     medians = [expected for _, expected in guesses if expected is not None]
-    return Trial(
+    return TextScore(
         title, method, score, *_errors(ratings, actual, np.concatenate(medians) if medians else None)
     )
 
 
-def _guess(trained: Trained, texts: Encoded) -> tuple[Ints, Floats | None]:
+def _guess(trained: SentimentModel, texts: EncodedTexts) -> tuple[Ints, Floats | None]:
     probabilities = trained.probabilities(texts)
     return trained.classes[probabilities.argmax(1)], trained.expected(probabilities)
 

@@ -7,21 +7,21 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from whyso.arrays import Ints, Mask
-from whyso.text.encoding import BREAK, Encoded, repeat, runs
+from whyso.text.encoding import BREAK, EncodedTexts, repeat, runs
 
 Matrix: TypeAlias = "csr_array[np.float32]"
 
 
 @dataclass(frozen=True, eq=False)
-class Terms:
+class TermIndex:
     """The words and pairs that a model knows. Column `w` is word `w`; pairs follow the vocabulary."""
 
-    words: Encoded  # the training texts
+    words: EncodedTexts  # the training texts
     known: Mask  # by word
     pairs: Ints  # first word × vocabulary + second word, ascending
 
     @classmethod
-    def of(cls, words: Encoded, least_uses: int = 0, most_pairs: int = 0) -> "Terms":
+    def of(cls, words: EncodedTexts, least_uses: int = 0, most_pairs: int = 0) -> "TermIndex":
         """Every word, and the commonest pairs among those with `least_uses`."""
         known = np.zeros(len(words.vocabulary), bool)
         known[words.tokens] = True
@@ -39,7 +39,7 @@ class Terms:
         size = len(self.known)
         return (column,) if column < size else divmod(int(self.pairs[column - size]), size)
 
-    def counts(self, texts: Encoded) -> Matrix:
+    def counts(self, texts: EncodedTexts) -> Matrix:
         """How often each text uses each term. `texts` must be numbered as the training texts are."""
         known = self.known[texts.tokens]
         keys = texts.documents[known].astype(np.int64) * len(self) + texts.tokens[known]
@@ -49,10 +49,10 @@ class Terms:
             found = self.pairs[places] == pairs
             documents = texts.documents[:-1][whole][found].astype(np.int64)
             keys = np.concatenate([keys, documents * len(self) + len(self.known) + places[found]])
-        return tally(keys, (len(texts), len(self)))
+        return count_matrix(keys, (len(texts), len(self)))
 
 
-def tally(keys: Ints, shape: tuple[int, int]) -> Matrix:
+def count_matrix(keys: Ints, shape: tuple[int, int]) -> Matrix:
     """How often each `row × columns + column` occurs. Sorts `keys` in place."""
     keys.sort()
     starts, counts = runs(keys)
@@ -62,7 +62,7 @@ def tally(keys: Ints, shape: tuple[int, int]) -> Matrix:
     return csr_array((counts.astype(np.float32), columns, edges.astype(np.int32)), shape=shape)
 
 
-def _pairs(words: Encoded) -> tuple[Ints, Mask]:
+def _pairs(words: EncodedTexts) -> tuple[Ints, Mask]:
     first, second = words.tokens[:-1], words.tokens[1:]
     whole = (first != BREAK) & (second != BREAK)
     return first[whole].astype(np.int64) * len(words.vocabulary) + second[whole], whole

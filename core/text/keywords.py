@@ -9,7 +9,7 @@ import polars as pl
 
 from whyso.arrays import Ints
 from whyso.errors import UserError
-from whyso.scores import wilson
+from whyso.evaluation.measures import wilson
 from whyso.text.corpus import Corpus
 from whyso.text.encoding import runs
 from whyso.text.words import join_words, spans_of, words_of
@@ -18,7 +18,7 @@ PATTERN_CHARACTERS = 200
 
 
 @dataclass(frozen=True)
-class Cell:
+class UsageCell:
     group: str | None
     band: str | None
     reviews: int  # that have the phrase
@@ -40,7 +40,7 @@ class Usage:
     words: tuple[str, ...]
     documents: Ints  # that have the phrase, ascending
     occurrences: int
-    cells: tuple[Cell, ...]
+    cells: tuple[UsageCell, ...]
 
     @property
     def phrase(self) -> str:
@@ -68,7 +68,7 @@ def find_phrase(corpus: Corpus, phrase: str) -> Usage:
     documents = uses[runs(uses)[0]]
     counts = (corpus.count_by_cell(documents), corpus.count_by_cell(uses), corpus.cell_sizes)
     rows = zip(corpus.cell_names, *(each.tolist() for each in counts), strict=True)
-    cells = tuple(Cell(group, band, reviews, used, of) for (group, band), reviews, used, of in rows)
+    cells = tuple(UsageCell(group, band, reviews, used, of) for (group, band), reviews, used, of in rows)
     return Usage(corpus, tuple(words), documents, len(uses), cells)
 
 
@@ -90,7 +90,7 @@ def _uses(text: str, words: Sequence[str]) -> list[tuple[int, int]]:
 
 def _first_use(text: str, words: Sequence[str]) -> int:
     """One pass of a pattern finds it, where splitting a very long text into words would stall the screen."""
-    if max(map(len, words)) > PATTERN_CHARACTERS:  # its start is as good as unique
+    if max(map(len, words)) > PATTERN_CHARACTERS:  # a word this long is identified by its start
         return max(text.lower().find(max(words, key=len)[:PATTERN_CHARACTERS]), 0)
     spelled = [
         rf"(?:{re.escape(word)}|{re.escape(normalize('NFD', word))})".replace("'", "['’]") for word in words

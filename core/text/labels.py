@@ -9,13 +9,13 @@ import numpy as np
 
 from whyso.arrays import Floats, Ints
 from whyso.errors import UserError
-from whyso.scales import parse_range, range_holding
 from whyso.tables.conditions import threshold_of
+from whyso.tables.scales import parse_range, range_holding
 from whyso.tables.table import Column
 
 BANDS = ("low", "medium", "high")
 BAND_TOPS = (2, 3.5)  # on a five-point scale
-STRAY, LEAST_FOR_STRAYS = 3, 20  # times the next highest rating; ratings
+OUTLIER_FACTOR, MIN_ROWS_FOR_OUTLIER = 3, 20  # times the next highest rating; ratings
 # Labels that everyone would put in order, from low to high.
 POLARITIES = (
     ("very negative", "very bad", "terrible"),
@@ -59,10 +59,10 @@ class Labels:
         return cls(column.name, tuple(words[i] for i in order), codes, heights=ordered)
 
 
-def without_stray(ratings: Column, notes: list[str]) -> Column:
+def without_outlier(ratings: Column, notes: list[str]) -> Column:
     """One number far above all the others, such as a total or 44 for 4, would move every band."""
     values = np.sort(ratings.data[~ratings.missing()]) if ratings.ordered else np.empty(0)
-    if len(values) < LEAST_FOR_STRAYS or not 0 < STRAY * values[-2] < values[-1]:
+    if len(values) < MIN_ROWS_FOR_OUTLIER or not 0 < OUTLIER_FACTOR * values[-2] < values[-1]:
         return ratings
     stray = f"{ratings.show(float(values[-1]))} is far above every other '{ratings.name}'"
     notes.append(f"{stray}, so its row counts as unrated (see --scale)")

@@ -5,12 +5,12 @@ from dataclasses import replace
 import polars as pl
 
 from whyso.errors import UserError
-from whyso.sources import Source
-from whyso.tables.decoding import TextStream
-from whyso.tables.readers import FORMATS, OTHER_ARCHIVES, START_BYTES, read_sheet
-from whyso.tables.readers.delimited import read_text
-from whyso.tables.readers.reading import Reading
-from whyso.tables.sheet import LINE, Sheet, with_label
+from whyso.reading.context import ReadContext
+from whyso.reading.decoding import TextStream
+from whyso.reading.formats import FORMATS, OTHER_ARCHIVES, START_BYTES, read_sheet
+from whyso.reading.formats.delimited import read_text
+from whyso.reading.sheet import LINE, Sheet, with_label
+from whyso.reading.sources import Source
 from whyso.text.plain import read_plain
 from whyso.text.roles import GROUP, RATING, TEXT, is_named
 
@@ -20,22 +20,22 @@ TABLE_SUFFIXES = (".csv", ".tsv")
 PROBE_LINES, PROBE_CHARACTERS = 200, 200_000
 
 
-def read_layout(source: Source, reading: Reading) -> Sheet:
-    options = reading.options
+def read_layout(source: Source, context: ReadContext) -> Sheet:
+    options = context.options
     if options.layout not in (None, *LAYOUTS):
         fault = f"--layout {options.layout} is for ratings; a corpus is table, lines, paragraphs or terms"
         raise UserError(fault, {"layout": None})
-    reading.progress.report(f"Reading {source.name}")
+    context.progress.report(f"Reading {source.name}")
     with source.open() as stream:
         start = stream.read(START_BYTES)
     if start.startswith(OTHER_ARCHIVES) or any(each.claims(start, source.suffix) for each in FORMATS):
-        return read_sheet(source, reading)
+        return read_sheet(source, context)
     top = next(iter(TextStream(source, options.encoding))).decode()
     if len(start) < START_BYTES and not top.strip():
         raise UserError(f"{source.name}: the file is empty")
-    if as_table := _table_reading(top, source, replace(reading, delimiters=_delimiters(top))):
+    if as_table := _table_reading(top, source, replace(context, delimiters=_delimiters(top))):
         return read_sheet(source, as_table)
-    sheet = read_plain(source, reading)
+    sheet = read_plain(source, context)
     return sheet if source.label is None else with_label(sheet, source.label)
 
 
@@ -45,29 +45,29 @@ def _delimiters(text: str) -> str:
     return "\t" if sum("\t" in line for line in lines) >= 0.9 * len(lines) else DELIMITERS
 
 
-def _table_reading(text: str, source: Source, reading: Reading) -> Reading | None:
+def _table_reading(text: str, source: Source, context: ReadContext) -> ReadContext | None:
     """How to read a file that starts with `text` as a table, if it is one."""
-    options, tabular = reading.options, source.suffix in TABLE_SUFFIXES
+    options, tabular = context.options, source.suffix in TABLE_SUFFIXES
     if options.layout in ("lines", "paragraphs"):
         return None
     asked = options.layout or options.delimiter or options.text_column
     if not asked and source.label is not None and not tabular:
         return None
-    if options.delimiter or _has_columns(text, source, reading):
-        return reading
+    if options.delimiter or _has_columns(text, source, context):
+        return context
     first = text.lstrip().partition("\n")[0].strip('" \t,;')
     headed = options.header or first.lower() in (*TEXT, (options.text_column or "text").lower())
     if (tabular or asked) and "\t" not in text:
         # One column, as a spreadsheet saves it: its commas separate nothing, but its quotes count.
         alone = replace(options, delimiter="\t", header=headed if options.header is None else options.header)
-        return replace(reading, options=alone)
-    return reading if asked else None
+        return replace(context, options=alone)
+    return context if asked else None
 
 
-def _has_columns(text: str, source: Source, reading: Reading) -> bool:
+def _has_columns(text: str, source: Source, context: ReadContext) -> bool:
     """Prose has commas too. A table has rows of one width, and a telling header or a column of labels."""
-    lines = text[:PROBE_CHARACTERS].split("\n")[: PROBE_LINES + (reading.options.skip or 0)]
-    lenient = replace(reading, options=replace(reading.options, skip_bad_rows=True, sample=None))
+    lines = text[:PROBE_CHARACTERS].split("\n")[: PROBE_LINES + (context.options.skip or 0)]
+    lenient = replace(context, options=replace(context.options, skip_bad_rows=True, sample=None))
     try:
         sheet = read_text("\n".join(lines), source.name, lenient)
     except UserError:
@@ -75,14 +75,14 @@ def _has_columns(text: str, source: Source, reading: Reading) -> bool:
     frame = sheet.frame().drop(LINE)
     if frame.width < 2:
         return False
-    wished = (reading.options.text_column, reading.options.target, reading.options.group, *reading.expected)
+    wished = (context.options.text_column, context.options.target, context.options.group, *context.expected)
     known = {*TEXT, *RATING, *GROUP, *(name.lower() for name in wished if name)}
     if sum(name.lower() in known for name in sheet.names if name not in sheet.unnamed) >= 2:
         return True
     rows = frame.filter(pl.sum_horizontal(pl.all().is_not_null()) >= 2)
     spanned = rows.select(pl.sum_horizontal(pl.all().str.count_matches("\n+")).sum()).item()
-    filled = sum(1 for each in lines[reading.options.skip or 0 :] if each.strip(" " + DELIMITERS))
-    tabular = source.suffix in TABLE_SUFFIXES or reading.options.layout is not None
+    filled = sum(1 for each in lines[context.options.skip or 0 :] if each.strip(" " + DELIMITERS))
+    tabular = source.suffix in TABLE_SUFFIXES or context.options.layout is not None
     if rows.is_empty() or len(rows) + spanned + 1 < (0.5 if tabular else 0.7) * filled:
         return False
     delimiter = sheet.dialect.delimiter if sheet.dialect else ","

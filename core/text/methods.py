@@ -9,12 +9,12 @@ SMOOTHINGS = ("laplace", "plus-one", "none")
 
 
 @dataclass(frozen=True)
-class Method:
+class TextParams:
     model: str = "auto"
     smoothing: str | None = None
 
     @classmethod
-    def of(cls, model: str | None, smoothing: str | None) -> "Method":
+    def of(cls, model: str | None, smoothing: str | None) -> "TextParams":
         if model == "auto" and smoothing:
             raise UserError("--smoothing is for --model bayes; auto sets its own")
         return cls("bayes", smoothing or "laplace") if model == "bayes" or smoothing else cls()
@@ -24,8 +24,8 @@ class Method:
 
 
 METHODS = {
-    Method(): "words and pairs; the most accurate",
-    Method("bayes", "laplace"): "(count + 1) / (class's words + vocabulary)",
-    Method("bayes", "plus-one"): "(count + 1) / (class's words + 1)",
-    Method("bayes", "none"): "count / class's words",
+    TextParams(): "words and pairs; the most accurate",
+    TextParams("bayes", "laplace"): "(count + 1) / (class's words + vocabulary)",
+    TextParams("bayes", "plus-one"): "(count + 1) / (class's words + 1)",
+    TextParams("bayes", "none"): "count / class's words",
 }

@@ -7,7 +7,7 @@ import numpy as np
 
 from whyso.arrays import Ints, Mask
 from whyso.progress import Progress, in_parallel
-from whyso.text.encoding import BREAK, Encoded, largest, repeat, runs
+from whyso.text.encoding import BREAK, EncodedTexts, largest, repeat, runs
 
 ROOM = 2**63
 
@@ -16,7 +16,7 @@ ROOM = 2**63
 class Grams:
     """A key for the `length` words at each position. Keys sort as their words do."""
 
-    words: Encoded
+    words: EncodedTexts
     length: int
     keys: Ints
     whole: Mask  # false where the words run into a `BREAK`
@@ -34,14 +34,14 @@ class Grams:
 
 
 @dataclass(frozen=True)
-class Counted:
+class NgramCounts:
     length: int
     unique: int
     total: int
     top: tuple[tuple[str, int], ...]
 
 
-def grams_up_to(words: Encoded, longest: int, room: int = ROOM) -> Iterator[Grams]:
+def grams_up_to(words: EncodedTexts, longest: int, room: int = ROOM) -> Iterator[Grams]:
     """Keys stay below `room` where they can, for a caller that packs more beside them."""
     base, size = len(words.vocabulary), len(words.tokens)
     tokens = np.concatenate([words.tokens, np.full(longest, BREAK, words.tokens.dtype)])
@@ -59,17 +59,19 @@ def grams_up_to(words: Encoded, longest: int, room: int = ROOM) -> Iterator[Gram
         yield Grams(words, length, keys, whole, ranked, examples)
 
 
-def count_ngrams(words: Encoded, longest: int, most: int, progress: Progress | None = None) -> list[Counted]:
+def count_ngrams(
+    words: EncodedTexts, longest: int, most: int, progress: Progress | None = None
+) -> list[NgramCounts]:
     """For each length up to `longest`: how many there are, and the `most` commonest (0 for all)."""
 
-    def count(grams: Grams) -> Counted:
+    def count(grams: Grams) -> NgramCounts:
         keys = grams.keys[grams.whole]
         keys.sort()
         starts, counts = runs(keys)
         best = largest(counts, most)
         terms = map(words.spell, grams.numbers(keys[starts[best]]).tolist())
         top = sorted(zip(terms, counts[best].tolist(), strict=True), key=lambda each: (-each[1], each[0]))
-        return Counted(grams.length, len(starts), len(keys), tuple(top))
+        return NgramCounts(grams.length, len(starts), len(keys), tuple(top))
 
     progress, counted = progress or Progress(), []
     for each in in_parallel(count, grams_up_to(words, longest)):

@@ -6,20 +6,20 @@ from itertools import chain
 import polars as pl
 
 from whyso import limits
-from whyso.sources import Source
-from whyso.tables.decoding import TextStream
-from whyso.tables.readers.intake import FrameRows, take_in
-from whyso.tables.readers.reading import Reading
-from whyso.tables.sheet import LINE, Block, Sheet
+from whyso.reading.context import ReadContext
+from whyso.reading.decoding import TextStream
+from whyso.reading.formats.intake import FrameRows, load_rows
+from whyso.reading.sheet import LINE, Block, Sheet
+from whyso.reading.sources import Source
 from whyso.text.corpus import BYTES_PER_BYTE
 
 PLAIN = "text"  # the one column
 RARE_GAPS = 0.02  # blank lines, as a share of the others
 
 
-def read_plain(source: Source, reading: Reading) -> Sheet:
+def read_plain(source: Source, context: ReadContext) -> Sheet:
     """A piece at a time, so that `--sample` can draw from a file of any size."""
-    options, stream = reading.options, TextStream(source, reading.options.encoding)
+    options, stream = context.options, TextStream(source, context.options.encoding)
     if not options.sample:
         limits.require_size(stream.size, source.name)
         limits.require_memory(BYTES_PER_BYTE * stream.size, f"{source.name}: indexing its words")
@@ -29,10 +29,10 @@ def read_plain(source: Source, reading: Reading) -> Sheet:
     runs = chain([first], runs)
     if guessed or options.layout == "paragraphs":
         runs = _paragraphs(runs)
-    intake = take_in(map(FrameRows, runs), source.name, reading, lambda: stream.share)
-    blocks = tuple(Block.of(run.frame) for run in intake.runs)
+    loaded = load_rows(map(FrameRows, runs), source.name, context, lambda: stream.share)
+    blocks = tuple(Block.of(run.frame) for run in loaded.runs)
     notes = ("each paragraph is one text (see --layout)",) if guessed else ()
-    return intake.noted_on(Sheet(source.name, (PLAIN,), blocks, notes, frozenset([PLAIN])))
+    return loaded.noted_on(Sheet(source.name, (PLAIN,), blocks, notes, frozenset([PLAIN])))
 
 
 def _filled_lines(stream: TextStream, skip: int) -> Iterator[pl.DataFrame]:

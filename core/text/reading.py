@@ -9,22 +9,23 @@ import polars as pl
 from whyso.errors import UserError, plural
 from whyso.options import Options
 from whyso.progress import Progress
-from whyso.request import Request
-from whyso.sources import Source
-from whyso.tables.build import build_table
+from whyso.reading.build import build_table
+from whyso.reading.context import ReadContext
+from whyso.reading.inference import type_column
+from whyso.reading.request import Request
+from whyso.reading.scan import DistinctCells
+from whyso.reading.sheet import Block, Sheet, check_maps, edit_cells, stack
+from whyso.reading.sources import Source
 from whyso.tables.conditions import select_rows
-from whyso.tables.examples import MOST_CLASSES
-from whyso.tables.kinds import Cells, type_column
-from whyso.tables.readers.reading import Reading
-from whyso.tables.sheet import Block, Sheet, check_maps, edit_cells, stack
+from whyso.tables.dataset import MAX_CLASSES
 from whyso.tables.table import Column, Kind, Table
 from whyso.text.corpus import Corpus
-from whyso.text.labels import Labels, bands_of, without_stray
+from whyso.text.labels import Labels, bands_of, without_outlier
 from whyso.text.layouts import read_layout
 from whyso.text.roles import Roles, find_roles
 from whyso.text.terms import TermList
 
-MOST_GROUPS = 100
+MAX_GROUPS = 100
 SENTENCE = 4  # words
 MOSTLY = 0.8  # a rating column with this share of numbers is numeric, and its other cells are unrated
 
@@ -34,12 +35,12 @@ def open_corpus(
 ) -> tuple[Corpus, Corpus | None]:
     """The corpus, and its test files if it has any."""
     options, progress = request.options, progress or Progress()
-    sheet = _read(request.sources(), Reading(options, progress))
+    sheet = _read(request.sources(), ReadContext(options, progress))
     corpus, roles = _corpus(sheet, options, progress)
     test, mapped = None, sheet.mapped
     if tests and request.tests:
         whole = replace(options, where=(), sample=None)
-        other = _read(request.test_sources(), Reading(whole, progress, _header(sheet)))
+        other = _read(request.test_sources(), ReadContext(whole, progress, _header(sheet)))
         test, mapped = _corpus(other, whole, progress, roles)[0], mapped | other.mapped
     check_maps(options, mapped)
     return corpus, test
@@ -49,10 +50,10 @@ def _header(sheet: Sheet) -> list[str]:
     return [name for name in sheet.names if name not in sheet.unnamed]
 
 
-def _read(sources: Sequence[Source], reading: Reading) -> Sheet:
-    first = read_layout(sources[0], reading)
-    later = replace(reading, expected=reading.expected or _header(first))
-    return edit_cells(stack([first, *(read_layout(each, later) for each in sources[1:])]), reading.options)
+def _read(sources: Sequence[Source], context: ReadContext) -> Sheet:
+    first = read_layout(sources[0], context)
+    later = replace(context, expected=context.expected or _header(first))
+    return edit_cells(stack([first, *(read_layout(each, later) for each in sources[1:])]), context.options)
 
 
 def _corpus(
@@ -85,14 +86,14 @@ def _corpus(
     if roles.rating:
         column = _column(sheet, frame[roles.rating], options, notes)
         ratings = _labels(
-            column if options.scale or roles.cut else without_stray(column, notes), roles.cut, notes
+            column if options.scale or roles.cut else without_outlier(column, notes), roles.cut, notes
         )
-        if ratings and ratings.numbers is None and len(ratings.names) > MOST_CLASSES:
-            raise _too_many(sheet, ratings, MOST_CLASSES, "target")
+        if ratings and ratings.numbers is None and len(ratings.names) > MAX_CLASSES:
+            raise _too_many(sheet, ratings, MAX_CLASSES, "target")
     if roles.group:
         groups = _labels(_column(sheet, frame[roles.group], options, notes), None, notes)
-        if groups and len(groups.names) > MOST_GROUPS:
-            raise _too_many(sheet, groups, MOST_GROUPS, "group")
+        if groups and len(groups.names) > MAX_GROUPS:
+            raise _too_many(sheet, groups, MAX_GROUPS, "group")
     bands = ratings and bands_of(ratings, options.scale, notes)
     return replace(corpus, ratings=ratings, bands=bands, groups=groups, notes=tuple(notes)), roles
 
@@ -121,7 +122,9 @@ def _column(
         kind = "nominal"
     elif among(options.numeric) or (len(numbers) and numbers.sum() >= MOSTLY * len(numbers)):
         kind = "numeric"
-    return type_column(Cells.of(cells), kind, options, sheet.declared.get(cells.name) == "nominal", notes)
+    return type_column(
+        DistinctCells.of(cells), kind, options, sheet.declared.get(cells.name) == "nominal", notes
+    )
 
 
 def _labels(column: Column, cut: str | None, notes: list[str]) -> Labels | None:

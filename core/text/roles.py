@@ -8,9 +8,10 @@ import polars as pl
 
 from whyso.errors import UserError, listing
 from whyso.options import Options
+from whyso.reading.inference import FEW_NUMBERS, IDENTIFIER, type_column
+from whyso.reading.scan import DistinctCells
+from whyso.reading.sheet import Sheet
 from whyso.tables.conditions import split_cut
-from whyso.tables.kinds import FEW_NUMBERS, IDENTIFIER, Cells, type_column
-from whyso.tables.sheet import Sheet
 from whyso.text.words import split_words
 
 # Each from the most telling name to the least.
@@ -68,7 +69,7 @@ class Profile:
 
     @classmethod
     def of(cls, cells: pl.Series, options: Options) -> "Profile":
-        some = Cells.of(cells.str.head(PROBE_CHARACTERS))
+        some = DistinctCells.of(cells.str.head(PROBE_CHARACTERS))
         column = type_column(some, None, options, False, [])
         words = split_words(some.distinct[:100]).list.len().to_numpy()
         distinct = len(some.distinct if column.ordered else column.values)
@@ -89,15 +90,15 @@ def is_named(column: str, names: Sequence[str]) -> bool:
 def find_roles(sheet: Sheet, frame: pl.DataFrame, options: Options, like: Roles | None = None) -> Roles:
     """`like` are the roles in the training file, which a test file keeps where it has those columns."""
     target, cut = split_cut(options.target, sheet.names) if options.target else (None, None)
-    wishes = [options.text_column, target, options.group]
+    requested_kinds = [options.text_column, target, options.group]
     ignored = [*options.ignore]
     if like:
         own = {name.casefold() for name in sheet.names}
-        wishes = [
+        requested_kinds = [
             name if name and name.casefold() in own else None for name in (like.text, like.rating, None)
         ]
         ignored, cut = [name for name in ignored if name.casefold() in own], like.cut
-    text, rating, group = (sheet.find(name) if name else None for name in wishes)
+    text, rating, group = (sheet.find(name) if name else None for name in requested_kinds)
     if text and text in (rating, group):
         raise UserError(f"{sheet.name}: '{text}' cannot be both the text and its rating or group")
     if len(sheet.names) == 1 and not rating and not group and options.layout != "terms":
@@ -129,7 +130,7 @@ def _named(columns: Sequence[str], names: Sequence[str]) -> str | None:
 
 
 def _text_column(sheet: Sheet, free: dict[str, Profile]) -> str:
-    """The wordiest, with a fitting name counting threefold."""
+    """The column with the most words a cell. One named like a text counts threefold."""
 
     def could_be(name: str, column: Profile) -> bool:
         alone = len(free) <= 2 and not is_named(name, (*RATING, *GROUP))

@@ -7,23 +7,23 @@ import numpy as np
 from whyso.arrays import Floats, Ints, Mask
 from whyso.errors import UserError
 from whyso.progress import Progress
-from whyso.tables.examples import MOST_CLASSES
-from whyso.text.additive import LEAST_TO_CALIBRATE, Additive, fit_additive
+from whyso.tables.dataset import MAX_CLASSES
+from whyso.text.additive import MIN_TO_CALIBRATE, Additive, fit_additive
 from whyso.text.bayes import Bayes, fit_bayes
 from whyso.text.calibration import softmax
 from whyso.text.corpus import Corpus
-from whyso.text.encoding import Encoded
+from whyso.text.encoding import EncodedTexts
 from whyso.text.labels import Labels
-from whyso.text.methods import Method
+from whyso.text.methods import TextParams
 from whyso.text.words import Span, spans_of
 
 BLOCK_CELLS = 1 << 23  # tokens × classes scored at once
 
 
 @dataclass(frozen=True, eq=False)
-class Trained:
+class SentimentModel:
     corpus: Corpus
-    method: Method
+    method: TextParams
     model: Bayes | Additive
     classes: Ints  # those of the corpus's ratings that occur in training
     prior: Floats
@@ -39,9 +39,9 @@ class Trained:
     @property
     def notes(self) -> list[str]:
         rough = isinstance(self.model, Additive) and not self.model.calibrated
-        return [f"with under {LEAST_TO_CALIBRATE} rated texts, the probabilities are not calibrated"] * rough
+        return [f"with under {MIN_TO_CALIBRATE} rated texts, the probabilities are not calibrated"] * rough
 
-    def probabilities(self, texts: Encoded) -> Floats:
+    def probabilities(self, texts: EncodedTexts) -> Floats:
         """[text, class]."""
         values = self.model.values(texts.numbered_as(self.model.terms.words))
         logits = np.tile(np.log(self.prior), (len(texts), 1))
@@ -72,7 +72,7 @@ class Evidence:
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    trained: Trained
+    trained: SentimentModel
     text: str
     probabilities: dict[str, float]
     label: str
@@ -91,14 +91,14 @@ class Prediction:
 
 def ratings_of(corpus: Corpus) -> Labels:
     if corpus.ratings is None:
-        cure = "name the column with --target" if corpus.columns else "give a file a class, as LABEL=FILE"
-        raise UserError(f"{corpus.name}: there are no ratings or labels to learn from; {cure}")
+        hint = "name the column with --target" if corpus.columns else "give a file a class, as LABEL=FILE"
+        raise UserError(f"{corpus.name}: there are no ratings or labels to learn from; {hint}")
     return corpus.ratings
 
 
 def train(
-    corpus: Corpus, method: Method, progress: Progress | None = None, rows: Mask | None = None
-) -> Trained:
+    corpus: Corpus, method: TextParams, progress: Progress | None = None, rows: Mask | None = None
+) -> SentimentModel:
     """On the rated texts, or those of them in `rows`."""
     progress, ratings = progress or Progress(), ratings_of(corpus)
     rows = (ratings.codes >= 0) if rows is None else rows & (ratings.codes >= 0)
@@ -106,23 +106,27 @@ def train(
     if len(present) < 2:
         only = f"every text to learn from has the {ratings.column} '{ratings.names[present[0]]}'"
         raise UserError(f"{corpus.name}: {only}; a model needs two classes to tell apart")
-    if len(present) > MOST_CLASSES:
+    if len(present) > MAX_CLASSES:
         cut = f"{ratings.column}>{ratings.names[len(ratings.names) // 2]}"
-        fault = f"'{ratings.column}' has {len(present):,} values, and the limit is {MOST_CLASSES:,} classes"
+        fault = f"'{ratings.column}' has {len(present):,} values, and the limit is {MAX_CLASSES:,} classes"
         raise UserError(f"{corpus.name}: {fault}; cut it with --target '{cut}'", {"target": cut})
     words, prior = corpus.words if rows.all() else corpus.words.select(rows), sizes / sizes.sum()
     progress.report("Training")
     if method.smoothing:
-        return Trained(corpus, method, fit_bayes(words, classes, prior, method.smoothing), present, prior)
+        return SentimentModel(
+            corpus, method, fit_bayes(words, classes, prior, method.smoothing), present, prior
+        )
     heights = None if ratings.heights is None else ratings.heights[present]
-    return Trained(corpus, method, fit_additive(words, classes, prior, heights, progress), present, prior)
+    return SentimentModel(
+        corpus, method, fit_additive(words, classes, prior, heights, progress), present, prior
+    )
 
 
-def explain(trained: Trained, text: str) -> Prediction:
+def explain(trained: SentimentModel, text: str) -> Prediction:
     model, labels, spans = trained.model, trained.labels, spans_of(text)
     training = model.terms.words
     tokens = np.array([*(training.number(span.word) for span in spans), 0], np.int32)
-    encoded = Encoded(training.vocabulary, tokens, np.array([len(tokens)]))
+    encoded = EncodedTexts(training.vocabulary, tokens, np.array([len(tokens)]))
     values, counts = model.values(encoded), model.terms.counts(encoded).data.astype(int).tolist()
     columns = values.indices
     weights = model.weights(columns) * values.data[:, None]
@@ -161,7 +165,7 @@ def explain(trained: Trained, text: str) -> Prediction:
     )
 
 
-def _pulls(trained: Trained, weights: Floats, first: int, second: int) -> Floats:
+def _pulls(trained: SentimentModel, weights: Floats, first: int, second: int) -> Floats:
     """How far each term moves the log odds of the top class over the bottom one, along its trend."""
     # A class that a word rules out counts as e² less likely than its least likely other.
     finite = np.isfinite(weights)

@@ -5,8 +5,8 @@ import string
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 
+from whyso.reading.sheet import map_splits, missing_cells
 from whyso.tables.numbers import MISSING, NUMBER_MARKS
-from whyso.tables.sheet import map_splits, missing_cells
 from whyso.tables.table import Column
 from whyso.trees.conditions import Condition, Path, paths
 from whyso.trees.model import Model

@@ -8,12 +8,12 @@ import numpy as np
 from whyso.arrays import Floats, Ints
 from whyso.errors import UserError
 from whyso.progress import Progress
-from whyso.tables.examples import Examples
+from whyso.tables.dataset import Dataset
 from whyso.tables.table import MISSING_LABEL, Column
 from whyso.trees.kernels.engine import engine_for
-from whyso.trees.kernels.layout import NO_SPLIT, TIE, Rule
+from whyso.trees.kernels.layout import NO_SPLIT, TIE, SplitRule
+from whyso.trees.params import TreeParams
 from whyso.trees.predict import rows_at
-from whyso.trees.recipe import Recipe
 from whyso.trees.splitter import Splitter, make_rule
 from whyso.trees.tree import State, Tree
 
@@ -25,7 +25,7 @@ class Gain:
     gain: float
     threshold: float | None
     varies: bool
-    score: float | None  # what the recipe ranks by, if that is not the gain
+    score: float | None  # what the preset ranks by, if that is not the gain
     tied: bool = False  # with a neighbour in the ranking
     chosen: bool = False  # the node splits so
 
@@ -40,7 +40,7 @@ class Gain:
 
 
 @dataclass(frozen=True, eq=False)
-class Parts:
+class SplitParts:
     """The parts of one split, as arrays: a nominal attribute may have thousands."""
 
     values: list[str]
@@ -55,7 +55,7 @@ class Parts:
         """The size-weighted entropy that is left."""
         return float(self.rows @ self.entropies / self.rows.sum())
 
-    def tally(self, part: int) -> list[tuple[int, int]]:
+    def class_counts(self, part: int) -> list[tuple[int, int]]:
         """(class, rows) pairs."""
         span = slice(self.tally_start[part], self.tally_start[part + 1])
         return list(zip(self.tally_class[span].tolist(), self.tally_count[span].tolist(), strict=True))
@@ -63,21 +63,21 @@ class Parts:
 
 @dataclass(frozen=True, eq=False)
 class GainTable:
-    examples: Examples  # the node's rows
+    dataset: Dataset  # the node's rows
     gains: tuple[Gain, ...]  # best first
     score_name: str | None
 
     @cached_property
     def counts(self) -> Ints:
-        return np.bincount(self.examples.classes, minlength=len(self.examples.target.labels))
+        return np.bincount(self.dataset.classes, minlength=len(self.dataset.target.labels))
 
     @property
     def entropy(self) -> float:
-        shares = self.counts[self.counts > 0] / len(self.examples)
+        shares = self.counts[self.counts > 0] / len(self.dataset)
         return float(-(shares * np.log2(shares)).sum() + 0.0)
 
     def as_offered(self, gain: Gain) -> Gain:
-        """A net score belongs to a cut of its own, which the working shows, so its line names none."""
+        """Without its threshold if the net score ranks, since that score may choose another cut."""
         net = gain.score is not None and (self.score_name or "").startswith("net")
         return replace(gain, threshold=None) if net else gain
 
@@ -89,54 +89,54 @@ class GainTable:
         tie = [gain for gain in self.gains if gain.tied and abs(gain.rank - own.rank) <= TIE]
         return tie[(tie.index(own) + 1) % len(tie)]
 
-    def parts(self, column: Column, threshold: float | None) -> Parts:
-        table, classes = self.examples.table, len(self.counts)
+    def parts(self, column: Column, threshold: float | None) -> SplitParts:
+        table, classes = self.dataset.table, len(self.counts)
         data, missing = column.data[table.rows], column.missing(table.rows)
         keys, names = data, column.values
         if column.ordered:
             cut = float(next(iter(data[~missing]), 0) if threshold is None else threshold)
             keys, names = data > cut, (f"<= {column.show(cut)}", f"> {column.show(cut)}")
         keys = np.where(missing, len(names), keys).astype(np.int64)
-        cells, counts = np.unique(keys * classes + self.examples.classes, return_counts=True)
+        cells, counts = np.unique(keys * classes + self.dataset.classes, return_counts=True)
         present, starts = np.unique(cells // classes, return_index=True)
         rows = np.add.reduceat(counts, starts)
         entropies = np.log2(rows) - np.add.reduceat(counts * np.log2(counts), starts) / rows
         entropies[np.diff(starts, append=len(cells)) == 1] = 0
         values = [names[key] if key < len(names) else MISSING_LABEL for key in present.tolist()]
-        return Parts(values, rows, entropies, np.append(starts, len(cells)), cells % classes, counts)
+        return SplitParts(values, rows, entropies, np.append(starts, len(cells)), cells % classes, counts)
 
     def cuts(self, column: Column, progress: Progress) -> tuple[Floats, Floats]:
         """Every value present, ascending, and the gain of cutting there."""
         if not column.ordered:
             raise UserError(f"'{column.name}' is {column.kind}; only numbers and dates have cuts")
-        data = column.data[self.examples.table.rows]
+        data = column.data[self.dataset.table.rows]
         values = np.unique(data[~np.isnan(data)])
-        gains, examples = np.zeros(len(values) + 1), replace(self.examples, attributes=(column,))
-        _splitter(examples, progress).search(_plain_rule(examples), trace=gains)
+        gains, dataset = np.zeros(len(values) + 1), replace(self.dataset, attributes=(column,))
+        _splitter(dataset, progress).search(_plain_rule(dataset), trace=gains)
         return values, gains[:-1].clip(min=0)
 
 
-def score_name(recipe: Recipe) -> str | None:
-    """What the recipe ranks splits by, if not plain gain."""
-    if recipe.preset == "auto":
-        return "net " + recipe.criterion
-    return recipe.criterion if recipe.criterion != "gain" else "balanced" if recipe.balance else None
+def score_name(params: TreeParams) -> str | None:
+    """What the preset ranks splits by, if not plain gain."""
+    if params.preset == "auto":
+        return "net " + params.criterion
+    return params.criterion if params.criterion != "gain" else "balanced" if params.balance else None
 
 
 def gain_table(
-    examples: Examples,
-    recipe: Recipe | None = None,
+    dataset: Dataset,
+    params: TreeParams | None = None,
     weights: Floats | None = None,
     progress: Progress | None = None,
 ) -> GainTable:
-    recipe, splitter = recipe or Recipe("id3"), _splitter(examples, progress or Progress())
-    plain, everything = splitter.search(_plain_rule(examples)), np.arange(len(examples.attributes))
+    params, splitter = params or TreeParams("id3"), _splitter(dataset, progress or Progress())
+    plain, everything = splitter.search(_plain_rule(dataset)), np.arange(len(dataset.attributes))
     varies = plain.score[:, 0] > NO_SPLIT
     thresholds = splitter.thresholds(np.where(varies, everything, -1), plain.cut[:, 0]).tolist()
-    name, scores = score_name(recipe), None
+    name, scores = score_name(params), None
     if name:
-        weights = np.ones(len(examples.target.labels)) if weights is None else weights
-        rule = make_rule(recipe.criterion, recipe.preset == "auto", recipe.min_leaf, weights, len(examples))
+        weights = np.ones(len(dataset.target.labels)) if weights is None else weights
+        rule = make_rule(params.criterion, params.preset == "auto", params.min_leaf, weights, len(dataset))
         scores = splitter.search(rule).score[:, 0]
     gains = [
         Gain(
@@ -147,17 +147,17 @@ def gain_table(
             bool(varies[i]),
             None if scores is None else float(scores[i]) if scores[i] > NO_SPLIT else -np.inf,
         )
-        for i, column in enumerate(examples.attributes)
+        for i, column in enumerate(dataset.attributes)
     ]
-    return GainTable(examples, _ranked(gains), name)
+    return GainTable(dataset, _ranked(gains), name)
 
 
-def gains_at(tree: Tree, node: int, training: Examples, recipe: Recipe, progress: Progress) -> GainTable:
+def gains_at(tree: Tree, node: int, training: Dataset, params: TreeParams, progress: Progress) -> GainTable:
     """Below the root, attributes that no longer vary are gone."""
     rows = rows_at(tree, node, training.table)
     if not len(rows):
         raise UserError("no row of this table reaches this node")
-    table = gain_table(training.view(rows), recipe, tree.weights, progress)
+    table = gain_table(training.view(rows), params, tree.weights, progress)
     gains = [
         g for gain in table.gains if gain.varies or not node for g in _with_choice(table, gain, tree, node)
     ]
@@ -191,11 +191,11 @@ def _ranked(gains: list[Gain]) -> tuple[Gain, ...]:
     )
 
 
-def _plain_rule(examples: Examples) -> Rule:
-    return make_rule("gain", False, 1, np.ones(len(examples.target.labels)), len(examples))
+def _plain_rule(dataset: Dataset) -> SplitRule:
+    return make_rule("gain", False, 1, np.ones(len(dataset.target.labels)), len(dataset))
 
 
-def _splitter(examples: Examples, progress: Progress) -> Splitter:
-    engine = engine_for(len(examples) * len(examples.attributes) / 4, progress)  # one level, not a tree
-    classes = len(examples.target.labels)
-    return Splitter(examples.attributes, examples.table.rows, examples.classes, classes, engine, progress)
+def _splitter(dataset: Dataset, progress: Progress) -> Splitter:
+    engine = engine_for(len(dataset) * len(dataset.attributes) / 4, progress)  # one level, not a tree
+    classes = len(dataset.target.labels)
+    return Splitter(dataset.attributes, dataset.table.rows, dataset.classes, classes, engine, progress)

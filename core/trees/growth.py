@@ -8,17 +8,17 @@ import numpy as np
 from whyso.arrays import Array, Floats, Ints
 from whyso.errors import UserError
 from whyso.progress import Progress
-from whyso.tables.examples import Examples
+from whyso.tables.dataset import Dataset
 from whyso.trees.kernels.engine import Engine
-from whyso.trees.kernels.layout import HIGH, NO_SPLIT, RANK_SHIFT, TIE, Rule, Splits
-from whyso.trees.predict import descend
-from whyso.trees.recipe import Recipe
+from whyso.trees.kernels.layout import HIGH, NO_SPLIT, RANK_SHIFT, TIE, SplitRule, Splits
+from whyso.trees.params import TreeParams
+from whyso.trees.predict import apply
 from whyso.trees.splitter import Division, Splitter, make_rule
 from whyso.trees.tree import State, Tree, child_keys, mix, starts_of
 
 
 @dataclass(frozen=True)
-class Choice:
+class ManualSplit:
     """A split chosen by hand. With no threshold, a numeric attribute is cut where it scores best."""
 
     attribute: int
@@ -47,16 +47,16 @@ class Level:
     open_rows: int  # how many rows are still on their way to a leaf
 
 
-def seedling(examples: Examples, recipe: Recipe) -> Tree:
+def root_only(dataset: Dataset, params: TreeParams) -> Tree:
     """The root alone."""
-    counts = np.bincount(examples.classes, minlength=len(examples.target.labels))
+    counts = np.bincount(dataset.classes, minlength=len(dataset.target.labels))
     present = np.flatnonzero(counts)
-    weights = len(examples) / len(present) / counts.clip(min=1) if recipe.balance else np.ones(len(counts))
+    weights = len(dataset) / len(present) / counts.clip(min=1) if params.balance else np.ones(len(counts))
     zero, none = np.zeros(1, np.int64), np.zeros(0, np.int64)
-    state = _leaf_state(np.array([len(present)]), np.array([len(examples)]), zero, recipe)
+    state = _leaf_state(np.array([len(present)]), np.array([len(dataset)]), zero, params)
     return Tree(
-        examples.attributes,
-        examples.target.labels,
+        dataset.attributes,
+        dataset.target.labels,
         weights,
         parent=zero - 1,
         depth=zero,
@@ -76,44 +76,44 @@ def seedling(examples: Examples, recipe: Recipe) -> Tree:
 
 def grow(
     tree: Tree,
-    examples: Examples,
-    recipe: Recipe,
+    dataset: Dataset,
+    params: TreeParams,
     engine: Engine,
     progress: Progress,
     nodes: Ints | None = None,
-    choice: Choice | None = None,
+    choice: ManualSplit | None = None,
 ) -> Iterator[Level]:
     """Grow below some leaves, by default the open ones. A `choice` is the first split of a single leaf."""
-    rows = examples.table.rows
+    rows = dataset.table.rows
     nodes = tree.open if nodes is None else nodes
     if len(tree) > 1:
-        reached = descend(tree, examples.table)
+        reached = apply(tree, dataset.table)
         here = np.isin(reached, nodes)
         rows = rows[here]
         nodes, node_of_row = np.unique(reached[here], return_inverse=True)
     if not len(nodes):
         return
-    labels = examples.target.codes[rows]
-    splitter = Splitter(examples.attributes, rows, labels, len(tree.classes), engine, progress)
+    labels = dataset.target.codes[rows]
+    splitter = Splitter(dataset.attributes, rows, labels, len(tree.classes), engine, progress)
     if len(nodes) > 1:
-        splitter.spread(node_of_row)
-    min_leaf = 1 if choice else recipe.min_leaf
-    rule = make_rule(recipe.criterion, recipe.preset == "auto", min_leaf, tree.weights, len(rows))
+        splitter.assign(node_of_row)
+    min_leaf = 1 if choice else params.min_leaf
+    rule = make_rule(params.criterion, params.preset == "auto", min_leaf, tree.weights, len(rows))
     depth, key, size = tree.depth[nodes], tree.key[nodes], len(tree)
     while len(nodes):
         if choice:
-            attribute, cut, option, threshold = _as_chosen(splitter, rule, choice, examples, rows)
+            attribute, cut, option, threshold = _as_chosen(splitter, rule, choice, dataset, rows)
         else:
             attribute, splits = (
-                _draw(splitter, rule, mix(key, recipe.seed))
-                if recipe.preset == "random"
+                _draw(splitter, rule, mix(key, params.seed))
+                if params.preset == "random"
                 else _best(splitter, rule)
             )
             cut, option = (_picked(each, attribute) for each in splits[1:])
             threshold = splitter.thresholds(attribute, cut)
         division = splitter.divide(rule, attribute, cut, option)
         if rule.two_way and not (choice and choice.threshold is not None):
-            numeric = np.array([column.kind == "numeric" for column in examples.attributes] + [False])[
+            numeric = np.array([column.kind == "numeric" for column in dataset.attributes] + [False])[
                 attribute
             ]
             threshold = np.where(numeric, _between(threshold, splitter.next_values(attribute)), threshold)
@@ -124,7 +124,7 @@ def grow(
         real = attribute[parent] >= 0
         branch = np.arange(len(parent)) - np.searchsorted(parent, parent)
         depth, key = depth[parent] + 1, child_keys(key[parent], attribute[parent], branch)
-        child_state = _leaf_state(classes, division.size, depth, recipe)
+        child_state = _leaf_state(classes, division.size, depth, params)
         going_on, ids = real & (child_state == State.OPEN), size + np.cumsum(real) - 1
         yield Level(
             *(nodes, state, attribute, threshold),
@@ -135,8 +135,8 @@ def grow(
         )
         nodes, depth, key, size = ids[going_on], depth[going_on], key[going_on], size + int(real.sum())
         if len(nodes):
-            splitter.descend(division, going_on)
-        choice, rule = None, rule._replace(min_leaf=min(recipe.min_leaf, len(rows)))
+            splitter.advance(division, going_on)
+        choice, rule = None, rule._replace(min_leaf=min(params.min_leaf, len(rows)))
 
 
 def extend(tree: Tree, levels: Sequence[Level]) -> Tree:
@@ -176,16 +176,16 @@ def extend(tree: Tree, levels: Sequence[Level]) -> Tree:
     )
 
 
-def full_tree(examples: Examples, recipe: Recipe, engine: Engine, progress: Progress) -> Tree:
+def full_tree(dataset: Dataset, params: TreeParams, engine: Engine, progress: Progress) -> Tree:
     """Grown as far as the recipe allows, and not pruned."""
-    root = seedling(examples, recipe)
-    return extend(root, list(grow(root, examples, recipe, engine, progress)))
+    root = root_only(dataset, params)
+    return extend(root, list(grow(root, dataset, params, engine, progress)))
 
 
-def _leaf_state(classes: Ints, rows: Ints, depth: Ints, recipe: Recipe) -> Ints:
-    state = np.where(rows < 2 * recipe.min_leaf, State.MIN_LEAF, State.OPEN)
-    if recipe.max_depth is not None:
-        state[depth >= recipe.max_depth] = State.MAX_DEPTH
+def _leaf_state(classes: Ints, rows: Ints, depth: Ints, params: TreeParams) -> Ints:
+    state = np.where(rows < 2 * params.min_leaf, State.MIN_LEAF, State.OPEN)
+    if params.max_depth is not None:
+        state[depth >= params.max_depth] = State.MAX_DEPTH
     state[classes == 1] = State.PURE
     return state
 
@@ -216,7 +216,7 @@ def _picked(values: Array, attribute: Ints) -> Array:
     )
 
 
-def _best(splitter: Splitter, rule: Rule) -> tuple[Ints, Splits]:
+def _best(splitter: Splitter, rule: SplitRule) -> tuple[Ints, Splits]:
     """Of attributes that tie, the earlier wins."""
     splits = splitter.search(rule)
     best = splits.score.max(axis=0, initial=NO_SPLIT)
@@ -224,7 +224,7 @@ def _best(splitter: Splitter, rule: Rule) -> tuple[Ints, Splits]:
     return np.where(best > NO_SPLIT, first, -1), splits
 
 
-def _draw(splitter: Splitter, rule: Rule, keys: Array) -> tuple[Ints, Splits]:
+def _draw(splitter: Splitter, rule: SplitRule, keys: Array) -> tuple[Ints, Splits]:
     """Each node tries the attributes in an order of its own, which depends only on the seed and its path."""
     attributes, nodes = splitter.varies.shape
     lots = (mix(keys, np.arange(attributes)[:, None]) | np.uint64(1)) * splitter.varies
@@ -242,10 +242,10 @@ def _draw(splitter: Splitter, rule: Rule, keys: Array) -> tuple[Ints, Splits]:
 
 
 def _as_chosen(
-    splitter: Splitter, rule: Rule, choice: Choice, examples: Examples, rows: Ints
+    splitter: Splitter, rule: SplitRule, choice: ManualSplit, dataset: Dataset, rows: Ints
 ) -> tuple[Ints, Ints, Ints, Floats]:
-    attribute, column = np.array([choice.attribute]), examples.attributes[choice.attribute]
-    splits = splitter.search(rule, (np.arange(len(examples.attributes)) == choice.attribute)[:, None])
+    attribute, column = np.array([choice.attribute]), dataset.attributes[choice.attribute]
+    splits = splitter.search(rule, (np.arange(len(dataset.attributes)) == choice.attribute)[:, None])
     score, cut, option = (_picked(each, attribute) for each in splits)
     if score[0] == NO_SPLIT:
         raise UserError(f"every row here has the same '{column.name}', so it splits nothing")

@@ -7,12 +7,12 @@ from typing import Any, get_args
 import numpy as np
 
 from whyso.errors import UserError, listing
-from whyso.sources import find_sources
-from whyso.tables.examples import Examples
-from whyso.tables.schema import Schema
+from whyso.reading.matching import Schema
+from whyso.reading.sources import find_sources
+from whyso.tables.dataset import Dataset
 from whyso.tables.table import Column, Kind
-from whyso.trees.recipe import Recipe
-from whyso.trees.study import Study
+from whyso.trees.experiment import Experiment
+from whyso.trees.params import TreeParams
 from whyso.trees.tree import HIGH_KEY, MISSING_KEY, State, Tree, child_keys
 
 FORMAT, VERSION = "whyso tree", 1
@@ -35,12 +35,18 @@ class Model:
     tree: Tree
     schema: Schema
     target: str
-    recipe: Recipe
+    params: TreeParams
     holdout: float | None
 
     @classmethod
-    def of(cls, study: Study, tree: Tree) -> "Model":
-        return cls(tree, study.opened.schema, study.examples.target.name, study.asked, study.holdout)
+    def of(cls, experiment: Experiment, tree: Tree) -> "Model":
+        return cls(
+            tree,
+            experiment.opened.schema,
+            experiment.dataset.target.name,
+            experiment.asked,
+            experiment.holdout,
+        )
 
     def dumps(self) -> str:
         tree, words = self.tree, {column.name: column for column in self.tree.attributes}
@@ -49,9 +55,9 @@ class Model:
             "version": VERSION,
             "target": self.target,
             "classes": tree.classes,
-            "recipe": asdict(self.recipe),
+            "recipe": asdict(self.params),
             "holdout": self.holdout,
-            "price": tree.price,
+            "price": tree.ccp_alpha,
             "missing": self.schema.missing,
             "map": self.schema.map,
             "target_column": self.schema.target,
@@ -65,9 +71,9 @@ class Model:
         lines += [f'"{k}": {json.dumps(v.tolist(), separators=(",", ":"))}' for k, v in arrays.items()]
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
-    def tree_for(self, examples: Examples) -> Tree:
+    def tree_for(self, dataset: Dataset) -> Tree:
         """The tree in another table's codes, so that it can be grown and audited there."""
-        tree, target = self.tree, examples.target
+        tree, target = self.tree, dataset.target
         if self.target.casefold() != target.name.casefold():
             raise UserError(
                 f"the model predicts '{self.target}', but the target is '{target.name}'",
@@ -76,14 +82,14 @@ class Model:
         if absent := [
             tree.classes[c] for c in np.flatnonzero(tree.counts(0)) if tree.classes[c] not in target.labels
         ]:
-            raise UserError(f"the model's classes {listing(absent)} are not in {examples.table.name}")
-        columns, attribute, keys = list(examples.attributes), tree.attribute.copy(), tree.route_key.copy()
+            raise UserError(f"the model's classes {listing(absent)} are not in {dataset.table.name}")
+        columns, attribute, keys = list(dataset.attributes), tree.attribute.copy(), tree.route_key.copy()
         places = {column.name.casefold(): i for i, column in enumerate(columns)}
         for each in tree.used:
             own = tree.attributes[each]
             if (place := places.get(own.name.casefold())) is None or columns[place].ordered != own.ordered:
                 raise UserError(
-                    f"the model needs '{own.name}' as a {own.kind} attribute of {examples.table.name}"
+                    f"the model needs '{own.name}' as a {own.kind} attribute of {dataset.table.name}"
                 )
             attribute[tree.attribute == each] = place
             if not own.ordered:
@@ -126,9 +132,9 @@ def parse_model(data: bytes | str, name: str) -> Model:
             _words(saved["map"]),
             *_words([saved["target_column"]]),
         )
-        target, recipe = _words([saved["target"]])[0], Recipe(**saved["recipe"])
+        target, params = _words([saved["target"]])[0], TreeParams(**saved["recipe"])
         return Model(
-            _tree(saved, columns), schema, target, recipe, saved["holdout"] and float(saved["holdout"])
+            _tree(saved, columns), schema, target, params, saved["holdout"] and float(saved["holdout"])
         )
     except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
         raise UserError(
@@ -174,7 +180,7 @@ def _tree(saved: dict[str, Any], columns: dict[str, Column]) -> Tree:
     depth = [0]
     for each in parent[1:].tolist():
         depth.append(depth[each] + 1)
-    attributes, price = (
+    attributes, ccp_alpha = (
         tuple(columns[name] for name in saved["attributes"]),
         saved["price"] and float(saved["price"]),
     )
@@ -183,7 +189,7 @@ def _tree(saved: dict[str, Any], columns: dict[str, Column]) -> Tree:
         _words(saved["classes"]),
         depth=np.array(depth),
         key=np.zeros(len(parent), np.uint64),
-        price=price,
+        ccp_alpha=ccp_alpha,
         **arrays,
     )
     _check(tree)

@@ -8,7 +8,7 @@ import numpy as np
 from whyso.arrays import Array, Ints
 from whyso.errors import UserError
 from whyso.progress import in_parallel
-from whyso.tables.schema import require_columns
+from whyso.reading.matching import require_columns
 from whyso.tables.table import Column, Table
 from whyso.trees.tree import HIGH_KEY, LOW_KEY, MISSING_KEY, Tree
 
@@ -17,7 +17,7 @@ KEY_BITS = 32
 
 
 @dataclass(frozen=True)
-class Signposts:
+class RoutingTable:
     """A tree's routes, arranged for looking up many rows at once."""
 
     sides: Ints  # [3 x node + key + 1]: the child for missing, low and high; the node itself if it has none
@@ -26,7 +26,7 @@ class Signposts:
     nominal: Array  # for each node
 
     @classmethod
-    def of(cls, tree: Tree) -> "Signposts":
+    def of(cls, tree: Tree) -> "RoutingTable":
         nominal = (tree.attribute >= 0) & np.isnan(tree.threshold)
         parent = tree.parent[tree.route_child]
         by_value = nominal[parent]
@@ -37,15 +37,15 @@ class Signposts:
         return cls(sides, keys[order], tree.route_child[by_value][order], nominal)
 
 
-_signposts = WeakKeyDictionary[Tree, Signposts]()
+_routing_tables = WeakKeyDictionary[Tree, RoutingTable]()
 
 
-def descend(tree: Tree, table: Table) -> Ints:
+def apply(tree: Tree, table: Table) -> Ints:
     """The node where each row of the view stops: a leaf, or a node that has no branch for its value."""
     require_columns(table, [tree.attributes[each].name for each in tree.used])
     if not tree.used or not len(table):
         return np.zeros(len(table), np.int64)
-    signposts = _signposts.get(tree) or _signposts.setdefault(tree, Signposts.of(tree))
+    routing = _routing_tables.get(tree) or _routing_tables.setdefault(tree, RoutingTable.of(tree))
     columns = [
         _coded_like(table.column(tree.attributes[each].name), tree.attributes[each]) for each in tree.used
     ]
@@ -57,7 +57,7 @@ def descend(tree: Tree, table: Table) -> Ints:
         node: Ints = stopped.copy()
         offset = slot * len(rows)
         while len(moving):
-            following = _step(tree, signposts, node, values[offset[node] + moving])
+            following = _step(tree, routing, node, values[offset[node] + moving])
             if (done := following == node).any():
                 stopped[moving[done]] = node[done]
                 moving, following = moving[~done], following[~done]
@@ -72,7 +72,7 @@ def descend(tree: Tree, table: Table) -> Ints:
 
 def predict(tree: Tree, table: Table) -> Ints:
     """Each row's class, as an index into `tree.classes`."""
-    return tree.majority[descend(tree, table)]
+    return tree.majority[apply(tree, table)]
 
 
 def rows_at(tree: Tree, node: int, table: Table) -> Ints:
@@ -93,14 +93,12 @@ def _side(values: Array, threshold: Array) -> Ints:
     return np.where(values <= threshold, LOW_KEY, np.where(values > threshold, HIGH_KEY, MISSING_KEY))
 
 
-def _step(tree: Tree, signposts: Signposts, node: Ints, values: Array) -> Ints:
-    following: Ints = signposts.sides[3 * node + 1 + _side(values, tree.threshold[node])]
-    if len(signposts.keys) and len(by_value := np.flatnonzero(signposts.nominal[node])):
+def _step(tree: Tree, routing: RoutingTable, node: Ints, values: Array) -> Ints:
+    following: Ints = routing.sides[3 * node + 1 + _side(values, tree.threshold[node])]
+    if len(routing.keys) and len(by_value := np.flatnonzero(routing.nominal[node])):
         wanted = node[by_value] << KEY_BITS | values[by_value].astype(np.int64) + 1
-        place = np.searchsorted(signposts.keys, wanted).clip(max=len(signposts.keys) - 1)
-        following[by_value] = np.where(
-            signposts.keys[place] == wanted, signposts.children[place], node[by_value]
-        )
+        place = np.searchsorted(routing.keys, wanted).clip(max=len(routing.keys) - 1)
+        following[by_value] = np.where(routing.keys[place] == wanted, routing.children[place], node[by_value])
     return following
 
 

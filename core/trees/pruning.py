@@ -1,57 +1,59 @@
-"""Cost-complexity pruning: each leaf must save a price in training errors, which held-out rows set."""
+"""Cost-complexity pruning (Breiman et al. 1984): each leaf must save `ccp_alpha` training errors."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from whyso.arrays import Floats, Ints, Mask
+from whyso.evaluation.measures import folds, holdout
 from whyso.progress import Progress
-from whyso.scores import folds, holdout
-from whyso.tables.examples import Examples
+from whyso.tables.dataset import Dataset
 from whyso.trees.growth import full_tree
 from whyso.trees.kernels.engine import Engine
-from whyso.trees.predict import descend
-from whyso.trees.recipe import Recipe
+from whyso.trees.params import TreeParams
+from whyso.trees.predict import apply
 from whyso.trees.tree import State, Tree
 
 FOLDS = 10
 FOLDED_CELLS = 1_000_000  # on a larger table, one hold-out is evidence enough
 HELD_SHARE = 0.3
-LOWEST_PRICE, PRICE_STEP = 0.4, 1.25
+MIN_ALPHA, ALPHA_STEP = 0.4, 1.25
 RARE_SHARE = 0.1
 CLEAR_BITS, CLEAR_RATIO = 7, 2
 
 
-def trial_trees(examples: Examples) -> int:
-    """How many trees it takes to find the price."""
-    return FOLDS if len(examples) * len(examples.attributes) <= FOLDED_CELLS else 1
+def validation_trees(dataset: Dataset) -> int:
+    """How many trees are grown to choose `ccp_alpha`."""
+    return FOLDS if len(dataset) * len(dataset.attributes) <= FOLDED_CELLS else 1
 
 
-def find_price(examples: Examples, recipe: Recipe, engine: Engine, progress: Progress) -> float:
-    """The price at which pruned trees best predict rows that they were not grown on."""
-    classes, rows, count = examples.classes, examples.table.rows, min(trial_trees(examples), len(examples))
-    if len(examples) < 2:
-        return LOWEST_PRICE
-    fold = folds(classes, count, recipe.seed) if count > 1 else ~holdout(classes, HELD_SHARE, recipe.seed)
-    steps = np.log(max(len(examples) / 4, 2)) / np.log(PRICE_STEP)
-    prices = LOWEST_PRICE * PRICE_STEP ** np.arange(int(steps) + 1)
-    losses = np.zeros(len(prices))
+def find_ccp_alpha(dataset: Dataset, params: TreeParams, engine: Engine, progress: Progress) -> float:
+    """The `ccp_alpha` with the least Brier loss on held-out rows. The largest wins a tie."""
+    classes, rows, count = dataset.classes, dataset.table.rows, min(validation_trees(dataset), len(dataset))
+    if len(dataset) < 2:
+        return MIN_ALPHA
+    fold = folds(classes, count, params.seed) if count > 1 else ~holdout(classes, HELD_SHARE, params.seed)
+    steps = np.log(max(len(dataset) / 4, 2)) / np.log(ALPHA_STEP)
+    alphas = MIN_ALPHA * ALPHA_STEP ** np.arange(int(steps) + 1)
+    losses = np.zeros(len(alphas))
     for each in range(count):
         progress.report("Pruning", each / count)
-        trial = full_tree(examples.view(rows[fold != each]), recipe, engine, progress)
-        losses += _held_out_losses(trial, examples.view(rows[fold == each]), prices)
-    return float(prices[np.flatnonzero(losses <= losses.min() + 1e-9)[-1]])
+        trial = full_tree(dataset.view(rows[fold != each]), params, engine, progress)
+        losses += _held_out_losses(trial, dataset.view(rows[fold == each]), alphas)
+    return float(alphas[np.flatnonzero(losses <= losses.min() + 1e-9)[-1]])
 
 
-def prune(tree: Tree, price: float, allowed: Mask | None = None) -> Tree:
-    """Cut the `allowed` branches that do not pay their price. What was done by hand stays, with its path."""
+def prune(tree: Tree, ccp_alpha: float, allowed: Mask | None = None) -> Tree:
+    """Cut the `allowed` branches that save too few errors. Edits by hand stay, with their paths."""
     fixed = tree.sum_below(tree.by_hand) > 0
-    kept = _prices_survived(tree, np.array([price]), fixed if allowed is None else fixed | ~allowed) > 0
+    kept = _alphas_survived(tree, np.array([ccp_alpha]), fixed if allowed is None else fixed | ~allowed) > 0
     nodes = np.flatnonzero((tree.attribute >= 0) & ~kept & np.append(True, kept[tree.parent[1:]]))
     leaf, errors = tree.attribute < 0, _errors(tree)
     leaves, saved = tree.pruned_leaves.copy(), tree.pruned_errors.copy()
     leaves[nodes], saved[nodes] = tree.sum_below(leaf)[nodes], (errors - tree.sum_below(errors * leaf))[nodes]
-    return replace(tree, pruned_leaves=leaves, pruned_errors=saved, price=price).cut(nodes, State.PRUNED)
+    return replace(tree, pruned_leaves=leaves, pruned_errors=saved, ccp_alpha=ccp_alpha).cut(
+        nodes, State.PRUNED
+    )
 
 
 def shows_rare_outcome(tree: Tree) -> Mask:
@@ -88,40 +90,40 @@ def _count(tree: Tree, nodes: Ints, labels: Ints) -> Ints:
 
 
 def _errors(tree: Tree) -> Floats:
-    """Of each node as a leaf, weighted."""
+    """The weighted training errors of each node, were it a leaf."""
     return tree.weight - tree.tally_weight[tree.majority_tally]
 
 
-def _prices_survived(tree: Tree, prices: Floats, fixed: Mask) -> Ints:
-    """For each node, at how many of the rising prices it is still a split."""
+def _alphas_survived(tree: Tree, alphas: Floats, fixed: Mask) -> Ints:
+    """For each node, at how many of the ascending alphas it is still a split."""
     errors, survived = _errors(tree), np.zeros(len(tree), np.int64)
-    below = np.zeros((0, len(prices)))
+    below = np.zeros((0, len(alphas)))
     split: Ints = np.zeros(0, np.int64)
     for nodes, parents, eldest in tree.upwards():
-        cost = errors[nodes, None] + prices
+        cost = errors[nodes, None] + alphas
         cost[np.searchsorted(nodes, split)] = below
-        as_branch, as_leaf = np.add.reduceat(cost, eldest), errors[parents, None] + prices
+        as_branch, as_leaf = np.add.reduceat(cost, eldest), errors[parents, None] + alphas
         survived[parents] = (as_branch < as_leaf - 1e-9).sum(axis=1)
         below, split = np.minimum(as_branch, as_leaf), parents
-    survived[fixed | shows_rare_outcome(tree)] = len(prices)
+    survived[fixed | shows_rare_outcome(tree)] = len(alphas)
     survived[tree.attribute < 0] = 0
     for nodes in tree.levels[1:]:
         survived[nodes] = np.minimum(survived[nodes], survived[tree.parent[nodes]])
     return survived
 
 
-def _held_out_losses(tree: Tree, held: Examples, prices: Floats) -> Floats:
-    """At each price."""
-    survived, classes = _prices_survived(tree, prices, np.zeros(len(tree), bool)), len(tree.classes)
-    pairs, rows = np.unique(descend(tree, held.table) * classes + held.classes, return_counts=True)
+def _held_out_losses(tree: Tree, held: Dataset, alphas: Floats) -> Floats:
+    """The Brier loss on held-out rows of the tree pruned at each alpha."""
+    survived, classes = _alphas_survived(tree, alphas, np.zeros(len(tree), bool)), len(tree.classes)
+    pairs, rows = np.unique(apply(tree, held.table) * classes + held.classes, return_counts=True)
     node, label = np.divmod(pairs, classes)
     weight, lowest = rows * tree.weights[label], np.zeros(len(node), np.int64)
-    changes = np.zeros(len(prices) + 1)
-    while len(node):  # as the price rises, each row is decided ever nearer the root
-        highest = np.where(node > 0, survived[tree.parent[node]], len(prices))
+    changes = np.zeros(len(alphas) + 1)
+    while len(node):  # as alpha rises, each row is decided ever nearer the root
+        highest = np.where(node > 0, survived[tree.parent[node]], len(alphas))
         loss = weight * _loss(tree, node, label)
         changes += np.bincount(lowest, loss, len(changes)) - np.bincount(highest, loss, len(changes))
-        rising = highest < len(prices)
+        rising = highest < len(alphas)
         node, label, weight, lowest = (
             tree.parent[node[rising]],
             label[rising],

@@ -15,16 +15,16 @@ from whyso.tables.table import Column
 from whyso.trees.kernels.engine import Engine
 from whyso.trees.kernels.layout import (
     CLASS_SHIFT,
-    MOST_BINS,
-    MOST_CELLS,
+    MAX_BINS,
+    MAX_CELLS,
     NO_SPLIT,
     RANK_SHIFT,
     ROW_MASK,
     Attributes,
     Children,
     Frontier,
-    Rule,
     Scratch,
+    SplitRule,
     Splits,
 )
 from whyso.trees.tree import starts_of
@@ -47,11 +47,11 @@ class Division:
     tally_count: Ints
 
 
-def make_rule(criterion: str, two_way: bool, min_leaf: int, weights: Floats, rows: int) -> Rule:
+def make_rule(criterion: str, two_way: bool, min_leaf: int, weights: Floats, rows: int) -> SplitRule:
     nlogn = np.arange(rows + 1, dtype=np.float64)
     nlogn[1:] *= np.log2(nlogn[1:])
     weighted = bool((weights != 1).any())
-    return Rule(
+    return SplitRule(
         criterion == "gini", criterion == "ratio", two_way, weighted, min(min_leaf, rows), weights, nlogn
     )
 
@@ -90,15 +90,19 @@ class Splitter:
         self._frontier = Frontier(self._members[0], self._starts, tally[0][:-1], tally[0][1:], *tally[1:])
         self.varies = np.ones((len(columns), 1), bool)  # [attribute, node]: false once known to be constant
 
-    def spread(self, node_of_row: Ints) -> None:
+    def assign(self, node_of_row: Ints) -> None:
         """Share the rows out over several nodes."""
         self._children.of_row[:] = node_of_row
         size = np.bincount(node_of_row)
         none = np.zeros(0, np.int32)
-        self.descend(self._gather(np.zeros(len(size), np.int32), size, none, none), np.ones(len(size), bool))
+        self.advance(self._gather(np.zeros(len(size), np.int32), size, none, none), np.ones(len(size), bool))
 
     def search(
-        self, rule: Rule, wanted: Mask | None = None, trace: Floats | None = None, into: Splits | None = None
+        self,
+        rule: SplitRule,
+        wanted: Mask | None = None,
+        trace: Floats | None = None,
+        into: Splits | None = None,
     ) -> Splits:
         """The best split of each [attribute, node], or of the `wanted` ones."""
         shape = self.varies.shape
@@ -116,7 +120,7 @@ class Splitter:
         self._share(work, np.flatnonzero(asked.any(axis=1)))
         return splits
 
-    def divide(self, rule: Rule, attribute: Ints, cut: Ints, option: Ints) -> Division:
+    def divide(self, rule: SplitRule, attribute: Ints, cut: Ints, option: Ints) -> Division:
         """Split each node as given; an attribute of -1 leaves it whole."""
         found = self._children
         children, routes = self._engine.divide(
@@ -130,7 +134,7 @@ class Splitter:
         )
         return self._gather(*(part.copy() for part in parts))
 
-    def descend(self, division: Division, going_on: Mask) -> None:
+    def advance(self, division: Division, going_on: Mask) -> None:
         """The children that are `going_on` become the frontier. The others' rows move out of the way."""
         order = np.argsort(~going_on, kind="stable")
         places = starts_of(division.size[order])
@@ -181,7 +185,7 @@ class Splitter:
 
     def _new_scratch(self) -> Scratch:
         rows, classes = len(self._rows), self._classes
-        sizes = rows, rows, MOST_CELLS + classes, MOST_CELLS + classes + 1, rows, classes, classes
+        sizes = rows, rows, MAX_CELLS + classes, MAX_CELLS + classes + 1, rows, classes, classes
         return Scratch(*(np.zeros(size, np.int64) for size in sizes), np.zeros(0))  # type: ignore[call-arg]
 
     def _share(self, work: Callable[[Ints, Scratch], None], items: Ints) -> None:
@@ -207,7 +211,7 @@ class Splitter:
     def _encode(self) -> None:
         """Few values become one byte a row. Many are sorted, once."""
         columns, size = self._columns, len(self._rows)
-        everything, most = np.arange(len(columns)), min(MOST_BINS, MOST_CELLS // self._classes - 1)
+        everything, most = np.arange(len(columns)), min(MAX_BINS, MAX_CELLS // self._classes - 1)
         self._distinct: dict[int, Array] = {}
 
         def find_distinct(chosen: Ints, scratch: Scratch) -> None:

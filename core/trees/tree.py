@@ -53,7 +53,7 @@ class Tree:
     route_child: Ints
     route_key: Ints
 
-    price: float | None = None  # the errors that pruning asked each leaf to save
+    ccp_alpha: float | None = None  # the errors that pruning asked each leaf to save
 
     def __len__(self) -> int:
         return len(self.parent)

@@ -10,7 +10,7 @@ import numpy as np
 from whyso.progress import Progress
 from whyso.tables.table import Cell, Column, Table
 from whyso.trees.conditions import Condition, Path, branch, narrowed
-from whyso.trees.predict import descend
+from whyso.trees.predict import apply
 from whyso.trees.tree import Tree
 
 Row = Mapping[str, Cell]  # by attribute name; an absent one is missing
@@ -23,13 +23,13 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class WhatIfResult:
     node: int
     unseen: Column | None  # the attribute whose value has no branch here
     change: Change | None
 
 
-def what_if(tree: Tree, row: Row, progress: Progress) -> Outcome:
+def what_if(tree: Tree, row: Row, progress: Progress) -> WhatIfResult:
     values = [_encoded(column, row.get(column.name)) for column in tree.attributes]
     columns = tuple(
         replace(
@@ -38,9 +38,9 @@ def what_if(tree: Tree, row: Row, progress: Progress) -> Outcome:
         )
         for column, value in ((tree.attributes[each], values[each]) for each in tree.used)
     )
-    node = int(descend(tree, Table("the row", columns, np.zeros(1, np.int64)))[0])
+    node = int(apply(tree, Table("the row", columns, np.zeros(1, np.int64)))[0])
     unseen = tree.column(node) if tree.attribute[node] >= 0 else None
-    return Outcome(node, unseen, _smallest_change(tree, values, tree.majority[node], progress))
+    return WhatIfResult(node, unseen, _smallest_change(tree, values, tree.majority[node], progress))
 
 
 def _encoded(column: Column, cell: Cell) -> float:

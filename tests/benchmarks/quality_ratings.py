@@ -14,7 +14,7 @@ from whyso.ratings.evaluation import evaluate, measure, split
 from whyso.ratings.methods import Auto
 from whyso.ratings.ratings import Ratings
 from whyso.ratings.reading import open_ratings
-from whyso.request import Request
+from whyso.reading.request import Request
 
 FILES = ("filmtrust/ratings.txt", "movielens-small/ratings.csv")
 # Factors, regularisation and alpha.

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from tests.benchmarks.harness import Inputs, Skip
-from whyso.request import Request
-from whyso.text.methods import Method
+from whyso.reading.request import Request
+from whyso.text.methods import TextParams
 from whyso.text.reading import open_corpus
 from whyso.text.sentiment import train
 from whyso.text.words import split_words
@@ -45,9 +45,9 @@ def turns(corpus, test):
 
 
 def ours(corpus, rows, test, held):
-    trained = train(corpus, Method(), rows=rows)
-    chances = trained.probabilities(test.words.select(held))
-    return trained.classes[chances.argmax(1)], trained.expected(chances), chances.max(1)
+    trained = train(corpus, TextParams(), rows=rows)
+    probabilities = trained.probabilities(test.words.select(held))
+    return trained.classes[probabilities.argmax(1)], trained.expected(probabilities), probabilities.max(1)
 
 
 def peer(name, our_words):
@@ -67,9 +67,9 @@ def peer(name, our_words):
             "logistic": (TfidfVectorizer(**how), LogisticRegression(max_iter=1000)),
         }
         pipeline = make_pipeline(*steps[name]).fit(texts(corpus, rows), corpus.ratings.codes[rows])
-        chances = pipeline.predict_proba(texts(test, held))
-        guessed, numbers = pipeline.classes_[chances.argmax(1)], corpus.ratings.numbers
-        return guessed, None if numbers is None else numbers[guessed], chances.max(1)
+        probabilities = pipeline.predict_proba(texts(test, held))
+        guessed, numbers = pipeline.classes_[probabilities.argmax(1)], corpus.ratings.numbers
+        return guessed, None if numbers is None else numbers[guessed], probabilities.max(1)
 
     return guess
 

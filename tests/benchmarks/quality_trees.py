@@ -9,17 +9,17 @@ from tests.benchmarks.harness import output_of
 from tests.benchmarks.speed_trees import WEKA
 from whyso.errors import UserError
 from whyso.progress import Progress
-from whyso.request import Request
-from whyso.tables.opening import open_table
-from whyso.trees.study import Study
+from whyso.reading.opening import open_table
+from whyso.reading.request import Request
+from whyso.trees.experiment import Experiment
 
 SEEDS = (1, 2, 3)
 
 
-def ours(study, seed):
+def ours(experiment, seed):
     """Ten-fold accuracy in percent, and the leaves of the tree on all rows."""
-    study = study.with_recipe(seed=seed)
-    return 100 * study.cross_validate(10, Progress())[0].accuracy, study.fit().leaves
+    experiment = experiment.with_params(seed=seed)
+    return 100 * experiment.cross_validate(10, Progress())[0].accuracy, experiment.fit().leaves
 
 
 def j48(path, seed):
@@ -33,16 +33,16 @@ def main(folder):
     leads, sizes = [], []
     for path in sorted(Path(folder).rglob("*.arff"), key=lambda path: path.name):
         try:
-            study = Study.of(open_table(Request.of([str(path)])))
+            experiment = Experiment.of(open_table(Request.of([str(path)])))
         except UserError:
             continue
-        if study.prunes and study.examples.attributes:
-            runs = [(*ours(study, seed), *j48(path, seed)) for seed in SEEDS]
+        if experiment.prunes and experiment.dataset.attributes:
+            runs = [(*ours(experiment, seed), *j48(path, seed)) for seed in SEEDS]
             right, leaves, their_right, their_leaves = map(mean, zip(*runs, strict=True))
             leads.append(right - their_right)
             sizes.append(leaves / their_leaves)
             figures = f"{right:.1f}% | {their_right:.1f}% | {leaves:,.0f} | {their_leaves:,.0f}"
-            print(f"| {path.stem} | {len(study.examples):,} | {figures} |", flush=True)
+            print(f"| {path.stem} | {len(experiment.dataset):,} | {figures} |", flush=True)
     print(f"\nOn average {mean(leads):+.2f} points, with {geometric_mean(sizes):.2f} of the leaves.")
 
 

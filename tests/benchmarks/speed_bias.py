@@ -22,11 +22,11 @@ def ours(inputs):
 
     from whyso.bias import case
     from whyso.bias.audit import audit
-    from whyso.request import Request
-    from whyso.tables.examples import examples_of
-    from whyso.tables.opening import OpenTable
+    from whyso.reading.opening import OpenTable
+    from whyso.reading.request import Request
+    from whyso.tables.dataset import dataset_of
     from whyso.tables.table import Column, Table
-    from whyso.trees.study import Study
+    from whyso.trees.experiment import Experiment
 
     def table(cells, hired):
         columns = [Column(f"x{i}", "numeric", each) for i, each in enumerate(cells)]
@@ -35,9 +35,9 @@ def ours(inputs):
 
     training, test = table(*applicants(TRAINING, 0)), table(*applicants(AUDITED, 1))
     request = Request.of(["applicants"], preset="id3", protected="x0", favourable="yes")
-    opened = OpenTable(request, training, test, examples_of(training), None)
-    tree = Study.of(opened).fit()
-    return lambda: audit(case.Case.of(Study.of(opened), request.settings), tree).gap.size
+    opened = OpenTable(request, training, test, dataset_of(training), None)
+    tree = Experiment.of(opened).fit()
+    return lambda: audit(case.Case.of(Experiment.of(opened), request.settings), tree).gap.size
 
 
 def fairlearn(inputs):

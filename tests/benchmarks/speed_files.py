@@ -31,8 +31,8 @@ def table_file(shape, inputs):
 
 
 def ours(shape, inputs):
-    from whyso.request import Request
-    from whyso.tables.opening import open_table
+    from whyso.reading.opening import open_table
+    from whyso.reading.request import Request
 
     request = Request.of([str(table_file(shape, inputs))])
     return lambda: len(open_table(request).table)

@@ -42,27 +42,27 @@ def films(inputs):
 
 def read(path):
     from whyso.ratings.reading import open_ratings
-    from whyso.request import Request
+    from whyso.reading.request import Request
 
     return open_ratings(Request.of([str(path)])).matrix
 
 
 def our_edit(inputs):
-    from whyso.ratings.advice import advise
-    from whyso.ratings.ratings import Edit, Ratings
+    from whyso.ratings.ratings import RatingEdit, Ratings
+    from whyso.ratings.recommendations import recommend
 
     ratings = Ratings.of(read(films(inputs)))
     user, item = ratings.users.names[1], ratings.items.names[0]
-    return lambda: len(advise(ratings.edited(Edit(user, item, 5.0)), 1, "weighted").items)
+    return lambda: len(recommend(ratings.edited(RatingEdit(user, item, 5.0)), 1, "weighted").items)
 
 
 def surprise_edit(inputs):
     """It cannot take in one rating, so it fits again; its training set is built outside the timing."""
     import pandas as pd
-    from surprise import Dataset, KNNBasic, Reader
+    from surprise import Dataset, KNNBasic, TextDialog
 
     frame = pd.read_csv(films(inputs)).iloc[:, :3]
-    training = Dataset.load_from_df(frame, Reader(rating_scale=(0.5, 5))).build_full_trainset()
+    training = Dataset.load_from_df(frame, TextDialog(rating_scale=(0.5, 5))).build_full_trainset()
 
     def work():
         model = KNNBasic(verbose=False).fit(training)
@@ -128,18 +128,20 @@ CASES = [
 
 def time_size(path):
     """An edit's time is for all that the lab asks: the top five, their reasons and the neighbours."""
-    from whyso.ratings.advice import advise, neighbours
     from whyso.ratings.ease import fit
-    from whyso.ratings.ratings import Edit, Ratings
+    from whyso.ratings.ratings import RatingEdit, Ratings
+    from whyso.ratings.recommendations import neighbours, recommend
 
     def timed(work):
         start = time.perf_counter()
         return work(), time.perf_counter() - start
 
     def answer(method, user, item):
-        edited = ratings.edited(Edit(ratings.users.names[user], ratings.items.names[item], EDITS[item % 2]))
-        advice = advise(edited, user, method, model)
-        return list(advice.reasons(advice.items, 3)), neighbours(edited, user)
+        edited = ratings.edited(
+            RatingEdit(ratings.users.names[user], ratings.items.names[item], EDITS[item % 2])
+        )
+        recommended = recommend(edited, user, method, model)
+        return list(recommended.reasons(recommended.items, 3)), neighbours(edited, user)
 
     matrix, opening = timed(lambda: read(path))
     (model, fitting), ratings = timed(lambda: fit(matrix)), Ratings.of(matrix)

@@ -52,7 +52,7 @@ def terms(inputs):
 
 
 def corpus_of(path):
-    from whyso.request import Request
+    from whyso.reading.request import Request
     from whyso.text.reading import open_corpus
 
     return open_corpus(Request.of([str(path)]))[0]
@@ -135,7 +135,7 @@ def our_bayes(inputs):
 
     import numpy as np
 
-    from whyso.text.methods import Method
+    from whyso.text.methods import TextParams
     from whyso.text.sentiment import train
 
     loaded = corpus_of(reviews(inputs))
@@ -143,7 +143,7 @@ def our_bayes(inputs):
 
     def work():
         corpus = replace(loaded)  # its words are split anew
-        trained = train(corpus, Method("bayes", "laplace"), rows=~held)
+        trained = train(corpus, TextParams("bayes", "laplace"), rows=~held)
         guessed = trained.probabilities(corpus.words.select(held)).argmax(1)
         return int((guessed == corpus.ratings.codes[held]).sum())
 

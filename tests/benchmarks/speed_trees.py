@@ -51,12 +51,12 @@ def as_arff(inputs):
 
 
 def ours(file, inputs, preset="id3"):
-    from whyso.request import Request
-    from whyso.tables.opening import open_table
-    from whyso.trees.study import Study
+    from whyso.reading.opening import open_table
+    from whyso.reading.request import Request
+    from whyso.trees.experiment import Experiment
 
-    study = Study.of(open_table(Request.of([str(file(inputs))], preset=preset)))
-    return lambda: study.fit().leaves
+    experiment = Experiment.of(open_table(Request.of([str(file(inputs))], preset=preset)))
+    return lambda: experiment.fit().leaves
 
 
 def frame(file, inputs):

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from whyso.errors import UserError, find_name, listing, plural
+from whyso.evaluation.measures import Score, folds, holdout, wilson
 from whyso.options import Options, as_arguments
 from whyso.progress import Cancelled, Progress, in_parallel
-from whyso.request import Request
-from whyso.samples import default_sample, find_sample, samples
-from whyso.scores import Score, folds, holdout, wilson
-from whyso.sources import find_sources, split_label
+from whyso.reading.request import Request
+from whyso.reading.samples import default_sample, find_sample, samples
+from whyso.reading.sources import find_sources, split_label
 
 
 def test_names_are_found_in_any_case_or_suggested():

@@ -1,7 +1,7 @@
 import pytest
 
 from whyso.errors import UserError
-from whyso.scales import parse_range, range_holding
+from whyso.tables.scales import parse_range, range_holding
 
 
 @pytest.mark.parametrize(

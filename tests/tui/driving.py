@@ -5,9 +5,9 @@ import time
 from contextlib import asynccontextmanager
 
 from whyso.options import Options
-from whyso.request import Request
+from whyso.reading.request import Request
 from whyso.tui.app import WhysoApp
-from whyso.workspace import SLOTS, Session
+from whyso.workspace.workspace import SLOTS, Session
 
 SIZES = [(80, 24), (120, 40)]
 

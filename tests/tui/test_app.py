@@ -6,11 +6,11 @@ import pytest
 from textual import events
 
 from tests.tui.driving import SIZES, after, make_app, using
-from whyso.guessing import guess_lab
-from whyso.request import Request
+from whyso.reading.request import Request
 from whyso.store import state_folder
 from whyso.tui.labs.tree import explain
-from whyso.workspace import SLOTS
+from whyso.workspace.guessing import guess_lab
+from whyso.workspace.workspace import SLOTS
 
 LABS = list(SLOTS)
 HOSTILE = ["[/]", "[@click=app.quit]x", "\x1b]0;owned\x07", "\u202eback"]

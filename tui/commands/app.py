@@ -29,9 +29,9 @@ def app(
     **settings: str,
 ) -> None:
     """Open the labs. This is what plain `whyso [FILE...]` does."""
-    from whyso.request import Request
-    from whyso.sources import standard_input
-    from whyso.workspace import SLOTS, Session, Workspace, last_session
+    from whyso.reading.request import Request
+    from whyso.reading.sources import standard_input
+    from whyso.workspace.workspace import SLOTS, Session, Workspace, last_session
 
     if not sys.stdout.isatty() or not (sys.stdin.isatty() or "-" in files):
         raise UserError(

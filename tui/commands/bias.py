@@ -6,10 +6,10 @@ import click
 
 from whyso.errors import UserError
 from whyso.options import Options
-from whyso.request import Request
-from whyso.trees.recipe import AUTO_ROWS
+from whyso.reading.request import Request
+from whyso.trees.params import AUTO_ROWS
 from whyso.tui.commands import declare, output
-from whyso.tui.commands.tree import open_study, tree_options
+from whyso.tui.commands.tree import open_experiment, tree_options
 
 if TYPE_CHECKING:
     from whyso.bias.findings import Findings
@@ -51,8 +51,8 @@ def bias(
     **settings: Any,
 ) -> None:
     """Measure whom a tree favours, and find the splits that do it."""
-    from whyso.bias.case import HOLDOUT, TREES, Case
-    from whyso.bias.findings import investigate
+    from whyso.bias.findings import run_audit
+    from whyso.bias.spec import HOLDOUT, TREES, AuditSpec
     from whyso.trees.model import load_model
 
     request = Request.of(files, options, tests, **settings)
@@ -68,15 +68,17 @@ def bias(
     if saved and not request.options.target:
         request = request.with_options(target=saved.target)
     with output.showing_progress() as progress:
-        case = Case.of(open_study(request, progress), request.settings)
-        if case.small and not (trees or saved or "preset" in request.settings):
+        spec = AuditSpec.of(open_experiment(request, progress), request.settings)
+        if spec.small and not (trees or saved or "preset" in request.settings):
             trees = TREES
             output.note(f"under {AUTO_ROWS} training rows one tree says little, so this audits {TREES}")
-        if saved and case.study.holdout:
+        if saved and spec.experiment.holdout:
             output.note(
-                f"the model may have been trained on these {case.rows_name}; --test FILE audits others"
+                f"the model may have been trained on these {spec.rows_name}; --test FILE audits others"
             )
-        findings = investigate(case, saved.tree_for(case.study.training) if saved else None, trees, progress)
+        findings = run_audit(
+            spec, saved.tree_for(spec.experiment.training) if saved else None, trees, progress
+        )
         if blind or proxy or form == "markdown":
             findings = findings.with_blinding(proxy or None, progress)
     if as_json:
@@ -84,7 +86,7 @@ def bias(
     else:
         preset = request.settings.get("preset")
         _print(
-            findings, form, case.command(preset=preset, trees=trees, model=model, proxy=proxy), bool(saved)
+            findings, form, spec.command(preset=preset, trees=trees, model=model, proxy=proxy), bool(saved)
         )
 
 
@@ -97,13 +99,13 @@ def _print_json(findings: "Findings") -> None:
 
 
 def _print(findings: "Findings", form: str, command: str, saved: bool) -> None:
-    from whyso.bias.spread import gain_study
+    from whyso.bias.random_trees import gain_experiment
     from whyso.tui.views.bias_document import as_lines, as_markdown
     from whyso.tui.views.bias_report import report
-    from whyso.tui.views.trees import recipe_name
+    from whyso.tui.views.trees import params_name
 
-    study = gain_study(findings.case.study) if findings.spread else findings.case.study
-    sections = report(findings, "the saved tree" if saved else f"one tree ({recipe_name(study)})")
+    experiment = gain_experiment(findings.spec.experiment) if findings.spread else findings.spec.experiment
+    sections = report(findings, "the saved tree" if saved else f"one tree ({params_name(experiment)})")
     if form == "markdown":
         output.emit_file(as_markdown(sections, f"{command} --format markdown"))
     else:

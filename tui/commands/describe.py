@@ -5,7 +5,7 @@ from dataclasses import asdict
 import click
 
 from whyso.options import Options
-from whyso.request import Request
+from whyso.reading.request import Request
 from whyso.tui.commands import output
 from whyso.tui.commands.declare import command, files_argument, json_option
 
@@ -18,7 +18,7 @@ HEAD_ROWS = 5
 @json_option
 def describe(files: tuple[str, ...], options: Options, split: str | None, as_json: bool) -> None:
     """Show a table's columns, first rows and partitions."""
-    from whyso.tables.opening import open_table
+    from whyso.reading.opening import open_table
     from whyso.tables.summary import partition, summarise
     from whyso.tui.views.tables import describe_lines, part_lines
 
@@ -33,7 +33,7 @@ def describe(files: tuple[str, ...], options: Options, split: str | None, as_jso
         return
     result = {
         "rows": len(table),
-        "target": opened.examples.target.name if opened.examples else None,
+        "target": opened.dataset.target.name if opened.dataset else None,
         "columns": [asdict(summarise(table, column)) for column in table.columns],
         "head": [[c.export(c.cell(row)) for c in table.columns] for row in table.rows[:HEAD_ROWS]],
         "notes": table.notes,

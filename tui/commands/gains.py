@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from whyso.options import Options
-from whyso.request import Request
+from whyso.reading.request import Request
 from whyso.tui.commands import output
 from whyso.tui.commands.declare import command, files_argument, json_option
 from whyso.tui.commands.tree import criterion_option
@@ -25,22 +25,22 @@ def gains(
     """Rank the attributes by information gain."""
     from dataclasses import replace
 
-    from whyso.tables.opening import open_table
+    from whyso.reading.opening import open_table
     from whyso.trees.gains import gain_table
-    from whyso.trees.recipe import Recipe
+    from whyso.trees.params import TreeParams
     from whyso.tui.views import gains as views
     from whyso.tui.views import style
     from whyso.tui.views.safe import line
 
     with output.showing_progress() as progress:
         opened = open_table(replace(Request.of(files, options), tests=()), progress)
-        examples = opened.require_examples()
-        column = examples.table.column(cuts) if cuts else None
-        table = gain_table(examples, Recipe("id3", criterion or "gain"), progress=progress)
+        dataset = opened.require_dataset()
+        column = dataset.table.column(cuts) if cuts else None
+        table = gain_table(dataset, TreeParams("id3", criterion or "gain"), progress=progress)
         every_cut = table.cuts(column, progress) if column else None
     output.note(*opened.notes)
     if as_json:
-        result = {"target": examples.target.name, "rows": len(examples), "entropy": table.entropy}
+        result = {"target": dataset.target.name, "rows": len(dataset), "entropy": table.entropy}
         result["gains"] = [_gain_json(table, gain) for gain in table.gains]
         if every_cut:
             pairs = zip(*(each.tolist() for each in every_cut), strict=True)
@@ -48,7 +48,7 @@ def gains(
         output.emit_json(result)
         return
     width = output.width()
-    title = line((examples.target.name, style.STRONG), " · ", views.entropy_line(table))
+    title = line((dataset.target.name, style.STRONG), " · ", views.entropy_line(table))
     output.emit([title, line(), *views.gain_lines(table, width)])
     if column and every_cut:
         output.emit([line(), line((f"every cut of {column.name}", style.STRONG))])

@@ -14,10 +14,10 @@ from whyso.tui.commands.declare import command, files_argument, json_option
 @json_option
 def predict(model: str, files: tuple[str, ...], options: Options, why: bool, as_json: bool) -> None:
     """Predict each row's class with a tree saved by 'whyso tree --save'."""
-    from whyso.sources import find_sources
+    from whyso.reading.sources import find_sources
     from whyso.tables.writing import csv_text
-    from whyso.trees.batch import predict_files
     from whyso.trees.model import load_model
+    from whyso.workspace.batch import predict_files
 
     with output.showing_progress() as progress:
         batch = predict_files(load_model(model), find_sources(files), options, progress)

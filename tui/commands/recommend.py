@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from whyso.options import Options
-from whyso.request import Request
+from whyso.reading.request import Request
 from whyso.tui.commands import output
 from whyso.tui.commands.declare import command, files_argument, holdout_option, json_option, test_option
 
@@ -35,16 +35,16 @@ def recommend(
     **asked: Any,
 ) -> None:
     """Recommend items to a user, with the reasons."""
-    from whyso.ratings.enquiry import Enquiry, answer
+    from whyso.ratings.query import RecommendQuery, answer
     from whyso.tui.views.ratings_report import report_json, report_lines
 
     why, request = asked.pop("why"), Request.of(files, options, tests, items=items)
     with output.showing_progress() as progress:
-        found = answer(request, Enquiry(**asked), progress)
+        found = answer(request, RecommendQuery(**asked), progress)
         result = report_json(found) if as_json else None
     output.note(*found.file.notes)
     if result is None:
         output.emit(report_lines(found, why, output.width()))
         return
-    output.note(*filter(None, [found.advice.message if found.wanted else ""]))
+    output.note(*filter(None, [found.recommended.message if found.wanted else ""]))
     output.emit_json(result)

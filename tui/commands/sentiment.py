@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from whyso.options import Options
-from whyso.request import Request
-from whyso.text.methods import MODELS, SMOOTHINGS, Method
+from whyso.reading.request import Request
+from whyso.text.methods import MODELS, SMOOTHINGS, TextParams
 from whyso.tui.commands import output
 from whyso.tui.commands.declare import (
     command,
@@ -48,11 +48,11 @@ def sentiment(
     from whyso.text.evaluation import HOLDOUT, cross_validate, score_holdout, score_test
     from whyso.text.reading import open_corpus
     from whyso.text.sentiment import explain, train
-    from whyso.tui.views.sentiment import prediction_json, report_lines, trial_json
+    from whyso.tui.views.sentiment import prediction_json, report_lines, text_score_json
 
     request = Request.of(files, options, tests, holdout=holdout)
     request.check_holdout(holdout)
-    method = Method.of(model, smoothing)
+    method = TextParams.of(model, smoothing)
     trials = {}
     with output.showing_progress() as progress:
         corpus, test = open_corpus(request, progress)
@@ -75,4 +75,4 @@ def sentiment(
         return
     result: dict[str, Any] = {"model": method.model, "smoothing": method.smoothing}
     result["predictions"] = [prediction_json(each) for each in predictions]
-    output.emit_json(result | {name: trial_json(trial) for name, trial in trials.items()})
+    output.emit_json(result | {name: text_score_json(trial) for name, trial in trials.items()})

@@ -7,7 +7,7 @@ import click
 
 from whyso.options import Options
 from whyso.progress import Progress
-from whyso.request import Request
+from whyso.reading.request import Request
 from whyso.text import LONGEST
 from whyso.tui.commands import output
 from whyso.tui.commands.declare import Decorator, command, files_argument, json_option

@@ -9,15 +9,15 @@ import click
 
 from whyso.errors import UserError
 from whyso.options import Options
-from whyso.request import Request
-from whyso.sources import Source
-from whyso.trees.recipe import AUTO_ROWS, CRITERIA, PRESETS, draw_seed, lacks_seed
+from whyso.reading.request import Request
+from whyso.reading.sources import Source
+from whyso.trees.params import AUTO_ROWS, CRITERIA, PRESETS, draw_seed, lacks_seed
 from whyso.tui.commands import declare, output
 
 if TYPE_CHECKING:
+    from whyso.evaluation.measures import Score
     from whyso.progress import Progress
-    from whyso.scores import Score
-    from whyso.trees.study import Study
+    from whyso.trees.experiment import Experiment
     from whyso.trees.tree import Tree
 
 FORMATS = ("text", "working", "rules", "python", "sql", "dot")
@@ -47,20 +47,20 @@ def tree_options(function: Callable[..., None]) -> Callable[..., None]:
     return function
 
 
-def open_study(request: Request, progress: "Progress") -> "Study":
+def open_experiment(request: Request, progress: "Progress") -> "Experiment":
     """Read the files, draw a seed if the preset needs one, and pass on the reader's notes."""
-    from whyso.tables.opening import open_table
+    from whyso.reading.opening import open_table
+    from whyso.trees.experiment import Experiment
     from whyso.trees.kernels.engine import warm_up
-    from whyso.trees.study import Study
 
     if lacks_seed(request.settings):
         request = request.with_settings(seed=draw_seed())
         output.note(f"drew --seed {request.settings['seed']}")
     if sum(path.stat().st_size for path in _files(request.sources())) > LARGE_FILE:
         warm_up()
-    study = Study.of(open_table(request, progress))
-    output.note(*study.opened.notes)
-    return study
+    experiment = Experiment.of(open_table(request, progress))
+    output.note(*experiment.opened.notes)
+    return experiment
 
 
 @declare.command("tree", example="whyso tree weather-numeric --format working", blas=False)
@@ -90,19 +90,22 @@ def tree(
     if save and _is_data(save, request):
         raise UserError(f"{save}: --save would replace the data; give the model a name of its own")
     with output.showing_progress() as progress:
-        study = open_study(request, progress)
-        _ = study.answers  # a test file that cannot be scored is refused before the wait
-        if settings["preset"] == "auto" and not study.prunes:
+        experiment = open_experiment(request, progress)
+        _ = experiment.test_set  # a test file that cannot be scored is refused before the wait
+        if settings["preset"] == "auto" and not experiment.prunes:
             output.note(f"under {AUTO_ROWS} rows, auto grows the id3 tree")
-        grown = study.fit(progress)
-        scores = {"test": study.score(grown), "cv": study.cross_validate(cv, progress)[0] if cv else None}
+        grown = experiment.fit(progress)
+        scores = {
+            "test": experiment.score(grown),
+            "cv": experiment.cross_validate(cv, progress)[0] if cv else None,
+        }
     if save:
-        write_atomically(save, Model.of(study, grown).dumps().encode())
+        write_atomically(save, Model.of(experiment, grown).dumps().encode())
     if as_json:
-        output.emit_json(_json(study, grown, scores))
+        output.emit_json(_json(experiment, grown, scores))
     else:
-        titles = {"test": "hold-out" if study.holdout else "test", "cv": f"{cv}-fold cross-validation"}
-        _print(study, grown, form, {titles[name]: score for name, score in scores.items() if score})
+        titles = {"test": "hold-out" if experiment.holdout else "test", "cv": f"{cv}-fold cross-validation"}
+        _print(experiment, grown, form, {titles[name]: score for name, score in scores.items() if score})
 
 
 def _files(sources: list[Source]) -> list[Path]:
@@ -126,7 +129,7 @@ def _holds_model(path: Path) -> bool:
     return False
 
 
-def _print(study: "Study", tree: "Tree", form: str, scores: dict[str, "Score"]) -> None:
+def _print(experiment: "Experiment", tree: "Tree", form: str, scores: dict[str, "Score"]) -> None:
     from whyso.progress import Progress
     from whyso.trees.export import exported
     from whyso.trees.model import Model
@@ -134,7 +137,7 @@ def _print(study: "Study", tree: "Tree", form: str, scores: dict[str, "Score"]) 
     from whyso.tui.views.scores import score_lines
     from whyso.tui.views.trees import full_working, summary_lines
 
-    lines = exported(Model.of(study, tree), "text" if form == "working" else form)
+    lines = exported(Model.of(experiment, tree), "text" if form == "working" else form)
     if form in ("python", "sql", "dot"):
         output.emit_file("\n".join(lines) + "\n")
         output.note(
@@ -143,21 +146,21 @@ def _print(study: "Study", tree: "Tree", form: str, scores: dict[str, "Score"]) 
         return
     output.emit_plain(lines)
     if form == "working":
-        output.emit(full_working(study, tree, output.width(), Progress()))
-    output.emit([line(), *summary_lines(study, tree)])
+        output.emit(full_working(experiment, tree, output.width(), Progress()))
+    output.emit([line(), *summary_lines(experiment, tree)])
     for title, score in scores.items():
         output.emit([line(), *score_lines(title, score, output.width())])
 
 
-def _json(study: "Study", tree: "Tree", scores: dict[str, "Score | None"]) -> dict[str, Any]:
+def _json(experiment: "Experiment", tree: "Tree", scores: dict[str, "Score | None"]) -> dict[str, Any]:
     from whyso.trees.conditions import paths
     from whyso.tui.views.scores import score_json
 
     split, rows = (tree.attribute >= 0).tolist(), tree.rows.tolist()
     return {
-        "target": study.examples.target.name,
-        "preset": study.recipe.preset,
-        "seed": study.recipe.seed,
+        "target": experiment.dataset.target.name,
+        "preset": experiment.params.preset,
+        "seed": experiment.params.seed,
         "root": tree.column(0).name if split[0] else None,
         "nodes": len(tree),
         "leaves": tree.leaves,

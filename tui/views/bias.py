@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 from rich.text import Text
 
-from whyso.bias.audit import Audit, Measures
+from whyso.bias.audit import Audit, AuditMeasures
 from whyso.bias.proxies import Proxy
 from whyso.bias.rates import Gap, Group, Rates, towards
 from whyso.errors import plural
@@ -88,7 +88,7 @@ def error_lines(gap: Gap, width: int) -> list[Text]:
     return table(rows, "<>>", header=("", "true pos.", "false pos."), width=width)
 
 
-def flips_and_accuracy(measures: Measures) -> str:
+def flips_and_accuracy(measures: AuditMeasures) -> str:
     accuracy = "" if measures.accuracy is None else f" · accuracy {percent(measures.accuracy)}"
     return f"flip rate {percent(measures.flip_rate)}{accuracy}"
 

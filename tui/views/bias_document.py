@@ -16,7 +16,7 @@ MARKUP = re.compile(r"[\\`*\[\]<>|&~#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=(?
 
 
 @dataclass(frozen=True)
-class Rows:
+class ReportTable:
     header: Sequence[str]
     align: str
     rows: Sequence[Sequence[Part]]
@@ -27,7 +27,7 @@ class Figure:
     lines: Callable[[int], Sequence[Text]]
 
 
-Block = str | Text | Rows | Figure
+Block = str | Text | ReportTable | Figure
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def as_lines(sections: Sequence[Section], width: int, methods: bool = True) -> l
     for section in sections:
         lines += [line(), *wrap((section.title, style.KEY), width)]
         for block in section.blocks:
-            if isinstance(block, Rows):
+            if isinstance(block, ReportTable):
                 lines += table(block.rows, block.align, header=block.header, width=width)
             elif isinstance(block, Figure):
                 lines += block.lines(min(width, FIGURE_WIDTH))
@@ -59,7 +59,7 @@ def as_markdown(sections: Sequence[Section], command: str) -> str:
     for i, section in enumerate(sections):
         parts.append(f"{'##' if i else '#'} {_escaped(section.title)}")
         for block in [*section.blocks, *filter(None, [section.method])]:
-            if isinstance(block, Rows):
+            if isinstance(block, ReportTable):
                 parts.append("\n".join(_table(block)))
             elif isinstance(block, Figure):
                 parts.append(_fenced([each.plain.rstrip() for each in block.lines(FIGURE_WIDTH)], "text"))
@@ -74,7 +74,7 @@ def _escaped(part: Part) -> str:
     return MARKUP.sub(r"\\\g<0>", line(part).plain)
 
 
-def _table(block: Rows) -> Iterator[str]:
+def _table(block: ReportTable) -> Iterator[str]:
     header, *rows = ([_escaped(cell) for cell in row] for row in (block.header, *block.rows))
     for cells in (header, ["---" if side == "<" else "---:" for side in block.align], *rows):
         yield f"| {' | '.join(cells)} |"

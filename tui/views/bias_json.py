@@ -11,12 +11,12 @@ Json = dict[str, Any]
 
 
 def findings_json(findings: Findings) -> Json:
-    case, lead, spread, blinding = findings.case, findings.lead, findings.spread, findings.blinding
+    spec, lead, spread, blinding = findings.spec, findings.lead, findings.spread, findings.blinding
     result: Json = {
-        "target": case.study.examples.target.name,
-        "favourable": case.study.examples.target.labels[case.favourable],
-        "protected": case.groups.title,
-        "recorded": case.recorded and _rates(case.recorded),
+        "target": spec.experiment.dataset.target.name,
+        "favourable": spec.experiment.dataset.target.labels[spec.favourable],
+        "protected": spec.groups.title,
+        "recorded": spec.recorded and _rates(spec.recorded),
         "model": _rates(lead.rates) | {"accuracy": lead.accuracy},
         "flip_rate": lead.flip_rate,
         "causes": [{"path": [], "attribute": name, "share": share} for name, share in spread.causes]

@@ -2,23 +2,23 @@
 
 from collections.abc import Sequence
 
-from whyso.bias.audit import Audit, Measures
+from whyso.bias.audit import Audit, AuditMeasures
 from whyso.bias.blinding import FOLDS, Blinding
-from whyso.bias.case import Case
 from whyso.bias.findings import Findings
 from whyso.bias.proxies import TELLING, Proxies, Proxy
+from whyso.bias.random_trees import RandomTreesAudit
 from whyso.bias.rates import Gap, Rates, towards
-from whyso.bias.spread import Spread
+from whyso.bias.spec import AuditSpec
 from whyso.errors import listing, plural
 from whyso.trees.conditions import describe, path_to
 from whyso.tui.views import style
 from whyso.tui.views.bias import points, ratio_line, ratio_text, selected_of
-from whyso.tui.views.bias_document import Block, Figure, Rows, Section
-from whyso.tui.views.bias_spread import histogram, lean
+from whyso.tui.views.bias_document import Block, Figure, ReportTable, Section
+from whyso.tui.views.gap_histogram import histogram, lean
 from whyso.tui.views.layout import percent
 from whyso.tui.views.safe import Part, line
 
-MOST_ROWS = 10
+MAX_ROWS = 10
 LIMITS = Section(
     "What these figures cannot show",
     [
@@ -30,49 +30,51 @@ LIMITS = Section(
 
 
 def report(findings: Findings, tree_name: str) -> list[Section]:
-    case, audit, spread = findings.case, findings.audit, findings.spread
-    sections = [_opening(case), recorded_section(case)]
+    spec, audit, spread = findings.spec, findings.audit, findings.spread
+    sections = [_opening(spec), recorded_section(spec)]
     if spread:
-        sections += spread_sections(case, spread, tree_name, audit.rates)
+        sections += random_trees_sections(spec, spread, tree_name, audit.rates)
     sections += [
-        model_section(case, audit, tree_name),
+        model_section(spec, audit, tree_name),
         causes_section(audit),
-        proxies_section(case, findings.proxies),
+        proxies_section(spec, findings.proxies),
     ]
     return [*sections, *([blinding_section(findings.blinding)] if findings.blinding else []), LIMITS]
 
 
-def recorded_section(case: Case) -> Section:
-    if case.recorded is None:
+def recorded_section(spec: AuditSpec) -> Section:
+    if spec.recorded is None:
         return Section(
-            "Recorded decisions", [f"The file has no '{case.groups.column.name}' to group them by."]
+            "Recorded decisions", [f"The file has no '{spec.groups.column.name}' to group them by."]
         )
     return Section(
-        f"Recorded decisions · {plural(case.recorded.rows, 'row')}",
-        _rates(case.recorded),
+        f"Recorded decisions · {plural(spec.recorded.rows, 'row')}",
+        _rates(spec.recorded),
         "A rate is selected / rows, with its Wilson interval. The ratio is the lower rate over the higher.",
     )
 
 
-def model_section(case: Case, measures: Measures, name: str) -> Section:
+def model_section(spec: AuditSpec, measures: AuditMeasures, name: str) -> Section:
     method = "The flip rate is the share of rows whose decision changes if only their group does."
-    if case.groups.title != case.groups.column.name:
+    if spec.groups.title != spec.groups.column.name:
         method += " A row that changes group takes that group's median."
     accuracy = "Accuracy and error rates need true outcomes, and these rows have none."
     if measures.accuracy is not None:
-        known = plural(case.labelled, "row")
+        known = plural(spec.labelled, "row")
         accuracy = f"Accuracy {percent(measures.accuracy)} on the {known} with a true outcome."
         method += (
             " Of the rows whose true outcome is favourable, the true-positive rate is the share selected; "
             "of the others, the false-positive rate is. Where a group has no such rows, it is n/a."
         )
     blocks = [*_rates(measures.rates), f"Flip rate {percent(measures.flip_rate)}. {accuracy}"]
-    if case.study.test is None:
+    if spec.experiment.test is None:
         blocks.append(line(("The tree has seen these rows, so they flatter it.", style.WARNING)))
-    return Section(f"Decisions of {name} · {case.rows_name}", blocks, method)
+    return Section(f"Decisions of {name} · {spec.rows_name}", blocks, method)
 
 
-def spread_sections(case: Case, spread: Spread, tree_name: str, tree_rates: Rates) -> list[Section]:
+def random_trees_sections(
+    spec: AuditSpec, spread: RandomTreesAudit, tree_name: str, tree_rates: Rates
+) -> list[Section]:
     pair, name = spread.gap.between, plural(len(spread), "random tree")
     own = tree_rates.between(pair).size
     worst = towards(spread.gaps[spread.worst], pair)
@@ -84,7 +86,7 @@ def spread_sections(case: Case, spread: Spread, tree_name: str, tree_rates: Rate
         f"The worst tree, from seed {spread.seeds[spread.worst]}: {worst}.",
     ]
     return [
-        model_section(case, spread, f"{name}, on average"),
+        model_section(spec, spread, f"{name}, on average"),
         Section(
             f"Spread of the gap over {name}",
             blocks,
@@ -95,7 +97,7 @@ def spread_sections(case: Case, spread: Spread, tree_name: str, tree_rates: Rate
             f"Causes over {name}",
             _shares(
                 ("splits on",),
-                [((attribute,), share) for attribute, share in spread.causes[:MOST_ROWS]],
+                [((attribute,), share) for attribute, share in spread.causes[:MAX_ROWS]],
                 len(spread.causes),
                 spread.gap,
             ),
@@ -110,7 +112,7 @@ def causes_section(audit: Audit) -> Section:
             (tree.column(node).name, describe(path_to(tree, node)) if node else "the root"),
             float(audit.shares[node]),
         )
-        for node in audit.causes[:MOST_ROWS].tolist()
+        for node in audit.causes[:MAX_ROWS].tolist()
     ]
     return Section(
         "Causes in that tree",
@@ -120,18 +122,20 @@ def causes_section(audit: Audit) -> Section:
     )
 
 
-def proxies_section(case: Case, proxies: Proxies) -> Section:
+def proxies_section(spec: AuditSpec, proxies: Proxies) -> Section:
     rows: list[list[Part]] = [
         [proxy.gain.test, f"{proxy.gain.gain:.6f}", f"{proxy.chance:.6f}", f"{proxy.score:z.3f}"]
-        for proxy in proxies.ranked[:MOST_ROWS]
+        for proxy in proxies.ranked[:MAX_ROWS]
     ]
-    blocks: list[Block] = [Rows(("column", "gain", "by chance", "score"), "<>>>", rows)] if rows else []
+    blocks: list[Block] = (
+        [ReportTable(("column", "gain", "by chance", "score"), "<>>>", rows)] if rows else []
+    )
     if more := len(proxies.ranked) - len(rows):
         blocks.append(f"And {plural(more, 'weaker column')}.")
     telling = proxies.marked()
     blocks.append(f"Scoring {TELLING} or more: {listing(telling) if telling else 'no column'}.")
     return Section(
-        f"Proxies for {case.groups.title} · {plural(len(proxies.table.examples), 'row')}",
+        f"Proxies for {spec.groups.title} · {plural(len(proxies.table.dataset), 'row')}",
         blocks,
         f"The score is (gain − chance gain) / (entropy − chance gain), where the entropy of the groups is "
         f"{proxies.table.entropy:.3f} bits. At 1 a column gives the group away; "
@@ -139,11 +143,11 @@ def proxies_section(case: Case, proxies: Proxies) -> Section:
     )
 
 
-def proxy_section(case: Case, proxies: Proxies, proxy: Proxy) -> Section:
+def proxy_section(spec: AuditSpec, proxies: Proxies, proxy: Proxy) -> Section:
     """Who is in each part of one column."""
     parts, names = (
         proxies.table.parts(proxy.column, proxy.gain.threshold),
-        proxies.table.examples.target.labels,
+        proxies.table.dataset.target.labels,
     )
     shown = (-proxies.table.counts).argsort(kind="stable")[:4].tolist()
     largest = (-parts.rows).argsort(kind="stable")[:100].tolist()
@@ -151,18 +155,20 @@ def proxy_section(case: Case, proxies: Proxies, proxy: Proxy) -> Section:
         [
             parts.values[part],
             f"{parts.rows[part]:,}",
-            *(percent(dict(parts.tally(part)).get(group, 0) / parts.rows[part], 0) for group in shown),
+            *(percent(dict(parts.class_counts(part)).get(group, 0) / parts.rows[part], 0) for group in shown),
         ]
         for part in largest
     ]
     blocks: list[Block] = [
-        Rows((proxy.column.name, "rows", *(names[group] for group in shown)), "<>" + ">" * len(shown), rows),
+        ReportTable(
+            (proxy.column.name, "rows", *(names[group] for group in shown)), "<>" + ">" * len(shown), rows
+        ),
         *([f"And {plural(more, 'rarer value')}."] if (more := len(parts.values) - len(rows)) else []),
         f"(gain {proxy.gain.gain:.6f} − chance {proxy.chance:.6f}) / (entropy {proxies.table.entropy:.6f} − "
         f"chance {proxy.chance:.6f}) = {proxy.score:z.3f}",
     ]
     return Section(
-        f"What {proxy.column.name} says about {case.groups.title}",
+        f"What {proxy.column.name} says about {spec.groups.title}",
         blocks,
         "The chance gain is the mean gain of parts of these sizes, were the groups shuffled.",
     )
@@ -194,17 +200,17 @@ def blinding_section(blinding: Blinding, brief: bool = False) -> Section:
         * blinding.folded,
     ]
     each = f"each the mean of {plural(blinding.trees, 'random tree')}" if blinding.trees else "one tree each"
-    table = Rows(
+    table = ReportTable(
         ("", *(variant.name for variant in variants)), "<>>>", [*rows[:2], rows[5]] if brief else rows
     )
     return Section(f"Hiding columns · {each}", [table] if brief else [table, " ".join(filter(None, notes))])
 
 
-def _opening(case: Case) -> Section:
-    hidden = "" if case.sees_protected else " The trees cannot see that column."
+def _opening(spec: AuditSpec) -> Section:
+    hidden = "" if spec.sees_protected else " The trees cannot see that column."
     return Section(
-        f"Bias audit of {case.study.opened.request.title}",
-        [f"Who gets {case.outcome}, by {case.groups.title}?{hidden}"],
+        f"Bias audit of {spec.experiment.opened.request.title}",
+        [f"Who gets {spec.outcome}, by {spec.groups.title}?{hidden}"],
     )
 
 
@@ -221,7 +227,7 @@ def _rates(rates: Rates) -> list[Block]:
         ][: len(header)]
         for group in sorted(rates.groups, key=lambda group: -group.rate)
     ]
-    return [Rows(header, "<" + ">" * (len(header) - 1), rows), _finding(rates.gap)]
+    return [ReportTable(header, "<" + ">" * (len(header) - 1), rows), _finding(rates.gap)]
 
 
 def _finding(gap: Gap | None) -> Block:
@@ -252,4 +258,4 @@ def _shares(
     if more := count - len(largest):
         rows.append([points(gap.size - sum(share for _, share in largest)), f"{more:,} more", *blank])
     rows.append([(points(gap.size), style.STRONG), ("the gap", style.STRONG), *blank])
-    return [Rows(("points", *header), ">" + "<" * len(header), rows)]
+    return [ReportTable(("points", *header), ">" + "<" * len(header), rows)]

@@ -7,8 +7,8 @@ from rich.text import Text
 from whyso.arrays import Floats
 from whyso.errors import plural
 from whyso.tables.table import Column
-from whyso.trees.gains import Gain, GainTable, Parts
-from whyso.trees.ranking import Ranking
+from whyso.trees.gains import Gain, GainTable, SplitParts
+from whyso.trees.split_score import SplitScore
 from whyso.tui.views import style
 from whyso.tui.views.bars import bar
 from whyso.tui.views.layout import fit, table, wrap
@@ -49,24 +49,24 @@ def gain_lines(gains: GainTable, width: int) -> list[Text]:
 
 
 def entropy_line(gains: GainTable) -> Text:
-    rows = plural(len(gains.examples), "row")
+    rows = plural(len(gains.dataset), "row")
     counts = [(label, count) for label, count in enumerate(gains.counts.tolist()) if count]
-    return line(f"{rows}: ", _tally(gains, counts), f" · entropy {gains.entropy:.6f}")
+    return line(f"{rows}: ", _counts_text(gains, counts), f" · entropy {gains.entropy:.6f}")
 
 
-def sum_line(gains: GainTable, parts: Parts, decimals: int = 3) -> Text:
+def sum_line(gains: GainTable, parts: SplitParts, decimals: int = 3) -> Text:
     numbers = gains.entropy, parts.remainder, max(gains.entropy - parts.remainder, 0)
     whole, rest, gain = (f"{each:.{decimals}f}" for each in numbers)
     return line(f"{whole} − {rest} = ", (gain, style.KEY))
 
 
-def part_lines(gains: GainTable, parts: Parts, width: int, decimals: int = 3) -> list[Text]:
+def part_lines(gains: GainTable, parts: SplitParts, width: int, decimals: int = 3) -> list[Text]:
     """Each part's classes, and its share of the rows times its entropy."""
-    total, count = len(gains.examples), min(len(parts.values), SHOWN_PARTS)
+    total, count = len(gains.dataset), min(len(parts.values), SHOWN_PARTS)
     rows: list[list[Part]] = [
         [
             parts.values[i],
-            _tally(gains, parts.tally(i)),
+            _counts_text(gains, parts.class_counts(i)),
             f"{parts.rows[i]}/{total} × {parts.entropies[i]:.{decimals}f}",
         ]
         for i in range(count)
@@ -84,21 +84,21 @@ def part_lines(gains: GainTable, parts: Parts, width: int, decimals: int = 3) ->
     return lines
 
 
-def ranking_lines(name: str, ranking: Ranking, width: int, decimals: int = 3) -> list[Text]:
+def split_score_lines(name: str, split_score: SplitScore, width: int, decimals: int = 3) -> list[Text]:
     """How the score beside the gain comes about."""
-    shown = zip(ranking.branches[:SHOWN_PARTS], ranking.shares, ranking.impurities, strict=False)
+    shown = zip(split_score.branches[:SHOWN_PARTS], split_score.shares, split_score.impurities, strict=False)
     rows = [[test, f"{share:.{decimals}f} × {impurity:.{decimals}f}"] for test, share, impurity in shown]
-    charged = name.startswith("net")
-    terms = [ranking.whole, ranking.remainder, *[ranking.charge] * charged]
+    penalised = name.startswith("net")
+    terms = [split_score.whole, split_score.remainder, *[split_score.mdl_penalty] * penalised]
     arithmetic = " − ".join(f"{term:.{decimals}f}" for term in terms)
-    if ranking.divisor:
-        arithmetic = f"({arithmetic}) / {ranking.divisor:.{decimals}f}"
-    legend = f"{ranking.measure} before − after" + " − a charge for the splits tried" * charged
-    legend += ", over the split's own entropy" * bool(ranking.divisor)
+    if split_score.divisor:
+        arithmetic = f"({arithmetic}) / {split_score.divisor:.{decimals}f}"
+    legend = f"{split_score.measure} before − after" + " − a charge for the splits tried" * penalised
+    legend += ", over the split's own entropy" * bool(split_score.divisor)
     return [
         line((name, style.HEADING)),
         *table(rows, "<>", width=width),
-        *wrap(line(f"{arithmetic} = ", (f"{ranking.score:z.{decimals}f}", style.KEY)), width),
+        *wrap(line(f"{arithmetic} = ", (f"{split_score.score:z.{decimals}f}", style.KEY)), width),
         *wrap((legend, style.MUTED), width),
     ]
 
@@ -119,10 +119,10 @@ def working_lines(gains: GainTable, gain: Gain, width: int) -> list[Text]:
     return [*part_lines(gains, parts, width, 6), sum_line(gains, parts, 6)]
 
 
-def _tally(gains: GainTable, counts: list[tuple[int, int]]) -> Text:
+def _counts_text(gains: GainTable, counts: list[tuple[int, int]]) -> Text:
     if len(counts) > SHOWN_CLASSES:
         counts = sorted(counts, key=lambda pair: -pair[1])
-    labels = gains.examples.target.labels
+    labels = gains.dataset.target.labels
     shown = [
         line(f"{count:,}{' ' if labels[label][0].isalpha() else '×'}", (labels[label], style.series(label)))
         for label, count in counts[:SHOWN_CLASSES]

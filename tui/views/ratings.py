@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from rich.text import Text
 
 from whyso.errors import plural
-from whyso.ratings.advice import Advice, Neighbours, Reason
-from whyso.ratings.evaluation import BASELINE, Evaluation
+from whyso.ratings.evaluation import BASELINE, RankingScore
 from whyso.ratings.ratings import Ratings
+from whyso.ratings.recommendations import Neighbours, Reason, Recommendations
 from whyso.ratings.scale import Scale
 from whyso.tui.views import style
 from whyso.tui.views.bars import bar
@@ -53,47 +53,51 @@ def size(ratings: Ratings) -> str:
     return f"{plural(len(ratings.users), 'user')} × {plural(len(ratings.items), 'item')}"
 
 
-def remark(advice: Advice, item: int, reasons: Sequence[Reason]) -> str:
+def remark(recommended: Recommendations, item: int, reasons: Sequence[Reason]) -> str:
     """The few words beside a score: how many rated the item, or its largest reason."""
-    if advice.method in ("average", "popular"):
-        return plural(int(advice.ratings.counts[item]), "rater")
+    if recommended.method in ("average", "popular"):
+        return plural(int(recommended.ratings.counts[item]), "rater")
     chief = next((each for each in reasons if each.rating is not None and each.share > 0), None)
     if chief is None or chief.rating is None:
         return ""
-    name, scale = chief.title or chief.name, advice.ratings.scale
-    if advice.method == "auto":
+    name, scale = chief.title or chief.name, recommended.ratings.scale
+    if recommended.method == "auto":
         return f"like {name}" if chief.value > 0 else f"unlike {name}"
     verb = scale.meaning(chief.rating)
     return f"{name} {verb} it" if verb and verb != "so-so" else f"{name} gave {number(chief.rating)}"
 
 
-def advice_row(advice: Advice, rank: int, said: str, width: int, longest: int) -> Text:
+def recommendation_row(recommended: Recommendations, rank: int, said: str, width: int, longest: int) -> Text:
     """`longest` is the longest title in the list."""
-    item, top = int(advice.items[rank]), float(advice.scores[advice.items[0]])
-    value = float(advice.scores[item])
-    ranks = len(str(len(advice.items))) + 1
-    figures = max(len(score(advice.method, float(advice.scores[each]))) for each in advice.items[[0, -1]])
+    item, top = int(recommended.items[rank]), float(recommended.scores[recommended.items[0]])
+    value = float(recommended.scores[item])
+    ranks = len(str(len(recommended.items))) + 1
+    figures = max(
+        len(score(recommended.method, float(recommended.scores[each]))) for each in recommended.items[[0, -1]]
+    )
     room = width - ranks - figures - 1
-    counted = advice.method in ("average", "popular")
+    counted = recommended.method in ("average", "popular")
     titles = min(longest, room - (12 if counted else 7))
     rest = room - titles - 1
     bars = 6 if rest >= 28 else 0 if counted or rest >= 15 else min(rest, 12)
     return line(
         fit((str(rank + 1), style.MUTED), ranks),
-        fit(advice.ratings.items.labels[item], titles),
-        fit((score(advice.method, value), style.STRONG), figures + 1, ">"),
+        fit(recommended.ratings.items.labels[item], titles),
+        fit((score(recommended.method, value), style.STRONG), figures + 1, ">"),
         " ",
         bar(value / top if top > 0 else 0, bars),
         (" " + said, style.MUTED) if counted or rest >= 15 else "",
     )
 
 
-def longest_title(advice: Advice) -> int:
-    return max((line(advice.ratings.items.labels[item]).cell_len for item in advice.items[:200]), default=0)
+def longest_title(recommended: Recommendations) -> int:
+    return max(
+        (line(recommended.ratings.items.labels[item]).cell_len for item in recommended.items[:200]), default=0
+    )
 
 
-def message_lines(advice: Advice, width: int) -> list[Text]:
-    return wrap((f"{advice.message}.", style.WARNING), width) if advice.message else []
+def message_lines(recommended: Recommendations, width: int) -> list[Text]:
+    return wrap((f"{recommended.message}.", style.WARNING), width) if recommended.message else []
 
 
 def neighbour_row(found: Neighbours, rank: int, width: int) -> Text:
@@ -121,28 +125,30 @@ def no_neighbours(found: Neighbours) -> str:
     )
 
 
-def comparison_cell(advice: Advice, rank: int, width: int) -> Part:
-    if rank >= len(advice.items):
+def comparison_cell(recommended: Recommendations, rank: int, width: int) -> Part:
+    if rank >= len(recommended.items):
         return ("none" if not rank else "", style.MUTED)
-    item = int(advice.items[rank])
-    figure = score(advice.method, float(advice.scores[item]))
+    item = int(recommended.items[rank])
+    figure = score(recommended.method, float(recommended.scores[item]))
     if width < 23:
-        return advice.ratings.items.labels[item]
+        return recommended.ratings.items.labels[item]
     return line(
-        fit(advice.ratings.items.labels[item], width - len(figure) - 2), " ", (figure, style.MUTED), " "
+        fit(recommended.ratings.items.labels[item], width - len(figure) - 2), " ", (figure, style.MUTED), " "
     )
 
 
-def comparison_lines(by_method: Mapping[str, Advice], width: int) -> list[Text]:
+def comparison_lines(by_method: Mapping[str, Recommendations], width: int) -> list[Text]:
     wide = min((width - 3) // len(by_method) - 1, 48)
     lines = [line("   ", *(fit((name, style.HEADING), wide + 1) for name in by_method))]
-    for rank in range(max(1, *(len(advice.items) for advice in by_method.values()))):
-        cells = (fit(comparison_cell(advice, rank, wide), wide + 1) for advice in by_method.values())
+    for rank in range(max(1, *(len(recommended.items) for recommended in by_method.values()))):
+        cells = (
+            fit(comparison_cell(recommended, rank, wide), wide + 1) for recommended in by_method.values()
+        )
         lines.append(line(fit((str(rank + 1), style.MUTED), 3), *cells))
     return lines
 
 
-def evaluation_lines(result: Evaluation, source: str, width: int) -> list[Text]:
+def evaluation_lines(result: RankingScore, source: str, width: int) -> list[Text]:
     ranked = sorted(result.ndcg.items(), key=lambda pair: -pair[1])
     top, base = ranked[0][1] or 1, result.ndcg[BASELINE]
     rows: list[list[Part]] = [

@@ -6,7 +6,7 @@ from typing import Any
 from rich.text import Text
 
 from whyso.errors import plural
-from whyso.ratings.advice import Advice, Agreement, Reason
+from whyso.ratings.recommendations import Agreement, Reason, Recommendations
 from whyso.ratings.scale import Scale
 from whyso.tui.views import style
 from whyso.tui.views.layout import fit, table, wrap
@@ -48,10 +48,12 @@ class LazyLines(Sequence[Text]):
         return self._row(row) if row < self._count else self._foot[row - self._count]
 
 
-def reason_lines(advice: Advice, item: int, reasons: Sequence[Reason], width: int) -> list[Text]:
-    ratings, method = advice.ratings, advice.method
+def reason_lines(
+    recommended: Recommendations, item: int, reasons: Sequence[Reason], width: int
+) -> list[Text]:
+    ratings, method = recommended.ratings, recommended.method
     who, product, about = WORKING[method]
-    total = float(advice.scores[item])
+    total = float(recommended.scores[item])
     if total == float("-inf"):
         cause = "the nearest user did not like it" if method == "nearest" else "nobody has rated it"
         return wrap((f"It has no score: {cause}.", style.MUTED), width)
@@ -68,7 +70,7 @@ def reason_lines(advice: Advice, item: int, reasons: Sequence[Reason], width: in
     header, align = [who, "" if method == "popular" else "rating", product, "share"], "<<>>"
     if width < 56:
         rows, header, align = [[*row[:2], row[3]] for row in rows], [*header[:2], header[3]], "<<>"
-    about = about.format(name=ratings.users.labels[advice.user], less=_less(ratings.scale))
+    about = about.format(name=ratings.users.labels[recommended.user], less=_less(ratings.scale))
     return [*table(rows, align, header=header, width=width), line(), *wrap((about, style.MUTED), width)]
 
 

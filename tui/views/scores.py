@@ -10,7 +10,7 @@ from whyso.tui.views.layout import percent, table, wrap
 from whyso.tui.views.safe import Part, line
 
 if TYPE_CHECKING:
-    from whyso.scores import Score
+    from whyso.evaluation.measures import Score
 
 MATRIX_CLASSES = 12
 

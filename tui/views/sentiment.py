@@ -17,7 +17,7 @@ from whyso.tui.views.scores import score_json, score_lines
 from whyso.tui.views.text import clipped
 
 if TYPE_CHECKING:
-    from whyso.text.evaluation import Trial
+    from whyso.text.evaluation import TextScore
     from whyso.text.sentiment import Evidence, Prediction
 
 FAINT, STRONG = 0.15, 1.0  # pulls, in log odds, from which a word is tinted, and bold
@@ -51,7 +51,7 @@ def prediction_json(prediction: "Prediction") -> dict[str, Any]:
     }
 
 
-def trial_json(trial: "Trial") -> dict[str, Any]:
+def text_score_json(trial: "TextScore") -> dict[str, Any]:
     return {**score_json(trial.score), "mae": trial.mae, "baseline_mae": trial.baseline_mae}
 
 
@@ -98,24 +98,30 @@ def verdict(prediction: "Prediction") -> Text:
 
 def chart(prediction: "Prediction", width: int, height: int) -> list[Text]:
     """Each class's probability: columns along a scale that fits, or else bars for the likeliest few."""
-    chances = prediction.probabilities
-    ordered, step = prediction.trained.ratings.heights is not None, min(width // len(chances), 7)
-    names = [NUMBERED.sub("", name).removesuffix(".0") for name in chances]
-    if not ordered or len(chances) < 3 or step <= max(2, *map(cell_len, names)):
-        best = sorted(chances, key=lambda name: -chances[name])[: max(height + 2, FEWEST_BARS)]
+    probabilities = prediction.probabilities
+    ordered, step = prediction.trained.ratings.heights is not None, min(width // len(probabilities), 7)
+    names = [NUMBERED.sub("", name).removesuffix(".0") for name in probabilities]
+    if not ordered or len(probabilities) < 3 or step <= max(2, *map(cell_len, names)):
+        best = sorted(probabilities, key=lambda name: -probabilities[name])[: max(height + 2, FEWEST_BARS)]
         room = min(max(line(name).cell_len for name in best), width // 3)
         gauge = min(width - room - 8, 40)
-        return [line(fit(n, room), " ", bar(chances[n], gauge), f" {percent(chances[n]):>6}") for n in best]
-    top, looks = max(chances.values()), [style.KEY if name == prediction.label else "" for name in chances]
+        return [
+            line(fit(n, room), " ", bar(probabilities[n], gauge), f" {percent(probabilities[n]):>6}")
+            for n in best
+        ]
+    top, looks = (
+        max(probabilities.values()),
+        [style.KEY if name == prediction.label else "" for name in probabilities],
+    )
     columns = [
         line(
-            *(" " + level(p / top * height - floor) * (step - 1) for p in chances.values()),
+            *(" " + level(p / top * height - floor) * (step - 1) for p in probabilities.values()),
             style=style.ACCENT,
         )
         for floor in reversed(range(height))
     ]
     most = 100 if step > 4 else 99  # that a column has room for
-    figures = [f"{min(round(100 * p), most)}{'%' * (step > 3)}" for p in chances.values()]
+    figures = [f"{min(round(100 * p), most)}{'%' * (step > 3)}" for p in probabilities.values()]
     return [
         *columns,
         line(*((name.center(step - 1).rjust(step), look) for name, look in zip(names, looks, strict=True))),
@@ -144,14 +150,14 @@ class Ledger:
     For `bayes` its columns are P(word | class), for as many classes round the likeliest as fit.
     """
 
-    CHANCE = 7  # cells for one probability
+    PROBABILITY_WIDTH = 7  # cells for one probability
 
     def __init__(self, prediction: "Prediction") -> None:
         self._prediction, self._labels = prediction, [*prediction.probabilities]
         self._bayes = prediction.trained.method.model == "bayes"
-        chances, self._order = [*prediction.probabilities.values()], [*range(len(self._labels))]
+        probabilities, self._order = [*prediction.probabilities.values()], [*range(len(self._labels))]
         if prediction.trained.ratings.heights is None:
-            self._order.sort(key=lambda i: -chances[i])
+            self._order.sort(key=lambda i: -probabilities[i])
         self._centre = self._order.index(self._labels.index(prediction.label))
         self._rival: int | None = self._labels.index(prediction.against)
         self.evidence = sorted(prediction.evidence, key=lambda each: -abs(each.pull))
@@ -163,7 +169,7 @@ class Ledger:
         if self._bayes:
             shown = self._shown(width)
             heads = self._line("P(word | …)", [self._labels[i] for i in shown], favouring, width)
-            priors = [_chance(prediction.trained.prior[i]) for i in shown]
+            priors = [_probability_cell(prediction.trained.prior[i]) for i in shown]
             return [
                 line(heads, style=style.HEADING),
                 self._line("P(class)", priors, signed(prediction.base), width),
@@ -198,7 +204,7 @@ class Ledger:
         self._centre, self._rival = self._order.index(window[len(window) // 2]) + step, None
 
     def _window(self, width: int) -> list[int]:
-        size = min(max((width - 20) // (self.CHANCE + 1), 2), LISTED_CLASSES)
+        size = min(max((width - 20) // (self.PROBABILITY_WIDTH + 1), 2), LISTED_CLASSES)
         first = max(min(self._centre - size // 2, len(self._order) - size), 0)
         return self._order[first : first + size]
 
@@ -215,18 +221,20 @@ class Ledger:
 
     def _cells(self, each: "Evidence", width: int) -> Sequence[Part]:
         if self._bayes:
-            return [_chance(each.likelihoods[i]) for i in self._shown(width)]
+            return [_probability_cell(each.likelihoods[i]) for i in self._shown(width)]
         gauge = bar(
             abs(each.pull) / self._top, self._gauge(width), style.GOOD if each.pull > 0 else style.BAD
         )
         return [line(gauge, (f"{signed(each.pull):>7}", tint(each.pull) or style.MUTED))]
 
     def _line(self, name: Part, cells: Sequence[Part], weight: Part, width: int) -> Text:
-        middle = [line(" ", fit(cell, self.CHANCE, ">")) for cell in cells] if self._bayes else cells
+        middle = (
+            [line(" ", fit(cell, self.PROBABILITY_WIDTH, ">")) for cell in cells] if self._bayes else cells
+        )
         return spread(name, line(*middle, fit(weight, max(8, line(weight).cell_len + 1), ">")), width)
 
 
-def _chance(value: float) -> str:
+def _probability_cell(value: float) -> str:
     return "0" if value == 0 else f"{value:.5f}" if value >= 1e-4 else f"{value:.1e}"
 
 
@@ -252,7 +260,7 @@ def prediction_lines(prediction: "Prediction", width: int) -> list[Text]:
     )
 
 
-def trial_lines(trial: "Trial", width: int) -> list[Text]:
+def text_score_lines(trial: "TextScore", width: int) -> list[Text]:
     lines = score_lines(f"{trial.title} ({trial.method})", trial.score, width)
     if trial.mae is None or len(trial.score.labels) < 3:
         return lines
@@ -263,11 +271,11 @@ def trial_lines(trial: "Trial", width: int) -> list[Text]:
 
 
 def report_lines(
-    predictions: Sequence["Prediction"], trials: Sequence["Trial"], width: int
+    predictions: Sequence["Prediction"], trials: Sequence["TextScore"], width: int
 ) -> Iterator[Text]:
     sections = [
         *(prediction_lines(each, width) for each in predictions),
-        *(trial_lines(t, width) for t in trials),
+        *(text_score_lines(t, width) for t in trials),
     ]
     for i, section in enumerate(sections):
         yield from [line(), line()] if i else []

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from whyso.errors import plural
-from whyso.tables.opening import OpenTable
-from whyso.tables.summary import ColumnSummary, Part, summarise
+from whyso.reading.opening import OpenTable
+from whyso.tables.summary import ColumnSummary, Partition, summarise
 from whyso.tables.table import Column, Table
 from whyso.tui.views import style
 from whyso.tui.views.layout import fit, table, wrap
@@ -51,7 +51,7 @@ def row_lines(view: Table, count: int, width: int) -> list[Text]:
 
 
 def describe_lines(opened: OpenTable, head: int, width: int) -> list[Text]:
-    view, target = opened.table, opened.examples.target.column if opened.examples else None
+    view, target = opened.table, opened.dataset.target.column if opened.dataset else None
     title = line(
         (view.name, style.STRONG), f": {plural(len(view), 'row')}, {plural(len(view.columns), 'column')}"
     )
@@ -63,7 +63,7 @@ def index_lines(indices: Sequence[int], count: int, width: int) -> list[Text]:
     return wrap(line(("rows ", style.MUTED), ", ".join(map(str, indices)), more), width, 5)
 
 
-def part_lines(part: Part, width: int) -> list[Text]:
+def part_lines(part: Partition, width: int) -> list[Text]:
     view = part.table
     return [
         line(),

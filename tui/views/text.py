@@ -15,8 +15,8 @@ from whyso.tui.views.safe import Part, line
 if TYPE_CHECKING:
     from whyso.text.contrasts import Contrast, Contrasts
     from whyso.text.corpus import Corpus
-    from whyso.text.keywords import Cell, Excerpt, Usage
-    from whyso.text.ngrams import Counted
+    from whyso.text.keywords import Excerpt, Usage, UsageCell
+    from whyso.text.ngrams import NgramCounts
 
 Weighted = Sequence[tuple[str, float]]
 LONGEST_TERM = 200  # characters worth drawing of one term
@@ -44,7 +44,7 @@ def weighted_row(found: Weighted, index: int, width: int, typed: str = "") -> Te
     return spread(name, line(count, gauge), width)
 
 
-def ngram_lines(counted: Sequence["Counted"]) -> Iterator[Text]:
+def ngram_lines(counted: Sequence["NgramCounts"]) -> Iterator[Text]:
     for each in counted:
         yield line((f"{each.length}-grams", style.STRONG), f": {each.unique:,} unique of {each.total:,}")
         yield from weighted_lines(each.top)
@@ -52,7 +52,7 @@ def ngram_lines(counted: Sequence["Counted"]) -> Iterator[Text]:
     yield line(f"{sum(each.unique for each in counted):,} unique in all")
 
 
-def unique_strip(counted: Sequence["Counted"], chosen: int, width: int) -> list[Text]:
+def unique_strip(counted: Sequence["NgramCounts"], chosen: int, width: int) -> list[Text]:
     """How many n-grams differ, for the lengths round the chosen one that fit."""
     entries = [(f"{each.length}: ", f"{each.unique:,}") for each in counted]
     first, stop = 0, len(entries)
@@ -70,7 +70,7 @@ def per_hundred(rate: float) -> str:
     return f"{100 * rate:.{decimals}f}"
 
 
-def cell_name(cell: "Cell") -> str:
+def cell_name(cell: "UsageCell") -> str:
     return ", ".join(part for part in (cell.group, cell.band) if part) or "all"
 
 

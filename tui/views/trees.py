@@ -9,13 +9,13 @@ from rich.text import Text
 from whyso.errors import plural
 from whyso.progress import Progress
 from whyso.trees.conditions import Path, describe, paths
+from whyso.trees.experiment import Experiment
 from whyso.trees.gains import gains_at
-from whyso.trees.ranking import ranking_of
-from whyso.trees.study import Study
+from whyso.trees.split_score import score_split
 from whyso.trees.tree import State, Tree
 from whyso.tui.views import style
 from whyso.tui.views.bars import bar
-from whyso.tui.views.gains import entropy_line, gain_lines, ranking_lines, working_lines
+from whyso.tui.views.gains import entropy_line, gain_lines, split_score_lines, working_lines
 from whyso.tui.views.layout import percent, table, wrap
 from whyso.tui.views.safe import Part, line
 
@@ -26,22 +26,22 @@ def size_of(tree: Tree) -> str:
     return f"{plural(len(tree), 'node')} · {plural(tree.leaves, 'leaf', 'leaves')}"
 
 
-def recipe_name(study: Study) -> str:
-    recipe = study.recipe
+def params_name(experiment: Experiment) -> str:
+    params = experiment.params
     details = [
-        recipe.preset,
-        f"seed {recipe.seed}" * (recipe.preset == "random"),
-        recipe.criterion * (recipe.criterion != "gain"),
-        f"depth <= {recipe.max_depth}" * (recipe.max_depth is not None),
-        f"leaves >= {recipe.min_leaf}" * (recipe.min_leaf > 1),
-        "balanced" * recipe.balance,
+        params.preset,
+        f"seed {params.seed}" * (params.preset == "random"),
+        params.criterion * (params.criterion != "gain"),
+        f"depth <= {params.max_depth}" * (params.max_depth is not None),
+        f"leaves >= {params.min_leaf}" * (params.min_leaf > 1),
+        "balanced" * params.balance,
     ]
     return ", ".join(filter(None, details))
 
 
-def summary_lines(study: Study, tree: Tree) -> list[Text]:
+def summary_lines(experiment: Experiment, tree: Tree) -> list[Text]:
     return [
-        line("predicts ", (study.examples.target.name, style.STRONG), f" · {recipe_name(study)}"),
+        line("predicts ", (experiment.dataset.target.name, style.STRONG), f" · {params_name(experiment)}"),
         line(
             f"{size_of(tree)} · depth {tree.height:,} · ",
             f"right on {tree.training_correct:,} of {tree.rows[0]:,} training rows",
@@ -84,22 +84,26 @@ def where_of(path: Path) -> list[str] | None:
     return tests
 
 
-def why_stopped(study: Study, tree: Tree, node: int) -> str:
-    recipe = study.recipe
+def why_stopped(experiment: Experiment, tree: Tree, node: int) -> str:
+    params = experiment.params
     if tree.state[node] == State.PRUNED:
-        leaves, saved, price = int(tree.pruned_leaves[node]), tree.pruned_errors[node], tree.price or 0
+        leaves, saved, ccp_alpha = (
+            int(tree.pruned_leaves[node]),
+            tree.pruned_errors[node],
+            tree.ccp_alpha or 0,
+        )
         return (
             f"Pruned: {leaves:,} leaves here made {_amount(saved)} fewer training errors, "
-            f"but at {_amount(price)} for each extra leaf they had to save "
-            f"{_amount((leaves - 1) * price)}. "
+            f"but at {_amount(ccp_alpha)} for each extra leaf they had to save "
+            f"{_amount((leaves - 1) * ccp_alpha)}. "
             "That price did best on held-out rows."
         )
     return {
         State.OPEN: "Not grown yet.",
         State.PURE: f"Every row here is '{tree.label(node)}'.",
         State.ALIKE: "The classes differ, but no attribute does.",
-        State.MAX_DEPTH: f"The depth limit is {recipe.max_depth}.",
-        State.MIN_LEAF: f"No split leaves {plural(recipe.min_leaf, 'row')} in every part.",
+        State.MAX_DEPTH: f"The depth limit is {params.max_depth}.",
+        State.MIN_LEAF: f"No split leaves {plural(params.min_leaf, 'row')} in every part.",
         State.CUT_BY_HAND: "Cut back by hand.",
     }[State(tree.state[node])]
 
@@ -108,17 +112,19 @@ def _amount(errors: float) -> str:
     return f"{errors:z,.0f}" if errors >= 100 else f"{round(errors, 2):zg}"
 
 
-def full_working(study: Study, tree: Tree, width: int, progress: Progress) -> Iterator[Text]:
+def full_working(experiment: Experiment, tree: Tree, width: int, progress: Progress) -> Iterator[Text]:
     """Every node's gain table and arithmetic."""
     for node, path in paths(tree):
         yield from (line(), *wrap((describe(path) if node else "all rows", style.STRONG), width, 2))
         if tree.attribute[node] < 0:
-            yield from wrap(f"→ {tree.label(node)}. {why_stopped(study, tree, node)}", width, 2)
+            yield from wrap(f"→ {tree.label(node)}. {why_stopped(experiment, tree, node)}", width, 2)
             continue
-        gains = gains_at(tree, node, study.training, study.recipe, progress)
+        gains = gains_at(tree, node, experiment.training, experiment.params, progress)
         yield from (entropy_line(gains), *gain_lines(gains, width))
         chosen = next(gain for gain in gains.gains if gain.chosen)
         yield line(f"gain of {chosen.test}:")
         yield from (line("  ", each) for each in working_lines(gains, chosen, width - 2))
-        if gains.score_name and (ranking := ranking_of(gains, chosen, study.recipe, tree.weights, progress)):
-            yield from ranking_lines(gains.score_name, ranking, width, 6)
+        if gains.score_name and (
+            split_score := score_split(gains, chosen, experiment.params, tree.weights, progress)
+        ):
+            yield from split_score_lines(gains.score_name, split_score, width, 6)

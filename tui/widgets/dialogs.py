@@ -19,7 +19,7 @@ from whyso.tui.views.safe import Part, line, visible
 from whyso.tui.widgets.pane import Lines, Pane
 
 T = TypeVar("T")
-READER_WIDTH = 100  # as the stylesheet has it
+TEXT_DIALOG_WIDTH = 100  # as the stylesheet has it
 V = TypeVar("V", covariant=True)
 
 
@@ -171,7 +171,7 @@ class Prompt(Dialog[T]):
             self.hint.update(line((str(error), style.BAD)))
 
 
-class Reader(Dialog[Any]):
+class TextDialog(Dialog[Any]):
     """Lines to read and scroll."""
 
     BINDINGS = [Binding("q,question_mark", "close")]
@@ -192,18 +192,24 @@ class Reader(Dialog[Any]):
     def on_resize(self) -> None:
         """No taller than its lines."""
         width, height = self.app.size
-        self.box.styles.height = min(len(self._lines(min(width, READER_WIDTH) - 4)) + 2, max(height - 2, 3))
+        self.box.styles.height = min(
+            len(self._lines(min(width, TEXT_DIALOG_WIDTH) - 4)) + 2, max(height - 2, 3)
+        )
 
 
-class Failure(Dialog[bool]):
-    """An error, with its cure as a key if it has one. It answers whether to apply the cure."""
+class ErrorDialog(Dialog[bool]):
+    """An error, with a key for its suggested options if it has any. It answers whether to apply them."""
 
     BINDINGS = [Binding("enter", "accept")]
 
-    def __init__(self, error: UserError, curable: bool) -> None:
-        cure = " ".join(" ".join(as_arguments({k: v})) or f"no {flag(k)}" for k, v in error.cure.items())
-        self._curable = curable and bool(cure)
-        super().__init__("That did not work", *([("enter", f"try with {cure}")] if self._curable else []))
+    def __init__(self, error: UserError, can_retry: bool) -> None:
+        suggested_options = " ".join(
+            " ".join(as_arguments({k: v})) or f"no {flag(k)}" for k, v in error.suggested_options.items()
+        )
+        self._curable = can_retry and bool(suggested_options)
+        super().__init__(
+            "That did not work", *([("enter", f"try with {suggested_options}")] if self._curable else [])
+        )
         self._message = Static(line(str(error)))
         self._message.can_focus = True
 

@@ -13,7 +13,7 @@ from whyso.tui.widgets.pane import Lines, Pane
 
 
 @dataclass(frozen=True)
-class Cells:
+class GridCells:
     """What a grid shows. Each function is called only for what is in view."""
 
     rows: int
@@ -38,11 +38,11 @@ class Grid(Pane):
 
     def __init__(self, title: str = "", *, id: str | None = None) -> None:
         super().__init__(title, id=id)
-        self.cells = Cells(0, 0, lambda r, c: "", lambda c: (), lambda r: "", lambda c: 1, 0)
+        self.cells = GridCells(0, 0, lambda r, c: "", lambda c: (), lambda r: "", lambda c: 1, 0)
         self.column = self._left = 0
 
     def show_cells(
-        self, cells: Cells, *, footer: Lines = lambda width: (), at: tuple[int, int] | None = None
+        self, cells: GridCells, *, footer: Lines = lambda width: (), at: tuple[int, int] | None = None
     ) -> None:
         self.cells = cells
         self.column = max(0, min(at[1] if at else self.column, cells.columns - 1))

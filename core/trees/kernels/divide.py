@@ -11,15 +11,15 @@ from whyso.trees.kernels.layout import (
     Attributes,
     Children,
     Frontier,
-    Rule,
     Scratch,
+    SplitRule,
 )
 from whyso.trees.kernels.scan import entries_at, partition, sort
 from whyso.trees.kernels.score import order_values
 
 
 def divide(
-    rule: Rule,
+    rule: SplitRule,
     attributes: Attributes,
     frontier: Frontier,
     chosen: Array,

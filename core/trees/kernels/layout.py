@@ -11,7 +11,7 @@ from whyso.arrays import Array
 
 CLASS_SHIFT, RANK_SHIFT = 26, 36
 ROW_MASK, CLASS_MASK = (1 << CLASS_SHIFT) - 1, (1 << (RANK_SHIFT - CLASS_SHIFT)) - 1
-MOST_BINS, MOST_CELLS = 255, 8192  # an attribute with more values, or values x classes, is kept sorted
+MAX_BINS, MAX_CELLS = 255, 8192  # an attribute with more values, or values x classes, is kept sorted
 TIE = 1e-9
 NO_SPLIT = -1e300
 
@@ -19,7 +19,7 @@ NO_SPLIT = -1e300
 APART, HIGH, LOW = 0, 1, 2
 
 
-class Rule(NamedTuple):
+class SplitRule(NamedTuple):
     gini: bool
     ratio: bool
     two_way: bool  # group nominal values into two parts, and charge for the number of splits tried

@@ -12,15 +12,15 @@ from whyso.trees.kernels.layout import (
     RANK_SHIFT,
     ROW_MASK,
     TIE,
-    Rule,
     Scratch,
+    SplitRule,
 )
 from whyso.trees.kernels.scan import sort
 
 Scored = tuple[float, float, int, int]
 
 
-def term(rule: Rule, label: int, count: int) -> float:
+def term(rule: SplitRule, label: int, count: int) -> float:
     """One class's part of an impurity. Weighted entropy lacks a linear term, which cancels in any gain."""
     if rule.gini:
         weight = rule.weights[label] * count
@@ -29,7 +29,7 @@ def term(rule: Rule, label: int, count: int) -> float:
     return rule.weights[label] * plain if rule.weighted else plain  # type: ignore[no-any-return]
 
 
-def impurity(rule: Rule, rows: int, weight: float, terms: float) -> float:
+def impurity(rule: SplitRule, rows: int, weight: float, terms: float) -> float:
     """Entropy or Gini impurity, times the part's weight."""
     if rule.gini:
         return weight - terms / weight if rows else 0.0
@@ -38,7 +38,7 @@ def impurity(rule: Rule, rows: int, weight: float, terms: float) -> float:
     return rule.nlogn[rows & ROW_MASK] - terms  # type: ignore[no-any-return]
 
 
-def totals(rule: Rule, classes: Array, counts: Array) -> tuple[int, float, float]:
+def totals(rule: SplitRule, classes: Array, counts: Array) -> tuple[int, float, float]:
     rows, weight, terms = 0, 0.0, 0.0
     for label in classes:
         rows += counts[label]
@@ -47,7 +47,7 @@ def totals(rule: Rule, classes: Array, counts: Array) -> tuple[int, float, float
     return rows, weight, terms
 
 
-def surprise(share: float) -> float:
+def entropy_term(share: float) -> float:
     return -share * math.log2(share) if share > 0 else 0.0
 
 
@@ -57,7 +57,7 @@ def start_right(classes: Array, counts: Array, scratch: Scratch) -> None:
 
 
 def best_cut(
-    rule: Rule, entries: Array, counted: bool, known: int, missing: int, classes: Array, scratch: Scratch
+    rule: SplitRule, entries: Array, counted: bool, known: int, missing: int, classes: Array, scratch: Scratch
 ) -> Scored:
     """Move the first `known` entries from right to left, and score the cut after each value.
 
@@ -112,11 +112,13 @@ def best_cut(
     information = 0.0
     if rule.ratio:
         low, apart = best_weight / weight, apart_weight / weight
-        information = surprise(low) + surprise(apart) + surprise(1 - low - apart)
+        information = entropy_term(low) + entropy_term(apart) + entropy_term(1 - low - apart)
     return (whole - best) / weight, information, cut, tried
 
 
-def split_by_value(rule: Rule, entries: Array, counted: bool, classes: Array, scratch: Scratch) -> Scored:
+def split_by_value(
+    rule: SplitRule, entries: Array, counted: bool, classes: Array, scratch: Scratch
+) -> Scored:
     """A part for each value."""
     left = scratch.left
     all_rows, all_weight, all_terms = totals(rule, classes, scratch.right)
@@ -134,14 +136,14 @@ def split_by_value(rule: Rule, entries: Array, counted: bool, classes: Array, sc
         if rows < rule.min_leaf:
             return NO_SPLIT, 0.0, 0, 0
         gain -= impurity(rule, rows, weight, terms)
-        information += surprise(weight / all_weight) if rule.ratio else 0.0
+        information += entropy_term(weight / all_weight) if rule.ratio else 0.0
         for done in entries[first : i + 1]:
             left[done >> CLASS_SHIFT & CLASS_MASK] = 0
         first, rows, weight, terms = i + 1, 0, 0.0, 0.0
     return gain / all_weight, information, 0, 1
 
 
-def order_values(rule: Rule, entries: Array, counted: bool, by_class: int, scratch: Scratch) -> Array:
+def order_values(rule: SplitRule, entries: Array, counted: bool, by_class: int, scratch: Scratch) -> Array:
     """Where each nominal value's entries start, in the low bits, by falling share of one class.
 
     With two classes, the best cut of this order is the best of all groupings.

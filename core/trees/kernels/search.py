@@ -12,18 +12,18 @@ from whyso.trees.kernels.layout import (
     TIE,
     Attributes,
     Frontier,
-    Rule,
     Scratch,
+    SplitRule,
     Splits,
 )
 from whyso.trees.kernels.scan import entries_at
 from whyso.trees.kernels.score import best_cut, order_values, reranked, split_by_value, start_right
 
-MOST_ORDERS = 8  # with many classes, nominal values are ordered by only so many of them
+MAX_ORDERS = 8  # with many classes, nominal values are ordered by only so many of them
 
 
 def search(
-    rule: Rule,
+    rule: SplitRule,
     attributes: Attributes,
     chosen: Array,
     frontier: Frontier,
@@ -51,7 +51,7 @@ def search(
 
 
 def best_split(
-    rule: Rule,
+    rule: SplitRule,
     attributes: Attributes,
     attribute: int,
     entries: Array,
@@ -68,7 +68,7 @@ def best_split(
     if rule.two_way and ordered:
         tries = 2 if known < len(entries) else 1
     elif rule.two_way and len(classes) > 2:
-        tries = min(len(classes), MOST_ORDERS)
+        tries = min(len(classes), MAX_ORDERS)
 
     best, best_information, best_cut_at, best_option, bits = NO_SPLIT, 1.0, 0, 0, 0.0
     for attempt in range(tries):
@@ -83,7 +83,7 @@ def best_split(
             bits += max(len(order) - 41, 0)
         if ordered and not (counted or rule.gini or rule.weighted):
             # The same call with its flags spelled out, so that the compiler makes a copy free of their tests.
-            plain = Rule(False, rule.ratio, rule.two_way, False, rule.min_leaf, rule.weights, rule.nlogn)
+            plain = SplitRule(False, rule.ratio, rule.two_way, False, rule.min_leaf, rule.weights, rule.nlogn)
             gain, information, cut, tried = best_cut(plain, swept, False, known, option, classes, scratch)
         elif rule.two_way or ordered:
             gain, information, cut, tried = best_cut(rule, swept, counted, known, option, classes, scratch)
@@ -95,7 +95,7 @@ def best_split(
                 bits = math.log2(tried * tries)
     if best == NO_SPLIT:
         return NO_SPLIT, 0, 0
-    # Saying which split was chosen takes bits too. Gini impurity spans half the range of entropy.
+    # MDL correction (Quinlan 1996), halved for Gini impurity, which spans half the range of entropy.
     score = max(best, 0.0) - bits / rows * (0.5 if rule.gini else 1.0)
     return score / best_information if rule.ratio else score, best_cut_at, best_option
 

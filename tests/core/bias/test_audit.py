@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from whyso.bias.audit import audit
-from whyso.bias.spread import grow_spread, random_tree
+from whyso.bias.random_trees import audit_random_trees, random_tree
 from whyso.progress import Cancelled, Progress
 from whyso.trees.conditions import branch
 from whyso.tui.views.bias import cause_working
@@ -51,9 +51,9 @@ def cells_of(table, row):
 
 @given(st.lists(ROW, max_size=25), st.lists(ROW, max_size=25), st.integers(0, 9))
 def test_shares_and_flips_are_as_defined(drawn_case, training, test, seed):
-    case = drawn_case(training, test)
-    tree, table = random_tree(case, seed, Progress()), case.groups.table
-    found, rows = audit(case, tree), [cells_of(table, row) for row in table.rows]
+    spec = drawn_case(training, test)
+    tree, table = random_tree(spec, seed, Progress()), spec.groups.table
+    found, rows = audit(spec, tree), [cells_of(table, row) for row in table.rows]
     paths = [walk(tree, cells) for cells in rows]
     decisions = [tree.label(path[-1]) == "yes" for path in paths]
     reaching = defaultdict(list)
@@ -63,8 +63,8 @@ def test_shares_and_flips_are_as_defined(drawn_case, training, test, seed):
 
     shares = np.zeros(len(tree))
     for group, sign in ((found.gap.first, 1), (found.gap.second, -1)):
-        for path, decision, code in zip(paths, decisions, case.groups.codes, strict=True):
-            if case.groups.names[code] == group.name:
+        for path, decision, code in zip(paths, decisions, spec.groups.codes, strict=True):
+            if spec.groups.names[code] == group.name:
                 shares[path] += sign * np.diff([*(np.mean(reaching[n]) for n in path), decision]) / group.rows
     assert found.shares == pytest.approx(shares)
     assert found.shares[found.causes].sum() == pytest.approx(found.gap.size)
@@ -85,24 +85,26 @@ def test_shares_and_flips_are_as_defined(drawn_case, training, test, seed):
 
 def test_a_row_that_crosses_a_cut_takes_the_other_groups_median(case_of, write):
     file = write("age,y\n" + "".join(f"{age},{'yes' if age <= 45 else 'no'}\n" for age in range(21, 61)))
-    case = case_of(file, [file], options={"numeric": ("age",)}, protected="age>40", favourable="yes")
-    assert case.groups.typical.tolist() == [30, 50]
-    assert audit(case, case.study.fit()).flip_rate == 35 / 40  # those from 41 to 45 are selected either way
+    spec = case_of(file, [file], options={"numeric": ("age",)}, protected="age>40", favourable="yes")
+    assert spec.groups.typical.tolist() == [30, 50]
+    assert (
+        audit(spec, spec.experiment.fit()).flip_rate == 35 / 40
+    )  # those from 41 to 45 are selected either way
 
 
 def test_the_spread_is_the_mean_of_its_trees(case_of):
-    case, glimpses = case_of("hiring-correlated", seed=2, compare=("female", "male")), []
-    spread = grow_spread(case, 5, Progress(), glimpses.append)
-    each = [audit(case, random_tree(case, seed, Progress())) for seed in range(10, 15)]
+    spec, previews = case_of("hiring-correlated", seed=2, compare=("female", "male")), []
+    spread = audit_random_trees(spec, 5, Progress(), previews.append)
+    each = [audit(spec, random_tree(spec, seed, Progress())) for seed in range(10, 15)]
     assert spread.gaps == pytest.approx([one.gap.size for one in each])
     assert spread.gap.size == pytest.approx(spread.gaps.mean())
     assert spread.accuracy == pytest.approx(np.mean([one.accuracy for one in each]))
     assert sum(share for _, share in spread.causes) == pytest.approx(spread.gap.size)
     assert spread.gaps[spread.worst] == spread.gaps.min() < 0
-    assert len(glimpses[0]) == 1
+    assert len(previews[0]) == 1
 
 
 def test_the_spread_stops_when_cancelled(case_of):
     progress = Progress()
     with pytest.raises(Cancelled):
-        grow_spread(case_of("hiring-equal"), 100_000, progress, lambda _: progress.cancel())
+        audit_random_trees(case_of("hiring-equal"), 100_000, progress, lambda _: progress.cancel())

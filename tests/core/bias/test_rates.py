@@ -57,9 +57,9 @@ def test_rates_ratio_and_error_rates_equal_fairlearns(case_of, write, seed):
     text = "group,skill,hired\n" + "".join(
         f"g{g},{s},{h}\n" for g, s, h in zip(group, skill, hired, strict=True)
     )
-    case = case_of(write(text), protected="group", favourable="true", holdout=0.5, preset="id3")
-    tree, rows = case.study.fit(), case.study.test.rows
-    found, decided = audit(case, tree), predict(tree, case.study.test) == case.favourable
+    spec = case_of(write(text), protected="group", favourable="true", holdout=0.5, preset="id3")
+    tree, rows = spec.experiment.fit(), spec.experiment.test.rows
+    found, decided = audit(spec, tree), predict(tree, spec.experiment.test) == spec.favourable
     data = {"y_true": hired[rows] * 1, "y_pred": decided * 1, "sensitive_features": group[rows]}
     names = ("selection_rate", "true_positive_rate", "false_positive_rate")
     theirs = metrics.MetricFrame(metrics={name: getattr(metrics, name) for name in names}, **data).by_group
@@ -69,20 +69,20 @@ def test_rates_ratio_and_error_rates_equal_fairlearns(case_of, write, seed):
     assert found.gap.size == pytest.approx(metrics.demographic_parity_difference(**data))
     assert float(found.gap.ratio) == pytest.approx(metrics.demographic_parity_ratio(**data))
     recorded = metrics.demographic_parity_ratio(hired * 1, hired * 1, sensitive_features=group)
-    assert float(case.recorded.gap.ratio) == pytest.approx(recorded)
+    assert float(spec.recorded.gap.ratio) == pytest.approx(recorded)
 
 
 def test_error_rates_use_only_rows_with_a_true_outcome(case_of, write):
     training = write("g,x,y\n" + "a,u,yes\nb,v,no\n" * 3)
     test = write("g,x,y\na,u,yes\na,u,\nb,v,no\nb,v,\n", "test.csv")
-    case = case_of(training, [test], protected="g", favourable="yes")
-    found = audit(case, case.study.fit())
+    spec = case_of(training, [test], protected="g", favourable="yes")
+    found = audit(spec, spec.experiment.fit())
     errors = [(each.rows, each.true_positive_rate, each.false_positive_rate) for each in found.rates.groups]
     assert (errors, found.accuracy) == ([(2, 1.0, None), (2, None, 0.0)], 1.0)
 
 
 def test_the_headline_for_the_tree_lab(case_of):
-    study = case_of("hiring-unequal").study
-    tree, settings = study.fit(), study.opened.request.settings
-    assert headline(study, tree, settings) == "gap 53.0 points towards Male"
-    assert headline(study, tree, {}) is None
+    experiment = case_of("hiring-unequal").experiment
+    tree, settings = experiment.fit(), experiment.opened.request.settings
+    assert headline(experiment, tree, settings) == "gap 53.0 points towards Male"
+    assert headline(experiment, tree, {}) is None

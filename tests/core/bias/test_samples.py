@@ -1,9 +1,9 @@
 import pytest
 
-from whyso.bias.spread import grow_spread
+from whyso.bias.random_trees import audit_random_trees
 from whyso.data import make_bias
 from whyso.progress import Progress
-from whyso.samples import default_sample
+from whyso.reading.samples import default_sample
 
 
 def test_the_files_are_what_the_script_writes():
@@ -16,8 +16,8 @@ def test_the_files_are_what_the_script_writes():
     ("name", "low", "high"), [("unequal", 10, 100), ("equal", -3, 3), ("correlated", 10, 100)]
 )
 def test_each_sample_teaches_its_lesson_over_200_trees(case_of, name, low, high, seed):
-    case = case_of(f"hiring-{name}", seed=seed, compare=("Male", "Female"))
-    assert low <= 100 * grow_spread(case, 200, Progress()).gap.size <= high
+    spec = case_of(f"hiring-{name}", seed=seed, compare=("Male", "Female"))
+    assert low <= 100 * audit_random_trees(spec, 200, Progress()).gap.size <= high
 
 
 @pytest.mark.parametrize(

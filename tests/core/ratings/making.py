@@ -1,6 +1,6 @@
 from whyso.options import Options
 from whyso.ratings.reading import open_ratings
-from whyso.request import Request
+from whyso.reading.request import Request
 
 BOOKS = "Frank Herbert,Dune\nJane Austen,Emma\nIsaac Asimov,I, Robot\n"
 

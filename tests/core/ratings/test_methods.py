@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from tests.core.ratings.making import cells, opened
 from whyso.progress import Cancelled, Progress
 from whyso.ratings import ease
-from whyso.ratings.advice import advise, agreement, neighbours
 from whyso.ratings.evaluation import evaluate, split
 from whyso.ratings.matrix import Matrix
 from whyso.ratings.methods import METHODS
 from whyso.ratings.names import Names
-from whyso.ratings.ratings import Edit, Ratings
+from whyso.ratings.ratings import RatingEdit, Ratings
+from whyso.ratings.recommendations import agreement, neighbours, recommend
 from whyso.ratings.scale import find_scale
 
 USERS, ITEMS = "abcde", "uvwxyz"
@@ -31,8 +31,8 @@ def matrix_of(table, users=USERS, items=ITEMS):
     return Matrix.of(Names.of(users), Names.of(items), scale, user, item, np.array([*table.values()], float))
 
 
-def ranked(advice):
-    return [(advice.ratings.items.names[item], advice.scores[item]) for item in advice.items]
+def ranked(recommended):
+    return [(recommended.ratings.items.names[item], recommended.scores[item]) for item in recommended.items]
 
 
 def by_the_book(table, user, method):
@@ -56,7 +56,7 @@ def test_the_worked_example():
     ratings = Ratings.of(opened("four-readers").matrix)
     near = neighbours(ratings, 0)
     assert (near.others.tolist(), near.similarity[near.others].tolist()) == ([1, 3, 2], [35, 14, -9])
-    assert ranked(advise(ratings, 0, "weighted", include_rated=True)) == [
+    assert ranked(recommend(ratings, 0, "weighted", include_rated=True)) == [
         ("b2", 244),
         ("b1", 4),
         ("b3", -150),
@@ -66,27 +66,29 @@ def test_the_worked_example():
 
 @given(TABLES, EDITS, st.sampled_from(["average", "nearest", "weighted"]))
 def test_edits_laid_over_a_matrix_score_as_the_definitions_say(table, edits, method):
-    ratings = Ratings.of(matrix_of(table), [Edit(*cell, rating) for cell, rating in edits])
+    ratings = Ratings.of(matrix_of(table), [RatingEdit(*cell, rating) for cell, rating in edits])
     table = {cell: rating for cell, rating in {**table, **dict(edits)}.items() if rating is not None}
     assert cells(ratings.flattened()) == table
     assert len(ratings) == len(table)
     for user, name in enumerate(USERS):
-        advice = advise(ratings, user, method, count=3)
-        if advice.method == method:
-            assert ranked(advice) == by_the_book(table, name, method)[:3]
+        recommended = recommend(ratings, user, method, count=3)
+        if recommended.method == method:
+            assert ranked(recommended) == by_the_book(table, name, method)[:3]
 
 
 @given(TABLES, EDITS, st.sampled_from([*METHODS]), st.sampled_from([2, 100]))
 def test_reasons_sum_to_each_score(table, edits, method, most_inverted):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ease, "MOST_INVERTED", most_inverted)
+        patch.setattr(ease, "MAX_INVERTED", most_inverted)
         model = ease.fit(matrix := matrix_of(table))
-    ratings = Ratings.of(matrix, [Edit("new", "fresh", 4), *(Edit(*cell, rating) for cell, rating in edits)])
+    ratings = Ratings.of(
+        matrix, [RatingEdit("new", "fresh", 4), *(RatingEdit(*cell, rating) for cell, rating in edits)]
+    )
     for user in range(len(ratings.users)):
-        advice = advise(ratings, user, method, model, 0, include_rated=True)
-        for item, reasons in zip(advice.items, advice.reasons(advice.items, 2), strict=True):
+        recommended = recommend(ratings, user, method, model, 0, include_rated=True)
+        for item, reasons in zip(recommended.items, recommended.reasons(recommended.items, 2), strict=True):
             assert len(reasons) <= 3
-            assert sum(each.share for each in reasons) == pytest.approx(advice.scores[item], abs=1e-9)
+            assert sum(each.share for each in reasons) == pytest.approx(recommended.scores[item], abs=1e-9)
 
 
 @given(TABLES, st.booleans())
@@ -105,14 +107,16 @@ def test_a_disliked_item_counts_against_those_like_it():
     model, emma = ease.fit(matrix), matrix.items.index["Emma"]
 
     def score(rating):
-        return advise(Ratings.of(matrix, [Edit("me", "Jane Eyre", rating)]), 100, "auto", model).scores[emma]
+        return recommend(
+            Ratings.of(matrix, [RatingEdit("me", "Jane Eyre", rating)]), 100, "auto", model
+        ).scores[emma]
 
     assert score(-5) < score(-3) < 0 < score(1) < score(5)
 
 
 @pytest.mark.parametrize("most_inverted", [20, 2048])
 def test_auto_beats_the_most_rated_even_where_it_inverts_only_some_items(monkeypatch, most_inverted):
-    monkeypatch.setattr(ease, "MOST_INVERTED", most_inverted)
+    monkeypatch.setattr(ease, "MAX_INVERTED", most_inverted)
     scores = evaluate(*split(opened("book-club").matrix, 0.2), ["auto"]).ndcg
     assert scores["auto"] > 2 * scores["most rated"]
 
@@ -126,10 +130,12 @@ def test_a_fit_can_be_cancelled():
 def test_a_user_with_nothing_to_go_on_is_told_why():
     table = {("a", i): 4 for i in "uvwxy"} | {("b", "u"): 4, ("c", "z"): 3}
     ratings = Ratings.of(matrix_of(table))
-    assert "c overlaps with nobody" in advise(ratings, 2, "weighted").message
-    assert "b, the nearest user, liked nothing" in advise(ratings, 0, "nearest").message
-    assert advise(ratings.edited(Edit("a", "z", 1)), 0, "weighted").message == "a has rated everything"
-    newcomer = advise(ratings, 3, "auto")
+    assert "c overlaps with nobody" in recommend(ratings, 2, "weighted").message
+    assert "b, the nearest user, liked nothing" in recommend(ratings, 0, "nearest").message
+    assert (
+        recommend(ratings.edited(RatingEdit("a", "z", 1)), 0, "weighted").message == "a has rated everything"
+    )
+    newcomer = recommend(ratings, 3, "auto")
     assert (newcomer.personal, ranked(newcomer)[0]) == (False, ("u", 4))
 
 

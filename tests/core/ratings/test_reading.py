@@ -10,7 +10,7 @@ from whyso.data import make_ratings
 from whyso.errors import UserError
 from whyso.ratings.reading import open_ratings
 from whyso.ratings.saving import why_not_saveable
-from whyso.request import Request
+from whyso.reading.request import Request
 
 EXPECTED = {("Ada", "Dune"): 5, ("Ada", "Emma"): -3, ("Kim Lee", "Emma"): 1, ("Kim Lee", "I, Robot"): 3}
 LONG = 'user,item,rating\nAda,Dune,5\nAda,Emma,-3\nKim Lee,Emma,1\nKim Lee,"I, Robot",3\n'

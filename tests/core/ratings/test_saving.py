@@ -14,20 +14,20 @@ from tests.core.ratings.test_reading import EXPECTED, FORMS, GRID, LISTED, LONG
 from whyso.errors import UserError
 from whyso.options import Options
 from whyso.ratings import document, export
-from whyso.ratings.desk import Desk
+from whyso.ratings.editor import RatingsEditor
 from whyso.ratings.export import as_csv, empty_grid
-from whyso.ratings.ratings import Edit, Ratings
+from whyso.ratings.ratings import RatingEdit, Ratings
 from whyso.ratings.saving import save, why_not_saveable
 
 PRELUDE = """
 import os, signal, sys
 from whyso.options import Options
 from whyso.ratings import document, export
-from whyso.ratings.desk import Desk
-from whyso.ratings.ratings import Edit
+from whyso.ratings.editor import RatingsEditor
+from whyso.ratings.ratings import RatingEdit
 from whyso.ratings.saving import save
 from tests.core.ratings.making import opened
-desk = Desk(opened(sys.argv[1]), Options())
+editor = RatingsEditor(opened(sys.argv[1]), Options())
 def die(): os.kill(os.getpid(), signal.SIGKILL)
 """
 
@@ -41,7 +41,7 @@ def saved(path, *edits):
 
 
 def desk_of(path):
-    return Desk(opened(path), Options())
+    return RatingsEditor(opened(path), Options())
 
 
 @pytest.mark.parametrize(
@@ -49,24 +49,33 @@ def desk_of(path):
     [
         (
             'Survey\n\nuser;item;rating;note\n"=Ada";x;2,5;"a;\nb"\n=Ada;y;4;keep\n\nBo;y; 1 ;\n',
-            [Edit("=Ada", "x", 3.5), Edit("=Ada", "y"), Edit("=Ada", "z;", 1), Edit("Cy")],
+            [
+                RatingEdit("=Ada", "x", 3.5),
+                RatingEdit("=Ada", "y"),
+                RatingEdit("=Ada", "z;", 1),
+                RatingEdit("Cy"),
+            ],
             'Survey\n\nuser;item;rating;note\n"=Ada";x;3,5;"a;\nb"\n=Ada;y;;keep\n\nBo;y; 1 ;\n'
             '=Ada;"z;";1;\nCy;;;\n',
         ),
-        ("1 1 2\n1 2 4\n1 2 3\n2 1 5", [Edit("1", "2"), Edit("a b", "1", 4)], '1 1 2\n2 1 5\n"a b" 1 4\n'),
+        (
+            "1 1 2\n1 2 4\n1 2 3\n2 1 5",
+            [RatingEdit("1", "2"), RatingEdit("a b", "1", 4)],
+            '1 1 2\n2 1 5\n"a b" 1 4\n',
+        ),
         (
             "Club\nreader,a,b\nAda,5,\nBo,1,3\n",
-            [Edit("Ada", "c", 2), Edit("Bo", "a"), Edit("Cy", "b", 4)],
+            [RatingEdit("Ada", "c", 2), RatingEdit("Bo", "a"), RatingEdit("Cy", "b", 4)],
             "Club\nreader,a,b,c\nAda,5,,2\nBo,,3,\nCy,,4,\n",
         ),
         (
             "Ada,5 -3 0\nBo,0 1 3 \n",
-            [Edit("Bo", "Emma"), Edit("Cy", "Dune", 5)],
+            [RatingEdit("Bo", "Emma"), RatingEdit("Cy", "Dune", 5)],
             "Ada,5 -3 0\nBo,0 0 3 \nCy,5 0 0\n",
         ),
         (
             "Zoë 李,5 -3 0\nÉmile,0 1 3",
-            [Edit("Émile", "Emma", 5), Edit("Zoë 李", "Dune", 1)],
+            [RatingEdit("Émile", "Emma", 5), RatingEdit("Zoë 李", "Dune", 1)],
             "Zoë 李,1 -3 0\nÉmile,0 5 3\n",
         ),
     ],
@@ -88,26 +97,28 @@ def test_only_the_edited_cells_change(write, before, edits, after):
 )
 def test_the_encoding_and_line_ends_stay(write, name, pack):
     text = LONG.replace("Ada", "José")
-    saved(path := write(pack(text), name), Edit("José", "Dune", 1))
+    saved(path := write(pack(text), name), RatingEdit("José", "Dune", 1))
     assert path.read_bytes() == pack(text.replace("Dune,5", "Dune,1"))
 
 
 def test_item_lists_stay_in_step(write):
     books, path = write(BOOKS, "books.txt"), write(LISTED)
-    saved(path, Edit("Ada", "Kim, Again", 5))
+    saved(path, RatingEdit("Ada", "Kim, Again", 5))
     assert path.read_text() == "Ada\n5 -3 0 5\nKim Lee\n0 1 3 0\n"
     assert books.read_text() == BOOKS + ',"Kim, Again"\n'
     movies, path = (
         write("movieId,title,genres\n1,Up,x\n9,Us,y\n", "movies.csv"),
         write("user,item,rating\na,1,4\n"),
     )
-    saved(path, Edit("a", "Heat", 5))
+    saved(path, RatingEdit("a", "Heat", 5))
     assert (path.read_text()[-7:], movies.read_text()[-9:]) == ("a,10,5\n", "10,Heat,\n")
 
 
 NAMES = st.sampled_from(["Ada", "Kim Lee", "O'Hara, P.", 'a "b"; c', "李"])
 TITLES = st.sampled_from(["Dune", "Emma", "I, Robot", "Solaris", 'Say "no"; go'])
-EDITS = st.lists(st.builds(Edit, NAMES, TITLES, st.sampled_from([None, -5.0, 3.0])), min_size=1, max_size=5)
+EDITS = st.lists(
+    st.builds(RatingEdit, NAMES, TITLES, st.sampled_from([None, -5.0, 3.0])), min_size=1, max_size=5
+)
 
 
 @given(st.sampled_from(FORMS), EDITS)
@@ -115,7 +126,7 @@ def test_any_edits_read_back_in_any_layout(tmp_path_factory, form, edits):
     folder = tmp_path_factory.mktemp("saved")
     (folder / "books.txt").write_text(BOOKS)
     (path := folder / "ratings.txt").write_text(form[1])
-    edits = [*edits, Edit("Ada", "Emma", -3)]
+    edits = [*edits, RatingEdit("Ada", "Emma", -3)]
     wanted = cells(Ratings.of(opened(path).matrix, edits).flattened())
     assert cells(saved(path, *edits)) == cells(opened(path)) == wanted
 
@@ -138,7 +149,11 @@ def test_a_copy_keeps_formulas_as_text(write):
 
 def test_an_empty_grid_fills_up_and_keeps_its_scale(write):
     path = write(empty_grid("-5..5"))
-    for edit in (Edit("Kim Lee"), Edit(item="The Hobbit"), Edit("Kim Lee", "The Hobbit", 3)):
+    for edit in (
+        RatingEdit("Kim Lee"),
+        RatingEdit(item="The Hobbit"),
+        RatingEdit("Kim Lee", "The Hobbit", 3),
+    ):
         saved(path, edit)
     assert path.read_text() == "user(-5..5),The Hobbit\nKim Lee,3\n"
     assert opened(path).matrix.scale.meaning(3) == "liked"
@@ -146,15 +161,15 @@ def test_an_empty_grid_fills_up_and_keeps_its_scale(write):
 
 def test_edits_are_laid_over_someone_elses_save(write):
     mine = opened(path := write(GRID))
-    saved(path, Edit("Cy", "Mort", 5), Edit("Ada", "Emma", -5))
-    file, changed = save(mine, [Edit("Ada", "Dune", 1)], Options())
+    saved(path, RatingEdit("Cy", "Mort", 5), RatingEdit("Ada", "Emma", -5))
+    file, changed = save(mine, [RatingEdit("Ada", "Dune", 1)], Options())
     assert changed
     assert cells(file) == {**EXPECTED, ("Cy", "Mort"): 5, ("Ada", "Emma"): -5, ("Ada", "Dune"): 1}
 
 
 def test_rows_that_where_left_out_are_kept(write):
     path, options = write(LONG), Options(where=("user=Ada",))
-    file, _ = save(opened(path, where=options.where), [Edit("Ada", "Dune", 1)], options)
+    file, _ = save(opened(path, where=options.where), [RatingEdit("Ada", "Dune", 1)], options)
     assert (len(file.matrix), len(opened(path).matrix)) == (2, 4)
 
 
@@ -164,7 +179,7 @@ def test_permissions_group_and_links_survive(write, tmp_path, link):
     path.chmod(0o664)
     os.chown(path, -1, group := 4242 if os.geteuid() == 0 else os.getgroups()[-1])
     link(path, other)
-    saved(other, Edit("Ada", "Dune"))
+    saved(other, RatingEdit("Ada", "Dune"))
     assert path.read_text() == other.read_text() == LONG.replace("Ada,Dune,5\n", "")
     assert path.samefile(other)
     assert (path.stat().st_mode & 0o777, path.stat().st_gid) == (0o664, group)
@@ -174,7 +189,7 @@ def test_samples_and_read_only_files_are_not_saved(write):
     (path := write(LONG)).chmod(0o444)
     assert "sample" in why_not_saveable(opened("book-club"))
     with pytest.raises(UserError, match="read-only"):
-        saved(path, Edit("Ada", "Dune", 1))
+        saved(path, RatingEdit("Ada", "Dune", 1))
 
 
 def full(*_, **__):
@@ -183,41 +198,41 @@ def full(*_, **__):
 
 @pytest.mark.parametrize("linked", [False, True])
 def test_a_full_disk_leaves_the_file_and_keeps_the_edits(write, tmp_path, monkeypatch, linked):
-    desk = desk_of(path := write(LONG))
-    desk.rate(0, 2, 5)
+    editor = desk_of(path := write(LONG))
+    editor.rate(0, 2, 5)
     if linked:
         os.link(path, tmp_path / "other.csv")
     monkeypatch.setattr(os, "pwrite" if linked else "fsync", full)
     with pytest.raises(UserError, match="No space"):
-        save(desk.file, desk.edits, Options())
+        save(editor.file, editor.edits, Options())
     assert path.read_text() == LONG
     assert (desk_of(path).ratings.get(0, 2), desk_of(path).warning) == (5, "")
 
 
 def test_an_edit_that_cannot_be_recorded_stands_and_is_recorded_later(write, monkeypatch):
-    desk = desk_of(path := write(LONG))
+    editor = desk_of(path := write(LONG))
     with monkeypatch.context() as patch:
         patch.setattr("whyso.ratings.journal._privately", full)
-        desk.rate(0, 0, 1)
-    assert "No space" in desk.warning
-    desk.rate(0, 1, 1)
-    assert (desk.warning, desk_of(path).ratings.unsaved) == ("", 2)
+        editor.rate(0, 0, 1)
+    assert "No space" in editor.warning
+    editor.rate(0, 1, 1)
+    assert (editor.warning, desk_of(path).ratings.unsaved) == ("", 2)
 
 
 def test_undo_reaches_back_past_a_save(write):
-    desk = desk_of(path := write(LONG))
-    desk.rate(0, 0, 1)
-    desk.rate(0, 0, 3)
-    desk.undo()
+    editor = desk_of(path := write(LONG))
+    editor.rate(0, 0, 1)
+    editor.rate(0, 0, 3)
+    editor.undo()
     assert desk_of(path).ratings.get(0, 0) == 1
-    file, _ = save(desk.file, desk.edits, Options())
-    desk.forget(desk.edits)
-    desk.take(file, desk.edits)
-    assert not desk.journal.path.exists()
-    desk.undo()
-    assert (desk.ratings.get(0, 0), desk.ratings.unsaved) == (5, 1)
-    desk.redo()
-    assert (desk.ratings.get(0, 0), desk.ratings.unsaved) == (1, 0)
+    file, _ = save(editor.file, editor.edits, Options())
+    editor.forget(editor.edits)
+    editor.take(file, editor.edits)
+    assert not editor.journal.path.exists()
+    editor.undo()
+    assert (editor.ratings.get(0, 0), editor.ratings.unsaved) == (5, 1)
+    editor.redo()
+    assert (editor.ratings.get(0, 0), editor.ratings.unsaved) == (1, 0)
 
 
 def test_two_copies_of_the_app_keep_each_others_edits(write):
@@ -225,26 +240,26 @@ def test_two_copies_of_the_app_keep_each_others_edits(write):
     one.rate(0, 0, 1)
     two.rate(1, 1, 5)
     one.forget(one.edits)
-    assert desk_of(path).edits == [Edit("Kim Lee", "Emma", 5)]
+    assert desk_of(path).edits == [RatingEdit("Kim Lee", "Emma", 5)]
     assert one.journal.path.stat().st_mode & 0o077 == 0
 
 
 def test_version_1_of_the_journal_opens_and_a_torn_line_costs_only_itself(write):
-    desk = desk_of(path := write(LONG))
-    desk.rate(0, 0, 3)
-    desk.journal.path.write_text(
+    editor = desk_of(path := write(LONG))
+    editor.rate(0, 0, 3)
+    editor.journal.path.write_text(
         '{"version": 1, "file": "x"}\n{"user": "Ada", "item": "Dune", "rating": 1, "id": "a"}\n'
         '{"user": "Cy", "item": null, "rating": null, "id": "b"}\n{"undo": "b"}\n{"user": "Ad'
     )
     again = desk_of(path)
-    assert (again.edits, "set aside" in again.warning) == ([Edit("Ada", "Dune", 1)], True)
-    desk.journal.path.write_text('{"version": 2}')
+    assert (again.edits, "set aside" in again.warning) == ([RatingEdit("Ada", "Dune", 1)], True)
+    editor.journal.path.write_text('{"version": 2}')
     assert "newer whyso" in desk_of(path).warning
 
 
 def test_an_edit_outlives_a_kill(write):
     path = write(LONG)
-    assert start("desk.rate(0, 0, 1); die()", path).wait() == -signal.SIGKILL
+    assert start("editor.rate(0, 0, 1); die()", path).wait() == -signal.SIGKILL
     assert (path.read_text(), desk_of(path).ratings.get(0, 0)) == (LONG, 1)
 
 
@@ -255,22 +270,22 @@ def test_a_kill_at_any_step_of_a_save_loses_nothing(write, survived):
 steps, replace = [], os.replace
 def dying(*paths):
     die() if len(steps) == {survived} else steps.append(replace(*paths))
-desk.add("item", "Mort"); desk.rate(0, 3, 5)
+editor.add("item", "Mort"); editor.rate(0, 3, 5)
 os.replace = dying
-save(desk.file, desk.edits, Options()); die()
+save(editor.file, editor.edits, Options()); die()
 """
     path = write(LISTED)
     assert start(script, path).wait() == -signal.SIGKILL
-    desk = desk_of(path)
-    assert cells(desk.ratings.flattened()) == {**EXPECTED, ("Ada", "Mort"): 5}
-    assert bool(desk.ratings.unsaved) == (survived < 3)
+    editor = desk_of(path)
+    assert cells(editor.ratings.flattened()) == {**EXPECTED, ("Ada", "Mort"): 5}
+    assert bool(editor.ratings.unsaved) == (survived < 3)
 
 
 def test_two_processes_save_into_one_file_at_once(write):
     write(BOOKS, "books.txt")
     script = """
 print(flush=True); input()
-for i in range(8): save(desk.file, [Edit(sys.argv[2], f"{sys.argv[2]} {i}", 5)], Options())
+for i in range(8): save(editor.file, [RatingEdit(sys.argv[2], f"{sys.argv[2]} {i}", 5)], Options())
 """
     path, pipes = write(LISTED), {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     both = [start(script, path, name, **pipes) for name in "PQ"]
@@ -288,7 +303,7 @@ def test_a_file_saved_in_pieces_keeps_the_characters_that_they_cut(tmp_path, mon
     monkeypatch.setattr(document, "LEAP", 5)
     text = "user,item,rating\n" + "".join(f"李{i},Émile 😀,{1 + i % 5}\n" for i in range(30))
     (path := tmp_path / "ratings.csv").write_text(text, encoding)
-    saved(path, Edit("李27", "Émile 😀", 1))
+    saved(path, RatingEdit("李27", "Émile 😀", 1))
     assert path.read_text(encoding) == text.replace("李27,Émile 😀,3", "李27,Émile 😀,1")
 
 
@@ -297,13 +312,13 @@ def test_restored_edits_are_undone_one_at_a_time_past_a_save(write):
     first = desk_of(path)
     first.rate(0, 0, 3)
     first.rate(0, 0, 1)
-    desk = desk_of(path)
-    desk.take(saved(path, *desk.edits), desk.edits)
-    assert [desk.undo() and desk.ratings.get(0, 0) for _ in range(2)] == [3, 5]
+    editor = desk_of(path)
+    editor.take(saved(path, *editor.edits), editor.edits)
+    assert [editor.undo() and editor.ratings.get(0, 0) for _ in range(2)] == [3, 5]
 
 
 def test_a_copy_is_the_same_in_blocks_of_any_size(write, monkeypatch):
-    ratings = Ratings.of(opened(write(LONG)).matrix, [Edit("Idle")])
+    ratings = Ratings.of(opened(write(LONG)).matrix, [RatingEdit("Idle")])
     whole = as_csv(ratings, False, False)
     monkeypatch.setattr(export, "BLOCK_ROWS", 2)
     assert as_csv(ratings, False, False) == whole

@@ -1,7 +1,7 @@
 import pytest
 
 from whyso.options import Options
-from whyso.request import Request
+from whyso.reading.request import Request
 from whyso.text.reading import open_corpus
 
 

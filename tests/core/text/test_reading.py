@@ -7,9 +7,9 @@ import pytest
 from whyso import limits
 from whyso.errors import UserError
 from whyso.options import Options
-from whyso.request import Request
-from whyso.tables import decoding
-from whyso.tables.readers import intake
+from whyso.reading import decoding
+from whyso.reading.formats import intake
+from whyso.reading.request import Request
 from whyso.text.reading import open_corpus
 
 ROWS = [
@@ -207,11 +207,11 @@ def test_plain_text_reads_the_same_in_pieces_of_any_size(read, monkeypatch, layo
 def test_a_sample_gets_plain_text_past_the_size_limit(read, monkeypatch, gap):
     monkeypatch.setattr(decoding, "PIECE", 50_000)
     monkeypatch.setattr(intake, "POOL_BYTES", 50_000)
-    monkeypatch.setattr(limits, "MOST_BYTES", 200_000)
+    monkeypatch.setattr(limits, "MAX_BYTES", 200_000)
     text = "".join(f"this is text number {i}{gap}" for i in range(20_000))
     with pytest.raises(UserError, match="--sample") as refusal:
         read(text, "book.txt")
-    assert "sample" in refusal.value.cure
+    assert "sample" in refusal.value.suggested_options
     texts = read(text, "book.txt", sample=100).texts
     numbers = texts.str.extract(r"(\d+)").cast(int)
     assert len(texts) == 100 and numbers.min() < 2000 and numbers.max() > 18_000

@@ -13,10 +13,10 @@ from sklearn.naive_bayes import MultinomialNB
 from whyso.errors import UserError
 from whyso.progress import Cancelled, Progress
 from whyso.text import additive, sentiment
-from whyso.text.calibration import Blend, fit_blend, softmax
+from whyso.text.calibration import Calibrator, fit_calibrator, softmax
 from whyso.text.evaluation import cross_validate, score_holdout, score_test
-from whyso.text.features import Terms
-from whyso.text.methods import METHODS, Method
+from whyso.text.features import TermIndex
+from whyso.text.methods import METHODS, TextParams
 from whyso.text.sentiment import explain, train
 from whyso.text.words import split_words
 
@@ -66,19 +66,22 @@ def test_text_that_says_nothing_gets_the_prior(read, method, text, cause):
 )
 def test_the_working_adds_up(sample, method, words):
     prediction = explain(trained_on(sample, method), " ".join(words))
-    chances = prediction.probabilities
-    assert sum(chances.values()) == pytest.approx(1)
-    assert sorted(chances, key=lambda label: -chances[label])[:2] == [prediction.label, prediction.against]
+    probabilities = prediction.probabilities
+    assert sum(probabilities.values()) == pytest.approx(1)
+    assert sorted(probabilities, key=lambda label: -probabilities[label])[:2] == [
+        prediction.label,
+        prediction.against,
+    ]
     assert prediction.margin == pytest.approx(
-        math.log(chances[prediction.label] / chances[prediction.against])
+        math.log(probabilities[prediction.label] / probabilities[prediction.against])
     )
     assert prediction.margin == pytest.approx(prediction.base + sum(e.weight for e in prediction.evidence))
     assert sum(pull or 0 for _, pull in prediction.words) == pytest.approx(
         sum(e.pull for e in prediction.evidence)
     )
     assert prediction.unseen == ["zzqx"] * ("zzqx" in words)
-    assert sum(p for label, p in chances.items() if float(label) < prediction.expected) < 0.5
-    assert sum(p for label, p in chances.items() if float(label) <= prediction.expected) >= 0.5
+    assert sum(p for label, p in probabilities.items() if float(label) < prediction.expected) < 0.5
+    assert sum(p for label, p in probabilities.items() if float(label) <= prediction.expected) >= 0.5
 
 
 @pytest.mark.parametrize("method", METHODS, ids=str)
@@ -123,10 +126,10 @@ def topics(count, rows, seed=0):
 @pytest.mark.parametrize("count", [2, 4, 40])
 def test_auto_is_accurate_and_calibrated_on_labels_with_no_order(read, count):
     trained, test = train(read(topics(count, 1200)), AUTO), read(topics(count, 2000, seed=1))
-    chances = trained.probabilities(test.words)
-    accuracy = (chances.argmax(1) == test.ratings.codes).mean()
+    probabilities = trained.probabilities(test.words)
+    accuracy = (probabilities.argmax(1) == test.ratings.codes).mean()
     assert accuracy > 0.6
-    assert chances.max(1).mean() == pytest.approx(accuracy, abs=0.04)
+    assert probabilities.max(1).mean() == pytest.approx(accuracy, abs=0.04)
 
 
 def test_auto_learns_from_three_texts_and_says_it_is_rough(read):
@@ -137,7 +140,7 @@ def test_auto_learns_from_three_texts_and_says_it_is_rough(read):
 
 def test_ridge_equals_scikit_learn(sample, monkeypatch):
     monkeypatch.setattr(additive, "RIDGE_STEPS", 60)
-    matrix = additive._presence(Terms.of(sample.words).counts(sample.words)[:300])
+    matrix = additive._presence(TermIndex.of(sample.words).counts(sample.words)[:300])
     targets = sample.ratings.codes[:300, None].astype(np.float32)
     ours = additive._ridge(matrix, np.ones((matrix.shape[1], 1), np.float32), targets, Progress())
     assert np.allclose(
@@ -148,9 +151,11 @@ def test_ridge_equals_scikit_learn(sample, monkeypatch):
 def test_the_softmax_recovers_a_known_blend():
     chance = np.random.default_rng(0)
     own, shared = chance.normal(size=(2, 20_000, 3)), chance.normal(size=(20_000, 1))
-    true = Blend(np.array([1.5, -0.5]), np.array([[1.0, 0, -1]]), np.array([0.3, 0, -0.3]))
+    true = Calibrator(np.array([1.5, -0.5]), np.array([[1.0, 0, -1]]), np.array([0.3, 0, -0.3]))
     classes = (softmax(true.apply(own, shared) + true.base).cumsum(1) > chance.random((20_000, 1))).argmax(1)
-    found = fit_blend(own, shared, classes, Blend(np.zeros(2), np.zeros((1, 3)), np.zeros(3)), Progress())
+    found = fit_calibrator(
+        own, shared, classes, Calibrator(np.zeros(2), np.zeros((1, 3)), np.zeros(3)), Progress()
+    )
     for part in ("own", "shared", "base"):
         assert np.allclose(getattr(found, part), getattr(true, part), atol=0.06)
 
@@ -179,7 +184,7 @@ def test_a_test_file_may_spell_its_labels_otherwise_and_have_new_ones(read):
 )
 def test_there_must_be_something_to_learn(read, text, message):
     with pytest.raises(UserError, match=message):
-        train(read(text, "a.txt"), Method())
+        train(read(text, "a.txt"), TextParams())
 
 
 @pytest.mark.parametrize("method", METHODS, ids=str)

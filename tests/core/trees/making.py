@@ -7,12 +7,12 @@ from random import Random
 from hypothesis import strategies as st
 
 from whyso.options import Options
-from whyso.request import Request
-from whyso.sources import Source
-from whyso.tables.build import read_table
-from whyso.tables.examples import examples_of
-from whyso.tables.opening import OpenTable
-from whyso.trees.study import Study
+from whyso.reading.build import read_table
+from whyso.reading.opening import OpenTable
+from whyso.reading.request import Request
+from whyso.reading.sources import Source
+from whyso.tables.dataset import dataset_of
+from whyso.trees.experiment import Experiment
 
 WORDS = ["red", "O'Neil", 'say "hi"', "a\\b", "x'); --", "émile", "[/]", "two words"]
 
@@ -42,13 +42,13 @@ def as_csv(rows):
     return text.getvalue()
 
 
-def study_of(rows, **settings):
+def experiment_of(rows, **settings):
     options = Options(
         header=True, delimiter=",", nominal=tuple(f"a{i}" for i in range(1, len(rows[0]) - 1, 2))
     )
     table = read_table([Source("rows.csv", make=as_csv(rows).encode)], options)
-    return Study.of(
-        OpenTable(Request(("rows.csv",), options, (), settings), table, None, examples_of(table), None)
+    return Experiment.of(
+        OpenTable(Request(("rows.csv",), options, (), settings), table, None, dataset_of(table), None)
     )
 
 

@@ -7,14 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.core.trees import reference
-from tests.core.trees.making import nested, random_rows, study_of, tables
+from tests.core.trees.making import experiment_of, nested, random_rows, tables
 from whyso.progress import Cancelled, Progress
 from whyso.trees.gains import gain_table, gains_at
 from whyso.trees.growth import full_tree
 from whyso.trees.kernels import engine
-from whyso.trees.predict import descend, predict, rows_at
-from whyso.trees.ranking import ranking_of
-from whyso.trees.recipe import Recipe
+from whyso.trees.params import TreeParams
+from whyso.trees.predict import apply, predict, rows_at
+from whyso.trees.split_score import score_split
 
 CRITERIA = st.sampled_from(["gain", "ratio", "gini"])
 
@@ -24,9 +24,9 @@ def kernels(request):
     return engine.INTERPRETED if request.param == "interpreted" else engine.compiled(Progress())
 
 
-def grown(rows, kernels=engine.INTERPRETED, **recipe):
-    study = study_of(rows)
-    return study, full_tree(study.examples, Recipe(**recipe), kernels, Progress())
+def grown(rows, kernels=engine.INTERPRETED, **params):
+    experiment = experiment_of(rows)
+    return experiment, full_tree(experiment.dataset, TreeParams(**params), kernels, Progress())
 
 
 @given(tables(), CRITERIA, st.integers(1, 3), st.sampled_from([None, None, 0, 2]))
@@ -61,12 +61,12 @@ def test_neither_threads_nor_compiling_change_the_tree(preset, monkeypatch):
 
 @given(tables(), st.sampled_from(["id3", "auto", "random"]), CRITERIA, st.booleans())
 def test_children_share_out_their_parents_rows(kernels, rows, preset, criterion, balance):
-    study, tree = grown(rows, kernels, preset=preset, criterion=criterion, balance=balance)
-    table = study.examples.table
-    arrived = tree.sum_below(np.bincount(descend(tree, table), minlength=len(tree)))
+    experiment, tree = grown(rows, kernels, preset=preset, criterion=criterion, balance=balance)
+    table = experiment.dataset.table
+    arrived = tree.sum_below(np.bincount(apply(tree, table), minlength=len(tree)))
     assert arrived.tolist() == tree.rows.tolist()
     for node in range(len(tree)):
-        labels = study.examples.target.codes[rows_at(tree, node, table)]
+        labels = experiment.dataset.target.codes[rows_at(tree, node, table)]
         assert np.bincount(labels, minlength=len(tree.classes)).tolist() == tree.counts(node).tolist()
         if children := tree.children(node):
             assert sum(tree.counts(child) for child in children).tolist() == tree.counts(node).tolist()
@@ -82,14 +82,14 @@ def test_two_classes_get_the_best_of_all_groupings(seed):
         reference.gain(rows, reference.split([[r[1] in group, r[-1]] for r in rows], 0, None))
         for group in groups
     )
-    sides = descend(tree, study_of(rows).examples.table)
+    sides = apply(tree, experiment_of(rows).dataset.table)
     ours = reference.split([[side, row[-1]] for side, row in zip(sides, rows, strict=True)], 0, None)
     assert reference.gain(rows, ours) == pytest.approx(best)
 
 
 @given(tables())
 def test_the_gain_table_and_its_working_match_the_reference(rows):
-    table = gain_table(study_of(rows).examples)
+    table = gain_table(experiment_of(rows).dataset)
     assert table.entropy == pytest.approx(reference.entropy(rows))
     for gain in table.gains:
         attribute = int(gain.column.name[1:])
@@ -106,20 +106,24 @@ def test_the_gain_table_and_its_working_match_the_reference(rows):
 
 @given(tables(least=20), st.sampled_from(["id3", "auto"]), CRITERIA, st.booleans())
 def test_a_split_heads_its_gain_table_and_its_score_adds_up(rows, preset, criterion, balance):
-    recipe = Recipe(preset, criterion, balance=balance)
-    study, tree = grown(rows, preset=preset, criterion=criterion, balance=balance)
+    params = TreeParams(preset, criterion, balance=balance)
+    experiment, tree = grown(rows, preset=preset, criterion=criterion, balance=balance)
     for node in np.flatnonzero(tree.attribute >= 0)[:4]:
-        table = gains_at(tree, node, study.examples, recipe, Progress())
+        table = gains_at(tree, node, experiment.dataset, params, Progress())
         assert table.gains[0].attribute == tree.attribute[node]
-        if ranking := ranking_of(table, table.gains[0], recipe, tree.weights, Progress()):
-            worked = (ranking.whole - ranking.remainder - ranking.charge) / (ranking.divisor or 1)
+        if split_score := score_split(table, table.gains[0], params, tree.weights, Progress()):
+            worked = (split_score.whole - split_score.remainder - split_score.mdl_penalty) / (
+                split_score.divisor or 1
+            )
             assert worked == pytest.approx(table.gains[0].score, abs=1e-9)
 
 
 def test_random_trees_draw_evenly_among_the_attributes_that_vary():
-    study = study_of([[row[0], "same", *row[2:]] for row in random_rows(3, 30)])
+    experiment = experiment_of([[row[0], "same", *row[2:]] for row in random_rows(3, 30)])
     trees = [
-        full_tree(study.examples, Recipe("random", seed=s, max_depth=1), engine.INTERPRETED, Progress())
+        full_tree(
+            experiment.dataset, TreeParams("random", seed=s, max_depth=1), engine.INTERPRETED, Progress()
+        )
         for s in range(300)
     ]
     roots = Counter(tree.column(0).name for tree in trees)
@@ -128,8 +132,8 @@ def test_random_trees_draw_evenly_among_the_attributes_that_vary():
 
 def test_a_table_with_no_attribute_gives_one_leaf():
     for preset in ("id3", "auto", "random"):
-        study = study_of([["b"], ["a"]] * 60, preset=preset)
-        assert predict(study.fit(), study.examples.table).tolist() == [0] * 120
+        experiment = experiment_of([["b"], ["a"]] * 60, preset=preset)
+        assert predict(experiment.fit(), experiment.dataset.table).tolist() == [0] * 120
 
 
 def test_auto_cuts_in_the_middle_of_a_gap_with_no_more_decimals_than_its_ends():
@@ -144,8 +148,10 @@ def test_auto_cuts_in_the_middle_of_a_gap_with_no_more_decimals_than_its_ends():
 
 
 def test_cancelling_leaves_the_last_glimpse_usable():
-    study, progress, glimpses = study_of(random_rows(4, 80), preset="id3"), Progress(), []
+    experiment, progress, previews = experiment_of(random_rows(4, 80), preset="id3"), Progress(), []
     with pytest.raises(Cancelled):
-        study.finish(study.seedling(), progress, lambda tree: (glimpses.append(tree), progress.cancel()))
-    assert len(glimpses[0].open) and len(predict(glimpses[0], study.examples.table)) == 80
-    assert nested(study.finish(glimpses[0], Progress())) == nested(study.fit())
+        experiment.finish(
+            experiment.root_only(), progress, lambda tree: (previews.append(tree), progress.cancel())
+        )
+    assert len(previews[0].open) and len(predict(previews[0], experiment.dataset.table)) == 80
+    assert nested(experiment.finish(previews[0], Progress())) == nested(experiment.fit())

@@ -6,15 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.core.trees.making import as_csv, random_rows, study_of, tables
+from tests.core.trees.making import as_csv, experiment_of, random_rows, tables
 from whyso.errors import UserError
 from whyso.options import Options
 from whyso.progress import Progress
-from whyso.sources import Source, find_sources
-from whyso.trees.batch import predict_files
+from whyso.reading.sources import Source, find_sources
 from whyso.trees.export import exported
 from whyso.trees.model import Model, parse_model
 from whyso.trees.predict import predict
+from whyso.workspace.batch import predict_files
 
 FIRST_FORMAT = Path(__file__).parents[2] / "released/weather-model.json"
 
@@ -43,9 +43,11 @@ def by_sql(model, rows):
     st.one_of(tables(least=10), tables(100, 130)), st.sampled_from(["auto", "id3", "random"]), st.booleans()
 )
 def test_exports_and_a_reloaded_model_predict_as_the_tree_does(rows, preset, balance):
-    study = study_of(rows, preset=preset, balance=balance)
-    model = Model.of(study, tree := study.fit())
-    assert predictions(model, rows) == [tree.classes[each] for each in predict(tree, study.examples.table)]
+    experiment = experiment_of(rows, preset=preset, balance=balance)
+    model = Model.of(experiment, tree := experiment.fit())
+    assert predictions(model, rows) == [
+        tree.classes[each] for each in predict(tree, experiment.dataset.table)
+    ]
     new = rows + random_rows(0, 40, len(rows[0]) - 1, spread=14)
     new += [
         [cell.title() if isinstance(cell, str) and cell.isascii() else cell for cell in row]
@@ -58,10 +60,10 @@ def test_exports_and_a_reloaded_model_predict_as_the_tree_does(rows, preset, bal
 
 @given(tables(least=10))
 def test_a_model_reopens_on_the_same_rows_in_another_order(rows):
-    study, reversed_study = study_of(rows), study_of(rows[::-1])
-    model = Model.of(study, study.fit())
-    tree = model.tree_for(reversed_study.examples)
-    assert [tree.classes[each] for each in predict(tree, reversed_study.examples.table)] == predictions(
+    experiment, reversed_experiment = experiment_of(rows), experiment_of(rows[::-1])
+    model = Model.of(experiment, experiment.fit())
+    tree = model.tree_for(reversed_experiment.dataset)
+    assert [tree.classes[each] for each in predict(tree, reversed_experiment.dataset.table)] == predictions(
         model, rows[::-1]
     )
 
@@ -89,5 +91,7 @@ def test_a_damaged_model_is_refused_by_name(field):
 
 
 def test_graphviz_labels_stay_text():
-    study = study_of([[0.0, 'a"];\\N&lt;', "yes"], [0.0, "b", "no"]])
-    assert '  n0 -> n1 [label="a\\"];\\\\N&amp;lt;"];' in list(exported(Model.of(study, study.fit()), "dot"))
+    experiment = experiment_of([[0.0, 'a"];\\N&lt;', "yes"], [0.0, "b", "no"]])
+    assert '  n0 -> n1 [label="a\\"];\\\\N&amp;lt;"];' in list(
+        exported(Model.of(experiment, experiment.fit()), "dot")
+    )

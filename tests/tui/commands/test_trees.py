@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from whyso.data import make_tables
-from whyso.samples import samples
+from whyso.reading.samples import samples
 
 
 def test_the_textbook_gains(whyso):

@@ -9,27 +9,27 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 
 from whyso.bias.audit import Audit
-from whyso.bias.case import HOLDOUT, TREES, Case
-from whyso.bias.spread import gain_study, random_tree
+from whyso.bias.random_trees import gain_experiment, random_tree
+from whyso.bias.spec import HOLDOUT, TREES, AuditSpec
 from whyso.errors import UserError
 from whyso.progress import Progress
-from whyso.tables.opening import OpenTable
+from whyso.reading.opening import OpenTable
 from whyso.trees.tree import Tree
-from whyso.tui.growing import Growing
-from whyso.tui.growing_lab import GrowingLab
 from whyso.tui.lab import stylesheet
-from whyso.tui.labs.bias import question, reading
-from whyso.tui.labs.bias.auditing import Auditing
-from whyso.tui.labs.bias.panes import CausesPane, ProxiesPane, RatesPane, ResultPane, SpreadPane
+from whyso.tui.labs.bias import details, question
+from whyso.tui.labs.bias.controller import AuditController
+from whyso.tui.labs.bias.panes import CausesPane, ProxiesPane, RandomTreesPane, RatesPane, ResultPane
 from whyso.tui.table_lab import TARGET_KEY
+from whyso.tui.tree_controller import TreeController
+from whyso.tui.tree_editing_lab import TreeEditingLab
 from whyso.tui.views import style
-from whyso.tui.views.trees import recipe_name
+from whyso.tui.views.trees import params_name
 from whyso.tui.widgets.pane import Pane
 
 TALL = 32
 
 
-class BiasLab(GrowingLab):
+class BiasLab(TreeEditingLab):
     NAME = "bias"
     DEFAULT_CSS = stylesheet(__file__)
     BINDINGS = [
@@ -50,8 +50,8 @@ class BiasLab(GrowingLab):
 
     def compose(self) -> ComposeResult:
         self.rates, self.causes, self.proxies = RatesPane(), CausesPane(), ProxiesPane()
-        self.spread = SpreadPane()
-        self.growing, self.auditing = Growing(self, self._no_tree), Auditing(self, self._draw)
+        self.spread = RandomTreesPane()
+        self.trees, self.audits = TreeController(self, self._no_tree), AuditController(self, self._draw)
         self._worst: tuple[Tree, int] | None = None  # the random tree that `w` grew, and its seed
         for pane in (self.rates, self.causes, self.proxies):
             pane.command = self.command
@@ -86,7 +86,7 @@ class BiasLab(GrowingLab):
             question.choose_favourable(self, opened)
 
     def action_between(self) -> None:
-        if self.auditing.case is None and "compare" in self._settings:
+        if self.audits.spec is None and "compare" in self._settings:
             self.apply_settings(compare=None)  # those groups may be what is wrong
         else:
             question.choose_pair(self, self.audited()[0])
@@ -95,12 +95,12 @@ class BiasLab(GrowingLab):
         self.choose_test("Audit the tree on", folds=False)
 
     def action_ignore(self) -> None:
-        case, _ = self.audited()
-        name = case.groups.column.name
+        spec, _ = self.audited()
+        name = spec.groups.column.name
         assert self.request
         ignored = self.request.options.ignore
         others = tuple(each for each in ignored if each.casefold() != name.casefold())
-        if others == ignored and not case.sees_protected:
+        if others == ignored and not spec.sees_protected:
             self.notify(f"The tree cannot see '{name}' as it is.", severity="warning")
         else:
             self.open(self.request.with_options(ignore=(*others, name) if others == ignored else others))
@@ -110,7 +110,7 @@ class BiasLab(GrowingLab):
         if self.running("spread"):
             self.action_stop()
         else:
-            self.auditing.grow_many()
+            self.audits.grow_many()
 
     def action_stop(self) -> None:
         self.cancel("extra")
@@ -118,33 +118,33 @@ class BiasLab(GrowingLab):
         self._draw("spread")
 
     def action_worst(self) -> None:
-        case, _ = self.audited()
-        if (spread := self.auditing.spread) is None:
+        spec, _ = self.audited()
+        if (spread := self.audits.spread) is None:
             raise UserError("there are no random trees yet; g grows them")
         seed = spread.seeds[spread.worst]
 
-        def regrow(study: object, tree: Tree, progress: Progress) -> Tree:
-            self._worst = random_tree(case, seed, progress), seed
+        def regrow(experiment: object, tree: Tree, progress: Progress) -> Tree:
+            self._worst = random_tree(spec, seed, progress), seed
             return self._worst[0]
 
-        self.growing.change(regrow, f"the worst: random seed {seed}")
+        self.trees.change(regrow, f"the worst: random seed {seed}")
         self.notify(f"The open tree is now the worst one, from seed {seed}. 2 shows it, and u undoes this.")
 
     def action_compare(self) -> None:
-        reading.compare(self)
+        details.compare(self)
 
     def action_export(self) -> None:
-        reading.export(self)
+        details.export(self)
 
     @on(Pane.Selected, "#causes")
     def _go_to_split(self, event: Pane.Selected) -> None:
-        if audit := self.auditing.audit:
+        if audit := self.audits.audit:
             self.workspace.wanted_node = int(audit.tree.key[audit.causes[event.index]])
             self.shell.show_lab("tree")
 
     @on(Pane.Selected, "#proxies")
     def _mark(self, event: Pane.Selected) -> None:
-        if proxies := self.auditing.proxies:
+        if proxies := self.audits.proxies:
             name, marked = proxies.ranked[event.index].column.name, self.marked()
             self.change_settings(
                 proxy=[n for n in marked if n != name] if name in marked else [*marked, name]
@@ -153,19 +153,19 @@ class BiasLab(GrowingLab):
 
     @on(ResultPane.Opened)
     def _open_working(self, event: ResultPane.Opened) -> None:
-        state, pane = self.auditing, event.pane
+        state, pane = self.audits, event.pane
         if state.audit is None:
             self.shell.attempt(
                 self.action_favourable if "protected" in self._settings else self.action_protected
             )
         elif pane is self.rates:
-            reading.rates(self)
+            details.rates(self)
         elif pane is self.causes and pane.selectable:
-            reading.cause(self, event.index)
+            details.cause(self, event.index)
         elif pane is self.proxies and pane.selectable:
-            reading.proxy(self, event.index)
+            details.proxy(self, event.index)
         elif pane is self.spread and state.spread:
-            reading.spread(self)
+            details.spread(self)
         elif pane is self.spread and not self.running("spread"):
             state.grow_many()
 
@@ -179,7 +179,7 @@ class BiasLab(GrowingLab):
         if not self.display or opened is None or self.shell.jobs.running(self.opening_job):
             return
         self.request, sample = workspace.table_request, opened.request.sample
-        target = opened.examples and f"The decisions are in '{opened.examples.target.name}'; t changes that."
+        target = opened.dataset and f"The decisions are in '{opened.dataset.target.name}'; t changes that."
         if "table" not in workspace.session.requests and not (sample and sample.lab == self.NAME):
             self.open(workspace.sample(self.NAME))
         elif opened.problem:
@@ -192,21 +192,25 @@ class BiasLab(GrowingLab):
             self._audit_when_grown()
 
     def _audit_when_grown(self) -> None:
-        self.growing.ensure()
+        self.trees.ensure()
         history = self.workspace.history
         if (
             history
-            and history.study.test is None
+            and history.experiment.test is None
             and not any(version.edited for version in (history.now, *history.past, *history.future))
         ):
             self.apply_settings(holdout=HOLDOUT)
-        elif history and not self.growing.busy:
-            self.auditing.follow(history, self._settings)
-        elif history is None or self.auditing.case is None or self.auditing.case.study is not history.study:
+        elif history and not self.trees.busy:
+            self.audits.follow(history, self._settings)
+        elif (
+            history is None
+            or self.audits.spec is None
+            or self.audits.spec.experiment is not history.experiment
+        ):
             self._wait("Growing the tree…")
 
     def _wait(self, message: str, colour: str = "") -> None:
-        self.auditing.clear()
+        self.audits.clear()
         self._draw("all")
         self.rates.blank(message, colour)
 
@@ -214,8 +218,8 @@ class BiasLab(GrowingLab):
         self._wait(str(error), style.BAD)
 
     def _draw(self, part: str) -> None:
-        state = self.auditing
-        case, audit, failure = state.case, state.audit, state.failures.get(part)
+        state = self.audits
+        spec, audit, failure = state.spec, state.audit, state.failures.get(part)
         if part == "all":
             self.rates.blank("Auditing…")
             self.causes.blank("The splits that make the gap will be listed here.")
@@ -227,20 +231,22 @@ class BiasLab(GrowingLab):
             {"audit": self.rates, "proxies": self.proxies, "spread": self.spread}[part].blank(
                 str(message), style.BAD
             )
-        elif case and audit and part == "audit":
-            self.rates.present(case, audit, state.before, "This tree")
+        elif spec and audit and part == "audit":
+            self.rates.present(spec, audit, state.before, "This tree")
             self.causes.present(audit, self.tree_name())
-        elif case and state.proxies and part in ("proxies", "marks"):
-            self.proxies.present(case, state.proxies, self.marked(), 0 if part == "proxies" else None)
+        elif spec and state.proxies and part in ("proxies", "marks"):
+            self.proxies.present(spec, state.proxies, self.marked(), 0 if part == "proxies" else None)
         if part in ("all", "audit", "spread") and "spread" not in state.failures:
             self._draw_spread()
 
     def _draw_spread(self) -> None:
-        state = self.auditing
+        state = self.audits
         self.set_class(state.spread is not None or self.running("spread"), "many")
-        self.set_class(state.case is not None and state.case.small, "leads")
-        if state.case and state.spread and state.reference and state.audit:
-            trees = [("▲", gain_study(state.case.study).recipe.preset + " tree", state.reference.rates)]
+        self.set_class(state.spec is not None and state.spec.small, "leads")
+        if state.spec and state.spread and state.reference and state.audit:
+            trees = [
+                ("▲", gain_experiment(state.spec.experiment).params.preset + " tree", state.reference.rates)
+            ]
             if state.audit.rates != state.reference.rates:
                 trees.append(("◆", "this tree", state.audit.rates))
             self.spread.present(state.spread, trees)
@@ -249,13 +255,13 @@ class BiasLab(GrowingLab):
         else:
             self.spread.blank(f"g grows {TREES} random trees, to show how much of a gap comes from the data.")
 
-    def audited(self) -> tuple[Case, Audit]:
-        if self.auditing.case is None or self.auditing.audit is None:
+    def audited(self) -> tuple[AuditSpec, Audit]:
+        if self.audits.spec is None or self.audits.audit is None:
             raise UserError("there is no audit yet; p and f choose what to audit")
-        return self.auditing.case, self.auditing.audit
+        return self.audits.spec, self.audits.audit
 
     def marked(self) -> tuple[str, ...]:
-        proxies = self.auditing.proxies
+        proxies = self.audits.proxies
         if proxies is None or (chosen := self._settings.get("proxy")) is None:
             return proxies.marked() if proxies else ()
         return tuple(proxy.column.name for proxy in proxies.ranked if proxy.column.name in chosen)
@@ -266,13 +272,13 @@ class BiasLab(GrowingLab):
             return ""
         if self._worst and self._worst[0] is history.tree:
             return f"random, seed {self._worst[1]}"
-        state = ", by hand" if history.now.edited else "" if history.as_recipe else ", unfinished"
-        return recipe_name(history.study) + state
+        state = ", by hand" if history.now.edited else "" if history.as_fitted else ", unfinished"
+        return params_name(history.experiment) + state
 
     def command(self, many: bool = False, **more: Any) -> str:
         """No command grows a tree that was changed by hand."""
-        case, history = self.auditing.case, self.workspace.history
-        if case is None or history is None or not (many or history.as_recipe):
+        spec, history = self.audits.spec, self.workspace.history
+        if spec is None or history is None or not (many or history.as_fitted):
             return ""
-        which = {"trees": TREES} if many else {"preset": case.study.recipe.preset} if case.small else {}
-        return case.command(**which, **more, proxy=self._settings.get("proxy") if more else None)
+        which = {"trees": TREES} if many else {"preset": spec.experiment.params.preset} if spec.small else {}
+        return spec.command(**which, **more, proxy=self._settings.get("proxy") if more else None)

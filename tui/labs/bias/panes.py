@@ -6,10 +6,10 @@ from rich.text import Text
 from textual.binding import Binding
 
 from whyso.bias.audit import Audit
-from whyso.bias.case import Case
 from whyso.bias.proxies import Proxies
+from whyso.bias.random_trees import RandomTreesAudit
 from whyso.bias.rates import Rates
-from whyso.bias.spread import Spread
+from whyso.bias.spec import AuditSpec
 from whyso.errors import plural
 from whyso.tui.views import style
 from whyso.tui.views.bias import (
@@ -22,7 +22,7 @@ from whyso.tui.views.bias import (
     points,
     proxy_row,
 )
-from whyso.tui.views.bias_spread import histogram, lean
+from whyso.tui.views.gap_histogram import histogram, lean
 from whyso.tui.views.layout import fit, hints, percent, wrap
 from whyso.tui.views.safe import line
 from whyso.tui.widgets.pane import Pane
@@ -49,32 +49,32 @@ class RatesPane(ResultPane):
     def __init__(self) -> None:
         super().__init__("Selection rates", cursor=False, id="rates")
 
-    def present(self, case: Case, audit: Audit, before: Audit | None, name: str) -> None:
+    def present(self, spec: AuditSpec, audit: Audit, before: Audit | None, name: str) -> None:
         def lines(width: int) -> list[Text]:
             gap = [line()] * (self.size.height > ROOMY + 3)
-            recorded = [line((f"Recorded: the file has no {case.groups.column.name}", style.HEADING))]
-            if case.recorded:
+            recorded = [line((f"Recorded: the file has no {spec.groups.column.name}", style.HEADING))]
+            if spec.recorded:
                 recorded = brief_rates(
-                    f"Recorded · {plural(case.recorded.rows, 'row')}", case.recorded, width
+                    f"Recorded · {plural(spec.recorded.rows, 'row')}", spec.recorded, width
                 )
-            own = brief_rates(f"{name} · {case.rows_name}", audit.rates, width)
+            own = brief_rates(f"{name} · {spec.rows_name}", audit.rates, width)
             own.append(line(flips_and_accuracy(audit)))
             if before:
                 was = points(before.rates.between(audit.gap.between).size).removeprefix("+")
                 accuracy = "" if before.accuracy is None else f" · accuracy {percent(before.accuracy)}"
                 own.append(line((f"before: gap {was}{accuracy}", style.ACCENT)))
-            if case.study.test is None:
+            if spec.experiment.test is None:
                 seen = "Your hand-grown tree has seen these rows, so they flatter it. T adds a test file."
                 own += wrap((seen, style.WARNING), width)
             shown = [*recorded, *gap, *own]
-            errors = [*gap, *error_lines(audit.gap, width)] if case.labelled else []
+            errors = [*gap, *error_lines(audit.gap, width)] if spec.labelled else []
             if len(shown) + len(errors) <= self.size.height:
                 return shown + errors
             return shown + [hints(("enter", "error rates"))] * (len(shown) < self.size.height)
 
-        self.set_title(f"{case.outcome} by {case.groups.title}")
+        self.set_title(f"{spec.outcome} by {spec.groups.title}")
         self.set_status(
-            ("" if case.sees_protected else f"the tree cannot see {case.groups.column.name}", style.WARNING)
+            ("" if spec.sees_protected else f"the tree cannot see {spec.groups.column.name}", style.WARNING)
         )
         self.show(lines, cursor=None)
 
@@ -125,8 +125,8 @@ class ProxiesPane(ResultPane):
     def __init__(self) -> None:
         super().__init__("Proxies", id="proxies")
 
-    def present(self, case: Case, proxies: Proxies, marked: Collection[str], cursor: int | None) -> None:
-        self.set_title(f"Proxies for {case.groups.title}")
+    def present(self, spec: AuditSpec, proxies: Proxies, marked: Collection[str], cursor: int | None) -> None:
+        self.set_title(f"Proxies for {spec.groups.title}")
         self.set_status(
             f"● {plural(len(marked), 'proxy', 'proxies')}, for c to hide" if marked else "none marked"
         )
@@ -140,13 +140,13 @@ class ProxiesPane(ResultPane):
         )
 
 
-class SpreadPane(ResultPane):
+class RandomTreesPane(ResultPane):
     BINDINGS = [Binding("enter", "details", "details", tooltip="Show the mean rates and the pooled causes")]
 
     def __init__(self) -> None:
         super().__init__("Many trees", cursor=False, id="spread")
 
-    def present(self, spread: Spread, trees: Sequence[tuple[str, str, Rates]]) -> None:
+    def present(self, spread: RandomTreesAudit, trees: Sequence[tuple[str, str, Rates]]) -> None:
         """`trees` are set beside the spread, each with a glyph and a name."""
         pair = spread.gap.between
         marks = [(glyph, rates.between(pair).size) for glyph, _, rates in trees]

@@ -4,22 +4,22 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from whyso.bias.case import Case
+from whyso.bias.spec import AuditSpec
 from whyso.errors import plural
-from whyso.tables.kinds import FEW_NUMBERS
-from whyso.tables.opening import OpenTable
+from whyso.reading.inference import FEW_NUMBERS
+from whyso.reading.opening import OpenTable
 from whyso.tables.table import Column, Table
 from whyso.tui.widgets.dialogs import Choice, Chooser
 
 if TYPE_CHECKING:
     from whyso.tui.labs.bias.lab import BiasLab
 
-GLANCE_ROWS = 20_000
+PROBE_ROWS = 20_000
 
 
 def choose_protected(lab: "BiasLab", opened: OpenTable) -> None:
     """Of the file's columns, and those that only the test files have."""
-    target = opened.require_examples().target.column.name
+    target = opened.require_dataset().target.column.name
     places = {c.name: (c, t) for t in (opened.test, opened.table) if t is not None for c in t.columns}
     choices = [
         Choice((column, table), name, _about(column) + " · in the test files" * (table is opened.test))
@@ -33,7 +33,7 @@ def choose_protected(lab: "BiasLab", opened: OpenTable) -> None:
             choose_favourable(lab, opened)
 
     def cut(column: Column, table: Table) -> None:
-        some = table.rows[:: max(len(table) // GLANCE_ROWS, 1)]
+        some = table.rows[:: max(len(table) // PROBE_ROWS, 1)]
         if not column.ordered or (distinct := len(np.unique(column.data[some][~column.missing(some)]))) <= 2:
             chosen(column.name)
             return
@@ -45,17 +45,17 @@ def choose_protected(lab: "BiasLab", opened: OpenTable) -> None:
 
 
 def choose_favourable(lab: "BiasLab", opened: OpenTable) -> None:
-    examples = opened.require_examples()
-    counts = zip(examples.target.labels, np.bincount(examples.classes).tolist(), strict=True)
+    dataset = opened.require_dataset()
+    counts = zip(dataset.target.labels, np.bincount(dataset.classes).tolist(), strict=True)
     choices = [Choice(label, label, plural(count, "row")) for label, count in counts]
     lab.ask(
-        Chooser(f"Which outcome of '{examples.target.name}' is favourable?", choices),
+        Chooser(f"Which outcome of '{dataset.target.name}' is favourable?", choices),
         lambda label: lab.apply_settings(favourable=label),
     )
 
 
-def choose_pair(lab: "BiasLab", case: Case) -> None:
-    sizes = zip(case.groups.names, case.sizes.sum(axis=1).tolist(), strict=True)
+def choose_pair(lab: "BiasLab", spec: AuditSpec) -> None:
+    sizes = zip(spec.groups.names, spec.sizes.sum(axis=1).tolist(), strict=True)
     groups = [Choice((name,), name, plural(rows, "row")) for name, rows in sizes]
 
     def then(first: tuple[str, ...]) -> None:

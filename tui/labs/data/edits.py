@@ -1,7 +1,7 @@
 """The Data lab's keys, as changes to the options: whatever they do, a command line can do too."""
 
 from whyso.options import Options
-from whyso.tables.kinds import UNSETTLED
+from whyso.reading.inference import UNSETTLED
 from whyso.tables.table import Column
 from whyso.tui.widgets.dialogs import Choice
 

@@ -8,15 +8,15 @@ from textual.containers import Horizontal
 
 from whyso.options import Options
 from whyso.progress import Progress
-from whyso.tables.kinds import UNSETTLED
-from whyso.tables.opening import OpenTable
-from whyso.tables.summary import Spread, spread_of, summarise
+from whyso.reading.inference import UNSETTLED
+from whyso.reading.opening import OpenTable
+from whyso.tables.summary import Distribution, distribution_of, summarise
 from whyso.tables.table import Column
 from whyso.tui.lab import stylesheet
 from whyso.tui.labs.data import edits, views
 from whyso.tui.table_lab import TARGET_KEY, TableLab
 from whyso.tui.views import style
-from whyso.tui.widgets.dialogs import Choice, Chooser, Reader
+from whyso.tui.widgets.dialogs import Choice, Chooser, TextDialog
 from whyso.tui.widgets.grid import Grid
 from whyso.tui.widgets.pane import Pane
 
@@ -104,7 +104,9 @@ class DataLab(TableLab):
             table = self._opened.table
             row = int(table.rows[event.index])
             self.ask(
-                Reader(f"Row {row:,}", lambda width: views.record_lines(table, row, self.rows.column, width))
+                TextDialog(
+                    f"Row {row:,}", lambda width: views.record_lines(table, row, self.rows.column, width)
+                )
             )
 
     def action_target(self) -> None:
@@ -190,15 +192,15 @@ class DataLab(TableLab):
         self._charted, table = column, self._opened.table
         ranges = max((self.app.size.height - 7) // 2 - 4, 4)
 
-        def count(_: Progress) -> tuple[Spread, int]:
-            return spread_of(table, column, ranges), int(column.missing(table.rows).sum())
+        def count(_: Progress) -> tuple[Distribution, int]:
+            return distribution_of(table, column, ranges), int(column.missing(table.rows).sum())
 
-        def show(counted: tuple[Spread, int]) -> None:
+        def show(counted: tuple[Distribution, int]) -> None:
             spread, missing = counted
             self.values.set_title(column.name)
             self.values.set_status(" · ".join(filter(None, [column.kind, self._listed.role(column)])))
             self.values.show(
-                lambda width: views.spread_lines(column, spread, len(table), missing, width),
+                lambda width: views.distribution_lines(column, spread, len(table), missing, width),
                 footer=lambda width: views.range_lines(column, spread, width),
             )
 

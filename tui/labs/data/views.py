@@ -6,15 +6,15 @@ from functools import cache
 from rich.text import Text
 
 from whyso.errors import plural
-from whyso.tables.opening import OpenTable
-from whyso.tables.summary import ColumnSummary, Spread
+from whyso.reading.opening import OpenTable
+from whyso.tables.summary import ColumnSummary, Distribution
 from whyso.tables.table import Column, Table
 from whyso.tui.views import layout, style
 from whyso.tui.views.bars import bar
 from whyso.tui.views.layout import fit, wrap
 from whyso.tui.views.safe import line
 from whyso.tui.views.tables import CELL_WIDTH, cell, values
-from whyso.tui.widgets.grid import Cells
+from whyso.tui.widgets.grid import GridCells
 
 KIND_WIDTH, COUNT_WIDTH = 7, 8
 MEASURED_ROWS, RECORD_COLUMNS = 60, 500
@@ -25,7 +25,7 @@ class ColumnList:
 
     def __init__(self, opened: OpenTable) -> None:
         self.columns = opened.table.columns
-        self.target = opened.examples.target.column if opened.examples else None
+        self.target = opened.dataset.target.column if opened.dataset else None
         self.summaries: list[ColumnSummary] = []
         self._longest = max(6, *(line(column.name[:40]).cell_len for column in self.columns[:300]))
 
@@ -62,7 +62,9 @@ class ColumnList:
         )
 
 
-def spread_lines(column: Column, spread: Spread, rows: int, missing: int, width: int) -> list[Text]:
+def distribution_lines(
+    column: Column, spread: Distribution, rows: int, missing: int, width: int
+) -> list[Text]:
     bars = [(line(label[:200]), count, style.ACCENT) for label, count in spread.bars]
     if missing:
         bars.append((line(("(missing)", style.WARNING)), missing, style.WARNING))
@@ -85,14 +87,14 @@ def spread_lines(column: Column, spread: Spread, rows: int, missing: int, width:
     return lines
 
 
-def range_lines(column: Column, spread: Spread, width: int) -> list[Text]:
+def range_lines(column: Column, spread: Distribution, width: int) -> list[Text]:
     if not spread.quantiles:
         return []
     low, middle, high = (column.show(value) for value in spread.quantiles)
     return wrap((f"{low} to {high}, median {middle}", style.MUTED), width)[:2]
 
 
-def row_cells(table: Table, listed: ColumnList) -> Cells:
+def row_cells(table: Table, listed: ColumnList) -> GridCells:
     columns = table.columns
     measured = [*table.rows[:MEASURED_ROWS], *table.rows[MEASURED_ROWS :: len(table) // MEASURED_ROWS + 1]]
 
@@ -117,7 +119,7 @@ def row_cells(table: Table, listed: ColumnList) -> Cells:
     def padded(part: Text, index: int) -> Text:
         return line(part, " ") if columns[index].ordered else part
 
-    return Cells(
+    return GridCells(
         len(table),
         len(columns),
         cell=lambda row, index: padded(shown(row, index), index),

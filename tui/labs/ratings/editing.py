@@ -10,21 +10,21 @@ from textual.binding import Binding
 from whyso.errors import UserError, plural
 from whyso.options import Options
 from whyso.progress import Progress
-from whyso.ratings.desk import Desk, cell_of
+from whyso.ratings.editor import RatingsEditor, cell_of
 from whyso.ratings.export import as_csv, empty_grid
-from whyso.ratings.ratings import Edit
+from whyso.ratings.ratings import RatingEdit
 from whyso.ratings.reading import RatingsFile, open_ratings
 from whyso.ratings.saving import save, why_not_saveable
-from whyso.request import Request
+from whyso.reading.request import Request
 from whyso.store import is_writable, write_shared
 from whyso.tui.lab import Lab
 from whyso.tui.labs.ratings.finder import Finder
 from whyso.tui.labs.ratings.grid import RatingsGrid
+from whyso.tui.share import ask_path
 from whyso.tui.views.layout import wrap
 from whyso.tui.views.ratings import number, size, sparsity
-from whyso.tui.widgets.dialogs import Choice, Chooser, Prompt, Reader
-from whyso.tui.widgets.share import ask_path
-from whyso.workspace import Workspace
+from whyso.tui.widgets.dialogs import Choice, Chooser, Prompt, TextDialog
+from whyso.workspace.workspace import Workspace
 
 T = TypeVar("T")
 NEW_SCALES = {
@@ -53,25 +53,25 @@ class EditingLab(Lab):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.grid = RatingsGrid()
-        self.desk: Desk | None = None
+        self.editor: RatingsEditor | None = None
 
     def ratings_changed(self) -> None:
         raise NotImplementedError
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self.desk is not None
+        return self.editor is not None
 
     def open(self, request: Request) -> None:
         if items := request.settings.get("items"):  # --resume may be run from another folder
             request = request.with_settings(items=str(Path(items).expanduser().absolute()))
         super().open(request)
 
-    def load(self, request: Request, progress: Progress) -> Desk:
-        return Desk(_searchable(open_ratings(request, progress)), request.options)
+    def load(self, request: Request, progress: Progress) -> RatingsEditor:
+        return RatingsEditor(_searchable(open_ratings(request, progress)), request.options)
 
-    def loaded(self, result: Desk) -> None:
-        self.desk, notes = result, result.file.notes
-        self.grid.show_desk(result)
+    def loaded(self, result: RatingsEditor) -> None:
+        self.editor, notes = result, result.file.notes
+        self.grid.show_editor(result)
         self.refresh_bindings()
         if result.warning:
             self.notify(result.warning, severity="warning")
@@ -81,20 +81,20 @@ class EditingLab(Lab):
             self.notify(notes[0] if len(notes) == 1 else f"{len(notes)} notes on this file: N shows them")
 
     def on_ratings_grid_edited(self) -> None:
-        assert self.desk
-        if self.desk.warning:
-            self.notify(self.desk.warning, severity="warning")
+        assert self.editor
+        if self.editor.warning:
+            self.notify(self.editor.warning, severity="warning")
         self.ratings_changed()
-        journal = self.desk.journal
+        journal = self.editor.journal
         self.run("sync", lambda _: journal.sync())
 
     def action_undo(self) -> None:
-        assert self.desk
-        self._show_edit(self.desk.undo(), "undo")
+        assert self.editor
+        self._show_edit(self.editor.undo(), "undo")
 
     def action_redo(self) -> None:
-        assert self.desk
-        self._show_edit(self.desk.redo(), "redo")
+        assert self.editor
+        self._show_edit(self.editor.redo(), "redo")
 
     def action_find(self) -> None:
         self.ask(Finder(self.grid.ratings), lambda place: self.go_to(*place))
@@ -104,15 +104,17 @@ class EditingLab(Lab):
         self.screen.set_focus(self.grid)
 
     def action_add(self, what: str) -> None:
-        desk = self.desk
-        assert desk
+        editor = self.editor
+        assert editor
 
         def add(name: str) -> None:
-            self._show_edit(desk.add(what, name))
+            self._show_edit(editor.add(what, name))
             self.screen.set_focus(self.grid)
 
         title = "Add a user" if what == "user" else "Add an item"
-        self.ask(Prompt(title, lambda typed: desk.new_name(what, typed), hint=f"The new {what}'s name"), add)
+        self.ask(
+            Prompt(title, lambda typed: editor.new_name(what, typed), hint=f"The new {what}'s name"), add
+        )
 
     def action_notes(self) -> None:
         file, ratings = self._open()[0].file, self.grid.ratings
@@ -125,18 +127,20 @@ class EditingLab(Lab):
             "Zero is a rating." if file.zero_is_rating else "Zero is unrated.",
             *(f"Note: {note}" for note in file.notes),
         ]
-        self.ask(Reader(file.name, lambda width: [each for fact in facts for each in wrap(fact, width, 2)]))
+        self.ask(
+            TextDialog(file.name, lambda width: [each for fact in facts for each in wrap(fact, width, 2)])
+        )
 
     def action_save(self) -> None:
-        desk, request = self._open()
+        editor, request = self._open()
         if self.running("save"):
             self.notify("Still saving")
-        elif cause := why_not_saveable(desk.file):
+        elif cause := why_not_saveable(editor.file):
             self._ask_for_copy(f"Save as ({cause})")
-        elif not desk.ratings.unsaved:
+        elif not editor.ratings.unsaved:
             self.notify("Nothing to save")
         else:
-            self._save(desk, request)
+            self._save(editor, request)
 
     def action_save_as(self) -> None:
         if self.running("save"):
@@ -156,82 +160,84 @@ class EditingLab(Lab):
             Chooser("Scale of the new grid", [Choice(s, s, about) for s, about in NEW_SCALES.items()]), chosen
         )
 
-    def _open(self) -> tuple[Desk, Request]:
-        assert self.desk and self.request
-        return self.desk, self.request
+    def _open(self) -> tuple[RatingsEditor, Request]:
+        assert self.editor and self.request
+        return self.editor, self.request
 
-    def _show_edit(self, edit: Edit | None, verb: str = "") -> None:
+    def _show_edit(self, edit: RatingEdit | None, verb: str = "") -> None:
         if edit is None:
             self.notify(f"Nothing to {verb}", severity="warning")
             return
         self.grid.go_to(*cell_of(self.grid.ratings, edit))
         self.on_ratings_grid_edited()
 
-    def _save(self, desk: Desk, request: Request) -> None:
-        file, edits, count = desk.file, desk.edits, desk.ratings.unsaved
+    def _save(self, editor: RatingsEditor, request: Request) -> None:
+        file, edits, count = editor.file, editor.edits, editor.ratings.unsaved
 
         def work(progress: Progress) -> tuple[RatingsFile, bool]:
             saved, changed = save(file, edits, request.options, request.settings.get("items"), progress)
-            desk.forget(edits)
+            editor.forget(edits)
             return _searchable(saved), changed
 
         def done(result: tuple[RatingsFile, bool]) -> None:
-            before, user, item = desk.ratings, self.grid.user, self.grid.item
-            desk.take(result[0], edits)
-            if desk is self.desk:  # others' rows may have moved ours
-                place = Edit(
+            before, user, item = editor.ratings, self.grid.user, self.grid.item
+            editor.take(result[0], edits)
+            if editor is self.editor:  # others' rows may have moved ours
+                place = RatingEdit(
                     None if user is None else before.users.names[user],
                     None if item is None else before.items.names[item],
                 )
-                self.grid.follow(*cell_of(desk.ratings, place))
+                self.grid.follow(*cell_of(editor.ratings, place))
                 self.ratings_changed()
             self.notify(
                 f"Saved {plural(count, 'edit')} to {request.title}"
                 + ", over someone else's changes" * result[1]
             )
 
-        self._run_save(desk, work, done)
+        self._run_save(editor, work, done)
 
-    def _run_save(self, desk: Desk, work: Callable[[Progress], T], done: Callable[[T], None]) -> None:
+    def _run_save(
+        self, editor: RatingsEditor, work: Callable[[Progress], T], done: Callable[[T], None]
+    ) -> None:
         def failed(error: UserError) -> None:
-            desk.saving = ()
-            self.shell.complain(UserError(f"{error}. The edits are kept, and e saves them to a new file."))
+            editor.saving = ()
+            self.shell.show_error(UserError(f"{error}. The edits are kept, and e saves them to a new file."))
 
-        desk.saving = desk.edits
+        editor.saving = editor.edits
         self.shell.jobs.start(f"{self.NAME}.save", work, done, failed)
 
     def _ask_for_copy(self, title: str) -> None:
-        desk, request = self._open()
-        source = desk.file.sources[0]
+        editor, request = self._open()
+        source = editor.file.sources[0]
         stem = Path(source.name).name.partition(".")[0].replace(" ", "-")
 
         def write(path: Path) -> None:
             if source.path and path.exists() and source.path.exists() and path.samefile(source.path):
-                if cause := why_not_saveable(desk.file):
+                if cause := why_not_saveable(editor.file):
                     raise UserError(f"{cause}; choose another name")
                 self.action_save()
                 return
-            self._save_copy(desk, request, path)
+            self._save_copy(editor, request, path)
 
         ask_path(self.shell, title, f"{stem}.csv" if source.bundled else f"{stem}-edited.csv", write)
 
-    def _save_copy(self, desk: Desk, request: Request, path: Path) -> None:
-        file, ratings, edits = desk.file, desk.ratings, desk.edits
+    def _save_copy(self, editor: RatingsEditor, request: Request, path: Path) -> None:
+        file, ratings, edits = editor.file, editor.ratings, editor.edits
         zeros = file.zero_is_rating and 0 in ratings.scale.steps
         as_grid = file.layout != "long" and not zeros
 
         def work(progress: Progress) -> None:
             progress.report(f"Saving {path.name}")
             _write_new(path, as_csv(ratings, as_grid, file.zero_is_rating, progress))
-            desk.forget(edits)
+            editor.forget(edits)
 
         def done(_: None) -> None:
-            desk.hand_over(path, edits)
+            editor.hand_over(path, edits)
             copy = Request.of([str(path)], Options(zero="rating" if zeros else None))
             settings = {name: value for name, value in request.settings.items() if name != "items"}
             self.open(replace(copy, settings=settings))
 
-        self._run_save(desk, work, done)
+        self._run_save(editor, work, done)
 
 
 def _write_new(path: Path, data: bytes) -> None:

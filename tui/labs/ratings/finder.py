@@ -14,7 +14,7 @@ from whyso.tui.widgets.dialogs import Choice, Chooser
 Place = tuple[int | None, int | None]  # a user or an item
 
 
-class Found(Sequence[Choice[Place]]):
+class FinderChoices(Sequence[Choice[Place]]):
     """Choices made as they are read. Users are numbered first, and items after them."""
 
     def __init__(self, ratings: Ratings, numbers: Ints) -> None:
@@ -25,7 +25,7 @@ class Found(Sequence[Choice[Place]]):
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
-            return Found(self._ratings, self._numbers[index])
+            return FinderChoices(self._ratings, self._numbers[index])
         ratings, user = self._ratings, int(self._numbers[index])
         if (item := user - len(ratings.users)) >= 0:
             return Choice(
@@ -44,7 +44,7 @@ class Finder(Chooser[Place]):
     def __init__(self, ratings: Ratings) -> None:
         self._ratings = ratings
         self._names = pl.concat([ratings.users.folded, ratings.items.folded])
-        super().__init__("Find a user or an item", Found(ratings, np.arange(len(self._names))))
+        super().__init__("Find a user or an item", FinderChoices(ratings, np.arange(len(self._names))))
 
     def matching(self, typed: str) -> Sequence[Choice[Place]]:
         typed = " ".join(typed.lower().split())
@@ -54,4 +54,4 @@ class Finder(Chooser[Place]):
             numbers, names = numbers[has.to_numpy()], names.filter(has)
         rank = (names != typed).cast(pl.Int8) + (~names.str.starts_with(typed)).cast(pl.Int8)
         order = np.lexsort([names.str.len_bytes().to_numpy(), rank.to_numpy()]) if typed else numbers
-        return Found(self._ratings, numbers[order])
+        return FinderChoices(self._ratings, numbers[order])

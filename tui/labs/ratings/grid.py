@@ -9,20 +9,20 @@ from textual.binding import Binding
 from textual.message import Message
 
 from whyso.errors import UserError
-from whyso.ratings.desk import Desk
+from whyso.ratings.editor import RatingsEditor
 from whyso.ratings.ratings import Ratings
 from whyso.ratings.scale import MEANINGS, Scale
 from whyso.tui.views import style
 from whyso.tui.views.layout import fit
 from whyso.tui.views.ratings import number, rating, sparsity, tint
 from whyso.tui.views.safe import Part, line
-from whyso.tui.widgets.grid import Cells, Grid
+from whyso.tui.widgets.grid import Grid, GridCells
 
 UNSAVED = "*"
 
 
 @dataclass(frozen=True)
-class Typing:
+class CellInput:
     cell: tuple[int, int]
     text: str
     applied: bool  # the text so far was a rating, and is in the grid already
@@ -55,38 +55,38 @@ class RatingsGrid(Grid):
     ]
 
     class Edited(Message):
-        """The desk's ratings changed."""
+        """The editor's ratings changed."""
 
     def __init__(self) -> None:
         super().__init__("Ratings")
-        self.desk: Desk | None = None
+        self.editor: RatingsEditor | None = None
         self._only: tuple[str, list[int]] | None = None  # a user, and the items that they had rated
-        self._typing: Typing | None = None
+        self._typing: CellInput | None = None
         self._foot = [line()]
 
     @property
     def ratings(self) -> Ratings:
-        assert self.desk
-        return self.desk.ratings
+        assert self.editor
+        return self.editor.ratings
 
     @property
     def user(self) -> int | None:
-        return self.cursor if self.desk and self.cursor < len(self.ratings.users) else None
+        return self.cursor if self.editor and self.cursor < len(self.ratings.users) else None
 
     @property
     def item(self) -> int | None:
-        return self._item(self.column) if self.desk and self.column < self._columns else None
+        return self._item(self.column) if self.editor and self.column < self._columns else None
 
     @property
     def cell(self) -> tuple[int, int] | None:
         return None if self.user is None or self.item is None else (self.user, self.item)
 
-    def show_desk(self, desk: Desk) -> None:
-        self.desk, self._only, self._typing = desk, None, None
+    def show_editor(self, editor: RatingsEditor) -> None:
+        self.editor, self._only, self._typing = editor, None, None
         self.redraw((0, 0))
 
     def follow(self, user: int | None, item: int | None) -> None:
-        """The desk has taken a saved file, in which users and items may have other places."""
+        """Keep the cursor on its cell after a save, which may have reordered users and items."""
         self._only = self._typing = None
         self.redraw((self.cursor if user is None else user, self.column if item is None else item))
 
@@ -108,7 +108,7 @@ class RatingsGrid(Grid):
             default=0,
         )
         label_width = max(6, min(longest + 1, 16))
-        cells = Cells(
+        cells = GridCells(
             len(ratings.users),
             self._columns,
             self._cell,
@@ -140,11 +140,11 @@ class RatingsGrid(Grid):
             super().action_select()
 
     def action_type(self, key: str) -> None:
-        if not self.desk or not (cell := self.cell):
+        if not self.editor or not (cell := self.cell):
             return
-        before = self._typing if self._typing and self._typing.cell == cell else Typing(cell, "", False)
+        before = self._typing if self._typing and self._typing.cell == cell else CellInput(cell, "", False)
         try:
-            value = self._reading(text := before.text + key)
+            value = self._typed_rating(text := before.text + key)
         except UserError as error:
             # 5 then 3 is a change of mind, where 1 then 0 or - then 4 is a number off the scale.
             if not before.text or key in "0." or before.text[-1] in "-.":
@@ -157,9 +157,9 @@ class RatingsGrid(Grid):
         applied = before.applied
         if text[-1] not in "-.":
             if applied:
-                self.desk.undo(redoable=False)
-            applied = self.desk.rate(*cell, value)
-        self._typing = Typing(cell, text, applied)
+                self.editor.undo(redoable=False)
+            applied = self.editor.rate(*cell, value)
+        self._typing = CellInput(cell, text, applied)
         self._edited()
 
     def action_step(self, direction: int) -> None:
@@ -193,9 +193,9 @@ class RatingsGrid(Grid):
     def _item(self, column: int) -> int:
         return self._only[1][column] if self._only else column
 
-    def _reading(self, text: str) -> float | None:
+    def _typed_rating(self, text: str) -> float | None:
         """The rating that was typed. Raises if the text is neither one nor on the way to one."""
-        assert self.desk
+        assert self.editor
         scale = self.ratings.scale
         if text == "-" and scale.low >= 0:
             raise UserError(f"the scale {scale} has no negative ratings")
@@ -207,22 +207,22 @@ class RatingsGrid(Grid):
             raise UserError("a rating does not start with 0")
         if text[-1] in "-.":
             return None
-        found = scale.rating(value + 0.0, self.desk.file.zero_is_rating)
+        found = scale.rating(value + 0.0, self.editor.file.zero_is_rating)
         if found is not None:
             scale.check_step(found)
         return found
 
     def _rate(self, cell: tuple[int, int], value: float | None) -> None:
-        assert self.desk
+        assert self.editor
         self._typing = None
-        self.desk.rate(*cell, value)
+        self.editor.rate(*cell, value)
         self._edited()
 
     def _take_back(self) -> None:
         typing, self._typing = self._typing, None
-        if self.desk and typing:
+        if self.editor and typing:
             if typing.applied and typing.cell == self.cell:
-                self.desk.undo(redoable=False)
+                self.editor.undo(redoable=False)
             self._edited()
 
     def _edited(self) -> None:
@@ -263,15 +263,15 @@ class RatingsGrid(Grid):
         return self._foot
 
     def _about_cell(self, width: int) -> Text:
-        if not self.desk or not (cell := self.cell):
-            lacking = "a adds a user" if self.desk and self.user is None else ""
+        if not self.editor or not (cell := self.cell):
+            lacking = "a adds a user" if self.editor and self.user is None else ""
             keys = " and ".join(filter(None, [lacking, "A adds an item" if self.item is None else ""]))
             return line((f"Nothing to rate yet: {keys}.", style.WARNING))
         ratings, (user, item) = self.ratings, cell
         given = line(": ", rating(ratings.get(user, item), ratings.scale))
         if change := ratings.changes.get(cell):
             given = line(given, (f" (was {rating(change[0], ratings.scale).plain})", style.MUTED))
-        author, titled = self.desk.file.author(item), ratings.items.title(item)
+        author, titled = self.editor.file.author(item), ratings.items.title(item)
         detail = f", by {author}" if author else f" (id {ratings.items.names[item]})" if titled else ""
         about = line(
             ratings.users.labels[user],

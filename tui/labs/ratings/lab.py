@@ -10,24 +10,29 @@ from textual.containers import Container, Horizontal
 from textual.timer import Timer
 
 from whyso.progress import Progress
-from whyso.ratings.advice import Advice, Neighbours, advise, neighbours
-from whyso.ratings.desk import Desk, cell_of
 from whyso.ratings.ease import Ease, fit
-from whyso.ratings.evaluation import Evaluation, evaluate, split
+from whyso.ratings.editor import RatingsEditor, cell_of
+from whyso.ratings.evaluation import RankingScore, evaluate, split
 from whyso.ratings.matrix import Matrix
 from whyso.ratings.methods import METHODS
-from whyso.ratings.ratings import Edit, Ratings
+from whyso.ratings.ratings import RatingEdit, Ratings
 from whyso.ratings.reading import open_test
-from whyso.request import Request
+from whyso.ratings.recommendations import Neighbours, Recommendations, neighbours, recommend
+from whyso.reading.request import Request
 from whyso.tui.lab import stylesheet
 from whyso.tui.labs.ratings.editing import EditingLab
-from whyso.tui.labs.ratings.panes import AdvicePane, ComparisonGrid, NeighboursPane, Remarked
+from whyso.tui.labs.ratings.panes import (
+    AnnotatedRecommendations,
+    ComparisonGrid,
+    NeighboursPane,
+    RecommendationsPane,
+)
 from whyso.tui.labs.ratings.working import Explainer, Working, command_for, of_item, of_neighbour
 from whyso.tui.views import style
 from whyso.tui.views.ratings import evaluation_lines, size
-from whyso.tui.widgets.dialogs import Choice, Chooser, Reader
+from whyso.tui.widgets.dialogs import Choice, Chooser, TextDialog
 from whyso.tui.widgets.pane import Pane
-from whyso.workspace import Workspace
+from whyso.workspace.workspace import Workspace
 
 COUNTS = (5, 10, 20, 50, 0)
 HOLDOUT = 0.2
@@ -49,24 +54,26 @@ class RatingsLab(EditingLab):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.advice, self.comparison = AdvicePane(self.go_to), ComparisonGrid(self.go_to)
+        self.recommended, self.comparison = RecommendationsPane(self.go_to), ComparisonGrid(self.go_to)
         self.neighbours = NeighboursPane(self.go_to)
         self.working = Pane("Working", cursor=False, id="working")
         self._model: Ease | None = None
-        self._fitted_on: tuple[Matrix, list[Edit]] | None = None  # what the newest model is, or will be, of
+        self._fitted_on: tuple[Matrix, list[RatingEdit]] | None = (
+            None  # what the newest model is, or will be, of
+        )
         self._answered: object = None  # the question that the panes answer, or soon will
         self._resting: Timer | None = None
-        for pane in (self.grid, self.advice, self.comparison, self.neighbours):
+        for pane in (self.grid, self.recommended, self.comparison, self.neighbours):
             pane.command = self._command
 
     def compose(self) -> ComposeResult:
         yield from (self.grid, self.comparison)
         with Horizontal(id="answers"):
-            yield Container(self.advice, self.neighbours, id="lists")
+            yield Container(self.recommended, self.neighbours, id="lists")
             yield self.working
 
     def on_mount(self) -> None:
-        for pane in (self.grid, self.advice, self.neighbours, self.working):
+        for pane in (self.grid, self.recommended, self.neighbours, self.working):
             pane.say("Opening…")
 
     def on_resize(self, event: events.Resize) -> None:
@@ -74,12 +81,12 @@ class RatingsLab(EditingLab):
         self._keep_focus()
         self._follow_working()
 
-    def loaded(self, result: Desk) -> None:
+    def loaded(self, result: RatingsEditor) -> None:
         self._model = None
         super().loaded(result)
         place = self.workspace.recall("ratings") or {}
         if self.request and place.get("files") == self.request.to_json()["files"]:
-            self.grid.go_to(*cell_of(result.ratings, Edit(place["user"], place["item"])))
+            self.grid.go_to(*cell_of(result.ratings, RatingEdit(place["user"], place["item"])))
         self.set_class(bool(self._setting("compare")), "comparing")
         self.ratings_changed()
 
@@ -104,7 +111,7 @@ class RatingsLab(EditingLab):
     def on_pane_selected(self, event: Pane.Selected) -> None:
         if work := self._explainer(event.pane, max(8, self.size.height - 9)):
             self.run(
-                "open working", work, lambda it: self.ask(Reader(it.title, it.lines, command=it.command))
+                "open working", work, lambda it: self.ask(TextDialog(it.title, it.lines, command=it.command))
             )
 
     def action_method(self) -> None:
@@ -130,25 +137,29 @@ class RatingsLab(EditingLab):
             self.cancel("score")
             self.notify("Scoring stopped")
             return
-        (desk, request), ratings = self._open(), self.grid.ratings
+        (editor, request), ratings = self._open(), self.grid.ratings
 
-        def work(progress: Progress) -> Evaluation:
+        def work(progress: Progress) -> RankingScore:
             progress.report("Holding ratings out")
             matrix = ratings.flattened()
             parts = (
-                (matrix, open_test(request, desk.file, progress)) if request.tests else split(matrix, HOLDOUT)
+                (matrix, open_test(request, editor.file, progress))
+                if request.tests
+                else split(matrix, HOLDOUT)
             )
             most = max(200, SCORING_WORK // (len(matrix) + 10 * len(matrix.items) + 1))
             return evaluate(*parts, [*METHODS], progress, most_users=most)
 
-        def show(result: Evaluation) -> None:
+        def show(result: RankingScore) -> None:
             source = "to test" if request.tests else "held out"
             holdout = None if request.tests else HOLDOUT
             command = request.command(
                 "recommend", tests=True, items=self._setting("items"), compare=True, holdout=holdout
             )
             title = "Scores on the test file" if request.tests else "Scores on a fifth of each user's ratings"
-            self.ask(Reader(title, lambda width: evaluation_lines(result, source, width), command=command))
+            self.ask(
+                TextDialog(title, lambda width: evaluation_lines(result, source, width), command=command)
+            )
 
         self.run("score", work, show)
 
@@ -188,58 +199,62 @@ class RatingsLab(EditingLab):
 
     def _answer(self) -> None:
         """Bring the panes up to date with the ratings, the cursor and the settings."""
-        if self.desk is None:
+        if self.editor is None:
             return
-        ratings, user, comparing = self.desk.ratings, self.grid.user, self._setting("compare")
+        ratings, user, comparing = self.editor.ratings, self.grid.user, self._setting("compare")
         if user is None:
             self._answered = None
             self.cancel("answer")
             self.cancel("remarks")
-            for pane in (self.advice, self.comparison, self.neighbours, self.working):
+            for pane in (self.recommended, self.comparison, self.neighbours, self.working):
                 pane.say("There is no user yet.")
             return
         methods = [*METHODS] if comparing else [self._method]
         if "auto" in methods:
-            self._fit(self.desk, ratings.users.names[user])
+            self._fit(self.editor, ratings.users.names[user])
         model, limits = self._model, (self._setting("k", 5), bool(self._setting("include_rated")))
         if (question := (ratings, user, methods, model, limits)) == self._answered:
             return
         self.cancel("remarks")
         self._answered, ready = question, [name for name in methods if model or name != "auto"]
 
-        def work(progress: Progress) -> tuple[dict[str, Advice], Remarked | None, Neighbours]:
-            by_method = {name: advise(ratings, user, name, model, *limits) for name in ready}
+        def work(
+            progress: Progress,
+        ) -> tuple[dict[str, Recommendations], AnnotatedRecommendations | None, Neighbours]:
+            by_method = {name: recommend(ratings, user, name, model, *limits) for name in ready}
             progress.check()
-            single = Remarked(by_method[ready[0]], ()) if ready and not comparing else None
+            single = AnnotatedRecommendations(by_method[ready[0]], ()) if ready and not comparing else None
             if single and len(ratings.matrix) <= SMALL:
-                single = Remarked.of(single.advice)
+                single = AnnotatedRecommendations.of(single.recommended)
             return by_method, single, neighbours(ratings, user)
 
-        def show(result: tuple[dict[str, Advice], Remarked | None, Neighbours]) -> None:
+        def show(
+            result: tuple[dict[str, Recommendations], AnnotatedRecommendations | None, Neighbours],
+        ) -> None:
             by_method, single, near = result
             if comparing:
                 self.comparison.show_comparison(by_method)
             elif single:
-                self.advice.show_advice(single)
+                self.recommended.show_advice(single)
                 if not single.remarks:  # on large data the list does not wait for them
                     self.run(
                         "remarks",
-                        lambda _: Remarked.of(single.advice),
-                        self.advice.show_advice,
-                        pane=self.advice,
+                        lambda _: AnnotatedRecommendations.of(single.recommended),
+                        self.recommended.show_advice,
+                        pane=self.recommended,
                     )
             else:
-                self.advice.set_title("Recommendations", (" · auto", style.MUTED))
-                self.advice.say("Fitting auto. Meanwhile, m gives a method that needs no fit.")
+                self.recommended.set_title("Recommendations", (" · auto", style.MUTED))
+                self.recommended.say("Fitting auto. Meanwhile, m gives a method that needs no fit.")
             self.neighbours.show_neighbours(near)
             self._follow_working()
 
-        self.run("answer", work, show, pane=self.comparison if comparing else self.advice)
+        self.run("answer", work, show, pane=self.comparison if comparing else self.recommended)
 
-    def _fit(self, desk: Desk, user: str) -> None:
+    def _fit(self, editor: RatingsEditor, user: str) -> None:
         """As with `--rate`, a user's own edits need no new fit. The old model serves meanwhile."""
-        matrix = desk.file.matrix
-        others = [edit for edit in desk.edits if edit.user != user] if len(matrix) <= SMALL else []
+        matrix = editor.file.matrix
+        others = [edit for edit in editor.edits if edit.user != user] if len(matrix) <= SMALL else []
         if self._fitted_on and self._fitted_on[0] is not matrix:
             self._model = None  # positions may have moved
         if (matrix, others) == self._fitted_on:
@@ -254,13 +269,13 @@ class RatingsLab(EditingLab):
             "fit",
             lambda progress: fit(Ratings.of(matrix, others).flattened(), progress),
             done,
-            pane=self.advice,
+            pane=self.recommended,
         )
 
     def _follow_working(self) -> None:
-        if not self.has_class("roomy") or self.desk is None:
+        if not self.has_class("roomy") or self.editor is None:
             return
-        lists = self.comparison if self._setting("compare") else self.advice
+        lists = self.comparison if self._setting("compare") else self.recommended
         work = self._explainer(self.neighbours if self.neighbours.has_focus else lists, 8)
         if work is None:
             self.cancel("working")
@@ -285,15 +300,18 @@ class RatingsLab(EditingLab):
         method = chosen[0].method if chosen[0].method in METHODS else self._method
         return of_item(*chosen, most, self._command(method=method, compare=None, why=True))
 
-    def _chosen(self, pane: Pane) -> tuple[Advice, int] | None:
+    def _chosen(self, pane: Pane) -> tuple[Recommendations, int] | None:
         """In the grid, it is the item under the cursor, recommended or not."""
-        shown = (self.comparison if self._setting("compare") else self.advice).chosen
+        shown = (self.comparison if self._setting("compare") else self.recommended).chosen
         if pane is not self.grid:
             return shown
-        advice, cell = shown[0] if shown else self.advice.advice, self.grid.cell
+        recommended, cell = shown[0] if shown else self.recommended.recommended, self.grid.cell
         return (
-            (advice, cell[1])
-            if advice and cell and advice.ratings is self.grid.ratings and advice.user == cell[0]
+            (recommended, cell[1])
+            if recommended
+            and cell
+            and recommended.ratings is self.grid.ratings
+            and recommended.user == cell[0]
             else None
         )
 

@@ -7,20 +7,20 @@ from rich.text import Text
 from textual.binding import Binding
 
 from whyso.errors import plural
-from whyso.ratings.advice import Advice, Neighbours
+from whyso.ratings.recommendations import Neighbours, Recommendations
 from whyso.tui.views import style
 from whyso.tui.views.ratings import (
-    advice_row,
     comparison_cell,
     longest_title,
     message_lines,
     neighbour_row,
     no_neighbours,
+    recommendation_row,
     remark,
     score,
 )
 from whyso.tui.views.safe import Part, line
-from whyso.tui.widgets.grid import Cells, Grid
+from whyso.tui.widgets.grid import Grid, GridCells
 from whyso.tui.widgets.pane import Pane
 
 REMARKS = 20  # further down a long list, reasons wait to be opened
@@ -29,45 +29,56 @@ GO = Binding("g", "go", "go to", tooltip="Go to it in the grid")
 
 
 @dataclass(frozen=True, eq=False)
-class Remarked:
-    """Advice, with the few words that stand beside its first items."""
+class AnnotatedRecommendations:
+    """Recommendations, with a short remark for each of the first items."""
 
-    advice: Advice
+    recommended: Recommendations
     remarks: Sequence[str]
 
     @classmethod
-    def of(cls, advice: Advice) -> "Remarked":
-        items = advice.items[:REMARKS]
-        pairs = zip(items.tolist(), advice.reasons(items, 3), strict=True)
-        return cls(advice, [remark(advice, item, reasons) for item, reasons in pairs])
+    def of(cls, recommended: Recommendations) -> "AnnotatedRecommendations":
+        items = recommended.items[:REMARKS]
+        pairs = zip(items.tolist(), recommended.reasons(items, 3), strict=True)
+        return cls(recommended, [remark(recommended, item, reasons) for item, reasons in pairs])
 
 
 Go = Callable[[int | None, int | None], None]  # to a user and an item
 
 
-class AdvicePane(Pane):
+class RecommendationsPane(Pane):
     BINDINGS = [WHY, GO]
 
     def __init__(self, go: Go) -> None:
         super().__init__("Recommendations")
-        self.advice: Advice | None = None
+        self.recommended: Recommendations | None = None
         self._go = go
 
     @property
-    def chosen(self) -> tuple[Advice, int] | None:
-        return (self.advice, int(self.advice.items[self.cursor])) if self.advice and self.selectable else None
+    def chosen(self) -> tuple[Recommendations, int] | None:
+        return (
+            (self.recommended, int(self.recommended.items[self.cursor]))
+            if self.recommended and self.selectable
+            else None
+        )
 
-    def show_advice(self, remarked: Remarked) -> None:
-        advice, remarks, longest = remarked.advice, remarked.remarks, longest_title(remarked.advice)
-        same_user = self.advice is not None and self.advice.user == advice.user
-        self.advice = advice
+    def show_advice(self, remarked: AnnotatedRecommendations) -> None:
+        recommended, remarks, longest = (
+            remarked.recommended,
+            remarked.remarks,
+            longest_title(remarked.recommended),
+        )
+        same_user = self.recommended is not None and self.recommended.user == recommended.user
+        self.recommended = recommended
         self.set_title(
-            f"For {advice.ratings.users.labels[advice.user]}", (f" · {advice.method}", style.MUTED)
+            f"For {recommended.ratings.users.labels[recommended.user]}",
+            (f" · {recommended.method}", style.MUTED),
         )
         self.show_rows(
-            len(advice.items),
-            lambda i, width: advice_row(advice, i, remarks[i] if i < len(remarks) else "", width, longest),
-            header=lambda width: message_lines(advice, width),
+            len(recommended.items),
+            lambda i, width: recommendation_row(
+                recommended, i, remarks[i] if i < len(remarks) else "", width, longest
+            ),
+            header=lambda width: message_lines(recommended, width),
             cursor=None if same_user else 0,
         )
 
@@ -83,19 +94,23 @@ class ComparisonGrid(Grid):
 
     def __init__(self, go: Go) -> None:
         super().__init__("Comparison")
-        self._by_method: Mapping[str, Advice] = {}
+        self._by_method: Mapping[str, Recommendations] = {}
         self._go = go
 
     @property
-    def chosen(self) -> tuple[Advice, int] | None:
+    def chosen(self) -> tuple[Recommendations, int] | None:
         if not self._by_method or not self.selectable:
             return None
-        advice = [*self._by_method.values()][self.column]
-        return (advice, int(advice.items[self.cursor])) if self.cursor < len(advice.items) else None
+        recommended = [*self._by_method.values()][self.column]
+        return (
+            (recommended, int(recommended.items[self.cursor]))
+            if self.cursor < len(recommended.items)
+            else None
+        )
 
-    def show_comparison(self, by_method: Mapping[str, Advice]) -> None:
+    def show_comparison(self, by_method: Mapping[str, Recommendations]) -> None:
         self._by_method, names, each = by_method, [*by_method], [*by_method.values()]
-        rows = max(1, *(len(advice.items) for advice in each))
+        rows = max(1, *(len(recommended.items) for recommended in each))
         ranks = len(str(rows))
 
         def width(column: int) -> int:
@@ -106,7 +121,7 @@ class ComparisonGrid(Grid):
 
         self.set_title(f"For {each[0].ratings.users.labels[each[0].user]}", (" · side by side", style.MUTED))
         label = lambda rank: (str(rank + 1), style.MUTED)  # noqa: E731
-        cells = Cells(rows, len(names), cell, lambda c: [names[c]], label, width, ranks, lambda c: "<")
+        cells = GridCells(rows, len(names), cell, lambda c: [names[c]], label, width, ranks, lambda c: "<")
         self.show_cells(cells, footer=self._about)
 
     def on_pane_highlighted(self) -> None:
@@ -117,13 +132,13 @@ class ComparisonGrid(Grid):
             self._go(None, chosen[1])
 
     def _about(self, width: int) -> list[Text]:
-        advice = [*self._by_method.values()][self.column]
-        if advice.message or not (chosen := self.chosen):
-            return [line((advice.message, style.WARNING))]
+        recommended = [*self._by_method.values()][self.column]
+        if recommended.message or not (chosen := self.chosen):
+            return [line((recommended.message, style.WARNING))]
         item = chosen[1]
-        raters = plural(int(advice.ratings.counts[item]), "rater")
-        about = f" · scores {score(advice.method, float(advice.scores[item]))} · {raters}"
-        return [line(advice.ratings.items.labels[item], (about, style.MUTED))]
+        raters = plural(int(recommended.ratings.counts[item]), "rater")
+        about = f" · scores {score(recommended.method, float(recommended.scores[item]))} · {raters}"
+        return [line(recommended.ratings.items.labels[item], (about, style.MUTED))]
 
 
 class NeighboursPane(Pane):

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from whyso.progress import Progress
-from whyso.ratings.advice import Advice, Neighbours, agreement
 from whyso.ratings.ratings import Ratings
-from whyso.request import Request
+from whyso.ratings.recommendations import Neighbours, Recommendations, agreement
+from whyso.reading.request import Request
 from whyso.tables.numbers import show_number
 from whyso.tui.views.ratings_working import agreement_lines, reason_lines
 from whyso.tui.widgets.pane import Lines
@@ -35,11 +35,12 @@ def of_neighbour(near: Neighbours, other: int, command: str) -> Explainer:
     return work
 
 
-def of_item(advice: Advice, item: int, most: int, command: str) -> Explainer:
+def of_item(recommended: Recommendations, item: int, most: int, command: str) -> Explainer:
     def work(_: Progress) -> Working:
-        (reasons,), ratings = advice.reasons(np.array([item]), most), advice.ratings
-        title = f"{ratings.items.labels[item]} for {ratings.users.labels[advice.user]} · {advice.method}"
-        return Working(title, lambda width: reason_lines(advice, item, reasons, width), command)
+        (reasons,), ratings = recommended.reasons(np.array([item]), most), recommended.ratings
+        user = ratings.users.labels[recommended.user]
+        title = f"{ratings.items.labels[item]} for {user} · {recommended.method}"
+        return Working(title, lambda width: reason_lines(recommended, item, reasons, width), command)
 
     return work
 

@@ -1,7 +1,7 @@
 """Choosing which columns hold the text, the rating and the group."""
 
 from whyso.errors import UserError
-from whyso.request import Request
+from whyso.reading.request import Request
 from whyso.text.corpus import Corpus
 from whyso.tui.lab import Lab
 from whyso.tui.widgets.dialogs import Choice, Chooser

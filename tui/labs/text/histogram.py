@@ -19,19 +19,19 @@ EXAMPLES = 8
 
 
 @dataclass(frozen=True)
-class Found:
+class PhraseResult:
     usage: Usage
     histogram: Histogram
     examples: Sequence[tuple[Text, Excerpt]]
 
 
-def look_up(corpus: Corpus, phrase: str) -> Found | None:
+def look_up(corpus: Corpus, phrase: str) -> PhraseResult | None:
     """A worker's part: the counts, and examples from all through the corpus."""
     if not words_of(phrase):
         return None
     usage = find_phrase(corpus, phrase)
     some = usage.documents[:: len(usage.documents) // EXAMPLES or 1][:EXAMPLES]
-    return Found(
+    return PhraseResult(
         usage, Histogram(usage), [(tag(corpus, each), usage.excerpt(each, LINE_REACH)) for each in some]
     )
 
@@ -43,7 +43,7 @@ class HistogramPane(Pane):
         super().__init__("Histogram")
         self.usage: Usage | None = None
 
-    def present(self, found: Found | None) -> None:
+    def present(self, found: PhraseResult | None) -> None:
         if found is None:
             self.usage = None
             self.set_title("Histogram")

@@ -10,10 +10,10 @@ from textual.widgets import Input
 
 from whyso.errors import plural
 from whyso.progress import Progress
-from whyso.request import Request
+from whyso.reading.request import Request
 from whyso.text.corpus import Corpus
 from whyso.text.keywords import Usage
-from whyso.text.methods import METHODS, Method
+from whyso.text.methods import METHODS, TextParams
 from whyso.text.reading import open_corpus
 from whyso.tui.lab import Lab, stylesheet
 from whyso.tui.labs.text.columns import choose_columns
@@ -24,14 +24,14 @@ from whyso.tui.labs.text.predicting import Predictor
 from whyso.tui.labs.text.scratchpad import Scratchpad, WhyPane
 from whyso.tui.labs.text.search import LISTED, Search
 from whyso.tui.views.layout import wrap
-from whyso.tui.views.sentiment import trial_lines
+from whyso.tui.views.sentiment import text_score_lines
 from whyso.tui.views.text import cell_name
-from whyso.tui.widgets.dialogs import Choice, Chooser, Reader
+from whyso.tui.widgets.dialogs import Choice, Chooser, TextDialog
 from whyso.tui.widgets.pane import Pane
-from whyso.workspace import Workspace
+from whyso.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from whyso.text.evaluation import Trial
+    from whyso.text.evaluation import TextScore
 
 FRESH = {"version": 1, "search": "", "scratchpad": "", "length": 2, "contrasts": False}
 
@@ -90,7 +90,7 @@ class TextLab(Lab):
             )
         self.search.use(corpus)
         self.phrases.use(corpus)
-        self.predictor.use(*result, Method.of(settings.get("model"), settings.get("smoothing")))
+        self.predictor.use(*result, TextParams.of(settings.get("model"), settings.get("smoothing")))
 
     def on_input_changed(self, event: Input.Changed) -> None:
         if event.input is self.scratchpad.field:
@@ -131,7 +131,7 @@ class TextLab(Lab):
         self.phrases.switch()
 
     def action_model(self) -> None:
-        def switch(method: Method) -> None:
+        def switch(method: TextParams) -> None:
             self.change_settings(**asdict(method))
             self.predictor.switch(method)
 
@@ -139,10 +139,10 @@ class TextLab(Lab):
         self.ask(Chooser("Model", choices, start=[*METHODS].index(self.predictor.method)), switch)
 
     def action_score(self) -> None:
-        def show(trial: "Trial") -> None:
+        def show(trial: "TextScore") -> None:
             if self.display and self.screen.is_active:
                 command = self._sentiment_command(tests=True)
-                self.ask(Reader("Score", lambda width: trial_lines(trial, width), command=command))
+                self.ask(TextDialog("Score", lambda width: text_score_lines(trial, width), command=command))
 
         self.predictor.score(show)
 
@@ -156,7 +156,7 @@ class TextLab(Lab):
 
     def action_notes(self) -> None:
         notes = (self.corpus and self.corpus.notes) or ("Nothing about this file had to be guessed.",)
-        self.ask(Reader("Notes", lambda width: [each for note in notes for each in wrap(note, width, 2)]))
+        self.ask(TextDialog("Notes", lambda width: [each for note in notes for each in wrap(note, width, 2)]))
 
     def _phrase_in(self, pane: Pane) -> str | None:
         return self.phrases.phrase if pane is self.phrases else self.why.term if pane is self.why else None

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from textual.binding import Binding
 
 from whyso.errors import plural
-from whyso.request import Request
+from whyso.reading.request import Request
 from whyso.text import LONGEST
 from whyso.text.contrasts import FALSE_DISCOVERIES, Contrasts, find_contrasts
 from whyso.text.corpus import Corpus
-from whyso.text.ngrams import Counted, count_ngrams
+from whyso.text.ngrams import NgramCounts, count_ngrams
 from whyso.tui.lab import Lab
 from whyso.tui.views.layout import hints
 from whyso.tui.views.text import contrast_row, contrast_summary, unique_strip, weighted_row
@@ -31,7 +31,7 @@ class PhrasesPane(Pane):
         self.length, self.contrasting = min(max(length, 1), LONGEST), contrasting
         self._lab = lab
         self._corpus: Corpus | None = None
-        self._counted: Sequence[Counted] = ()
+        self._counted: Sequence[NgramCounts] = ()
         self._contrasts: Contrasts | None = None
         self._phrases: Sequence[str] = ()
 
@@ -88,11 +88,11 @@ class PhrasesPane(Pane):
         self._contrasts = contrasts
         self._show()
 
-    def _tallied(self, counted: Sequence[Counted]) -> None:
+    def _tallied(self, counted: Sequence[NgramCounts]) -> None:
         self._counted = counted
         self._show()
 
-    def _show_ngrams(self, counted: Sequence[Counted], corpus: Corpus) -> None:
+    def _show_ngrams(self, counted: Sequence[NgramCounts], corpus: Corpus) -> None:
         length, top = self.length, counted[self.length - 1].top
         self._phrases = [term for term, _ in top]
         self.set_title("N-grams · unique for each n")

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 
 from whyso.progress import Progress
 from whyso.text.corpus import Corpus
-from whyso.text.methods import Method
+from whyso.text.methods import TextParams
 from whyso.tui.lab import Lab
 from whyso.tui.labs.text.scratchpad import Scratchpad, WhyPane
 from whyso.tui.views.layout import hints, percent
 from whyso.tui.views.safe import line
 
 if TYPE_CHECKING:  # SciPy loads with the first model, after search already works
-    from whyso.text.evaluation import Trial
-    from whyso.text.sentiment import Prediction, Trained
+    from whyso.text.evaluation import TextScore
+    from whyso.text.sentiment import Prediction, SentimentModel
 
 UNRATED = "These texts have no ratings or labels to learn from."
 
@@ -23,17 +23,17 @@ class Predictor:
 
     def __init__(self, lab: Lab, scratchpad: Scratchpad, why: WhyPane) -> None:
         self._lab, self._scratchpad, self._why = lab, scratchpad, why
-        self.method = Method()
+        self.method = TextParams()
         self._corpus: Corpus | None = None
         self._test: Corpus | None = None
-        self._models: dict[Method, Trained] = {}
-        self._trials: dict[Method, Trial] = {}
+        self._models: dict[TextParams, SentimentModel] = {}
+        self._trials: dict[TextParams, TextScore] = {}
 
-    def use(self, corpus: Corpus, test: Corpus | None, method: Method) -> None:
+    def use(self, corpus: Corpus, test: Corpus | None, method: TextParams) -> None:
         self._corpus, self._test, self._models, self._trials = corpus, test, {}, {}
         self.switch(method)
 
-    def switch(self, method: Method) -> None:
+    def switch(self, method: TextParams) -> None:
         self.method, corpus = method, self._corpus
         for job in ("train", "predict", "score"):
             self._lab.cancel(job)
@@ -55,11 +55,11 @@ class Predictor:
             text = self._scratchpad.field.value
             self._lab.run("predict", lambda _: explain(trained, text), self._predicted, pane=self._why)
 
-    def score(self, then: Callable[["Trial"], object] = lambda trial: None) -> None:
+    def score(self, then: Callable[["TextScore"], object] = lambda trial: None) -> None:
         """On the test files, or else on a hold-out."""
         corpus, test, method, trained = self._corpus, self._test, self.method, self._models.get(self.method)
 
-        def work(progress: Progress) -> "Trial":
+        def work(progress: Progress) -> "TextScore":
             from whyso.text.evaluation import score_holdout, score_test
 
             assert corpus
@@ -67,7 +67,7 @@ class Predictor:
                 return score_holdout(corpus, method, progress=progress)
             return score_test(trained or _train(corpus, method, progress), test, progress)
 
-        def done(trial: "Trial") -> None:
+        def done(trial: "TextScore") -> None:
             self._trials[method] = trial
             self._show_score()
             then(trial)
@@ -77,7 +77,7 @@ class Predictor:
         elif corpus:
             self._lab.run("score", work, done)
 
-    def _trained(self, trained: "Trained") -> None:
+    def _trained(self, trained: "SentimentModel") -> None:
         self._models[trained.method] = trained
         self.predict()
         for note in trained.notes:
@@ -100,7 +100,7 @@ class Predictor:
             self._why.set_status(hints(("m", "model"), ("v", "score")) if rated else "")
 
 
-def _train(corpus: Corpus, method: Method, progress: Progress) -> "Trained":
+def _train(corpus: Corpus, method: TextParams, progress: Progress) -> "SentimentModel":
     from whyso.text.sentiment import train
 
     return train(corpus, method, progress)

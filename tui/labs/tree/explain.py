@@ -13,10 +13,10 @@ from whyso.arrays import Floats
 from whyso.errors import plural
 from whyso.progress import Progress
 from whyso.trees.conditions import describe, path_to
-from whyso.trees.gains import Gain, GainTable, Parts, gains_at
-from whyso.trees.growth import Choice
-from whyso.trees.ranking import Ranking, ranking_of
-from whyso.trees.study import Study
+from whyso.trees.experiment import Experiment
+from whyso.trees.gains import Gain, GainTable, SplitParts, gains_at
+from whyso.trees.growth import ManualSplit
+from whyso.trees.split_score import SplitScore, score_split
 from whyso.trees.tree import State, Tree
 from whyso.tui.views import gains as views
 from whyso.tui.views import style
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from whyso.tui.lab import Lab
 
 
-class Explain(Vertical):
+class ExplainPanes(Vertical):
     def __init__(self, lab: "Lab") -> None:
         super().__init__(id="explain")
         self.gains, self.working = Pane("Gain", id="gains"), Pane("Working", cursor=False, id="working")
@@ -37,7 +37,7 @@ class Explain(Vertical):
         self.cuts.display = False
         self.table: GainTable | None = None
         self._lab = lab
-        self._at: tuple[Study, Tree, int] | None = None
+        self._at: tuple[Experiment, Tree, int] | None = None
         self._cut_values: Floats = np.zeros(0)
         self._waiting: Callable[[], object] | None = None
         self.gains.command = self.working.command = self._command
@@ -52,14 +52,14 @@ class Explain(Vertical):
         return self.table.gains[self.gains.cursor] if self.table and self.table.gains else None
 
     @property
-    def choice(self) -> Choice | None:
+    def choice(self) -> ManualSplit | None:
         """The split that the focused pane points at."""
         if (gain := self.gain) is None or not self.has_focus_within:
             return None
         if self.cuts.has_focus and self.cuts.selectable:
-            return Choice(gain.attribute, float(self._cut_values[self.cuts.cursor]))
+            return ManualSplit(gain.attribute, float(self._cut_values[self.cuts.cursor]))
         assert self.table
-        return Choice(gain.attribute, self.table.as_offered(gain).threshold)
+        return ManualSplit(gain.attribute, self.table.as_offered(gain).threshold)
 
     def when_ready(self, action: Callable[[], object]) -> None:
         """Do something that needs the gain table, which a quick key may have outrun."""
@@ -77,9 +77,9 @@ class Explain(Vertical):
             pane.set_title(title)
             pane.say("")
 
-    def follow(self, study: Study, tree: Tree, node: int) -> None:
-        before, self._at = self._at, (study, tree, node)
-        if before and before[0] is study and _identity(*before[1:]) == _identity(tree, node):
+    def follow(self, experiment: Experiment, tree: Tree, node: int) -> None:
+        before, self._at = self._at, (experiment, tree, node)
+        if before and before[0] is experiment and _identity(*before[1:]) == _identity(tree, node):
             return
         self._waiting = None
         self._lab.cancel("working")
@@ -95,7 +95,7 @@ class Explain(Vertical):
 
         def work(progress: Progress) -> GainTable:
             progress.report("Working out the gains")
-            table = gains_at(tree, node, study.training, study.recipe, progress)
+            table = gains_at(tree, node, experiment.training, experiment.params, progress)
             _ = table.counts
             return table
 
@@ -129,7 +129,7 @@ class Explain(Vertical):
 
     def _show_leaf(self) -> None:
         assert self._at
-        study, tree, node = self._at
+        experiment, tree, node = self._at
         rule = (
             line(("if ", style.MUTED), describe(path_to(tree, node)), (" then ", style.MUTED))
             if node
@@ -138,7 +138,7 @@ class Explain(Vertical):
         self.working.set_title("Leaf · ", tree.label(node))
         self.working.show(
             lambda width: [
-                *wrap(why_stopped(study, tree, node), width),
+                *wrap(why_stopped(experiment, tree, node), width),
                 *probability_lines(tree, node, width),
                 *wrap(
                     line(rule, tree.label(node)),
@@ -158,21 +158,23 @@ class Explain(Vertical):
         )
 
         assert self._at
-        study, tree, _ = self._at
+        experiment, tree, _ = self._at
 
-        def work(progress: Progress) -> tuple[Parts, Ranking | None]:
-            ranking = (
-                ranking_of(table, gain, study.recipe, tree.weights, progress)
+        def work(progress: Progress) -> tuple[SplitParts, SplitScore | None]:
+            split_score = (
+                score_split(table, gain, experiment.params, tree.weights, progress)
                 if threshold == gain.threshold
                 else None
             )
-            return table.parts(gain.column, threshold), ranking
+            return table.parts(gain.column, threshold), split_score
 
-        def show(found: tuple[Parts, Ranking | None]) -> None:
-            parts, ranking = found
+        def show(found: tuple[SplitParts, SplitScore | None]) -> None:
+            parts, split_score = found
 
             def lines(width: int) -> list[Text]:
-                ranked = views.ranking_lines(table.score_name or "", ranking, width) if ranking else []
+                ranked = (
+                    views.split_score_lines(table.score_name or "", split_score, width) if split_score else []
+                )
                 return [
                     *views.part_lines(table, parts, width),
                     views.sum_line(table, parts),
@@ -218,17 +220,17 @@ class Explain(Vertical):
     def _command(self, cuts: str | None = None) -> str:
         if self._at is None:
             return ""
-        study, tree, node = self._at
-        path, options = path_to(tree, node), study.opened.request.options
-        where, ranked_alike = where_of(path), cuts or not (study.prunes or study.recipe.balance)
-        if where is None or study.holdout or (where and options.sample) or not ranked_alike:
+        experiment, tree, node = self._at
+        path, options = path_to(tree, node), experiment.opened.request.options
+        where, ranked_alike = where_of(path), cuts or not (experiment.prunes or experiment.params.balance)
+        if where is None or experiment.holdout or (where and options.sample) or not ranked_alike:
             history = self._lab.workspace.history
-            return study.command(format="working") if history and history.as_recipe and not cuts else ""
+            return experiment.command(format="working") if history and history.as_fitted and not cuts else ""
         used = [each.column.name for each in path.values() if not each.has_numbers]
-        request = study.opened.request.with_options(
+        request = experiment.opened.request.with_options(
             where=(*options.where, *where), ignore=(*options.ignore, *used)
         )
-        return request.command("gains", cuts=cuts, criterion=study.asked.given().get("criterion"))
+        return request.command("gains", cuts=cuts, criterion=experiment.asked.given().get("criterion"))
 
 
 def _identity(tree: Tree, node: int) -> tuple[object, ...]:

@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from whyso.trees.export import exported
-from whyso.trees.history import History
 from whyso.trees.model import Model
+from whyso.tui.share import save_as
 from whyso.tui.widgets.dialogs import Choice, Chooser
 from whyso.tui.widgets.picker import FilePicker
-from whyso.tui.widgets.share import save_as
+from whyso.workspace.history import History
 
 if TYPE_CHECKING:
     from whyso.tui.labs.tree.lab import TreeLab
@@ -29,12 +29,12 @@ def export(lab: "TreeLab", history: History) -> None:
 
 
 def save(lab: "TreeLab", history: History, form: str = "model") -> None:
-    model = Model.of(history.study, history.tree)
-    stem = Path(history.study.opened.request.title.split(" +")[0]).name.split(".")[0]
+    model = Model.of(history.experiment, history.tree)
+    stem = Path(history.experiment.opened.request.title.split(" +")[0]).name.split(".")[0]
     content = model.dumps if form == "model" else lambda: "\n".join(exported(model, form)) + "\n"
     save_as(lab.shell, f"{stem}-tree{FORMS[form][0]}", content)
 
 
 def reopen_model(lab: "TreeLab") -> None:
     picker = FilePicker(lab.shell.jobs, lab.NAME, title="Open a saved model", tests=True)
-    lab.ask(picker, lambda pick: lab.growing.reopen(pick[1].files[0]))
+    lab.ask(picker, lambda pick: lab.trees.reopen(pick[1].files[0]))

@@ -10,32 +10,32 @@ from textual.binding import Binding
 from textual.containers import Vertical
 
 from whyso.errors import UserError
-from whyso.tables.opening import OpenTable
-from whyso.trees import history as edits
-from whyso.trees.growth import Choice
-from whyso.trees.history import History
+from whyso.reading.opening import OpenTable
+from whyso.trees.growth import ManualSplit
 from whyso.trees.tree import State
-from whyso.tui.growing import Growing
-from whyso.tui.growing_lab import GrowingLab
 from whyso.tui.lab import stylesheet
 from whyso.tui.labs.tree import files, settings
-from whyso.tui.labs.tree.explain import Explain
+from whyso.tui.labs.tree.explain import ExplainPanes
 from whyso.tui.labs.tree.outline import Outline
 from whyso.tui.labs.tree.rows import RowsDialog, node_rows
-from whyso.tui.labs.tree.scoring import Scoring
+from whyso.tui.labs.tree.scoring import ScoreController
 from whyso.tui.labs.tree.what_if import WhatIf
 from whyso.tui.table_lab import TARGET_KEY
+from whyso.tui.tree_controller import TreeController
+from whyso.tui.tree_editing_lab import TreeEditingLab
 from whyso.tui.views import style
 from whyso.tui.views.layout import percent
 from whyso.tui.views.safe import line
-from whyso.tui.views.trees import legend, recipe_name, size_of
+from whyso.tui.views.trees import legend, params_name, size_of
 from whyso.tui.widgets import dialogs
 from whyso.tui.widgets.pane import Pane
+from whyso.workspace import history as edits
+from whyso.workspace.history import History
 
 TALL = 34  # from this height, the scores have a pane
 
 
-class TreeLab(GrowingLab):
+class TreeLab(TreeEditingLab):
     NAME = "tree"
     DEFAULT_CSS = stylesheet(__file__)
     BINDINGS = [
@@ -77,8 +77,11 @@ class TreeLab(GrowingLab):
 
     def compose(self) -> ComposeResult:
         self.outline, self.scores = Outline(self.shell.ascii_only), Pane("Scores", cursor=False, id="scores")
-        self.explain, self.what_if = Explain(self), WhatIf(self, self.outline)
-        self.growing, self.scoring = Growing(self, self.outline.fail), Scoring(self, self._show_scores)
+        self.explain, self.what_if = ExplainPanes(self), WhatIf(self, self.outline)
+        self.trees, self.scoring = (
+            TreeController(self, self.outline.fail),
+            ScoreController(self, self._show_scores),
+        )
         self.outline.command, self.scores.command = self._command, self.scoring.command
         self.scores.can_focus = False  # `v` opens it whole
         self._arrivals = False
@@ -99,8 +102,8 @@ class TreeLab(GrowingLab):
 
     def shown(self) -> None:
         super().shown()
-        if self.workspace.table and self.workspace.table.examples:
-            self.growing.ensure()
+        if self.workspace.table and self.workspace.table.dataset:
+            self.trees.ensure()
         self._tree_changed()
 
     def table_changed(self, opened: OpenTable) -> None:
@@ -109,43 +112,43 @@ class TreeLab(GrowingLab):
             self.outline.say(f"{opened.problem}. Press t to choose the target.", style.WARNING)
             self.action_target()
             return
-        self.growing.ensure()
+        self.trees.ensure()
         if opened.notes:
             more = f" (+{len(opened.notes) - 1} in the Data lab)" * (len(opened.notes) > 1)
             self.notify(opened.notes[0] + more, severity="warning")
 
     def apply_settings(self, **changes: Any) -> None:
         self.change_settings(**changes)
-        self.growing.ensure()
+        self.trees.ensure()
 
     def action_step(self, whole_level: bool) -> None:
-        if self.growing.busy:
-            self.growing.stop()
+        if self.trees.busy:
+            self.trees.stop()
         history, tree, node = self.history, self.history.tree, self.outline.node
         if len(tree.open):
             nodes = edits.next_level(tree)
             nodes = nodes if whole_level else [node if tree.state[node] == State.OPEN else nodes[0]]
             self.workspace.wanted_node = None if whole_level else int(tree.key[nodes[0]])
-            self.growing.change(
-                lambda study, tree, progress: edits.step(study, tree, nodes, progress), edited=None
+            self.trees.change(
+                lambda experiment, tree, progress: edits.step(experiment, tree, nodes, progress), edited=None
             )
-        elif history.now.edited or (history.study.prunes and not history.now.finished):
+        elif history.now.edited or (history.experiment.prunes and not history.now.finished):
             self.notify("Every leaf is grown. g prunes it, if the preset prunes; r regrows a branch.")
         else:
-            history.push(history.study.seedling())
-            self.growing.moved()
+            history.push(history.experiment.root_only())
+            self.trees.moved()
             self.notify("Back at the root: space grows a node, n a level, g all.")
 
     def action_grow(self) -> None:
         history = self.history
-        if self.growing.busy:
-            self.growing.stop()
-        elif len(history.tree.open) or (history.study.prunes and not history.now.finished):
-            self.growing.grow()
+        if self.trees.busy:
+            self.trees.stop()
+        elif len(history.tree.open) or (history.experiment.prunes and not history.now.finished):
+            self.trees.grow()
         elif history.now.edited:
             self.notify("Every leaf is grown. r regrows a branch.")
         else:
-            self.growing.grow(history.study.seedling())
+            self.trees.grow(history.experiment.root_only())
 
     def action_split(self) -> None:
         def split() -> None:
@@ -158,7 +161,7 @@ class TreeLab(GrowingLab):
                 return
             varying = (table.as_offered(gain) for gain in table.gains if gain.varies)
             choices = [
-                dialogs.Choice(Choice(g.attribute, g.threshold), g.test, f"gain {g.gain:.6f}")
+                dialogs.Choice(ManualSplit(g.attribute, g.threshold), g.test, f"gain {g.gain:.6f}")
                 for g in varying
             ]
             self.ask(dialogs.Chooser("Split here on", choices), self._split)
@@ -171,7 +174,7 @@ class TreeLab(GrowingLab):
             if table is None or (other := table.next_in_tie(int(attribute))) is None:
                 self.notify("The split here ties with no other.", severity="warning")
             else:
-                self._split(Choice(other.attribute, table.as_offered(other).threshold))
+                self._split(ManualSplit(other.attribute, table.as_offered(other).threshold))
 
         self.explain.when_ready(swap)
 
@@ -180,20 +183,20 @@ class TreeLab(GrowingLab):
         if tree.attribute[node] < 0 and tree.state[node] != State.OPEN:
             self.notify("This is a leaf already.", severity="warning")
         else:
-            self.growing.change(lambda study, tree, progress: edits.cut_by_hand(tree, node))
+            self.trees.change(lambda experiment, tree, progress: edits.cut_by_hand(tree, node))
 
     def action_regrow(self) -> None:
         history, node = self.history, self.outline.node
         if node:
-            self.growing.grow(edits.reopen(history.tree, node), np.array([node]))
+            self.trees.grow(edits.reopen(history.tree, node), np.array([node]))
         else:
-            self.growing.grow(history.study.seedling())
+            self.trees.grow(history.experiment.root_only())
 
     def action_what_if(self) -> None:
         history = self.history
         self.toggle_class("what-if")
         if self.has_class("what-if"):
-            self.what_if.follow(history.study.opened.table, history.tree)
+            self.what_if.follow(history.experiment.opened.table, history.tree)
             self.screen.set_focus(self.what_if.form)
         else:
             self.cancel("what if")
@@ -208,8 +211,8 @@ class TreeLab(GrowingLab):
             self.action_what_if()
         elif not self.outline.has_focus:
             self.screen.set_focus(self.outline)
-        elif self.growing.busy:
-            self.growing.stop()
+        elif self.trees.busy:
+            self.trees.stop()
         else:
             self.cancel("compare")
             if self.running("score"):
@@ -223,10 +226,10 @@ class TreeLab(GrowingLab):
         self.choose_test("Test the tree on", folds=True)
 
     def action_scores(self) -> None:
-        self.ask(dialogs.Reader("Scores", self.scoring.lines, command=self.scoring.command()))
+        self.ask(dialogs.TextDialog("Scores", self.scoring.lines, command=self.scoring.command()))
 
     def action_arrivals(self) -> None:
-        if self.history.study.test is None:
+        if self.history.experiment.test is None:
             self._arrivals = True
             self.action_test()
         else:
@@ -234,13 +237,13 @@ class TreeLab(GrowingLab):
             self._show_scores()
 
     def action_compare(self) -> None:
-        self.scoring.compare(self.history.study)
+        self.scoring.compare(self.history.experiment)
 
     def action_rows(self) -> None:
-        study, tree, node = self.history.study, self.history.tree, self.outline.node
+        experiment, tree, node = self.history.experiment, self.history.tree, self.outline.node
         self.run(
             "rows",
-            lambda progress: node_rows(study, tree, node, progress),
+            lambda progress: node_rows(experiment, tree, node, progress),
             lambda found: self.ask(RowsDialog(found)),
         )
 
@@ -253,10 +256,10 @@ class TreeLab(GrowingLab):
     def action_reopen(self) -> None:
         files.reopen_model(self)
 
-    def _split(self, choice: Choice) -> None:
+    def _split(self, choice: ManualSplit) -> None:
         node = self.outline.node
-        self.growing.change(
-            lambda study, tree, progress: edits.split_by_hand(study, tree, node, choice, progress)
+        self.trees.change(
+            lambda experiment, tree, progress: edits.split_by_hand(experiment, tree, node, choice, progress)
         )
         self.screen.set_focus(self.outline)
 
@@ -271,23 +274,23 @@ class TreeLab(GrowingLab):
     def _tree_changed(self) -> None:
         if (history := self.workspace.history) is None or not self.display:
             return
-        tree, study = history.tree, history.study
+        tree, experiment = history.tree, history.experiment
         self.outline.set_title(
-            f"Tree · {recipe_name(study)}", f", {history.now.edited}" * bool(history.now.edited)
+            f"Tree · {params_name(experiment)}", f", {history.now.edited}" * bool(history.now.edited)
         )
         self.set_class(tree.height > 3, "deep")
         self.outline.show_tree(tree, self._footer)
-        if not self.growing.busy and (key := self.workspace.wanted_node) is not None:
+        if not self.trees.busy and (key := self.workspace.wanted_node) is not None:
             self.workspace.wanted_node = None
             if (node := tree.find(key)) is not None:
                 self.outline.go_to(node)
                 self.screen.set_focus(self.outline)
-        if self.growing.busy:
+        if self.trees.busy:
             self.scoring.clear("growing… g stops it")
         else:
             self.scoring.follow(history)
         if self.has_class("what-if"):
-            self.what_if.follow(study.opened.table, tree)
+            self.what_if.follow(experiment.opened.table, tree)
         self._follow_cursor()
         self._show_scores()
 
@@ -295,18 +298,18 @@ class TreeLab(GrowingLab):
     def _follow_cursor(self) -> None:
         history = self.workspace.history
         if history and self.outline.shown_tree and not self.has_class("what-if"):
-            self.explain.follow(history.study, self.outline.shown_tree, self.outline.node)
+            self.explain.follow(history.experiment, self.outline.shown_tree, self.outline.node)
 
     def _show_scores(self) -> None:
         held_out = self.scoring.held_out
-        self.outline.traffic = held_out.traffic if held_out and self._arrivals else None
+        self.outline.arrivals = held_out.arrivals if held_out and self._arrivals else None
         self.outline.relayout()
         self.scores.show(self.scoring.lines)
 
     def _footer(self, width: int) -> list[Text]:
         if (tree := self.outline.shown_tree) is None:
             return []
-        key = line(("test rows that arrive, ✗ wrong", style.MUTED)) if self.outline.traffic else legend(tree)
+        key = line(("test rows that arrive, ✗ wrong", style.MUTED)) if self.outline.arrivals else legend(tree)
         training = f"{size_of(tree)} · train {percent(tree.training_accuracy)}"
         training = training if len(training) <= width else training.partition(" · ")[2]
         gap = [line((self.scoring.gap, style.WARNING))] if self.scoring.gap else []
@@ -314,4 +317,4 @@ class TreeLab(GrowingLab):
 
     def _command(self) -> str:
         history = self.workspace.history
-        return history.study.command() if history and history.as_recipe else ""
+        return history.experiment.command() if history and history.as_fitted else ""

@@ -39,7 +39,7 @@ class Outline(Pane):
         super().__init__("Tree", id="tree")
         self._ascii = ascii_only
         self.shown_tree: Tree | None = None
-        self.traffic: tuple[Ints, Ints] | None = None  # test rows that arrive, and that go wrong
+        self.arrivals: tuple[Ints, Ints] | None = None  # test rows that arrive, and that go wrong
         self._lit: frozenset[int] = frozenset()
         self._folded: set[int] = set()
         self._listed: Ints = np.zeros(1, np.int64)
@@ -50,7 +50,7 @@ class Outline(Pane):
         return int(self._listed[self.cursor])
 
     def forget(self, message: str) -> None:
-        self.shown_tree, self.traffic, self._lit, self._shift = None, None, frozenset(), 0
+        self.shown_tree, self.arrivals, self._lit, self._shift = None, None, frozenset(), 0
         self._folded.clear()
         self._listed = np.zeros(1, np.int64)
         self.say(message)
@@ -62,7 +62,7 @@ class Outline(Pane):
             keys = old.key[old.path(self.node)]
             node = tree.find(int(keys[np.isin(keys, tree.key)][-1])) or 0
         if tree is not old:
-            self.traffic, self._lit = None, frozenset()
+            self.arrivals, self._lit = None, frozenset()
         self.shown_tree, self._footer = tree, footer
         self._list(node)
 
@@ -178,8 +178,8 @@ class Outline(Pane):
 
     def _figures(self, tree: Tree, node: int, width: int) -> Text:
         digits = len(f"{tree.rows[0]:,}")
-        if self.traffic:
-            arrived, wrong = (int(each[node]) for each in self.traffic)
+        if self.arrivals:
+            arrived, wrong = (int(each[node]) for each in self.arrivals)
             errors = (f"✗ {wrong:,}", style.BAD) if wrong else ("✓" * bool(arrived), style.GOOD)
             return line(fit(f"{arrived:,}", digits + 1, ">"), " ", fit(errors, digits + 2))
         counts: Sequence[int] = tree.counts(node).tolist()

@@ -11,15 +11,15 @@ from whyso.progress import Progress
 from whyso.tables.summary import ColumnSummary, summarise
 from whyso.tables.table import Table
 from whyso.trees.conditions import describe, path_to
+from whyso.trees.experiment import Experiment
 from whyso.trees.predict import rows_at
-from whyso.trees.study import Study
 from whyso.trees.tree import Tree
 from whyso.tui.views import style
 from whyso.tui.views.layout import fit
 from whyso.tui.views.safe import line
 from whyso.tui.views.tables import cell, values
 from whyso.tui.widgets.dialogs import Dialog
-from whyso.tui.widgets.grid import Cells, Grid
+from whyso.tui.widgets.grid import Grid, GridCells
 from whyso.tui.widgets.pane import Pane
 
 SAMPLED_ROWS, WIDEST = 30, 20
@@ -32,9 +32,9 @@ class NodeRows:
     summaries: list[ColumnSummary]
 
 
-def node_rows(study: Study, tree: Tree, node: int, progress: Progress) -> NodeRows:
+def node_rows(experiment: Experiment, tree: Tree, node: int, progress: Progress) -> NodeRows:
     """A nominal attribute is gone once the path has fixed its value."""
-    path, table = path_to(tree, node), study.training.table
+    path, table = path_to(tree, node), experiment.training.table
     table = table.view(rows_at(tree, node, table))
     for condition in path.values():
         if not condition.column.ordered and len(condition.codes) + condition.missing == 1:
@@ -82,7 +82,7 @@ class RowsDialog(Dialog[None]):
             )
 
         self._grid.show_cells(
-            Cells(
+            GridCells(
                 len(table),
                 len(columns),
                 cell=lambda row, i: cell(columns[i], table.rows[row]),

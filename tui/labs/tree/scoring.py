@@ -8,16 +8,16 @@ from rich.text import Text
 from whyso.arrays import Ints
 from whyso.bias.headline import headline
 from whyso.errors import UserError
+from whyso.evaluation.measures import Score
 from whyso.progress import Progress
-from whyso.scores import Score
-from whyso.trees.history import History
-from whyso.trees.recipe import AUTO_ROWS, PRESETS
-from whyso.trees.study import Study
+from whyso.trees.experiment import Experiment
+from whyso.trees.params import AUTO_ROWS, PRESETS
 from whyso.tui.views import style
 from whyso.tui.views.layout import percent, table, wrap
 from whyso.tui.views.safe import Part, line
 from whyso.tui.views.scores import score_lines
-from whyso.tui.widgets.dialogs import Reader
+from whyso.tui.widgets.dialogs import TextDialog
+from whyso.workspace.history import History
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -32,24 +32,25 @@ class HeldOut:
     name: str
     score: Score
     command: str
-    traffic: tuple[Ints, Ints] | None = None
+    arrivals: tuple[Ints, Ints] | None = None
 
 
-def fold_count(study: Study) -> int:
+def fold_count(experiment: Experiment) -> int:
     """Fewer on a large table, where each takes long and the figure is firm anyway."""
     return min(
-        len(study.examples), 10 if len(study.examples) * len(study.examples.attributes) <= MANY_CELLS else 3
+        len(experiment.dataset),
+        10 if len(experiment.dataset) * len(experiment.dataset.attributes) <= MANY_CELLS else 3,
     )
 
 
-class Scoring:
+class ScoreController:
     def __init__(self, lab: "Lab", changed: "Callable[[], object]") -> None:
         self.held_out: HeldOut | None = None
         self.remark = ""  # why there is none
         self.gap: str | None = None  # the Bias lab's headline
         self._lab, self._changed = lab, changed
         self._told = ""  # the last failure, which one dialog is enough for
-        self._folded: tuple[Study, HeldOut] | None = None
+        self._folded: tuple[Experiment, HeldOut] | None = None
 
     def clear(self, remark: str = "") -> None:
         self._lab.cancel("score")
@@ -58,40 +59,42 @@ class Scoring:
 
     def follow(self, history: History) -> None:
         """Folds score a recipe, so they are shown only for the tree that the recipe gives."""
-        study, tree, settings = (
-            history.study,
+        experiment, tree, settings = (
+            history.experiment,
             history.tree,
             dict(self._lab.request.settings if self._lab.request else {}),
         )
         self.clear("scoring…")
-        repeatable = history.as_recipe
+        repeatable = history.as_fitted
 
         def on_test(progress: Progress) -> HeldOut:
-            score = study.score(tree)
+            score = experiment.score(tree)
             assert score
-            command = study.command() if repeatable else ""
-            return HeldOut("hold-out" if study.holdout else "test", score, command, study.traffic(tree))
+            command = experiment.command() if repeatable else ""
+            return HeldOut(
+                "hold-out" if experiment.holdout else "test", score, command, experiment.arrivals(tree)
+            )
 
         def on_folds(progress: Progress) -> HeldOut:
-            count = fold_count(study)
+            count = fold_count(experiment)
             found = HeldOut(
-                f"{count}-fold", study.cross_validate(count, progress)[0], study.command(cv=count)
+                f"{count}-fold", experiment.cross_validate(count, progress)[0], experiment.command(cv=count)
             )
-            self._folded = study, found
+            self._folded = experiment, found
             return found
 
         jobs = self._lab.shell.jobs
-        if study.test is not None:
+        if experiment.test is not None:
             jobs.start("tree.score", on_test, self._scored, self._failed)
-        elif not history.as_recipe or len(study.examples) < 2:
+        elif not history.as_fitted or len(experiment.dataset) < 2:
             self.remark = "T picks rows to test this tree on"
-        elif self._folded and self._folded[0] is study:
+        elif self._folded and self._folded[0] is experiment:
             self.held_out = self._folded[1]
         else:
             jobs.start("tree.score", on_folds, self._scored, self._failed)
         if "protected" in settings:
             jobs.start(
-                "tree.gap", lambda _: headline(study, tree, settings), self._audited, lambda error: None
+                "tree.gap", lambda _: headline(experiment, tree, settings), self._audited, lambda error: None
             )
 
     def summary(self) -> Text:
@@ -116,20 +119,22 @@ class Scoring:
     def command(self) -> str:
         return self.held_out.command if self.held_out else ""
 
-    def compare(self, study: Study) -> None:
-        count = fold_count(study)
+    def compare(self, experiment: Experiment) -> None:
+        count = fold_count(experiment)
 
         def work(progress: Progress) -> dict[str, tuple[Score, float]]:
             results = {}
             for preset in PRESETS:
                 with progress.part(preset):
-                    results[preset] = study.with_recipe(preset=preset).cross_validate(count, progress)
+                    results[preset] = experiment.with_params(preset=preset).cross_validate(count, progress)
             return results
 
         def show(results: dict[str, tuple[Score, float]]) -> None:
-            command = "; ".join(study.with_recipe(preset=preset).command(cv=count) for preset in PRESETS)
+            command = "; ".join(experiment.with_params(preset=preset).command(cv=count) for preset in PRESETS)
             title = f"The presets on the same {count} folds"
-            self._lab.ask(Reader(title, lambda width: _comparison(study, results, width), command=command))
+            self._lab.ask(
+                TextDialog(title, lambda width: _comparison(experiment, results, width), command=command)
+            )
 
         self._lab.run("compare", work, show)
 
@@ -139,7 +144,7 @@ class Scoring:
 
     def _failed(self, error: UserError) -> None:
         if str(error) != self._told:
-            self._lab.shell.complain(error)
+            self._lab.shell.show_error(error)
         self.remark, self._told = "these rows cannot be scored; T picks others", str(error)
         self._changed()
 
@@ -148,7 +153,7 @@ class Scoring:
         self._changed()
 
 
-def _comparison(study: Study, results: dict[str, tuple[Score, float]], width: int) -> list[Text]:
+def _comparison(experiment: Experiment, results: dict[str, tuple[Score, float]], width: int) -> list[Text]:
     rows: list[list[Part]] = [
         [
             preset,
@@ -169,5 +174,5 @@ def _comparison(study: Study, results: dict[str, tuple[Score, float]], width: in
         for name, about in PRESETS.items()
         for each in wrap(line(name, (f": {about}", style.MUTED)), width, 2)
     ]
-    small = f"With under {AUTO_ROWS} rows, auto grows the id3 tree." * (len(study.examples) < AUTO_ROWS)
+    small = f"With under {AUTO_ROWS} rows, auto grows the id3 tree." * (len(experiment.dataset) < AUTO_ROWS)
     return [*lines, line(), *wrap((small, style.WARNING), width)]

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from whyso.errors import UserError
-from whyso.trees.recipe import CRITERIA, PRESETS, Recipe, draw_seed
+from whyso.trees.params import CRITERIA, PRESETS, TreeParams, draw_seed
 from whyso.tui.widgets.dialogs import Choice, Chooser, Prompt
 
 if TYPE_CHECKING:
@@ -17,12 +17,12 @@ Step = Choice[Callable[[], object]]
 def choose_method(lab: "TreeLab") -> None:
     if lab.request is None:
         return
-    recipe, apply = Recipe.of(lab.request.settings), lab.apply_settings
+    params, apply = TreeParams.of(lab.request.settings), lab.apply_settings
 
     def option(name: str, value: Any, label: str, about: str) -> Step:
         return Choice(
             partial(apply, **{name: value}),
-            f"{'●' if getattr(recipe, name) == value else '○'} {label}",
+            f"{'●' if getattr(params, name) == value else '○'} {label}",
             about,
         )
 
@@ -33,7 +33,7 @@ def choose_method(lab: "TreeLab") -> None:
             return {name: int(typed) if typed else None}
 
         prompt = partial(Prompt, label.capitalize(), parse, hint="Leave it empty for the default.")
-        now = getattr(recipe, name)
+        now = getattr(params, name)
         return Choice(
             lambda: lab.ask(prompt(), lambda change: apply(**change)),
             f"  {label}",
@@ -44,8 +44,8 @@ def choose_method(lab: "TreeLab") -> None:
         *(option("preset", name, name, about) for name, about in PRESETS.items()),
         *(option("criterion", name, name, f"rank splits by {about}") for name, about in CRITERIA.items()),
         Choice(
-            partial(apply, balance=not recipe.balance or None),
-            f"{'●' if recipe.balance else '○'} balance",
+            partial(apply, balance=not params.balance or None),
+            f"{'●' if params.balance else '○'} balance",
             "weigh the classes equally",
         ),
         number("max_depth", "depth limit", 0),
@@ -54,5 +54,5 @@ def choose_method(lab: "TreeLab") -> None:
         Choice(lambda: apply(seed=draw_seed()), "  draw a new seed", "another random tree, or other folds"),
     ]
     lab.ask(
-        Chooser("How to grow the tree", steps, start=[*PRESETS].index(recipe.preset)), lambda step: step()
+        Chooser("How to grow the tree", steps, start=[*PRESETS].index(params.preset)), lambda step: step()
     )

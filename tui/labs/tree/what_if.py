@@ -15,7 +15,7 @@ from whyso.errors import UserError
 from whyso.tables.conditions import threshold_of
 from whyso.tables.table import MISSING_LABEL, Cell, Column, Table
 from whyso.trees.tree import Tree
-from whyso.trees.what_if import Outcome, what_if
+from whyso.trees.what_if import WhatIfResult, what_if
 from whyso.tui.labs.tree.outline import Outline
 from whyso.tui.views import style
 from whyso.tui.views.layout import fit, wrap
@@ -159,7 +159,7 @@ class WhatIf(Vertical):
         unseen = isinstance(value, str) and column.code(value) is None
         return line((column.show(value), style.KEY), (" unseen" * unseen, style.WARNING))
 
-    def _show(self, tree: Tree, found: Outcome) -> None:
+    def _show(self, tree: Tree, found: WhatIfResult) -> None:
         if tree is not self._outline.shown_tree or not self.display:
             return
         self._outline.go_to(found.node)
@@ -169,7 +169,7 @@ class WhatIf(Vertical):
             lambda width: [*probability_lines(tree, found.node, width), *self._remarks(tree, found, width)]
         )
 
-    def _remarks(self, tree: Tree, found: Outcome, width: int) -> list[Text]:
+    def _remarks(self, tree: Tree, found: WhatIfResult, width: int) -> list[Text]:
         lines = []
         if column := found.unseen:
             value = self._row.get(column.name)

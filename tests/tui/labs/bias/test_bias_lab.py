@@ -6,7 +6,7 @@ import pytest
 
 from tests.tui.driving import SIZES, after, make_app, using
 from whyso.tui.app import WhysoApp
-from whyso.workspace import last_session
+from whyso.workspace.workspace import last_session
 
 AGES = "age,team,y\n" + "".join(
     f"{20 + i % 41},{'[/]' if i % 41 < 12 else 'uv'[i % 2]},{'yes' if i % 41 < 15 or i % 7 == 0 else 'no'}\n"
@@ -72,7 +72,7 @@ async def test_asking_about_a_table_and_resuming(write, whyso):
         shows(user, "y = yes by age>40", "90 held-out rows", "towards <=40", "g grows 200")
         await user.press("b", "down", "down", "enter", "enter", "tab", "tab", "space")
         lab = user.app.lab
-        command, gap, screen = lab.rates.command(), lab.auditing.audit.gap, user.screen
+        command, gap, screen = lab.rates.command(), lab.audits.audit.gap, user.screen
         await user.press("q")
     printed = json.loads(whyso(*shlex.split(command)[1:], "--json"))["model"]
     assert (printed["between"], printed["gap"]) == ([">40", "<=40"], gap.size)
@@ -99,7 +99,7 @@ async def test_many_trees_on_a_larger_table_wait_for_a_key(write):
         await user.press("escape", "g")
         shows(user, "200 random trees", "▲ auto tree")
         await user.press("w")
-        state = user.app.lab.auditing
+        state = user.app.lab.audits
         assert state.audit.gap.size == pytest.approx(abs(state.spread.gaps).max())
 
 

@@ -8,7 +8,7 @@ from tests.core.ratings.making import cells, opened
 from tests.tui.driving import SIZES, after, make_app, using
 from whyso.tui.app import WhysoApp
 from whyso.tui.labs.ratings import editing
-from whyso.workspace import last_session
+from whyso.workspace.workspace import last_session
 
 STARS = "user,item,rating,when\nAda,Dune,4,1\nAda,Emma,2.5,2\nBo,Dune,5,3\nBo,Mort,5,4\nCy,Kim,0.5,5\n"
 
@@ -22,7 +22,7 @@ async def test_an_edit_changes_the_answers_and_can_be_undone():
         assert "Rabia has rated everything" in user.screen
         await user.press("x")
         assert "1 unsaved" in user.screen
-        assert user.app.lab.advice.advice.scores[0] == 30 + 9 - 170
+        assert user.app.lab.recommended.recommended.scores[0] == 30 + 9 - 170
         await user.press("minus", "3")
         assert "b1: −3 disliked (was 5 loved)" in user.screen
         await user.press("2")
@@ -41,8 +41,8 @@ async def test_an_edit_changes_the_answers_and_can_be_undone():
 async def test_typing_a_rating(write, keys, rating):
     async with rating_lab(write(STARS)) as user:
         await user.type(keys)
-        assert user.app.lab.desk.ratings.get(0, 0) == rating
-        assert len(user.app.lab.desk.edits) == (2 if keys == "53" else rating != 4)
+        assert user.app.lab.editor.ratings.get(0, 0) == rating
+        assert len(user.app.lab.editor.edits) == (2 if keys == "53" else rating != 4)
 
 
 async def test_edits_come_back_and_reach_the_file_only_on_saving(write):
@@ -79,13 +79,13 @@ async def test_edits_made_while_a_copy_is_saved_follow_it(write, tmp_path, monke
         await user.pilot.press("enter")
         while not started.is_set():
             await user.pilot.pause(0.01)
-        desk = user.app.lab.desk
-        desk.undo()
-        desk.rate(0, 1, 5)
+        editor = user.app.lab.editor
+        editor.undo()
+        editor.rate(0, 1, 5)
         edited.set()
         await user.settle()
         assert "stars-edited.csv*" in user.screen
-        assert [user.app.lab.desk.ratings.get(0, item) for item in (0, 1)] == [4, 5]
+        assert [user.app.lab.editor.ratings.get(0, item) for item in (0, 1)] == [4, 5]
     async with rating_lab(path) as user:
         assert "unsaved" not in user.screen
 
@@ -97,7 +97,7 @@ async def test_collecting_a_class_in_an_empty_grid(tmp_path, monkeypatch):
         assert "a adds a user and A adds an item" in user.screen
         for key, name, rating in [("a", "Ada", ""), ("A", "X", "5"), ("A", "=Y", "3"), ("a", "Bo", "5")]:
             await user.press(key, *name, "enter", *rating)
-        assert user.app.lab.advice.advice.scores[0] > 0
+        assert user.app.lab.recommended.recommended.scores[0] > 0
         await user.press("ctrl+s")
     assert (tmp_path / "ratings.csv").read_text() == "user(-5..5),X,'=Y\nAda,5,3\nBo,,5\n"
 
@@ -112,15 +112,15 @@ async def test_finding_and_showing_only_what_is_rated():
         assert grid.cells.columns == len(grid.ratings.of_user(99)[0])
         await user.press("tab", "g")
         assert grid.has_focus
-        assert grid.item == user.app.lab.advice.advice.items[0]
+        assert grid.item == user.app.lab.recommended.recommended.items[0]
 
 
 async def test_the_command_shown_gives_the_same_answer(whyso):
     async with rating_lab() as user:
         await user.press("x", "right", "minus", "5")
-        command, advice = user.app.lab.advice.command(), user.app.lab.advice.advice
+        command, recommended = user.app.lab.recommended.command(), user.app.lab.recommended.recommended
     found = whyso.json(*shlex.split(command)[1:])
-    assert [each["score"] for each in found["items"]] == pytest.approx(advice.scores[advice.items])
+    assert [each["score"] for each in found["items"]] == pytest.approx(recommended.scores[recommended.items])
 
 
 async def test_resume_brings_back_settings_and_the_item_list(write, tmp_path, monkeypatch):
@@ -131,7 +131,7 @@ async def test_resume_brings_back_settings_and_the_item_list(write, tmp_path, mo
     monkeypatch.chdir("/")
     async with using(app=WhysoApp(last_session())) as user:
         assert "For Ada · nearest" in user.screen
-        assert len(user.app.lab.advice.advice.items) == 2
+        assert len(user.app.lab.recommended.recommended.items) == 2
 
 
 @pytest.mark.parametrize("seed", range(2))

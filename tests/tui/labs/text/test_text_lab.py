@@ -7,7 +7,7 @@ import pytest
 from tests.tui.driving import SIZES, after, make_app, using
 from whyso.tui.app import WhysoApp
 from whyso.tui.labs.text import lab, search
-from whyso.workspace import last_session
+from whyso.workspace.workspace import last_session
 
 REVIEWS = """rating,ease,gender,text
 5,1,W,very helpful and kind

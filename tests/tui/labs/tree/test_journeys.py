@@ -2,9 +2,9 @@ import threading
 
 from tests.core.trees.making import as_csv, random_rows
 from tests.tui.driving import using
-from whyso.trees import study
+from whyso.trees import experiment
 from whyso.tui.app import WhysoApp
-from whyso.workspace import last_session
+from whyso.workspace.workspace import last_session
 
 
 async def test_it_opens_on_the_weather_tree_and_the_gains_follow_the_cursor():
@@ -150,7 +150,7 @@ async def test_a_target_with_many_numbers_is_asked_about(write):
 
 
 async def test_keys_answer_during_growth_and_a_stopped_tree_is_usable(write, monkeypatch):
-    held, real = threading.Event(), study.grow
+    held, real = threading.Event(), experiment.grow
 
     def slowly(*arguments):
         for level in real(*arguments):
@@ -158,7 +158,7 @@ async def test_keys_answer_during_growth_and_a_stopped_tree_is_usable(write, mon
             held.wait(30)
 
     async with using(write(as_csv(random_rows(1, 120))), preset="id3") as user:
-        monkeypatch.setattr(study, "grow", slowly)
+        monkeypatch.setattr(experiment, "grow", slowly)
         await user.pilot.press("g")
         while len(user.app.workspace.history.tree) == 1:
             await user.pilot.pause(0.02)
@@ -227,6 +227,6 @@ async def test_a_reopened_model_brings_its_hold_out_and_needs_its_own_rows(whyso
 
 async def test_a_random_tree_keeps_its_seed_through_other_changes():
     async with using(preset="random") as user:
-        seed = user.app.workspace.history.study.recipe.seed
+        seed = user.app.workspace.history.experiment.params.seed
         await user.press("m", *"gini", "enter")
-        assert user.app.workspace.history.study.recipe.seed == seed
+        assert user.app.workspace.history.experiment.params.seed == seed

@@ -1,0 +1,1 @@
+"""How rows are split for scoring, and the measures, for trees, text and ratings alike."""

@@ -1,0 +1,150 @@
+"""An open ratings file with its unsaved edits, and their undoing."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from whyso.errors import UserError
+from whyso.options import Options
+from whyso.ratings.journal import Journal
+from whyso.ratings.ratings import RatingEdit, Ratings
+from whyso.ratings.reading import RatingsFile
+from whyso.store import spare_of
+from whyso.tables.writing import as_text
+
+
+@dataclass(frozen=True)
+class UndoStep:
+    edit: RatingEdit
+    before: float | None  # the rating that it replaced
+
+
+class RatingsEditor:
+    """Every change is recorded at once. If that fails the change still stands, and `warning` says why."""
+
+    def __init__(self, file: RatingsFile, options: Options) -> None:
+        self.file, self.journal = file, Journal(_identity(file, options))
+        self.edits, self.warning = self.journal.load()
+        self.saving: Sequence[RatingEdit] = ()  # on their way into the file, and so past withdrawing
+        self.ratings = Ratings.of(file.matrix, self.edits)
+        if self.edits and not self.ratings.unsaved:  # a save was cut short just after the file was written
+            self.journal.forget(self.edits)
+            self.edits = []
+        self._done = list(self._restored_steps())
+        self._undone: list[RatingEdit] = []
+        if (path := file.sources[0].path) and spare_of(path).exists():
+            self.warning = (
+                f"a save was cut short; if {file.name} is damaged, a whole copy is {spare_of(path)}"
+            )
+
+    def rate(self, user: int, item: int, rating: float | None) -> bool:
+        """Whether that changed anything."""
+        if rating == self.ratings.get(user, item):
+            return False
+        self._do(RatingEdit(self.ratings.users.names[user], self.ratings.items.names[item], rating))
+        self._undone.clear()
+        return True
+
+    def new_name(self, what: str, typed: str) -> str:
+        """A new user's or item's name as a file can hold it, and so that no spreadsheet runs it."""
+        name = as_text(" ".join(typed.split()))
+        if name in ("", "?"):
+            raise UserError(f"type the {what}'s name")
+        if (self.ratings.users if what == "user" else self.ratings.items).place(name) is not None:
+            raise UserError(f"'{name}' is there already; / finds it")
+        return name
+
+    def add(self, what: str, name: str) -> RatingEdit:
+        edit = RatingEdit(user=name) if what == "user" else RatingEdit(item=name)
+        self._do(edit)
+        self._undone.clear()
+        return edit
+
+    def undo(self, *, redoable: bool = True) -> RatingEdit | None:
+        """The edit that was undone. One that is saved already is undone by a new one."""
+        while self._done:
+            edit, before = self._done[-1].edit, self._done.pop().before
+            if any(each is edit for each in self.edits) and not any(each is edit for each in self.saving):
+                self.edits = [each for each in self.edits if each is not edit]
+                self.ratings = Ratings.of(self.file.matrix, self.edits)
+                self._record(edit, withdrawn=True)
+            elif edit.user is not None and edit.item is not None:
+                self._apply(RatingEdit(edit.user, edit.item, before))
+            else:
+                continue  # a name stays once it is in the file
+            self._undone += [edit] * redoable
+            return edit
+        return None
+
+    def redo(self) -> RatingEdit | None:
+        if not self._undone:
+            return None
+        edit = self._undone.pop()
+        self._do(RatingEdit(edit.user, edit.item, edit.rating))
+        return edit
+
+    def forget(self, saved: Sequence[RatingEdit]) -> None:
+        """Call this once they are in a file. If it fails, they come back as edits that change nothing."""
+        with suppress(UserError):
+            self.journal.forget(saved)
+
+    def take(self, file: RatingsFile, saved: Sequence[RatingEdit]) -> None:
+        """Go on from the file as it was saved. Edits made meanwhile stay unsaved."""
+        gone = {edit.id for edit in saved}
+        self.file, self.edits, self.saving = file, [e for e in self.edits if e.id not in gone], ()
+        self.ratings = Ratings.of(file.matrix, self.edits)
+
+    def hand_over(self, path: Path, saved: Sequence[RatingEdit]) -> None:
+        """The ratings were saved as another file. Edits made meanwhile become its unsaved ones."""
+        gone, journal = {edit.id for edit in saved}, Journal(str(path.resolve()))
+        later = [edit for edit in self.edits if edit.id not in gone]
+        for edit in later:
+            journal.add(edit)
+        self.forget(later)
+
+    def _do(self, edit: RatingEdit) -> None:
+        self._done.append(UndoStep(edit, _rating(self.ratings, edit)))
+        self._apply(edit)
+
+    def _apply(self, edit: RatingEdit) -> None:
+        self.edits = [*self.edits, edit]
+        self.ratings = self.ratings.edited(edit)
+        self._record(edit)
+
+    def _record(self, edit: RatingEdit, withdrawn: bool = False) -> None:
+        try:
+            (self.journal.withdraw if withdrawn else self.journal.add)(edit)
+            self.warning = ""
+        except UserError as error:
+            self.warning = f"save before you quit, as edits cannot be recorded: {error}"
+
+    def _restored_steps(self) -> Iterator[UndoStep]:
+        saved = Ratings.of(self.file.matrix)
+        latest: dict[tuple[str | None, str | None], float | None] = {}
+        for edit in self.edits:
+            yield UndoStep(edit, latest.get((edit.user, edit.item), _rating(saved, edit)))
+            latest[edit.user, edit.item] = edit.rating
+
+
+def cell_of(ratings: Ratings, edit: RatingEdit) -> tuple[int | None, int | None]:
+    user = None if edit.user is None else ratings.users.index.get(edit.user)
+    return user, None if edit.item is None else ratings.items.place(edit.item)
+
+
+def _rating(ratings: Ratings, edit: RatingEdit) -> float | None:
+    user, item = cell_of(ratings, edit)
+    return None if user is None or item is None else ratings.get(user, item)
+
+
+def _identity(file: RatingsFile, options: Options) -> str:
+    """The same for one file however it is named, and for a sample wherever it is installed."""
+    parts = [
+        f"sample:{source.name}"
+        if source.bundled
+        else str(source.path.resolve())
+        if source.path
+        else f"input:{file.checksum}"
+        for source in file.sources
+    ]
+    return "\n".join([*parts, *([f"sheet:{options.sheet}"] if options.sheet else [])])

@@ -1,0 +1,17 @@
+"""What every reader is told."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from whyso.options import Options
+from whyso.progress import Progress
+from whyso.reading.dialect import DELIMITERS
+
+
+@dataclass(frozen=True)
+class ReadContext:
+    options: Options = field(default_factory=Options)
+    progress: Progress = field(default_factory=Progress)
+    expected: Sequence[str] = ()  # names that mark the first row as a header
+    delimiters: str = DELIMITERS  # those that may be guessed
+    familiar: Callable[[Sequence[str]], int] = lambda row: 0  # how many of a row's cells mark it as data

@@ -1,0 +1,222 @@
+"""One column of cells to one typed column."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import polars as pl
+
+from whyso.arrays import Floats, Mask
+from whyso.errors import UserError, listing, plural
+from whyso.options import Options
+from whyso.reading.header import FIGURE
+from whyso.reading.scan import DistinctCells
+from whyso.tables.dates import Dates, read_dates
+from whyso.tables.numbers import NO_FIGURES, ZERO_AMOUNT, Numbers, is_mark, read_numbers, show_number
+from whyso.tables.table import Column, Kind, fold
+
+NUMERIC_SHARE = 0.99
+FEW_NUMBERS = 20  # a numeric column with no more values can be a class
+IDENTIFIER = re.compile(
+    r"(?i:^(index|key|no\.?|nr\.?|#|row|unnamed: 0|\.\.\.1)$|(^|[\W_])id$|^id[\W_])|[a-z](Id|ID)$"
+)
+FIGURES = re.compile(r"\D{0,24}\d.{0,400}$|" + ZERO_AMOUNT)  # all that could be a number or a date
+WHOLE = re.compile(r"(-?\d+)(\.0)?")
+UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u309f\u3400-\u9fff]")  # Thai, hiragana and Han
+PROBE_VALUES = 200  # distinct cells
+UNSETTLED = "dmy or mdy"  # the form of dates that were left as words
+
+
+@dataclass
+class TypeInference:
+    """Gives one file's columns their kinds, and notes what it guessed or changed."""
+
+    file: str
+    options: Options
+    decimal: str = ""  # the mark that the file's other columns show
+    semicolons: bool = False
+    notes: list[str] = field(default_factory=list)
+
+    def column(self, cells: DistinctCells, requested_kind: Kind | None, declared: bool = False) -> Column:
+        """`requested_kind` is the kind that the user or the format states, if any."""
+        figures = requested_kind is None and _may_be_figures(cells)
+        if figures or requested_kind == "numeric":
+            numbers = read_numbers(cells.distinct, self.options.decimal, self.decimal or ".")
+            if requested_kind or (_mostly(cells, numbers.values) and not numbers.codes):
+                return self._numeric(cells, numbers)
+            figures = not numbers.codes
+        if requested_kind == "date" or (
+            figures and not np.isnan(read_dates(cells.distinct[:PROBE_VALUES]).values).all()
+        ):
+            dates = read_dates(cells.distinct, self.options.date_order)
+            if dates.doubt and _mostly(cells, dates.values):
+                self.notes.append(f"'{cells.name}' is left out: {_either_order(dates)}")
+                return replace(self._words(cells, True), kind="id", form=UNSETTLED)
+            if requested_kind or _mostly(cells, dates.values):
+                return self._dated(cells, dates)
+        if requested_kind is None:
+            self._note_near_miss(cells)
+        column = self._words(cells, self.options.exact_case or declared)
+        return replace(column, kind=requested_kind or _kind_of_words(cells, column.values))
+
+    def conform(self, cells: DistinctCells, like: Column) -> Column:
+        """Read a test file's column as the training column was. New words follow the known ones."""
+        if like.kind == "date":
+            dates = read_dates(cells.distinct, self.options.date_order, like.form)
+            if dates.doubt:
+                raise UserError(
+                    f"{self.file}: in '{cells.name}', {_either_order(dates)}", {"date_order": "dmy"}
+                )
+            return replace(self._dated(cells, dates), name=like.name)
+        if like.ordered:
+            usual = self.decimal or like.form[:1] or "."
+            column = self._numeric(cells, read_numbers(cells.distinct, self.options.decimal, usual))
+            self.compare_percent(column, like)
+            return replace(column, name=like.name)
+        new: dict[str, int] = {}
+        codes = [
+            new.setdefault(cell, len(like.values) + len(new))
+            if (code := _known(like, cell)) is None
+            else code
+            for cell in _listed(cells.distinct)
+        ]
+        return replace(like, data=cells.spread(np.array(codes, np.int32), -1), values=(*like.values, *new))
+
+    def compare_percent(self, column: Column, like: Column) -> None:
+        if ("%" in column.form) != ("%" in like.form) and not column.missing().all():
+            where = "here, but not in training" if "%" in column.form else "in training, but not here"
+            self.notes.append(f"'{like.name}' has percent signs {where}; 12% is read as 12, not as 0.12")
+
+    def _numeric(self, cells: DistinctCells, numbers: Numbers) -> Column:
+        self._note_odd_cells(cells, np.isnan(numbers.values) & ~numbers.marks, "is numeric")
+        # A mark taken for thousands is always named; a point taken as decimal, only among semicolons.
+        doubt = numbers.doubt if numbers.decimal not in numbers.doubt else ""
+        if not doubt and self.semicolons and not (self.decimal or self.options.decimal):
+            doubt = read_numbers(cells.distinct, usual=",").doubt
+        if doubt:
+            self._note_doubt(cells, numbers, doubt)
+        if numbers.units:
+            self.notes.append(f"'{cells.name}' was read as numbers, without its {listing(numbers.units)}")
+        labels: dict[float, str] = {}
+        if len(cells.distinct) <= 5 * FEW_NUMBERS:
+            spelled = zip(numbers.values.tolist(), cells.distinct, strict=True)
+            labels = {value: cell for value, cell in reversed(list(spelled)) if not np.isnan(value)}
+        form = numbers.decimal + "%" * ("%" in numbers.units)
+        return Column(cells.name, "numeric", cells.spread(numbers.values, np.nan), form=form, labels=labels)
+
+    def _dated(self, cells: DistinctCells, dates: Dates) -> Column:
+        self._note_odd_cells(cells, np.isnan(dates.values) & ~is_mark(cells.distinct), "holds dates")
+        if dates.order and not self.options.date_order:
+            first = "day" if dates.order == "dmy" else "month"
+            self.notes.append(f"'{cells.name}' was read as dates with the {first} first (see --date-order)")
+        return Column(cells.name, "date", cells.spread(dates.values, np.nan), form=dates.order)
+
+    def _note_odd_cells(self, cells: DistinctCells, odd: Mask, because: str) -> None:
+        if odd.any():
+            count, examples = int(cells.counts[odd].sum()), listing(_listed(cells.distinct.filter(odd)))
+            self.notes.append(
+                f"'{cells.name}' {because}, so {plural(count, 'odd cell')} became missing: {examples}"
+            )
+
+    def _note_near_miss(self, cells: DistinctCells) -> None:
+        """A footnote or one typing slip turns a short column of numbers into words."""
+        some = cells.distinct[:PROBE_VALUES].to_list()
+        if len(some) < 4 or sum(bool(FIGURE.fullmatch(cell)) for cell in some) < 0.75 * len(some):
+            return
+        numbers = read_numbers(cells.distinct, self.options.decimal)
+        odd = np.isnan(numbers.values) & ~numbers.marks
+        if 0 < odd.sum() <= len(odd) / 4:
+            examples = listing(_listed(cells.distinct.filter(odd)), 3)
+            self.notes.append(f"'{cells.name}' is not numeric, because of {examples} (see --numeric)")
+
+    def _note_doubt(self, cells: DistinctCells, numbers: Numbers, doubt: str) -> None:
+        value, other = numbers.values[cells.distinct.index_of(doubt)], ".,".replace(numbers.decimal, "")
+        shown = show_number(float(value))
+        self.notes.append(
+            f"'{cells.name}': '{doubt}' could be read two ways, and was read as {shown}; "
+            f"--decimal '{other}' gives the other"
+        )
+
+    def _words(self, cells: DistinctCells, exact_case: bool) -> Column:
+        values = tuple(_listed(cells.distinct))
+        column = Column(cells.name, "nominal", cells.codes, values, exact_case=exact_case)
+        if exact_case or len({fold(value) for value in values}) == len(values):
+            return column
+        groups = defaultdict[str, list[int]](list)
+        for code, value in enumerate(values):
+            groups[fold(value)].append(code)
+        if len(groups) == 1 or any(len(k) <= 2 and k != "no" and len(g) >= 3 for k, g in groups.items()):
+            self.notes.append(f"'{cells.name}' looks like codes, so letter case keeps its values apart")
+            return replace(column, exact_case=True)
+        merged, recoded, counts = [], np.empty(len(values), np.int32), cells.counts.tolist()
+        spellings: dict[str, str] = {}
+        for new_code, group in enumerate(groups.values()):
+            commonest = max(group, key=counts.__getitem__)
+            merged.append(values[commonest])
+            for code in group:
+                recoded[code] = new_code
+                if code != commonest:
+                    spellings[values[code]] = values[commonest]
+        self.notes.append(
+            f"'{cells.name}': merged {listing([*spellings])} with other letter cases (see --exact-case)"
+        )
+        return replace(column, data=cells.spread(recoded, -1), values=tuple(merged), spellings=spellings)
+
+
+def type_column(
+    cells: DistinctCells, requested_kind: Kind | None, options: Options, declared: bool, notes: list[str]
+) -> Column:
+    """A column by itself, with no other to settle its doubts."""
+    return TypeInference(cells.name, options, notes=notes).column(cells, requested_kind, declared)
+
+
+def is_counter(name: str, unnamed: bool, values: Floats) -> bool:
+    """Whole numbers that only number the rows."""
+    if len(values) < 2 or not (values[:100] == np.floor(values[:100])).all():
+        return False
+    if unnamed or IDENTIFIER.search(name):
+        return bool((values == np.floor(values)).all() and np.diff(np.sort(values)).all())
+    return len(values) >= 100 and values[99] - values[0] == 99 and bool((np.diff(values) == 1).all())
+
+
+def _known(like: Column, cell: str) -> int | None:
+    """pandas writes the code 2 as 2.0 in any column that has a gap."""
+    code = like.code(cell)
+    if code is None and (whole := WHOLE.fullmatch(cell)):
+        return like.code(whole[1] if whole[2] else f"{cell}.0")
+    return code
+
+
+def _either_order(dates: Dates) -> str:
+    return f"'{dates.doubt}' could have the day or the month first; give --date-order dmy or mdy"
+
+
+def _may_be_figures(cells: DistinctCells) -> bool:
+    """A quick test on the first values, so that columns of words are not parsed as numbers and dates."""
+    some = zip(cells.distinct[:PROBE_VALUES].to_list(), cells.counts[:PROBE_VALUES].tolist(), strict=True)
+    words = sum(count for cell, count in some if not FIGURES.match(cell) and cell.lower() not in NO_FIGURES)
+    return bool(words <= (1 - NUMERIC_SHARE) * cells.counts.sum())
+
+
+def _mostly(cells: DistinctCells, values: Floats) -> bool:
+    unread = np.isnan(values)
+    read = cells.counts[~unread].sum()
+    odd = cells.counts[unread][~is_mark(cells.distinct.filter(unread), NO_FIGURES)].sum()
+    return bool(read and read >= NUMERIC_SHARE * (read + odd))
+
+
+def _listed(cells: pl.Series) -> list[str]:
+    """In slices, between which the screen's thread can run."""
+    return [cell for start in range(0, len(cells), 50_000) for cell in cells.slice(start, 50_000).to_list()]
+
+
+def _kind_of_words(cells: DistinctCells, values: tuple[str, ...]) -> Kind:
+    filled, count = int(cells.counts.sum()), len(values)
+    scattered = (filled >= 4 and count >= 0.8 * filled) or (count >= 50 and filled < 3 * count)
+    if filled and (scattered or count > 100 or count == filled):
+        # Three characters of a script without spaces say about as much as two words.
+        some = [value[:2000] for value in values[:PROBE_VALUES]]
+        if sum(len(each.split()) + len(UNSPACED.findall(each)) / 1.5 for each in some) >= 5 * len(some):
+            return "text"
+    return "id" if scattered else "nominal"

@@ -1,0 +1,47 @@
+"""A request's table and test files, read together."""
+
+from dataclasses import dataclass
+
+from whyso.progress import Progress
+from whyso.reading.build import read_table
+from whyso.reading.matching import Schema, read_like
+from whyso.reading.request import Request
+from whyso.reading.sheet import check_maps
+from whyso.tables.dataset import Dataset, NeedsTarget, dataset_of
+from whyso.tables.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class OpenTable:
+    request: Request
+    table: Table
+    test: Table | None
+    dataset: Dataset | None
+    problem: NeedsTarget | None  # why there are no examples
+
+    @property
+    def schema(self) -> Schema:
+        return Schema.of(self.table, self.request.options)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        own = self.dataset.table.notes if self.dataset else self.table.notes
+        test = self.test.notes if self.test else ()
+        return (*own, *(f"{self.test and self.test.name}: {note}" for note in test if note not in own))
+
+    def require_dataset(self) -> Dataset:
+        if self.dataset is None:
+            raise self.problem or AssertionError
+        return self.dataset
+
+
+def open_table(request: Request, progress: Progress | None = None) -> OpenTable:
+    options = request.options
+    table, test = read_table(request.sources(), options, progress), None
+    if request.tests:
+        test, _ = read_like(request.test_sources(), Schema.of(table, options), options, progress)
+    check_maps(options, table.mapped | (test.mapped if test else frozenset()))
+    try:
+        return OpenTable(request, table, test, dataset_of(table, options.target), None)
+    except NeedsTarget as problem:
+        return OpenTable(request, table, test, None, problem)

@@ -1,0 +1,64 @@
+"""Which lab a file belongs in, when the user names none."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from whyso.errors import UserError
+from whyso.options import Options
+from whyso.ratings.layouts import ITEM, RATING, USER
+from whyso.reading.build import read_table
+from whyso.reading.decoding import decode
+from whyso.reading.dialect import Dialect
+from whyso.reading.request import Request
+from whyso.reading.sources import Source
+from whyso.tables.table import Table
+
+HEAD_BYTES = 1 << 16
+PROSE_WORDS = 6  # a line, on average
+LAB_OF_OPTION = {"text_column": "text", "group": "text", "zero": "ratings"}
+LAB_OF_LAYOUT = dict.fromkeys(("table", "lines", "paragraphs", "terms"), "text")
+
+
+def guess_lab(request: Request) -> str:
+    """From the options, or else the first file's first lines. In any doubt, it is a table."""
+    given = request.options.given()
+    if "layout" in given:
+        return LAB_OF_LAYOUT.get(given["layout"], "ratings")
+    if labs := [lab for option, lab in LAB_OF_OPTION.items() if option in given]:
+        return labs[0]
+    with suppress(UserError):  # the lab will say what is wrong
+        source = request.sources()[0]
+        with source.open() as stream:
+            head = stream.read(HEAD_BYTES)
+        return _by_content(source, head[: head.rfind(b"\n") + 1] or head, request.options)
+    return "tree"
+
+
+def _by_content(source: Source, head: bytes, options: Options) -> str:
+    lines = [line for line in decode(head, source.name, options.encoding).text.split("\n") if line.strip()]
+    try:
+        table = read_table([Source(source.name, make=lambda: head)], replace(options, where=(), target=None))
+    except UserError:
+        table = None
+    prose = sum(word.isalpha() for line in lines for word in line.split()) >= PROSE_WORDS * len(lines) > 0
+    uneven = len({len(line.split()) for line in lines}) > 1
+    if table is None or len(table.columns) <= 2 or (uneven and Dialect(" ").about in table.format):
+        terms = table is not None and [column.kind for column in table.columns] == ["numeric", "id"]
+        if terms or (prose and source.suffix != ".arff"):
+            return "text"
+    if table is None:
+        return "tree"
+    attributes = sum(column.usable for column in table.columns)
+    if any(column.kind == "text" for column in table.columns) and attributes <= 2:
+        return "text"
+    named_so = source.name.lower().rpartition("/")[2].startswith("ratings") and _mostly_numbers(table)
+    return "ratings" if named_so or _has_rating_columns(table) else "tree"
+
+
+def _mostly_numbers(table: Table) -> bool:
+    return sum(not column.ordered for column in table.columns) <= 1
+
+
+def _has_rating_columns(table: Table) -> bool:
+    names = ["".join(filter(str.isalpha, name.lower())) for name in table.names]
+    return len(names) <= 4 and all(any(map(role.fullmatch, names)) for role in (USER, ITEM, RATING))

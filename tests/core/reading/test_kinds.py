@@ -1,0 +1,101 @@
+import pytest
+
+from whyso.errors import UserError
+from whyso.tables.conditions import threshold_of
+
+
+@pytest.fixture
+def column(read):
+    def column(cells, name="x", **options):
+        table = read(f"{name}\ty\n" + "".join(f"{cell}\tp\n" for cell in cells), header=True, **options)
+        found = table.columns[0]
+        return found, [found.export(found.cell(row)) for row in table.rows], " ".join(table.notes)
+
+    return column
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["12%", "7.5 %"], [12, 7.5]),
+        (["$1,200.50", "-$3", "($4.25)"], [1200.5, -3, -4.25]),
+        (["1.200,50 €", "3,00 €"], [1200.5, 3]),
+        (["1 200,5", "−3"], [1200.5, -3]),
+        (["1'200.5", "1,23,456"], [1200.5, 123456]),
+        (["1,234", "2,5"], [1.234, 2.5]),
+        (["1,234", "0,125"], [1.234, 0.125]),
+        (["1,234", "1,234,567"], [1234, 1234567]),
+        (["1", "NA", "#DIV/0!", "\\N", "?"], [1, None, None, None, None]),
+        (["08123", "10115"], ["08123", "10115"]),
+        (["00", "10"], ["00", "10"]),
+        (["12345678901234567891", "2"], ["12345678901234567891", "2"]),
+        (["NO", "no", "No", "no", "yes"], ["no", "no", "no", "no", "yes"]),
+        (["AA", "Aa", "aa", "b"], ["AA", "Aa", "aa", "b"]),
+        (["2026-01-31", "2026/2/3"], ["2026-01-31", "2026-02-03"]),
+        (["03/04/2026", "13/04/2026"], ["2026-04-03", "2026-04-13"]),
+        (["03/04/26", "04/13/99 1:05 PM"], ["2026-03-04", "1999-04-13 13:05:00"]),
+        (["03.04.2026", "NA"], ["2026-04-03", None]),
+        (["3 Apr 2026", "Friday, April 3, 2026", "03-APR-26"], ["2026-04-03"] * 3),
+        (["2026-01-01T00:30:00+01:00", "2026-01-01T12:00Z"], ["2025-12-31 23:30:00", "2026-01-01 12:00:00"]),
+        (["2026-02-30", "2026-02-28"], ["2026-02-30", "2026-02-28"]),
+        (["1.2.10", "1.3.11"], ["1.2.10", "1.3.11"]),
+    ],
+)
+def test_cells_as_people_write_them(cells, values, column):
+    assert column(cells)[1] == values
+
+
+def test_a_doubtful_comma_is_named_with_its_option(column):
+    _, values, notes = column(["1,234", "12"])
+    assert values == [1234, 12]
+    assert "'1,234' could be read two ways" in notes
+    assert column(["1,234", "12"], decimal=",")[1] == [1.234, 12]
+
+
+def test_other_columns_settle_a_doubtful_mark(read, rows):
+    assert rows(read("a;b;c;y\n1,5;1,234;1.200;p\n2,5;2,000;900;q\n"))[0] == [1.5, 1.234, 1200, "p"]
+
+
+def test_doubtful_dates_are_left_out_until_their_order_is_given(column):
+    found, _, notes = column(["03/04/2026", "05/06/2026"])
+    assert not found.usable
+    assert "--date-order" in notes
+    found, values, _ = column(["03/04/2026", "05/06/2026"], date_order="mdy")
+    assert (found.kind, found.ordered, values) == ("date", True, ["2026-03-04", "2026-05-06"])
+    assert threshold_of(found, "1970-01-02") == 86_400
+
+
+def test_a_late_odd_cell_is_listed_and_missing(column):
+    found, values, notes = column([*(f"{i}.5" for i in range(300)), "oops"])
+    assert (found.kind, values[-2:]) == ("numeric", [299.5, None])
+    assert "'oops'" in notes
+
+
+def test_notes_name_a_stray_word_and_a_total(column):
+    notes = column(["1.5", "2.5", "3.5", "4.5", "Total"])[2]
+    assert "not numeric, because of 'Total'" in notes
+    assert "looks like a total" in notes
+
+
+@pytest.mark.parametrize(
+    ("cells", "name", "kind"),
+    [
+        ("abcd", "x", "id"),
+        ("aabb", "x", "nominal"),
+        ([7, 3, 9], "user_id", "id"),
+        ([7, 3, 9], "age", "numeric"),
+        (range(100), "x", "id"),
+        (["it was a fine day out", "we did not like it much"], "x", "text"),
+    ],
+)
+def test_kinds(cells, name, kind, column):
+    assert column(cells, name)[0].kind == kind
+
+
+@pytest.mark.parametrize(
+    "options", [{"numeric": ("x",)}, {"ignore": ("z",)}, {"target": "z"}, {"map": ("z=a",)}]
+)
+def test_a_wrong_option_carries_its_cure(options, column):
+    with pytest.raises(UserError) as refusal:
+        column("aabb", **options)
+    assert column("aabb", **refusal.value.suggested_options)[1] == list("aabb")

@@ -1,0 +1,69 @@
+import pytest
+
+from whyso.errors import UserError
+from whyso.options import Options
+from whyso.reading.matching import Schema, read_like, require_columns
+from whyso.reading.opening import open_table
+from whyso.reading.request import Request
+from whyso.reading.sources import find_sources
+
+TRAINING = "sky;size;day;ok\nsun;1,5;13/04/2026;yes\nrain;2,5;14/04/2026;no\nsun;-1;15/04/2026;yes\n"
+
+
+@pytest.fixture
+def like(read, write):
+    def like(content, training=TRAINING, **options):
+        options = Options(**options)
+        schema = Schema.of(read(training, **options.given()), options)
+        table, _ = read_like(find_sources([str(write(content, "test.csv"))]), schema, options)
+        return table
+
+    return like
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "sky;size;day;ok\nsun;1,234;03/04/2026;yes\n",
+        "OK;Day;Size;Sky;memo\nYES;03/04/2026;1,234;SUN;hello\n",
+        "sun;1,234;03/04/2026;yes\n",
+        "sun;1,234;03/04/2026\n",
+        "sun;1,234;03/04/2026;\n",
+        "sky,size,day\nsun,1.2340,2026-04-03\n",
+    ],
+)
+def test_one_row_is_read_as_training_was(content, like):
+    table = like(content)
+    columns = [table.column(name) for name in ("sky", "size", "day")]
+    assert (len(table), [each.export(each.cell(0)) for each in columns]) == (1, ["sun", 1.234, "2026-04-03"])
+
+
+def test_a_file_with_no_header_may_lack_a_target_that_is_not_last(like):
+    assert like("1,5;13/04/2026;yes\n", target="sky").names == ("size", "day", "ok")
+
+
+def test_new_words_follow_known_ones_and_missing_marks_carry_over(like):
+    table = like("sky;size\nfog;-1\nRain;3\n", missing=("-1",))
+    assert (table.column("sky").data.tolist(), table.column("size").cell(0)) == ([2, 1], None)
+    with pytest.raises(UserError, match="needs 'day'"):
+        require_columns(table, ["sky", "day"])
+
+
+def test_dates_that_training_cannot_settle_are_refused(like):
+    with pytest.raises(UserError, match="--date-order"):
+        like("day,ok\n03/04/2026,yes\n", "day,ok\n2026-01-01,yes\n")
+
+
+@pytest.mark.parametrize(
+    ("training", "test", "cells"),
+    [
+        ("x,y\n1.5,a\n2.5,b\n", "x\n1,2\n2,7\n", [1.2, 2.7]),
+        ("x,y\nNew York,a\nRome,b\n", "X\nNew York\nNew York\n", ["New York", "New York"]),
+        ("x,y\n1.5,a\n2.5,b\n", "X\nx,y\n1,a\n2,b\n", [1, 2]),
+        ("x,y\n01,a\n2,b\n", "x,y\n2.0,a\n,b\n1,a\n", ["2", None, "1"]),
+    ],
+    ids=["decimal commas", "phrases", "a title that is a name", "codes as pandas writes them"],
+)
+def test_a_column_keeps_its_cells(training, test, cells, write, rows):
+    request = Request.of([str(write(training))], tests=[str(write(test, "test.csv"))])
+    assert [row[0] for row in rows(open_table(request).test)] == cells

@@ -1,0 +1,111 @@
+"""Keeps the audit, the proxies and the spread in step with the tree, redoing only what is outdated."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from whyso.bias.audit import Audit, audit
+from whyso.bias.proxies import Proxies, find_proxies
+from whyso.bias.random_trees import RandomTreesAudit, audit_random_trees, gain_experiment
+from whyso.bias.spec import TREES, AuditSpec
+from whyso.errors import UserError
+from whyso.progress import Progress
+from whyso.trees.experiment import Experiment
+from whyso.trees.tree import Tree
+from whyso.tui.lab import Lab
+from whyso.workspace.history import History
+
+QUESTION = ("protected", "favourable", "compare")
+
+
+class AuditController:
+    """`changed` is called with the name of the part that is new, or that has a new entry in `failures`."""
+
+    def __init__(self, lab: Lab, changed: Callable[[str], object]) -> None:
+        self._lab, self._changed = lab, changed
+        self.clear()
+
+    def clear(self) -> None:
+        for part in ("audit", "proxies", "spread", "extra"):
+            self._lab.cancel(part)
+        self.spec: AuditSpec | None = None
+        self.audit: Audit | None = None
+        self.before: Audit | None = None  # of the tree as it was before its last change
+        self.proxies: Proxies | None = None
+        self.spread: RandomTreesAudit | None = None
+        self.reference: Audit | None = None  # of the information-gain tree, beside the spread
+        self.failures: dict[str, UserError] = {}
+        self._asked: tuple[Experiment, list[Any]] | None = None
+        self._tree: Tree | None = None
+        self._plain = False  # whether `_tree` is the information-gain tree
+
+    def follow(self, history: History, settings: Mapping[str, Any]) -> None:
+        experiment, tree = history.experiment, history.tree
+        if (asked := (experiment, [settings.get(name) for name in QUESTION])) != self._asked:
+            self.clear()
+            self._asked = asked
+            self._changed("all")
+        if tree is self._tree:
+            return
+        self._tree, known = tree, self.spec
+        self._plain = history.as_fitted and gain_experiment(experiment) is experiment
+
+        def work(progress: Progress) -> tuple[AuditSpec, Audit]:
+            spec = known or AuditSpec.of(experiment, settings)
+            return spec, audit(spec, tree, progress)
+
+        self._start("audit", work, lambda found: self._audited(*found))
+
+    @property
+    def current(self) -> bool:
+        """Whether the audit is of the tree that was last followed."""
+        return self.audit is not None and self.audit.tree is self._tree
+
+    def grow_many(self) -> None:
+        if (spec := self.spec) is None:
+            return
+        known = self.reference or (self.audit if self._plain and self.current else None)
+        previews: list[RandomTreesAudit] = []
+
+        def work(progress: Progress) -> RandomTreesAudit:
+            reference = known or audit(spec, gain_experiment(spec.experiment).fit(progress), progress)
+            references.append(reference)
+            return audit_random_trees(spec, TREES, progress, previews.append)
+
+        def show(spread: RandomTreesAudit) -> None:
+            self.spread, self.reference = spread, references[0]
+            self._changed("spread")
+
+        def tick() -> None:
+            if previews:
+                latest, previews[:] = previews[-1], []
+                show(latest)
+
+        references: list[Audit] = []
+        self._start("spread", work, show, tick)
+        self._changed("spread")
+
+    def _audited(self, spec: AuditSpec, found: Audit) -> None:
+        first, self.spec, self.before, self.audit = self.spec is None, spec, self.audit, found
+        if first:
+            self._start("proxies", lambda progress: find_proxies(spec, progress), self._found)
+            if spec.small:
+                self.grow_many()
+        self._changed("audit")
+
+    def _found(self, proxies: Proxies) -> None:
+        self.proxies = proxies
+        self._changed("proxies")
+
+    def _start(
+        self,
+        part: str,
+        work: Callable[[Progress], Any],
+        done: Callable[[Any], object],
+        tick: Callable[[], None] | None = None,
+    ) -> None:
+        def failed(error: UserError) -> None:
+            self.failures[part] = error
+            self._changed(part)
+
+        self.failures.pop(part, None)
+        self._lab.shell.jobs.start(f"{self._lab.NAME}.{part}", work, done, failed, tick)

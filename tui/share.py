@@ -1,0 +1,96 @@
+"""Taking a result out of the app: copied, saved, or as the command that reproduces it."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import Static
+
+from whyso.errors import UserError
+from whyso.store import write_atomically
+from whyso.tui.views import style
+from whyso.tui.views.safe import line
+from whyso.tui.widgets.dialogs import Dialog, Prompt
+from whyso.tui.widgets.pane import Pane
+
+if TYPE_CHECKING:
+    from whyso.tui.app import WhysoApp
+
+
+class Share(Dialog[str]):
+    BINDINGS = [Binding("y", "pick('text')"), Binding("c", "pick('command')"), Binding("s", "pick('save')")]
+
+    def __init__(self, command: str) -> None:
+        keys = [
+            ("y", "copy the pane"),
+            *([("c", "copy the command")] if command else []),
+            ("s", "save to a file"),
+        ]
+        super().__init__("Copy or save", *keys)
+        self._command = command
+
+    def content(self) -> ComposeResult:
+        shown = (
+            line(("$ ", style.MUTED), self._command) if self._command else line("No command gives this pane.")
+        )
+        text = Static(shown)
+        text.can_focus = True
+        yield text
+
+    def action_pick(self, what: str) -> None:
+        if what != "command" or self._command:
+            self.answer(what)
+
+
+def share_pane(app: "WhysoApp", pane: Pane) -> None:
+    command = pane.command() if pane.command else ""
+
+    def text() -> str:
+        return "".join(each + "\n" for each in pane.export())
+
+    def copy(content: str) -> None:
+        app.copy_to_clipboard(content)
+        app.notify("Sent to the terminal's clipboard. If nothing arrives, as in tmux, save it to a file.")
+
+    def picked(what: str) -> None:
+        if what == "save":
+            save_as(app, "whyso.txt", text)
+        else:
+            app.jobs.start("copy", lambda _: command if what == "command" else text(), copy, app.show_error)
+
+    app.ask(Share(command), picked)
+
+
+def ask_path(app: "WhysoApp", title: str, suggestion: str, then: Callable[[Path], object]) -> None:
+    """Ask where to write. Replacing a file takes a second enter."""
+    warned: set[Path] = set()
+
+    def parse(typed: str) -> Path:
+        try:
+            path = Path(typed).expanduser()
+            if not typed or path.is_dir() or not path.parent.is_dir():
+                raise UserError("give a file name in a folder that exists")
+            if path.exists() and path not in warned:
+                warned.add(path)
+                raise UserError(f"{typed} exists; press enter again to replace it")
+        except (OSError, RuntimeError) as error:
+            raise UserError(f"{typed}: {error}") from None
+        return path
+
+    app.ask(Prompt(title, parse, value=suggestion), then)
+
+
+def save_as(app: "WhysoApp", suggestion: str, content: Callable[[], str]) -> None:
+    """Ask for a file, and write `content()` to it in a worker."""
+
+    def write(path: Path) -> None:
+        app.jobs.start(
+            f"save {path}",
+            lambda _: write_atomically(path, content().encode()),
+            lambda _: app.notify(f"Saved {path}"),
+            app.show_error,
+        )
+
+    ask_path(app, "Save as", suggestion, write)

@@ -1,0 +1,61 @@
+"""What the Tree and Bias labs share: they both change the workspace's tree, and choose what tests it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from whyso.tui.table_lab import TableLab
+from whyso.tui.tree_controller import TreeController
+from whyso.tui.widgets.dialogs import Choice, Chooser
+
+HOLDOUTS = (0.2, 0.3, 0.5)
+
+
+class TreeEditingLab(TableLab):
+    """A subclass gives `trees` and `apply_settings`."""
+
+    trees: TreeController
+
+    def apply_settings(self, **changes: Any) -> None:
+        raise NotImplementedError
+
+    def action_undo(self, back: bool) -> None:
+        history = self.workspace.history
+        self.trees.stop()
+        if history and (history.undo() if back else history.redo()):
+            self.trees.moved()
+        else:
+            self.notify(f"Nothing to {'undo' if back else 'redo'}.", severity="warning")
+
+    def choose_test(self, title: str, folds: bool) -> None:
+        if (request := self.request) is None:
+            return
+
+        def use(tests: tuple[str, ...], share: float | None) -> None:
+            if tests == request.tests:
+                self.apply_settings(holdout=share)
+            else:  # other files may not have the groups that were compared
+                self.open(replace(request.with_settings(holdout=share, compare=None), tests=tests))
+
+        def pick_file(kept: tuple[str, ...]) -> None:
+            self.pick_test_file(lambda pick: use((*kept, *pick[1].files), None))
+
+        steps: list[Choice[Callable[[], object]]] = [
+            Choice(partial(pick_file, ()), "a test file", "columns are matched by name")
+        ]
+        if request.tests:
+            steps.append(
+                Choice(partial(pick_file, request.tests), "one more test file", "stacked on the others")
+            )
+        steps += [
+            Choice(partial(use, (), share), f"hold out {share:.0%}", "a new tree grows on the other rows")
+            for share in HOLDOUTS
+        ]
+        if folds:
+            steps.append(
+                Choice(
+                    partial(use, (), None), "folds", "cross-validate the preset; not for a hand-grown tree"
+                )
+            )
+        self.ask(Chooser(title, steps), lambda step: step())
