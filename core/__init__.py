@@ -1,3 +1,26 @@
-"""Everything whyso computes. Nothing here draws or prints."""
+"""Machine learning that shows its working.
+
+Each name loads on first use, so importing whyso costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from whyso.api.reading import read
+    from whyso.api.trees import TreeClassifier, load
 
 __version__ = "0.1.0"
+__all__ = ["TreeClassifier", "load", "read"]
+_MODULES = {"TreeClassifier": "api.trees", "load": "api.trees", "read": "api.reading"}
+
+if not TYPE_CHECKING:  # so that type checkers still catch a wrong name
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'whyso' has no attribute '{name}'")
+        return getattr(import_module(f"whyso.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

@@ -4,8 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 
 
-class UserError(Exception):
+class UserError(ValueError):
     """Its message names the file, the cause and the way out.
+
+    Errors and notes name a parameter in backticks, as `sample` or `sample=1000`. The app and the commands
+    show that as a flag.
 
     `suggested_options` are changes to `Options` that would get past it, which the app offers on a key.
     """

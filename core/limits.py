@@ -1,4 +1,4 @@
-"""How large a job whyso takes on. Past these limits it refuses at once, and offers `--sample`."""
+"""How large a job whyso takes on. Past these limits it refuses at once, and offers `sample`."""
 
 import math
 from contextlib import suppress
@@ -18,7 +18,7 @@ def show_bytes(count: float) -> str:
 
 
 def too_large(fault: str, rows: int = USUAL_SAMPLE) -> UserError:
-    return UserError(f"{fault}; use some of the rows, with --sample {rows}", {"sample": rows})
+    return UserError(f"{fault}; use some of the rows, with `sample={rows}`", {"sample": rows})
 
 
 def require_size(size: float, name: str) -> None:
@@ -30,7 +30,7 @@ def require_width(columns: int, name: str) -> None:
     if columns > MAX_COLUMNS:
         raise UserError(
             f"{name}: {columns:,} columns, and the limit is {MAX_COLUMNS:,}; save a copy with fewer "
-            "(--sample draws rows, not columns)"
+            "(`sample` draws rows, not columns)"
         )
 
 

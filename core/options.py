@@ -69,21 +69,3 @@ class Options:
 
 
 DECLARATIONS: dict[str, Declaration] = {f.name: f.metadata["as"] for f in fields(Options)}
-
-
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
-def as_arguments(values: Mapping[str, Any]) -> list[str]:
-    """Options or settings as the words of a command line."""
-    words: list[str] = []
-    for name, value in values.items():
-        if value is True:
-            words.append(flag(name))
-        elif value is False:
-            words += [flag(f"no_{name}")] if name in DECLARATIONS else []
-        elif value is not None:
-            for each in value if isinstance(value, tuple | list) else [value]:
-                words += [flag(name), str(each)]
-    return words

@@ -55,12 +55,6 @@ class Progress:
         self.cancelled = True
 
 
-def cap_threads(count: int) -> None:
-    """Limit the cores used. Polars and BLAS read their limits on import, so call this first."""
-    for name in ("WHYSO_THREADS", "POLARS_MAX_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
-        os.environ[name] = str(count)
-
-
 def threads() -> int:
     if cap := os.environ.get("WHYSO_THREADS"):
         return int(cap)

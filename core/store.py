@@ -168,14 +168,14 @@ class Store:
         return state_folder() / f"{self.name}.json"
 
     def load(self, parse: Callable[[Any], T]) -> T | None:
-        """What was saved, through `parse`, or `None` if nothing was.
+        """What was saved, through `parse`, which reads every version so far; or `None` if nothing was.
 
         A file that is damaged or newer, or that trips `parse`, is set aside and reported as a `UserError`.
         """
         path = self.path
         try:
             saved = json.loads(path.read_bytes())
-            if saved["version"] == self.version:
+            if saved["version"] <= self.version:
                 return parse(saved["state"])
             fault = "was written by a newer whyso"
         except FileNotFoundError:
@@ -197,12 +197,7 @@ class Store:
     def clear(self) -> None:
         self.path.unlink(missing_ok=True)
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Hold this round a load and a save, so that two copies of the app keep each other's changes."""
-        with state_locked():
-            yield
-
 
 def state_locked() -> AbstractContextManager[None]:
+    """Hold this round a load and a save, so that two copies of the app keep each other's changes."""
     return _locked(state_folder(), os.O_RDONLY, lambda: None)

@@ -5,10 +5,16 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 from tests.terminal import QUIT, Terminal
 
 LABS = {"data": "Columns", "tree": "overcast", "bias": "Female", "text": "Scratchpad", "ratings": "Ada"}
+API = """
+import whyso
+frame = whyso.read("weather-numeric")
+print(whyso.load("model.json").predict(frame).tolist() == frame["play"].to_list())
+"""
 
 
 def output(*command):
@@ -21,6 +27,7 @@ def main(whyso):
     assert "leaves" in output(whyso, "tree", "customers", "--sample", "20000")  # compiles the kernels
     assert "leaves" in output(whyso, "tree", "customers", "--sample", "20000")  # and loads them
     output(whyso, "tree", "weather-numeric", "--save", "model.json")
+    assert output(Path(whyso).with_name("python"), "-c", API) == "True\n"
     for name in [
         line.split()[0] for line in output(whyso, "--help").partition("Commands:\n")[2].splitlines()
     ]:
@@ -32,7 +39,7 @@ def main(whyso):
             terminal.send(QUIT)
             terminal.until_quiet()
             assert terminal.process.wait(10) == 0
-    print("every command and lab runs from", whyso)
+    print("every command and lab, and the API, run from", whyso)
 
 
 if __name__ == "__main__":

@@ -4,12 +4,11 @@ import asyncio
 import os
 import pkgutil
 import signal
-import sys
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -20,26 +19,24 @@ from whyso.errors import UserError
 from whyso.reading.request import Request
 from whyso.store import Store
 from whyso.tui import themes
-from whyso.tui.jobs import Jobs
 from whyso.tui.keys import Action, actions_of, help_lines, key_name
 from whyso.tui.lab import Lab
 from whyso.tui.options_form import edit_options
 from whyso.tui.share import share_pane
-from whyso.tui.typeahead import TypeAheadApp
-from whyso.tui.views import style
-from whyso.tui.views.safe import line
-from whyso.tui.widgets.bars import FootBar, TopBar
-from whyso.tui.widgets.dialogs import Choice, Chooser, Dialog, ErrorDialog, TextDialog
+from whyso.tui.shell import Shell
+from whyso.tui.widgets.bars import TopBar
+from whyso.tui.widgets.dialogs import Choice, Chooser, TextDialog
 from whyso.tui.widgets.pane import Pane
 from whyso.tui.widgets.picker import FilePicker, Pick
-from whyso.workspace.workspace import SESSION, SLOTS, Session, Workspace, last_session
+from whyso.workspace.session import SESSION, SLOTS, Session, last_session
+from whyso.workspace.workspace import Workspace
 
 T = TypeVar("T")
 LABS = list(SLOTS)
 THEME = Store("theme", version=1)
 
 
-class WhysoApp(TypeAheadApp):
+class WhysoApp(Shell):
     TITLE = "whyso"
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False  # ours lists the labs' keys, and does not animate
@@ -62,15 +59,12 @@ class WhysoApp(TypeAheadApp):
         self, session: Session | None = None, *, unplaced: Request | None = None, ascii_only: bool = False
     ) -> None:
         """`unplaced` is to be opened in whichever lab fits it."""
-        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None, ascii_only=ascii_only)
         self.workspace = Workspace(session)
-        self.top_bar, self.foot_bar, self.stage = TopBar(LABS), FootBar(), Container(id="labs")
-        self.jobs = Jobs(self, self.foot_bar.show_progress)
+        self.top_bar, self.stage = TopBar(LABS), Container(id="labs")
         self.labs: dict[str, Lab] = {}
         self._previous: Session | None = None
         self._unplaced = unplaced
-        self._unsaved: dict[str, Callable[[], object]] = {}
-        self.ascii_only = ascii_only
         self._ascii: list[LineFilter] = [themes.AsciiFilter()] if ascii_only else []
         self.animation_level = "none"
         self.ansi_theme_dark, self.ansi_theme_light = themes.DARK_COLOURS, themes.LIGHT_COLOURS
@@ -84,7 +78,6 @@ class WhysoApp(TypeAheadApp):
         yield from (self.top_bar, self.stage, self.foot_bar)
 
     def on_mount(self) -> None:
-        sys.setswitchinterval(0.001)  # a worker running Python hands the interpreter back sooner
         if threading.current_thread() is threading.main_thread():
             # SIGHUP keeps its default: a handler can hang writing to a terminal that is gone.
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.call_later, self.action_quit)
@@ -131,42 +124,6 @@ class WhysoApp(TypeAheadApp):
         name = self.workspace.session.lab
         self.top_bar.show(name, self.lab.caption if self.lab else "")
 
-    def ask(
-        self, dialog: Dialog[T], then: Callable[[Any], object] = lambda answer: None, always: bool = False
-    ) -> None:
-        """Show a dialog, and pass on its answer. `then` hears of an escape, as `None`, only if `always`."""
-
-        def answered(answer: T | None) -> None:
-            if always or answer is not None:
-                self.attempt(lambda: then(answer))
-            self.call_later(self.release_keys)
-
-        self.push_screen(dialog, answered)
-
-    def save(self, name: str, write: Callable[[], object]) -> None:
-        """Write state in a worker, or else on the way out."""
-        self._unsaved[name] = write
-        self.jobs.start(
-            f"save {name}",
-            lambda _: write(),
-            lambda _: self._unsaved.pop(name),
-            lambda error: self.notify(str(error), severity="warning"),
-        )
-
-    def show_error(self, error: UserError) -> None:
-        self.ask(ErrorDialog(error, can_retry=False))
-
-    def notify(self, message: str, *, severity: str = "information", **_: Any) -> None:
-        """One line at the foot of the screen, until the next key."""
-        self.foot_bar.tell(line((message, style.GOOD if severity == "information" else style.WARNING)))
-
-    @property
-    def waiting(self) -> bool:
-        return super().waiting or self.jobs.holding_keys
-
-    def key_pressed(self) -> None:
-        self.foot_bar.tell(line())
-
     def action_lab(self, name: str) -> None:
         self.show_lab(name)
 
@@ -177,8 +134,8 @@ class WhysoApp(TypeAheadApp):
         self.ask(FilePicker(self.jobs, self.workspace.session.lab, resume=self._previous), self._picked)
 
     def action_options(self) -> None:
-        if self.lab:
-            edit_options(self.lab)
+        if (lab := self.lab) and lab.request:
+            edit_options(self, lab.request, lab.open)
 
     def action_keys(self) -> None:
         actions = self.actions()

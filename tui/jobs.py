@@ -97,8 +97,8 @@ class Jobs:
         if job := self._jobs.get(name):
             job.progress.cancel()
 
-    def cancel_all(self) -> None:
-        for name in self._jobs:
+    def cancel_all(self, which: Callable[[str], bool] = lambda name: True) -> None:
+        for name in filter(which, self._jobs):
             self.cancel(name)
 
     def running(self, name: str) -> bool:

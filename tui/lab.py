@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 from textual.containers import Container
 from textual.events import Resize
@@ -12,13 +12,12 @@ from textual.widget import Widget
 from whyso.errors import UserError
 from whyso.progress import Progress
 from whyso.reading.request import Request
+from whyso.tui.shell import Shell
 from whyso.tui.widgets.dialogs import Dialog, ErrorDialog
 from whyso.tui.widgets.pane import Pane
 from whyso.tui.widgets.picker import FilePicker
-from whyso.workspace.workspace import Workspace, add_recent
-
-if TYPE_CHECKING:
-    from whyso.tui.app import WhysoApp
+from whyso.workspace.session import add_recent
+from whyso.workspace.workspace import Workspace
 
 T = TypeVar("T")
 
@@ -36,7 +35,7 @@ class Lab(Container):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(id=f"{self.NAME}-lab")
         self.workspace = workspace
-        self.request: Request | None = None  # what is open, once it has opened
+        self._has_opened = False
         self.caption = ""
         self.last_focus: Widget | None = None
         self._told_size = Size(0, 0)
@@ -51,8 +50,13 @@ class Lab(Container):
             self.post_message(Resize(self.size, self.virtual_size))
 
     @property
-    def shell(self) -> "WhysoApp":
-        return cast("WhysoApp", self.app)
+    def shell(self) -> Shell:
+        return cast(Shell, self.app)
+
+    @property
+    def request(self) -> Request | None:
+        """What is open, once it has opened."""
+        return self.workspace.request(self.NAME) if self._has_opened else None
 
     def load(self, request: Request, progress: Progress) -> Any:
         """Read the files, in a worker. If this raises, what was open stays open."""
@@ -65,24 +69,26 @@ class Lab(Container):
     def shown(self) -> None:
         """The lab's tab was chosen."""
         if self.request is None and not self.shell.jobs.running(self.opening_job):
-            self.open(self.workspace.request(self.NAME))
+            self.open(self.workspace.request(self.NAME), self.workspace.is_chosen(self.NAME))
 
     @property
     def opening_job(self) -> str:
         return f"{self.NAME}.open"
 
-    def open(self, request: Request) -> None:
-        """Open other files, or the same ones with other options."""
-        self._start_opening(request, chosen=True)
+    def open(self, request: Request, chosen: bool = True) -> None:
+        """Open other files, or the same ones with other options.
 
-    def _start_opening(self, request: Request, chosen: bool) -> None:
-        """A sample that only stands in for a file that failed is not `chosen`, and so not remembered."""
+        A sample that the lab opens by itself is not `chosen`: it is neither remembered nor shared.
+        """
         before = self.caption
         self.set_caption(request.title)
 
         def done(result: Any) -> None:
-            self.request = request
-            if chosen and (request != self.workspace.request(self.NAME) or not request.sample):
+            if not chosen and self.workspace.is_chosen(self.NAME):  # another lab has chosen meanwhile
+                self.shown()
+                return
+            self._has_opened = True
+            if chosen:
                 self.workspace.choose(self.NAME, request)
                 self.run("recent", lambda _: add_recent(self.NAME, request))
             self.loaded(result)
@@ -98,8 +104,9 @@ class Lab(Container):
         def retry(error: UserError, suggested_options: bool | None) -> None:
             if suggested_options:
                 self.open(request.with_options(**error.suggested_options))
-            elif self.request is None and request != self.workspace.sample(self.NAME):
-                self._start_opening(self.workspace.sample(self.NAME), chosen=False)  # no lab is ever blank
+            elif self.request is None and chosen:  # no lab is ever blank
+                self.workspace.fall_back(self.NAME)
+                self.shown()
 
         self.shell.jobs.start(
             self.opening_job, lambda progress: self.load(request, progress), done, failed, holds_keys=True
@@ -108,8 +115,7 @@ class Lab(Container):
     def change_settings(self, **changes: Any) -> None:
         """Record settings that need no new reading of the files."""
         if self.request:
-            self.request = self.request.with_settings(**changes)
-            self.workspace.choose(self.NAME, self.request)
+            self.workspace.choose(self.NAME, self.request.with_settings(**changes))
 
     def run(
         self,

@@ -1,6 +1,8 @@
 """The reader's options as a form, generated from their one declaration."""
 
 import shlex
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from rich.text import Text
@@ -8,9 +10,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from whyso.errors import UserError, listing
-from whyso.options import DECLARATIONS, Options, flag
-from whyso.tui.lab import Lab
+from whyso.options import DECLARATIONS, Options
+from whyso.reading.request import Request
+from whyso.tui.shell import Shell
 from whyso.tui.views import style
+from whyso.tui.views.flags import flag
 from whyso.tui.views.layout import fit, wrap
 from whyso.tui.views.safe import line
 from whyso.tui.widgets.dialogs import Dialog, Prompt
@@ -20,16 +24,14 @@ NAME_WIDTH = max(len(flag(name)) for name in DECLARATIONS) + 2
 DEFAULTS = Options()
 
 
-def edit_options(lab: Lab) -> None:
-    """Ask for changes to the options, and read the lab's files again with them."""
-    if (request := lab.request) is None:
-        return
+def edit_options(shell: Shell, request: Request, reopen: Callable[[Request], object]) -> None:
+    """Ask for changes to the options, and read the files again with them."""
 
     def apply(options: Options) -> None:
         if options != request.options:
-            lab.open(request.with_options(**{name: getattr(options, name) for name in DECLARATIONS}))
+            reopen(replace(request, options=options))
 
-    lab.ask(OptionsForm(lab, f"How to read {request.title}", request.options), apply)
+    shell.ask(OptionsForm(shell, f"How to read {request.title}", request.options), apply)
 
 
 class OptionsForm(Dialog[Options]):
@@ -41,10 +43,10 @@ class OptionsForm(Dialog[Options]):
         Binding("a,ctrl+s", "apply"),
     ]
 
-    def __init__(self, lab: Lab, title: str, options: Options) -> None:
+    def __init__(self, shell: Shell, title: str, options: Options) -> None:
         super().__init__(title, ("enter", "change"), ("x", "reset"), ("a", "apply"))
         self.options = self._before = options
-        self._lab, self.list = lab, Pane()
+        self._shell, self.list = shell, Pane()
 
     @property
     def current(self) -> str:
@@ -77,7 +79,7 @@ class OptionsForm(Dialog[Options]):
             )
         # In a list, because an answer of `None` means escape.
         prompt = Prompt(flag(name), lambda typed: [_parsed(name, typed)], value=_typed(value), hint=hint)
-        self._lab.ask(prompt, lambda answer: self._set(name, answer[0]))
+        self._shell.ask(prompt, lambda answer: self._set(name, answer[0]))
 
     def action_reset(self) -> None:
         self._set(self.current, getattr(DEFAULTS, self.current))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -10,13 +9,11 @@ from textual.widgets import Static
 
 from whyso.errors import UserError
 from whyso.store import write_atomically
+from whyso.tui.shell import Shell
 from whyso.tui.views import style
 from whyso.tui.views.safe import line
 from whyso.tui.widgets.dialogs import Dialog, Prompt
 from whyso.tui.widgets.pane import Pane
-
-if TYPE_CHECKING:
-    from whyso.tui.app import WhysoApp
 
 
 class Share(Dialog[str]):
@@ -44,7 +41,7 @@ class Share(Dialog[str]):
             self.answer(what)
 
 
-def share_pane(app: "WhysoApp", pane: Pane) -> None:
+def share_pane(app: Shell, pane: Pane) -> None:
     command = pane.command() if pane.command else ""
 
     def text() -> str:
@@ -63,7 +60,7 @@ def share_pane(app: "WhysoApp", pane: Pane) -> None:
     app.ask(Share(command), picked)
 
 
-def ask_path(app: "WhysoApp", title: str, suggestion: str, then: Callable[[Path], object]) -> None:
+def ask_path(app: Shell, title: str, suggestion: str, then: Callable[[Path], object]) -> None:
     """Ask where to write. Replacing a file takes a second enter."""
     warned: set[Path] = set()
 
@@ -82,7 +79,7 @@ def ask_path(app: "WhysoApp", title: str, suggestion: str, then: Callable[[Path]
     app.ask(Prompt(title, parse, value=suggestion), then)
 
 
-def save_as(app: "WhysoApp", suggestion: str, content: Callable[[], str]) -> None:
+def save_as(app: Shell, suggestion: str, content: Callable[[], str]) -> None:
     """Ask for a file, and write `content()` to it in a worker."""
 
     def write(path: Path) -> None:

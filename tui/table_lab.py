@@ -30,17 +30,24 @@ class TableLab(Lab):
     def opening_job(self) -> str:
         return "table.open"
 
+    @property
+    def opened(self) -> OpenTable | None:
+        return self.workspace.table(self.NAME)
+
+    @property
+    def request(self) -> Request | None:
+        return self.workspace.request(self.NAME) if self.opened else None
+
     def load(self, request: Request, progress: Progress) -> OpenTable:
         return open_table(request, progress)
 
     def loaded(self, result: OpenTable) -> None:
-        self.workspace.set_table(result)
+        self.workspace.set_table(self.workspace.request(self.NAME), result)
 
     def shown(self) -> None:
         self._catch_up()
-        super().shown()
 
-    def table_changed(self, opened: OpenTable) -> None:
+    def table_changed(self, opened: OpenTable, request: Request) -> None:
         raise NotImplementedError
 
     def action_target(self) -> None:
@@ -48,7 +55,7 @@ class TableLab(Lab):
 
     def choose_column(self, title: str, then: Callable[[str], object]) -> None:
         """Ask for a column of classes or groups. One with many numbers is then cut, as `COL>V`."""
-        if (opened := self.workspace.table) is None:
+        if (opened := self.opened) is None:
             return
         likely = {name: rank for rank, name in enumerate(likely_targets(opened.table))}
         columns = sorted(opened.table.columns, key=lambda column: column.name not in likely)
@@ -56,8 +63,8 @@ class TableLab(Lab):
         self.ask(Chooser(title, choices), lambda column: self.cut_if_needed(column, then))
 
     def cut_if_needed(self, column: Column, then: Callable[[str], object]) -> None:
-        assert self.workspace.table
-        table = self.workspace.table.table
+        assert self.opened
+        table = self.opened.table
         if can_be_classes(table, column):
             then(column.name)
             return
@@ -84,11 +91,12 @@ class TableLab(Lab):
             self.open(self.request.with_options(target=target))
 
     def _catch_up(self) -> None:
-        if (opened := self.workspace.table) is None:
+        if not self.display:
             return
-        self.request = self.workspace.table_request
-        if opened is not self._seen and self.display:
-            self._seen = opened
+        if (opened := self.opened) is None:
+            super().shown()
+        elif opened is not self._seen:
+            self._seen, request = opened, self.workspace.request(self.NAME)
             target = [opened.dataset.target.name] if opened.dataset else []
-            self.set_caption(opened.request.title, plural(len(opened.table), "row"), *target)
-            self.table_changed(opened)
+            self.set_caption(request.title, plural(len(opened.table), "row"), *target)
+            self.table_changed(opened, request)

@@ -1,186 +1,174 @@
-"""Keeps the workspace's tree in step with its table and settings, for the Tree and Bias labs alike."""
+"""Grows and edits one lab's tree in workers, and keeps it saved."""
 
-from collections.abc import Callable
-from dataclasses import asdict, replace
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Hashable
+from dataclasses import replace
 
-from whyso.arrays import Ints
 from whyso.errors import UserError
 from whyso.progress import Progress
 from whyso.reading.request import Request
-from whyso.trees.experiment import Experiment
-from whyso.trees.model import load_model
-from whyso.trees.params import AUTO_ROWS, TreeParams, draw_seed, lacks_seed
-from whyso.trees.tree import State, Tree
-from whyso.workspace.autosave import adopt, keep, kept, signature
-from whyso.workspace.history import BY_HAND, History, TreeVersion
+from whyso.trees.params import AUTO_ROWS
+from whyso.trees.tree import Tree
+from whyso.tui.shell import Shell
+from whyso.workspace import autosave
+from whyso.workspace.edits import Edit, Grow, NodePath, Reopen
+from whyso.workspace.history import History, TreeVersion
+from whyso.workspace.tree_files import load_model
+from whyso.workspace.workspace import Workspace, signature
 
-if TYPE_CHECKING:
-    from whyso.tui.lab import Lab
-
-JOB = "tree.grow"
-IN_USE = "trees"
+JOB = "grow"
 
 
 class TreeController:
     """Every change to the tree is told as the topic `tree`, and so is the end of its growth."""
 
-    def __init__(self, lab: "Lab", failed: Callable[[UserError], object]) -> None:
-        self._lab, self._workspace, self._failed = lab, lab.workspace, failed
+    def __init__(
+        self, shell: Shell, workspace: Workspace, lab: str, failed: Callable[[UserError], object]
+    ) -> None:
+        self._shell, self._workspace, self._lab, self._failed = shell, workspace, lab, failed
+
+    @property
+    def history(self) -> History | None:
+        return self._workspace.history(self._lab)
+
+    @property
+    def request(self) -> Request:
+        return self._workspace.tree_request(self._lab)
 
     @property
     def busy(self) -> bool:
-        return self._lab.shell.jobs.running(JOB)
+        return self._shell.jobs.running(self._job)
 
     def ensure(self) -> None:
-        """Plant and grow a tree, unless the one that is there fits the table and the settings."""
-        workspace = self._workspace
-        if (opened := workspace.table) is None or (request := workspace.table_request) is None:
+        """Start a tree, unless there is one for the table and the settings."""
+        workspace, request, opened = self._workspace, self.request, self._workspace.table(self._lab)
+        wanted = {*map(_job_name, workspace.tree_keys())}
+        self._shell.jobs.cancel_all(lambda name: name.startswith(JOB) and name not in wanted)
+        if opened is None or self.history:
             return
-        if lacks_seed(request.settings):
-            self._lab.request = request = request.with_settings(seed=draw_seed())
-            workspace.choose("tree", request)
-        experiment = workspace.history and workspace.history.experiment
-        if experiment and (experiment.asked, experiment.holdout) == (
-            TreeParams.of(request.settings),
-            request.settings.get("holdout"),
-        ):
-            return
+        in_use = workspace.is_in_use(request)
 
-        def plant(progress: Progress) -> tuple[Experiment, TreeVersion | None, str]:
-            experiment = Experiment.of(opened, request)
-            try:
-                version = kept(experiment)
-            except UserError as error:
-                return experiment, None, f"The hand-grown tree cannot come back: {error}"
-            return experiment, version and replace(version, tree=_precomputed(version.tree)), ""
-
-        def planted(found: tuple[Experiment, TreeVersion | None, str]) -> None:
-            experiment, version, trouble = found
-            in_use = signature(experiment) in self._in_use
-            if opened is not workspace.table:
+        def restored(found: tuple[History, list[str]]) -> None:
+            history, lost = found
+            if opened is not workspace.table(self._lab):
                 return
-            if version and in_use:
-                workspace.history = History(experiment, version)
+            workspace.set_history(request, history)
+            if history.now.edited:
                 workspace.tell("tree")
-                return
-            workspace.history = History(
-                experiment, TreeVersion(experiment.root_only()), future=[version] if version else []
-            )
-            self.grow(undoable=False)
-            if version or (trouble and in_use):
-                self._lab.notify(
-                    trouble or "You changed this tree by hand before; U brings that back.", severity="warning"
+            else:
+                self.grow(undoable=False)
+            if lost:
+                self._shell.notify(f"Not all of the hand-grown tree came back: {lost[0]}", severity="warning")
+            elif history.future:
+                self._shell.notify(
+                    "You changed this tree by hand before; U brings that back.", severity="warning"
                 )
 
-        workspace.history = None
-        self._lab.shell.jobs.start(JOB, plant, planted, self._failed, holds_keys=True)
+        def work(progress: Progress) -> tuple[History, list[str]]:
+            history, lost = autosave.restore(opened, request, in_use, progress)
+            _precompute(history.tree)
+            return history, lost
+
+        self._shell.jobs.start(self._job, work, restored, self._failed, holds_keys=True)
 
     def reopen(self, file: str) -> None:
         """A saved model takes the tree's place, and brings the settings that it was grown under."""
-        if (opened := self._workspace.table) is None or (before := self._workspace.table_request) is None:
+        if (opened := self._workspace.table(self._lab)) is None:
             return
+        before = self.request
 
         def work(progress: Progress) -> tuple[Request, History]:
-            model = load_model(file)
-            settings = dict.fromkeys(asdict(model.params)) | model.params.given()
-            request = before.with_settings(**settings, holdout=model.holdout)
-            experiment = Experiment.of(opened, request)
-            return request, History(
-                experiment, TreeVersion(_precomputed(adopt(model, experiment)), "reopened")
-            )
+            request, history = autosave.reopen(load_model(file), opened, before)
+            _precompute(history.tree)
+            return request, history
 
         def reopened(found: tuple[Request, History]) -> None:
-            (self._lab.request, history), old = found, self._workspace.history
-            if old and signature(old.experiment) == signature(history.experiment):
+            (request, history), old = found, self.history
+            if old and signature(before) == signature(request):
                 history.past = [*old.past, old.now]
-            self._workspace.history = history
-            self._workspace.choose("tree", found[0])
-            self.moved()
+            self._workspace.choose(self._lab, request)
+            self._workspace.set_history(request, history)
+            self.changed()
 
-        self._lab.shell.jobs.start(JOB, work, reopened, self._lab.shell.show_error, holds_keys=True)
+        self._shell.jobs.start(self._job, work, reopened, self._shell.show_error, holds_keys=True)
 
-    def grow(self, start: Tree | None = None, nodes: Ints | None = None, undoable: bool = True) -> None:
-        """Grow all that is open, or only below `nodes`, showing the tree as it grows."""
-        if (history := self._workspace.history) is None:
+    def grow(self, path: NodePath = (), afresh: bool = False, undoable: bool = True) -> None:
+        """Grow all that is open, or `afresh` from one node, showing the tree as it grows."""
+        if (history := self.history) is None:
             return
-        tree = start or history.tree
-        whole = nodes is None or history.now.finished  # a branch alone does not prune the rest
+        experiment = history.experiment
+        start = history.now.after(Reopen(path), experiment, Progress()) if afresh else history.now
+        growing = replace(start, edits=(*start.edits, Grow(path)), finished=False)
         if undoable:
-            history.push(tree, edited="" if tree.state[0] == State.OPEN else None)
+            history.push(growing)
         previews: list[Tree] = []
 
-        def show(tree: Tree, finished: bool = False) -> None:
-            if history is self._workspace.history:
-                history.amend(tree, finished)
-                self._workspace.tell("tree")
+        def watch(tree: Tree) -> None:
+            _precompute(tree)
+            previews[:] = [tree]
 
         def tick() -> None:
             if previews:
-                show(previews.pop())
+                history.now = replace(growing, tree=previews.pop())
+                self._workspace.tell("tree")
 
-        def watch(tree: Tree) -> None:
-            previews[:] = [_precomputed(tree)]
+        def work(progress: Progress) -> TreeVersion:
+            grown = start.after(Grow(path), experiment, progress, watch)
+            _precompute(grown.tree)
+            return grown
 
-        def finished(tree: Tree) -> None:
-            show(tree, finished=whole)
-            self.remember()
+        def finished(version: TreeVersion) -> None:
+            history.now = version
+            self.changed()
 
-        quick = len(history.experiment.training) < AUTO_ROWS
-        work = lambda progress: _precomputed(history.experiment.finish(tree, progress, watch, nodes))  # noqa: E731
-        self._lab.shell.jobs.start(JOB, work, finished, self._failed, tick, holds_keys=quick)
+        quick = len(experiment.training) < AUTO_ROWS
+        self._shell.jobs.start(self._job, work, finished, self._failed, tick, holds_keys=quick)
         self._workspace.tell("tree")
 
-    def change(
-        self, work: Callable[[Experiment, Tree, Progress], Tree], edited: str | None = BY_HAND
-    ) -> None:
-        """One step of undo. With `edited=None` it is no change by hand, but only more growth."""
-        if (history := self._workspace.history) is None:
+    def edit(self, edit: Edit) -> None:
+        """One step of undo."""
+        if (history := self.history) is None:
             return
-        experiment, tree = history.experiment, history.tree
+        now = history.now
 
-        def changed(tree: Tree) -> None:
-            history.push(tree, edited)
-            self.moved()
+        def work(progress: Progress) -> TreeVersion:
+            version = now.after(edit, history.experiment, progress)
+            _precompute(version.tree)
+            return version
 
-        shell = self._lab.shell
-        shell.jobs.start(
-            JOB,
-            lambda progress: _precomputed(work(experiment, tree, progress)),
-            changed,
-            shell.show_error,
-            holds_keys=True,
-        )
+        def done(version: TreeVersion) -> None:
+            history.push(version)
+            self.changed()
+
+        self._shell.jobs.start(self._job, work, done, self._shell.show_error, holds_keys=True)
 
     def stop(self) -> None:
         """What has grown so far stays, and is a usable tree."""
         if self.busy:
-            self._lab.shell.jobs.cancel(JOB)
+            self._shell.jobs.cancel(self._job)
             self._workspace.tell("tree")
 
-    def moved(self) -> None:
-        """The history's tree is another one."""
-        self._workspace.tell("tree")
-        self.remember()
-
-    def remember(self) -> None:
-        """A changed tree is kept on disk. Those that the session has in use come back unasked."""
-        if (history := self._workspace.history) is None or (request := self._workspace.table_request) is None:
-            return
-        experiment, now, name = history.experiment, history.now, signature(history.experiment)
-        if bool(now.edited) != (name in self._in_use):
-            self._workspace.remember(IN_USE, sorted(self._in_use ^ {name}))
-        if now.edited:
-            self._workspace.choose("tree", request)
-            self._lab.shell.save(f"tree {name}", lambda: keep(experiment, now))
+    def changed(self) -> None:
+        """The history has another version. One that was edited is saved, and shared with the other labs."""
+        workspace, request = self._workspace, self.request
+        if (history := self.history) and (opened := workspace.table(self._lab)):
+            now, name = history.now, f"tree {signature(request)}"
+            workspace.set_in_use(request, bool(now.edited))
+            if now.edited:
+                workspace.share_tree(self._lab)
+                self._shell.save(name, lambda: autosave.save(request, history.experiment, now, opened.schema))
+        workspace.tell("tree")
 
     @property
-    def _in_use(self) -> set[str]:
-        return set(self._workspace.recall(IN_USE) or ())
+    def _job(self) -> str:
+        return _job_name(self._workspace.tree_key(self._lab))
 
 
-def _precomputed(tree: Tree) -> Tree:
+def _job_name(key: Hashable) -> str:
+    """Each tree has its own job, so one lab's growing never stops another's."""
+    return f"{JOB} {hash(key)}"
+
+
+def _precompute(tree: Tree) -> None:
     """Work out in the worker what drawing will ask for."""
-    for name in ("preorder", "routes", "majority", "rows", "open", "height", "leaves", "training_correct"):
+    for name in ("preorder", "routes", "rows", "open", "height", "leaves", "training_correct"):
         getattr(tree, name)
-    return tree

@@ -21,10 +21,10 @@ class TreeEditingLab(TableLab):
         raise NotImplementedError
 
     def action_undo(self, back: bool) -> None:
-        history = self.workspace.history
+        history = self.trees.history
         self.trees.stop()
         if history and (history.undo() if back else history.redo()):
-            self.trees.moved()
+            self.trees.changed()
         else:
             self.notify(f"Nothing to {'undo' if back else 'redo'}.", severity="warning")
 

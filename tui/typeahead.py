@@ -60,8 +60,12 @@ class TypeAheadApp(App[None]):
             self.key_pressed()
             if isinstance(field := self.focused, Input) and event.is_printable:
                 field.replace(event.character or "", *field.selection)
-            elif not (await self._check_bindings(event.key, True) or await self._check_bindings(event.key)):
+            elif not await self._run_binding(event.key):
                 await super().on_event(event)
+
+    async def _run_binding(self, key: str) -> bool:
+        active = self.screen.active_bindings.get(key)
+        return active is not None and await self.run_action(active.binding.action, active.node)
 
     async def run_action(self, *arguments: Any, **named: Any) -> bool:
         try:

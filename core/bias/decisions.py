@@ -27,7 +27,7 @@ class Decisions:
     @cached_property
     def selects(self) -> Mask:
         """For each node, whether a row that stops there gets the favourable outcome."""
-        return np.equal(self.tree.majority, self.spec.favourable)
+        return np.equal(self.tree.counts.majority, self.spec.favourable)
 
     @cached_property
     def selected(self) -> Ints:
@@ -37,7 +37,7 @@ class Decisions:
 
     @cached_property
     def correct(self) -> int:
-        return int((self.tree.majority[self.stops] == self.spec.actual).sum())
+        return int((self.tree.counts.majority[self.stops] == self.spec.actual).sum())
 
     @cached_property
     def value(self) -> Floats:

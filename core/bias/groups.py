@@ -22,7 +22,7 @@ class Groups:
 
     @classmethod
     def of(cls, table: Table, protected: str) -> "Groups":
-        found = categorise(table, protected, "--protected")
+        found = categorise(table, protected, "protected")
         names, codes = found.labels, found.codes[table.rows].astype(np.int64)
         if len(names) > MAX_CLASSES:
             raise UserError(

@@ -46,7 +46,7 @@ def find_proxies(spec: AuditSpec, progress: Progress) -> Proxies:
     """On the file's rows, or on the test rows if only they have the protected column."""
     progress.report("Looking for proxies")
     experiment = spec.experiment
-    groups = Groups.of(experiment.opened.table, spec.groups.title) if spec.recorded else spec.groups
+    groups = Groups.of(experiment.table, spec.groups.title) if spec.recorded else spec.groups
     table, aside = groups.table, (groups.column.name, experiment.dataset.target.column.name)
     codes = np.full(len(groups.column.data), -1, np.int32)
     codes[table.rows] = groups.codes

@@ -12,7 +12,8 @@ from whyso.bias.decisions import Decisions
 from whyso.bias.rates import comparable_groups
 from whyso.bias.spec import AuditSpec
 from whyso.progress import Progress, in_parallel
-from whyso.trees.experiment import PREVIEW_SECONDS, Experiment
+from whyso.trees.experiment import Experiment
+from whyso.trees.fit import PREVIEW_SECONDS
 from whyso.trees.kernels.engine import INTERPRETED, Engine, engine_for
 from whyso.trees.tree import Tree
 
@@ -58,7 +59,7 @@ def random_tree(spec: AuditSpec, seed: int, progress: Progress, engine: Engine |
 
 def gain_experiment(experiment: Experiment) -> Experiment:
     """The experiment whose tree the random ones are set beside."""
-    return experiment.with_params(preset="id3") if experiment.asked.preset == "random" else experiment
+    return experiment.with_params(preset="id3") if experiment.asked.is_random else experiment
 
 
 def audit_random_trees(

@@ -1,6 +1,5 @@
 """What is to be audited: an experiment, the rows that its trees decide on, and their groups."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,7 +17,6 @@ from whyso.tables.numbers import parse_number
 from whyso.trees.experiment import Experiment
 from whyso.trees.params import AUTO_ROWS
 
-HOLDOUT = 0.3  # the share of rows audited where there are no test files
 TREES = 200
 
 
@@ -50,7 +48,7 @@ class AuditSpec:
             raise UserError(
                 f"{table.name}: all {_rows_name(experiment, len(table))} are in one group, "
                 f"{listing(groups.names)} of '{groups.title}', so there is nothing to compare; "
-                f"audit rows of another group too, with --test"
+                f"audit rows of another group too, with `test`"
             )
         pair, recorded = _find_pair(groups, settings.get("compare")), None
         if in_file:
@@ -104,14 +102,6 @@ class AuditSpec:
         )
         return replace(self, experiment=replace(experiment, dataset=dataset, training=training))
 
-    def command(self, **settings: object) -> str:
-        """The command line that repeats this audit."""
-        favourable = self.experiment.dataset.target.labels[self.favourable]
-        words = self.experiment.command(
-            "bias", protected=self.groups.title, favourable=favourable, **settings
-        )
-        return f"{words} --compare {shlex.join(self.pair)}" if self.pair else words
-
 
 def _rows_name(experiment: Experiment, count: int) -> str:
     return plural(
@@ -138,7 +128,7 @@ def _find_pair(groups: Groups, names: Sequence[str] | None) -> Pair | None:
     where = f"{groups.table.name}, audited rows"
     first, second = (groups.names[find_name("group", name, groups.names, where)] for name in names)
     if first == second:
-        raise UserError(f"--compare needs two different groups, not '{first}' twice")
+        raise UserError(f"`compare` needs two different groups, not '{first}' twice")
     return first, second
 
 

@@ -1,13 +1,13 @@
-"""Folds, hold-outs, scores and intervals, for every kind of model."""
+"""Measures of predictions, and their intervals."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from whyso.arrays import Ints, Mask
-from whyso.errors import UserError
+from whyso.arrays import Floats, Ints
 
 Z95 = 1.959963984540054
 AFFIRMATIVE = ("yes", "y", "true", "t", "1", "1.0", "pos", "positive")
@@ -23,37 +23,19 @@ def wilson(hits: float, total: float) -> tuple[float, float]:
     return max(0.0, centre - half), min(1.0, centre + half)
 
 
-def shuffled(count: int, seed: int) -> Ints:
-    """A permutation from the raw PCG64 stream, which NumPy promises not to change between versions."""
-    return np.argsort(np.random.PCG64(seed).random_raw(count), kind="stable")
+def mean_absolute_error(actual: Floats, predicted: Floats | float) -> float:
+    return float(np.abs(actual - predicted).mean())
 
 
-def _dealt(classes: Ints, seed: int) -> Ints:
-    """Each row's place once the rows are shuffled and then grouped by class."""
-    order = shuffled(len(classes), seed)
-    places = np.empty(len(classes), np.int64)
-    places[order[np.argsort(classes[order], kind="stable")]] = np.arange(len(classes))
-    return places
+def ndcg(hits: Ints, relevant: int, depth: int) -> float:
+    """Normalised discounted cumulative gain. `hits` marks the relevant items among the top `depth`."""
+    discounts = _discounts(depth)
+    return float(discounts[: len(hits)] @ hits / discounts[:relevant].sum())
 
 
-def folds(classes: Ints, count: int, seed: int = 0) -> Ints:
-    """The stratified fold, from 0, of each row."""
-    if not 2 <= count <= len(classes):
-        raise UserError(
-            f"cannot make {count} folds of {len(classes):,} rows; give --cv from 2 to the row count"
-        )
-    return _dealt(classes, seed) % count
-
-
-def holdout(classes: Ints, share: float, seed: int = 0) -> Mask:
-    """A stratified choice of rows to hold out."""
-    places = _dealt(classes, seed)
-    held: Mask = np.floor((places + 1) * share + 0.5) > np.floor(places * share + 0.5)
-    if held.all() or not held.any():
-        raise UserError(
-            f"a hold-out of {share:g} leaves one side of {len(classes):,} rows empty; change --holdout"
-        )
-    return held
+@cache
+def _discounts(depth: int) -> Floats:
+    return np.asarray(1 / np.log2(np.arange(depth) + 2))
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,12 @@ from pathlib import Path
 
 from whyso.errors import UserError
 from whyso.options import Options
+from whyso.progress import Progress
+from whyso.ratings.export import as_csv
 from whyso.ratings.journal import Journal
-from whyso.ratings.ratings import RatingEdit, Ratings
+from whyso.ratings.ratings import RatingEdit, Ratings, cell_of
 from whyso.ratings.reading import RatingsFile
+from whyso.ratings.saving import save, write_new
 from whyso.store import spare_of
 from whyso.tables.writing import as_text
 
@@ -24,6 +27,7 @@ class RatingsEditor:
     """Every change is recorded at once. If that fails the change still stands, and `warning` says why."""
 
     def __init__(self, file: RatingsFile, options: Options) -> None:
+        self.options = options
         self.file, self.journal = file, Journal(_identity(file, options))
         self.edits, self.warning = self.journal.load()
         self.saving: Sequence[RatingEdit] = ()  # on their way into the file, and so past withdrawing
@@ -84,7 +88,25 @@ class RatingsEditor:
         self._do(RatingEdit(edit.user, edit.item, edit.rating))
         return edit
 
-    def forget(self, saved: Sequence[RatingEdit]) -> None:
+    def save(
+        self, edits: Sequence[RatingEdit], items: str | None, progress: Progress
+    ) -> tuple[RatingsFile, bool]:
+        """Write these edits into the file. Gives it for `take`, and whether others had changed it."""
+        saved = save(self.file, edits, self.options, items, progress)
+        self._forget(edits)
+        return saved
+
+    def save_copy(self, edits: Sequence[RatingEdit], path: Path, progress: Progress) -> Options:
+        """Write the ratings with these edits as a new CSV file. Gives the options that read it back."""
+        file = self.file
+        ratings = Ratings.of(file.matrix, edits)
+        zeros = file.zero_is_rating and 0 in ratings.scale.steps
+        progress.report(f"Saving {path.name}")
+        write_new(path, as_csv(ratings, file.layout != "long" and not zeros, file.zero_is_rating, progress))
+        self._forget(edits)
+        return Options(zero="rating" if zeros else None)
+
+    def _forget(self, saved: Sequence[RatingEdit]) -> None:
         """Call this once they are in a file. If it fails, they come back as edits that change nothing."""
         with suppress(UserError):
             self.journal.forget(saved)
@@ -101,7 +123,7 @@ class RatingsEditor:
         later = [edit for edit in self.edits if edit.id not in gone]
         for edit in later:
             journal.add(edit)
-        self.forget(later)
+        self._forget(later)
 
     def _do(self, edit: RatingEdit) -> None:
         self._done.append(UndoStep(edit, _rating(self.ratings, edit)))
@@ -125,11 +147,6 @@ class RatingsEditor:
         for edit in self.edits:
             yield UndoStep(edit, latest.get((edit.user, edit.item), _rating(saved, edit)))
             latest[edit.user, edit.item] = edit.rating
-
-
-def cell_of(ratings: Ratings, edit: RatingEdit) -> tuple[int | None, int | None]:
-    user = None if edit.user is None else ratings.users.index.get(edit.user)
-    return user, None if edit.item is None else ratings.items.place(edit.item)
 
 
 def _rating(ratings: Ratings, edit: RatingEdit) -> float | None:

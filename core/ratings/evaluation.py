@@ -7,9 +7,10 @@ from functools import partial
 import numpy as np
 from scipy.sparse import csr_array
 
-from whyso.arrays import Floats
+from whyso.arrays import Floats, shuffled
 from whyso.errors import UserError
-from whyso.evaluation.measures import holdout, shuffled
+from whyso.evaluation.measures import ndcg
+from whyso.evaluation.splits import SplitPlan
 from whyso.progress import Progress, in_parallel
 from whyso.ratings.ease import Ease, fit
 from whyso.ratings.matrix import Matrix, Sparse, stored
@@ -17,7 +18,6 @@ from whyso.ratings.methods import LEFT_OUT, batch_size, best, method_named
 from whyso.ratings.ratings import Ratings
 
 DEPTH = 10
-DISCOUNTS = 1 / np.log2(np.arange(DEPTH) + 2)
 BASELINE = "most rated"
 
 
@@ -34,7 +34,7 @@ def split(matrix: Matrix, share: float) -> tuple[Matrix, Matrix]:
     user, item, rating = matrix.triples()
     if len(rating) < 2:
         raise UserError("there are too few ratings to hold any out")
-    held = holdout(user, share)
+    (held,) = SplitPlan(share).test_masks(user)
     training, test = (
         Matrix.of(matrix.users, matrix.items, matrix.scale, user[part], item[part], rating[part])
         for part in (~held, held)
@@ -80,15 +80,15 @@ def measure(
         for user, scores in zip(batch, np.array(scorer(batch).T, order="C"), strict=True):
             scores[stored(training.by_user, user)[0]] = LEFT_OUT
             hits = np.equal.outer(best(scores, DEPTH), stored(liked, user)[0]).sum(axis=1)
-            gained += DISCOUNTS[: len(hits)] @ hits / DISCOUNTS[: int(wanted[user])].sum()
-        return float(gained)
+            gained += ndcg(hits, int(wanted[user]), DEPTH)
+        return gained
 
-    ndcg = dict.fromkeys(scorers, 0.0)
+    means = dict.fromkeys(scorers, 0.0)
     for name, scorer in scorers.items():
         for done, gained in enumerate(in_parallel(partial(total, scorer), batches), 1):
-            ndcg[name] += gained / len(users)
+            means[name] += gained / len(users)
             progress.report(f"Scoring {name}", done / len(batches))
-    return RankingScore(len(users), len(eligible), len(test), ndcg)
+    return RankingScore(len(users), len(eligible), len(test), means)
 
 
 def _liked(training: Matrix, test: Matrix) -> tuple[Sparse, Floats]:

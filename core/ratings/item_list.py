@@ -37,7 +37,7 @@ class ItemList:
 
 
 def find_item_files(ratings: Source, named: str | None) -> list[Source]:
-    """The file that `--items` names, or else those of the usual names beside the ratings."""
+    """The file that `items` names, or else those of the usual names beside the ratings."""
     if named:
         return find_sources([named])[:1]
     paths = [ratings.path.with_name(name) for name in BESIDE] if ratings.path else []

@@ -169,13 +169,13 @@ def _long(sheet: Sheet, head: pl.DataFrame, options: Options) -> Layout:
     item = _named(ITEM, free) or title
     rest = [name for name in free if name not in (user, item, rating, title)]
     if len(rest) < [user, item, rating].count(""):
-        raise UserError(f"{sheet.name}: none of {listing(free)} holds the rating; name it with --target")
+        raise UserError(f"{sheet.name}: none of {listing(free)} holds the rating; name it with `target`")
     user, item = user or rest.pop(0), item or rest.pop(0)
     rating = rating or next((name for name in rest if _numeric_share(head[name]) >= 0.5), rest[0])
     notes = (
         ()
         if len(sheet.names) == 3 or _named(RATING, [rating])
-        else (f"the ratings are in '{rating}' (see --target)",)
+        else (f"the ratings are in '{rating}' (see `target`)",)
     )
     return Layout("long", sheet, user, item, rating, title if title != item else "", notes=notes)
 
@@ -189,7 +189,7 @@ def _grid(sheet: Sheet, head: pl.DataFrame, options: Options) -> Layout:
     names.remove(user)
     if (not names and not STATED_SCALE.search(user)) or (len(names) == 1 and _named(RATING, names)):
         raise UserError(
-            f"{sheet.name}: no column of {listing([user, *names])} names an item; see --delimiter"
+            f"{sheet.name}: no column of {listing([user, *names])} names an item; see `delimiter`"
         )
     ends = names[:FORM_COLUMNS] + names[FORM_COLUMNS:][-FORM_COLUMNS:]
     other = [name for name in ends if len(head) and (_is_words(head[name]) or NO_ITEM.match(name))]
@@ -209,7 +209,7 @@ def _is_words(cells: pl.Series) -> bool:
 
 def _item_list(name: str, lists: Sequence[Source]) -> ItemList:
     if not lists:
-        raise UserError(f"{name}: nothing names its items; give their list with --items, or see --layout")
+        raise UserError(f"{name}: nothing names its items; give their list with `items`, or see `layout`")
     return read_titles(lists[0])
 
 

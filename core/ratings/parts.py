@@ -103,7 +103,7 @@ def _unpivoted(frame: pl.DataFrame, layout: Layout, zeros: bool) -> pl.DataFrame
 
 
 def _selected(sheet: Sheet, options: Options, progress: Progress) -> Sheet:
-    """Apply `--where` and `--sample`."""
+    """Apply `where` and `sample`."""
     if not options.where and options.sample is None:
         return sheet
     table = select_rows(build_table(sheet, replace(options, target=None), progress), options)

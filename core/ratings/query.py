@@ -94,6 +94,6 @@ def _edit(file: RatingsFile, user: str, text: str) -> RatingEdit:
     words = {word: value for value, word in MEANINGS.items() if scale.worded}
     value = words.get(typed.casefold()) or parse_number(typed)
     if not equals or (typed and value is None):
-        raise UserError(f"cannot read --rate '{text}'; write ITEM=VALUE, with a value from {scale}")
+        raise UserError(f"cannot read `rate='{text}'`; write ITEM=VALUE, with a value from {scale}")
     item = file.matrix.items.names[file.matrix.items.find("item", title, file.name)]
     return RatingEdit(user, item, None if value is None else scale.rating(value, file.zero_is_rating))

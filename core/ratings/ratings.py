@@ -160,3 +160,8 @@ def _overlaid(places: Ints, values: Floats, changed: Ints, new: Floats) -> tuple
     values = np.concatenate([new, values])[first]
     rated = ~np.isnan(values)
     return places[rated], values[rated]
+
+
+def cell_of(ratings: Ratings, edit: RatingEdit) -> tuple[int | None, int | None]:
+    user = None if edit.user is None else ratings.users.index.get(edit.user)
+    return user, None if edit.item is None else ratings.items.place(edit.item)

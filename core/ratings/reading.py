@@ -95,7 +95,7 @@ def read_ratings(
     numbers = read_numbers(pl.Series(spellings, dtype=pl.String).str.replace("−", "-"), options.decimal)
     values = np.append(numbers.values, np.nan)  # the last is for an empty cell, which is numbered -1
     if (words := np.append(np.isnan(numbers.values) & ~numbers.marks, False)).any():
-        raise fault(words[spelled], "'{cell}' is not a rating; mend it, or see --missing and --map")
+        raise fault(words[spelled], "'{cell}' is not a rating; mend it, or see `missing` and `map`")
     stated = parse_range(text) if (text := options.scale or first.scale) else None
     signed = bool(stated and stated[0] < 0) or bool((values < 0).any())
     zero_is_rating = options.zero == "rating" or (
@@ -107,7 +107,7 @@ def read_ratings(
     if not zero_is_rating and (values == 0).any():
         values[values == 0] = np.nan
         if first.layout == "long" and not options.zero:
-            notes.append("zero counts as unrated here (see --zero)")
+            notes.append("zero counts as unrated here (see `zero`)")
     if stated and (off := (values < stated[0]) | (values > stated[1])).any():
         hint: dict[str, object] = {"scale": None} if values[off].any() else {"zero": "unrated"}
         raise fault(off[spelled], f"{{cell}} is off the scale {text}", hint if options.scale else None)
@@ -118,7 +118,7 @@ def read_ratings(
     if (nameless := rated & ((user < 0) | (item < 0))).any():
         raise fault(nameless, "the rating {cell} lacks its user or its item")
     if not stated and not rated.any() and first.layout == "long":
-        raise UserError(f"{name}: it holds no ratings; to start from nothing, give --scale")
+        raise UserError(f"{name}: it holds no ratings; to start from nothing, give `scale`")
     item_list, titles = first.item_list, {key: t for part in parts for key, t in part.titles.items()}
     if not item_list and (item_list := _id_table(name, lists, bool(items), set(item_names))):
         titles |= zip(item_list.names, item_list.titles, strict=True)
@@ -135,7 +135,7 @@ def read_ratings(
     if repeats := len(user) - len(matrix):
         notes.append(f"{plural(repeats, 'rating')} given more than once; the last stands")
     if not stated and scale.low >= 0 and scale.high > 100:
-        notes.append(f"no usual scale holds {show_number(scale.high)}, so it is {scale} (see --scale)")
+        notes.append(f"no usual scale holds {show_number(scale.high)}, so it is {scale} (see `scale`)")
     return RatingsFile(
         sources,
         layout,
@@ -190,5 +190,5 @@ def _id_table(name: str, lists: Sequence[Source], named: bool, ids: set[str]) ->
             if named:
                 raise
         if named:
-            raise UserError(f"{each.name}: it has none of the items of {name}; --items takes ids and titles")
+            raise UserError(f"{each.name}: it has none of the items of {name}; `items` takes ids and titles")
     return None

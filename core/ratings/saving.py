@@ -9,11 +9,10 @@ from whyso.options import Options
 from whyso.progress import Progress
 from whyso.ratings.content import Content, checksum
 from whyso.ratings.document import Document
-from whyso.ratings.editor import cell_of
 from whyso.ratings.item_list import ItemList, find_item_files
 from whyso.ratings.layouts import Layout, find_layout
 from whyso.ratings.patching import Patch, patch_grid, patch_listed, patch_long
-from whyso.ratings.ratings import RatingEdit, Ratings
+from whyso.ratings.ratings import RatingEdit, Ratings, cell_of
 from whyso.ratings.reading import RatingsFile, read_ratings
 from whyso.reading.context import ReadContext
 from whyso.reading.dialect import DELIMITERS, Dialect, find_dialect
@@ -55,6 +54,12 @@ def save(
         for path, data in writes:
             write_shared(path, data)
     return saved if whole == options else read_ratings([source], options, items, progress), changed
+
+
+def write_new(path: Path, data: bytes) -> None:
+    if path.exists() and not is_writable(path):
+        raise UserError(f"{path} is read-only; choose another name")
+    write_shared(path, data)
 
 
 def _list_has_changed(file: RatingsFile) -> bool:

@@ -43,7 +43,7 @@ class Scale:
         if value == 0 and not (zero_is_rating and self.low <= 0):
             return None
         if not self.low <= value <= self.high:
-            raise UserError(f"{show_number(value)} is off the scale {self}; --scale LOW..HIGH sets another")
+            raise UserError(f"{show_number(value)} is off the scale {self}; `scale=LOW..HIGH` sets another")
         return value
 
     def check_step(self, rating: float) -> None:

@@ -51,7 +51,9 @@ def build_table(
     scan = scan_sheet(sheet, candidates, options.decimal, progress)
     if not scan.rows:
         hint = (
-            "; if its one line is data, give --no-header" if options.header is None and sheet.dialect else ""
+            "; if its one line is data, give `header=False`"
+            if options.header is None and sheet.dialect
+            else ""
         )
         raise UserError(f"{sheet.name}: the table has no rows{hint}")
 
@@ -75,7 +77,7 @@ def build_table(
         if name in numeric and column.missing().all():
             rest = [each for each in options.numeric if sheet.find(each) != name]
             raise UserError(
-                f"{sheet.name}: '{name}' has no numbers, so it cannot be --numeric", {"numeric": rest}
+                f"{sheet.name}: '{name}' has no numbers, so it cannot be `numeric`", {"numeric": rest}
             )
         if (
             column.kind == "numeric"
@@ -120,10 +122,10 @@ def _notes(columns: Sequence[Column], inference: TypeInference, target: str | No
         c.name for c in columns if c.ordered and c.form.startswith(",") and (c.data[:9999] % 1 > 0).any()
     ]
     if commas and not inference.options.decimal:
-        notes.append(f"read with decimal commas: {listing(commas)} (see --decimal)")
+        notes.append(f"read with decimal commas: {listing(commas)} (see `decimal`)")
     left_out = [
         c.name for c in columns if c.kind in ("id", "text") and c.name != target and c.form != UNSETTLED
     ]
     if left_out and target is not None:
-        notes.append(f"trees leave out names, ids and prose: {listing(left_out)} (--nominal puts one back)")
+        notes.append(f"trees leave out names, ids and prose: {listing(left_out)} (`nominal` puts one back)")
     return notes

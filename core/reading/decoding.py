@@ -101,7 +101,7 @@ class _Decoder:
         except UnicodeError:
             shown = ENCODINGS.get(self._encoding, self._encoding)
             raise UserError(
-                f"{self._name}: not all of it is {shown}; give the right --encoding",
+                f"{self._name}: not all of it is {shown}; give the right `encoding`",
                 {"encoding": "cp1252" if self._encoding == "utf_8" else None},
             ) from None
         if "\0" in text:
@@ -110,4 +110,4 @@ class _Decoder:
 
 
 def _not_text(name: str) -> UserError:
-    return UserError(f"{name}: not text in UTF-8, UTF-16 or Windows-1252; if it is text, give --encoding")
+    return UserError(f"{name}: not text in UTF-8, UTF-16 or Windows-1252; if it is text, give `encoding`")

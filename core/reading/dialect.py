@@ -28,7 +28,7 @@ def find_dialect(text: str, delimiter: str | None = None, among: str = DELIMITER
         among = NAMED.get(delimiter.lower(), delimiter)
         if len(among.encode()) != 1 or among in '"\n\r':
             raise UserError(
-                f"--delimiter takes one plain character, 'tab' or 'space', not '{delimiter}'",
+                f"`delimiter` takes one plain character, 'tab' or 'space', not '{delimiter}'",
                 {"delimiter": None},
             )
     sample = "\n".join([line for line in text[:SAMPLE_CHARACTERS].split("\n") if line.strip()][:SAMPLE_LINES])

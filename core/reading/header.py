@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from whyso.errors import listing, plural
 from whyso.tables.numbers import MISSING, NO_FIGURES
 
-NO_HEADER = "the first row looks like data, so columns are named col0, col1, … (see --header)"
+NO_HEADER = "the first row looks like data, so columns are named col0, col1, … (see `header`)"
 # Roughly, a number or a date in figures.
 FIGURE = re.compile(
     r"[-+−(]?[$€£¥₹]?\s?[-+]?(\d[\d.,'’\s]*|[.,]\d+)([eE][-+]?\d+)?\s?[%$€£)]?"
@@ -61,7 +61,7 @@ def find_header(
         top, header = top - 1, True
         body[top] = ["", *body[top]]
     skipped = [next(filter(None, row)) for row in body[:top]]
-    notes = [f"skipped {plural(top, 'title line')}: {listing(skipped, 2)} (see --skip)"] if top else []
+    notes = [f"skipped {plural(top, 'title line')}: {listing(skipped, 2)} (see `skip`)"] if top else []
 
     first, below = body[top], body[top + 1 :]
     if _is_commented(first, below):

@@ -14,10 +14,9 @@ from whyso.reading.header import FIGURE
 from whyso.reading.scan import DistinctCells
 from whyso.tables.dates import Dates, read_dates
 from whyso.tables.numbers import NO_FIGURES, ZERO_AMOUNT, Numbers, is_mark, read_numbers, show_number
-from whyso.tables.table import Column, Kind, fold
+from whyso.tables.table import FEW_NUMBERS, Column, Kind, fold
 
 NUMERIC_SHARE = 0.99
-FEW_NUMBERS = 20  # a numeric column with no more values can be a class
 IDENTIFIER = re.compile(
     r"(?i:^(index|key|no\.?|nr\.?|#|row|unnamed: 0|\.\.\.1)$|(^|[\W_])id$|^id[\W_])|[a-z](Id|ID)$"
 )
@@ -109,7 +108,7 @@ class TypeInference:
         self._note_odd_cells(cells, np.isnan(dates.values) & ~is_mark(cells.distinct), "holds dates")
         if dates.order and not self.options.date_order:
             first = "day" if dates.order == "dmy" else "month"
-            self.notes.append(f"'{cells.name}' was read as dates with the {first} first (see --date-order)")
+            self.notes.append(f"'{cells.name}' was read as dates with the {first} first (see `date_order`)")
         return Column(cells.name, "date", cells.spread(dates.values, np.nan), form=dates.order)
 
     def _note_odd_cells(self, cells: DistinctCells, odd: Mask, because: str) -> None:
@@ -128,14 +127,14 @@ class TypeInference:
         odd = np.isnan(numbers.values) & ~numbers.marks
         if 0 < odd.sum() <= len(odd) / 4:
             examples = listing(_listed(cells.distinct.filter(odd)), 3)
-            self.notes.append(f"'{cells.name}' is not numeric, because of {examples} (see --numeric)")
+            self.notes.append(f"'{cells.name}' is not numeric, because of {examples} (see `numeric`)")
 
     def _note_doubt(self, cells: DistinctCells, numbers: Numbers, doubt: str) -> None:
         value, other = numbers.values[cells.distinct.index_of(doubt)], ".,".replace(numbers.decimal, "")
         shown = show_number(float(value))
         self.notes.append(
             f"'{cells.name}': '{doubt}' could be read two ways, and was read as {shown}; "
-            f"--decimal '{other}' gives the other"
+            f"`decimal='{other}'` gives the other"
         )
 
     def _words(self, cells: DistinctCells, exact_case: bool) -> Column:
@@ -159,7 +158,7 @@ class TypeInference:
                 if code != commonest:
                     spellings[values[code]] = values[commonest]
         self.notes.append(
-            f"'{cells.name}': merged {listing([*spellings])} with other letter cases (see --exact-case)"
+            f"'{cells.name}': merged {listing([*spellings])} with other letter cases (see `exact_case`)"
         )
         return replace(column, data=cells.spread(recoded, -1), values=tuple(merged), spellings=spellings)
 
@@ -189,7 +188,7 @@ def _known(like: Column, cell: str) -> int | None:
 
 
 def _either_order(dates: Dates) -> str:
-    return f"'{dates.doubt}' could have the day or the month first; give --date-order dmy or mdy"
+    return f"'{dates.doubt}' could have the day or the month first; give `date_order` dmy or mdy"
 
 
 def _may_be_figures(cells: DistinctCells) -> bool:

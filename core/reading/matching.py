@@ -1,9 +1,9 @@
 """Reading test and prediction files the way the training table was read."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
-from whyso.errors import UserError, listing
 from whyso.options import Options
 from whyso.progress import Progress
 from whyso.reading.build import build_table
@@ -12,45 +12,10 @@ from whyso.reading.formats import read_sheets
 from whyso.reading.header import FIGURE, NO_HEADER
 from whyso.reading.sheet import Sheet, edit_cells
 from whyso.reading.sources import Source
-from whyso.tables.conditions import split_cut
+from whyso.tables.schema import Schema
 from whyso.tables.table import Column, Table
 
 ABOUT_TRAINING = ("target", "ignore", "nominal", "numeric", "where", "sample")
-
-
-@dataclass(frozen=True)
-class Schema:
-    """The training table without its rows."""
-
-    columns: tuple[Column, ...]
-    missing: tuple[str, ...] = ()
-    map: tuple[str, ...] = ()
-    target: str = ""  # the column that a file with no header may lack, if it is not the last
-
-    @classmethod
-    def of(cls, table: Table, options: Options) -> "Schema":
-        columns = tuple(
-            replace(
-                column, data=column.data[:0].copy(), values=column.values if column.kind == "nominal" else ()
-            )
-            for column in table.columns
-        )
-        target = table.column(split_cut(options.target, table.names)[0]).name if options.target else ""
-        return cls(columns, options.missing, options.map, target)
-
-    def in_place(self, width: int) -> Sequence[Column]:
-        """The columns of a file with no header: all of them, all but the target, or none."""
-        if width == len(self.columns) - 1:
-            target = self.target or self.columns[-1].name
-            return [column for column in self.columns if column.name != target]
-        return self.columns if width == len(self.columns) else ()
-
-    def familiar(self, row: Sequence[str]) -> int:
-        """How many of a row's cells could be values of the training columns in their places."""
-        return sum(
-            bool(FIGURE.fullmatch(cell)) if column.ordered else column.code(cell) is not None
-            for cell, column in zip(row, self.in_place(len(row)) or self.columns, strict=False)
-        )
 
 
 def read_like(
@@ -64,7 +29,10 @@ def read_like(
     edits = {"missing": (*schema.missing, *options.missing), "map": (*schema.map, *options.map)}
     options = Options().changed(kept | edits)
     context = ReadContext(
-        options, progress or Progress(), [column.name for column in schema.columns], familiar=schema.familiar
+        options,
+        progress or Progress(),
+        [column.name for column in schema.columns],
+        familiar=partial(_familiar, schema),
     )
     sheet = read_sheets(sources, context)
     like, edited = _match(sheet, schema), edit_cells(sheet, options)
@@ -77,11 +45,12 @@ def read_like(
     return build_table(edited, options, context.progress, like), sheet
 
 
-def require_columns(table: Table, names: Collection[str]) -> None:
-    if absent := [name for name in names if name not in table.names]:
-        raise UserError(
-            f"{table.name}: the tree needs {listing(absent)}, but the file has {listing(table.names)}"
-        )
+def _familiar(schema: Schema, row: Sequence[str]) -> int:
+    """How many of a row's cells could be values of the training columns in their places."""
+    return sum(
+        bool(FIGURE.fullmatch(cell)) if column.ordered else column.code(cell) is not None
+        for cell, column in zip(row, schema.in_place(len(row)) or schema.columns, strict=False)
+    )
 
 
 def _match(sheet: Sheet, schema: Schema) -> dict[str, Column]:

@@ -4,24 +4,21 @@ from dataclasses import dataclass
 
 from whyso.progress import Progress
 from whyso.reading.build import read_table
-from whyso.reading.matching import Schema, read_like
+from whyso.reading.matching import read_like
 from whyso.reading.request import Request
 from whyso.reading.sheet import check_maps
 from whyso.tables.dataset import Dataset, NeedsTarget, dataset_of
+from whyso.tables.schema import Schema
 from whyso.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)
 class OpenTable:
-    request: Request
     table: Table
+    schema: Schema
     test: Table | None
     dataset: Dataset | None
-    problem: NeedsTarget | None  # why there are no examples
-
-    @property
-    def schema(self) -> Schema:
-        return Schema.of(self.table, self.request.options)
+    problem: NeedsTarget | None  # why there is no dataset
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -38,10 +35,11 @@ class OpenTable:
 def open_table(request: Request, progress: Progress | None = None) -> OpenTable:
     options = request.options
     table, test = read_table(request.sources(), options, progress), None
+    schema = Schema.of(table, options)
     if request.tests:
-        test, _ = read_like(request.test_sources(), Schema.of(table, options), options, progress)
+        test, _ = read_like(request.test_sources(), schema, options, progress)
     check_maps(options, table.mapped | (test.mapped if test else frozenset()))
     try:
-        return OpenTable(request, table, test, dataset_of(table, options.target), None)
+        return OpenTable(table, schema, test, dataset_of(table, options.target), None)
     except NeedsTarget as problem:
-        return OpenTable(request, table, test, None, problem)
+        return OpenTable(table, schema, test, None, problem)

@@ -1,13 +1,12 @@
 """What to open and how: the part of a command line that the app and the commands share."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from whyso.errors import UserError
-from whyso.options import Options, as_arguments
+from whyso.options import Options
 from whyso.reading.samples import TEST_SUFFIX, Sample, find_sample
 from whyso.reading.sources import Source, find_sources, split_label
 
@@ -44,6 +43,16 @@ class Request:
         first = "standard input" if names[0] == "-" else names[0]
         return first if len(names) == 1 else f"{first} +{len(names) - 1}"
 
+    @property
+    def stem(self) -> str:
+        """The start of a name for what is exported."""
+        return self.title.split(" +")[0].split(".")[0]
+
+    @property
+    def inputs(self) -> tuple[tuple[str, ...], Options, tuple[str, ...]]:
+        """All that decides what is read. Settings do not."""
+        return self.files, self.options, self.tests
+
     def sources(self) -> list[Source]:
         return find_sources(self.files)
 
@@ -52,7 +61,7 @@ class Request:
 
     def check_holdout(self, share: float | None) -> None:
         if share and self.tests:
-            raise UserError("give --test or --holdout, not both")
+            raise UserError("give `test` or `holdout`, not both")
 
     def with_options(self, **changes: Any) -> "Request":
         return replace(self, options=self.options.changed(changes))
@@ -61,11 +70,6 @@ class Request:
         """`None` takes a setting away."""
         merged = {**self.settings, **changes}
         return replace(self, settings={name: value for name, value in merged.items() if value is not None})
-
-    def command(self, *words: str, tests: bool = False, **settings: Any) -> str:
-        """The command line that reads these files: `words` go before them, and `settings` after."""
-        given = {**self.options.given(), "test": self.tests if tests else (), **settings}
-        return shlex.join(["whyso", *words, *self.files, *as_arguments(given)])
 
     def to_json(self) -> dict[str, Any]:
         """Paths become absolute, so that the request holds from any folder."""

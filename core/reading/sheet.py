@@ -12,6 +12,7 @@ from whyso.errors import UserError, find_name, listing
 from whyso.options import Options
 from whyso.progress import Progress, in_parallel
 from whyso.reading.dialect import Dialect
+from whyso.tables.schema import map_splits, missing_cells
 from whyso.tables.table import Kind
 
 LINE = "\0line"  # a block's extra column: where in its file each row starts, from 1
@@ -45,7 +46,7 @@ class Sheet:
     unnamed: frozenset[str] = frozenset()  # columns whose names whyso made up
     declared: Mapping[str, Kind] = field(default_factory=dict)  # kinds that the format states
     dialect: Dialect | None = None
-    mapped: frozenset[str] = frozenset()  # the `--map` options that matched a cell
+    mapped: frozenset[str] = frozenset()  # the `map` options that matched a cell
     format: str = ""  # what kind of file it came from, in words
     share: float = 1.0  # of the file's rows, that `drawn` kept
 
@@ -155,19 +156,8 @@ def stack(sheets: Sequence[Sheet]) -> Sheet:
     )
 
 
-def missing_cells(tokens: Sequence[str]) -> list[str]:
-    """A column of decimals writes the mark -999 as -999.0."""
-    marks = [token.strip() for token in tokens]
-    return marks + [f"{mark}.0" for mark in marks if mark.removeprefix("-").isdecimal()]
-
-
-def map_splits(option: str) -> dict[str, str]:
-    """Every way to read `OLD=NEW`, in order, since either side may hold an `=` itself."""
-    return {option[:i].strip(): option[i + 1 :].strip() for i, char in enumerate(option) if char == "="}
-
-
 def edit_cells(sheet: Sheet, options: Options) -> Sheet:
-    """Apply `--map` and `--missing`."""
+    """Apply `map` and `missing`."""
     changes: dict[str, str | None] = dict.fromkeys(missing_cells(options.missing))
     splits = {each: map_splits(each) for each in options.map}
     present = _cells_among(sheet, [old for split in splits.values() for old in split])
@@ -185,7 +175,7 @@ def check_maps(options: Options, mapped: frozenset[str]) -> None:
         if each not in mapped:
             rest = tuple(other for other in options.map if other != each)
             raise UserError(
-                f"--map '{each}' matches no cell; write OLD=NEW with OLD as in the file", {"map": rest}
+                f"`map='{each}'` matches no cell; write OLD=NEW with OLD as in the file", {"map": rest}
             )
 
 

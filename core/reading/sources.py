@@ -113,7 +113,7 @@ def _read_whole(stream: io.BufferedIOBase | BinaryIO, name: str, size: int = 0) 
         whole.write(piece)
     raise UserError(
         f"{name}: more than the {limits.show_bytes(most)} that can be held whole; "
-        "use a part of it, or give a table as a file, with --sample N"
+        "use a part of it, or give a table as a file, with `sample=N`"
     )
 
 

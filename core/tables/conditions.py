@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from whyso.arrays import Mask
+from whyso.arrays import Mask, shuffled
 from whyso.errors import UserError, not_found
-from whyso.evaluation.measures import shuffled
 from whyso.options import Options
 from whyso.tables.dates import parse_date
 from whyso.tables.numbers import MISSING, parse_number
@@ -59,14 +58,14 @@ def matches(table: Table, test: str) -> Mask:
 
 
 def select_rows(table: Table, options: Options) -> Table:
-    """Apply `--where` and `--sample`."""
+    """Apply `where` and `sample`."""
     for test in options.where:
         table = table.view(table.rows[matches(table, test)])
         if not len(table):
-            raise UserError(f"{table.name}: no row is left after --where '{test}'", {"where": ()})
+            raise UserError(f"{table.name}: no row is left after `where='{test}'`", {"where": ()})
     if options.sample is not None and options.sample < len(table):
         if not options.sample:
-            raise UserError("--sample 0 leaves no rows", {"sample": None})
+            raise UserError("`sample=0` leaves no rows", {"sample": None})
         table = table.noting(f"using a random {options.sample:,} of {len(table):,} rows")
         table = table.view(np.sort(table.rows[shuffled(len(table), 0)[: options.sample]]))
     return table

@@ -1,4 +1,4 @@
-"""A table seen as examples to learn from: attributes, and a class for each row."""
+"""A table with a target: attributes, and a class for each row."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,9 +7,8 @@ import numpy as np
 
 from whyso.arrays import Array, Ints, first_seen
 from whyso.errors import UserError, listing, plural
-from whyso.reading.inference import FEW_NUMBERS
 from whyso.tables.conditions import split_cut, threshold_of
-from whyso.tables.table import Column, Table
+from whyso.tables.table import FEW_NUMBERS, Column, Table
 
 MAX_CLASSES = 1000
 CLASS_NAMES = ("class", "label", "target")
@@ -53,7 +52,7 @@ class Dataset:
         return replace(self, table=self.table.view(rows))
 
 
-def categorise(table: Table, name: str, option: str = "--target") -> Categories:
+def categorise(table: Table, name: str, option: str = "target") -> Categories:
     """`name` is `COL` or `COL>V`. Only values that occur in the view become labels."""
     name, cut = split_cut(name, table.names)
     column = table.column(name)
@@ -70,13 +69,13 @@ def categorise(table: Table, name: str, option: str = "--target") -> Categories:
     else:
         example = f"{column.name}>{column.show(float(np.sort(seen)[len(seen) // 2]))}"
         codes_only = column.kind != "date" and len(seen) <= MAX_CLASSES and not (seen % 1).any()
-        part, parts = ("class", "classes") if option == "--target" else ("group", "groups")
-        keep = f"make each a {part} with --nominal '{column.name}', or " if codes_only else ""
+        part, parts = ("class", "classes") if option == "target" else ("group", "groups")
+        keep = f"make each a {part} with `nominal='{column.name}'`, or " if codes_only else ""
         raise NeedsTarget(
             f"{table.name}: '{column.name}' has {len(seen):,} different "
             f"{'dates' if column.kind == 'date' else 'numbers'}, too many for {parts}; "
-            f"{keep}cut it with {option} '{example}'{_alternatives(table, column)}",
-            {"target": example} if option == "--target" else None,
+            f"{keep}cut it with `{option}='{example}'`{_alternatives(table, column)}",
+            {"target": example} if option == "target" else None,
         )
     codes = np.full(len(keys), -1, np.int32)
     if len(seen):
@@ -93,7 +92,7 @@ def dataset_of(table: Table, target: str | None = None) -> Dataset:
     column, count = classes.column, len(classes.labels)
     if not 0 < count <= MAX_CLASSES:
         fault = f"has {count:,} values, and the limit is {MAX_CLASSES:,} classes" if count else "is empty"
-        hint = _alternatives(table, column).removeprefix(", or ") or "choose another with --target"
+        hint = _alternatives(table, column).removeprefix(", or ") or "choose another with `target`"
         raise NeedsTarget(f"{table.name}: the target '{column.name}' {fault}; {hint}")
     labelled = table.view(table.rows[classes.codes[table.rows] >= 0])
     if unlabelled := len(table) - len(labelled):

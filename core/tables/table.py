@@ -16,6 +16,7 @@ from whyso.tables.numbers import show_number
 Kind = Literal["numeric", "date", "nominal", "text", "id"]
 Cell = str | float | None
 MISSING_LABEL = "(missing)"
+FEW_NUMBERS = 20  # a numeric column with no more values can be a class
 
 
 def fold(word: str) -> str:
@@ -93,7 +94,7 @@ class Table:
     columns: tuple[Column, ...]
     rows: Ints  # indices into the columns, ascending
     notes: tuple[str, ...] = ()
-    mapped: frozenset[str] = frozenset()  # the `--map` options that matched a cell
+    mapped: frozenset[str] = frozenset()  # the `map` options that matched a cell
     format: str = ""  # what kind of file it came from, in words
 
     def __len__(self) -> int:

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from whyso.arrays import Array, Floats, Ints, Mask
-from whyso.evaluation.measures import folds, shuffled
+from whyso.arrays import Array, Floats, Ints, Mask, shuffled
+from whyso.evaluation.splits import SplitPlan
 from whyso.limits import require_memory
 from whyso.progress import Progress, in_parallel
 from whyso.text.calibration import Calibrator, fit_calibrator
@@ -56,7 +56,7 @@ def fit_additive(
     matrix = _presence(terms.counts(words))
     single = np.arange(len(terms))[:, None] < len(words.vocabulary)
     calibrated = len(classes) >= MIN_TO_CALIBRATE
-    fold_of = folds(classes, FOLDS) if calibrated else np.zeros(len(classes), int)
+    folds = SplitPlan(cv=FOLDS).test_masks(classes) if calibrated else []
     enough, mixed = min(CALIBRATION_TEXTS, CALIBRATION_CELLS // count), shuffled(len(classes), 0)
     used = min(math.ceil(FOLDS * enough / len(classes)), FOLDS) if calibrated else 0
 
@@ -64,7 +64,7 @@ def fit_additive(
         """With no fold, the weights from all texts. With one, its scores under weights from the others."""
         if fold is None:
             return *_weights(matrix, single, classes, count, heights, progress), classes
-        kept, held = np.flatnonzero(fold_of != fold), mixed[fold_of[mixed] == fold][: enough // used]
+        kept, held = np.flatnonzero(~folds[fold]), mixed[folds[fold][mixed]][: enough // used]
         training = matrix[kept]
         own, shared = _weights(training, single, classes[kept], count, heights, progress)
         values = _presence(matrix[held], training.T @ np.ones(len(kept), np.float32) > 0)

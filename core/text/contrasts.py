@@ -45,7 +45,7 @@ class Contrasts:
 def find_contrasts(corpus: Corpus, longest: int = 3, progress: Progress | None = None) -> Contrasts:
     if corpus.groups is None or len(corpus.groups.names) < 2:
         lack = f"'{corpus.groups.column}' has one value" if corpus.groups else "it has no group column"
-        raise UserError(f"{corpus.name}: contrasts need two groups, and {lack}; name one with --group")
+        raise UserError(f"{corpus.name}: contrasts need two groups, and {lack}; name one with `group`")
     progress, groups = progress or Progress(), corpus.groups.names
     bands = [*(corpus.bands.names if corpus.bands else [None]), None]
     every, parts = grams_up_to(corpus.words, longest, ROOM // len(corpus)), []

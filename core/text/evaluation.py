@@ -6,15 +6,15 @@ import numpy as np
 
 from whyso.arrays import Floats, Ints, Mask
 from whyso.errors import UserError, listing
-from whyso.evaluation.measures import Score, folds, holdout
+from whyso.evaluation.measures import Score, mean_absolute_error
+from whyso.evaluation.splits import SplitPlan
+from whyso.evaluation.validation import Predictions, cross_validate
 from whyso.progress import Progress
 from whyso.text.corpus import Corpus
 from whyso.text.encoding import EncodedTexts
 from whyso.text.labels import Labels
 from whyso.text.methods import TextParams
 from whyso.text.sentiment import SentimentModel, ratings_of, train
-
-HOLDOUT = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ def score_test(trained: SentimentModel, test: Corpus, progress: Progress | None 
     new = [name for name, place in zip(test.ratings.names, places, strict=True) if place >= len(known.names)]
     if len(new) == len(places):
         sets = f"its labels are {listing(new)}, but training has {listing(known.names)}"
-        raise UserError(f"{test.name}: {sets}; match them with --map 'OLD=NEW'")
+        raise UserError(f"{test.name}: {sets}; match them with `map='OLD=NEW'`")
     (progress or Progress()).report("Scoring")
     predicted, expected = _guess(trained, test.words.select(rated))
     codes = test.ratings.codes[rated]
@@ -42,39 +42,24 @@ def score_test(trained: SentimentModel, test: Corpus, progress: Progress | None 
     return TextScore(f"On {test.name}", trained.method, score, *_errors(test.ratings, codes, expected))
 
 
-def score_holdout(
-    corpus: Corpus,
-    method: TextParams,
-    share: float = HOLDOUT,
-    seed: int = 0,
-    progress: Progress | None = None,
-) -> TextScore:
-    codes = ratings_of(corpus).codes
-    held = np.zeros(len(corpus), bool)
-    held[codes >= 0] = holdout(codes[codes >= 0], share, seed)
-    return _held_out(f"On {share:.0%} held out", corpus, method, [held], progress)
-
-
-def cross_validate(
-    corpus: Corpus, method: TextParams, count: int, seed: int = 0, progress: Progress | None = None
-) -> TextScore:
-    codes = ratings_of(corpus).codes
-    fold_of = np.full(len(corpus), -1)
-    fold_of[codes >= 0] = folds(codes[codes >= 0], count, seed)
-    parts = [fold_of == fold for fold in range(count)]
-    return _held_out(f"{count}-fold cross-validation", corpus, method, parts, progress)
-
-
-def _held_out(
-    title: str, corpus: Corpus, method: TextParams, parts: list[Mask], progress: Progress | None
+def score_splits(
+    corpus: Corpus, method: TextParams, plan: SplitPlan, progress: Progress | None = None
 ) -> TextScore:
     ratings = ratings_of(corpus)
-    guesses = [_guess(train(corpus, method, progress, ~held), corpus.words.select(held)) for held in parts]
-    actual = np.concatenate([ratings.codes[held] for held in parts])
-    score = Score.of(actual, np.concatenate([predicted for predicted, _ in guesses]), ratings.names)
-    medians = [expected for _, expected in guesses if expected is not None]
+
+    def mask(rows: Ints) -> Mask:
+        return np.bincount(rows, minlength=len(corpus)) > 0
+
+    def learner(training: Ints, test: Ints, progress: Progress) -> Predictions:
+        model = train(corpus, method, progress, mask(training))
+        return Predictions(test, *_guess(model, corpus.words.select(mask(test))))
+
+    rated = np.flatnonzero(ratings.codes >= 0)
+    found = cross_validate(learner, rated, ratings.codes[rated], plan, progress or Progress())
+    actual = ratings.codes[found.rows]
+    score = Score.of(actual, found.classes, ratings.names)
     return TextScore(
-        title, method, score, *_errors(ratings, actual, np.concatenate(medians) if medians else None)
+        str(plan) if plan.cv else f"On {plan}", method, score, *_errors(ratings, actual, found.numbers)
     )
 
 
@@ -87,7 +72,7 @@ def _errors(ratings: Labels, codes: Ints, expected: Floats | None) -> tuple[floa
     if expected is None or ratings.numbers is None:
         return None, None
     actual = ratings.numbers[codes]
-    return float(np.abs(actual - expected).mean()), float(np.abs(actual - np.median(actual)).mean())
+    return mean_absolute_error(actual, expected), mean_absolute_error(actual, float(np.median(actual)))
 
 
 def _places(test: Labels, known: Labels) -> list[int]:

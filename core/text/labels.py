@@ -65,7 +65,7 @@ def without_outlier(ratings: Column, notes: list[str]) -> Column:
     if len(values) < MIN_ROWS_FOR_OUTLIER or not 0 < OUTLIER_FACTOR * values[-2] < values[-1]:
         return ratings
     stray = f"{ratings.show(float(values[-1]))} is far above every other '{ratings.name}'"
-    notes.append(f"{stray}, so its row counts as unrated (see --scale)")
+    notes.append(f"{stray}, so its row counts as unrated (see `scale`)")
     return replace(ratings, data=np.where(ratings.data == values[-1], np.nan, ratings.data))
 
 
@@ -77,9 +77,9 @@ def bands_of(ratings: Labels, scale: str | None, notes: list[str]) -> Labels:
     low, high = parse_range(scale) if scale else range_holding(least, most)
     if least < low or most > high:
         span = f"{ratings.names[0]} to {ratings.names[-1]}"
-        raise UserError(f"'{ratings.column}' runs from {span}, outside --scale {scale}", {"scale": None})
+        raise UserError(f"'{ratings.column}' runs from {span}, outside `scale={scale}`", {"scale": None})
     if not scale and (low < 0 or high not in (1, 5)):
-        notes.append(f"bands take '{ratings.column}' to run from {low:g} to {high:g} (see --scale)")
+        notes.append(f"bands take '{ratings.column}' to run from {low:g} to {high:g} (see `scale`)")
     points = np.round(1 + 4 * (ratings.numbers - low) / (high - low), 9)
     bands = np.append(np.searchsorted(BAND_TOPS, points), -1).astype(np.int32)
     return Labels(ratings.column, BANDS, bands[ratings.codes])

@@ -23,7 +23,7 @@ PROBE_LINES, PROBE_CHARACTERS = 200, 200_000
 def read_layout(source: Source, context: ReadContext) -> Sheet:
     options = context.options
     if options.layout not in (None, *LAYOUTS):
-        fault = f"--layout {options.layout} is for ratings; a corpus is table, lines, paragraphs or terms"
+        fault = f"`layout={options.layout}` is for ratings; a corpus is table, lines, paragraphs or terms"
         raise UserError(fault, {"layout": None})
     context.progress.report(f"Reading {source.name}")
     with source.open() as stream:

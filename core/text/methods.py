@@ -16,7 +16,7 @@ class TextParams:
     @classmethod
     def of(cls, model: str | None, smoothing: str | None) -> "TextParams":
         if model == "auto" and smoothing:
-            raise UserError("--smoothing is for --model bayes; auto sets its own")
+            raise UserError("`smoothing` is for `model=bayes`; auto sets its own")
         return cls("bayes", smoothing or "laplace") if model == "bayes" or smoothing else cls()
 
     def __str__(self) -> str:

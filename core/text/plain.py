@@ -18,7 +18,7 @@ RARE_GAPS = 0.02  # blank lines, as a share of the others
 
 
 def read_plain(source: Source, context: ReadContext) -> Sheet:
-    """A piece at a time, so that `--sample` can draw from a file of any size."""
+    """A piece at a time, so that `sample` can draw from a file of any size."""
     options, stream = context.options, TextStream(source, context.options.encoding)
     if not options.sample:
         limits.require_size(stream.size, source.name)
@@ -31,7 +31,7 @@ def read_plain(source: Source, context: ReadContext) -> Sheet:
         runs = _paragraphs(runs)
     loaded = load_rows(map(FrameRows, runs), source.name, context, lambda: stream.share)
     blocks = tuple(Block.of(run.frame) for run in loaded.runs)
-    notes = ("each paragraph is one text (see --layout)",) if guessed else ()
+    notes = ("each paragraph is one text (see `layout`)",) if guessed else ()
     return loaded.noted_on(Sheet(source.name, (PLAIN,), blocks, notes, frozenset([PLAIN])))
 
 

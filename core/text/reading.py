@@ -79,7 +79,7 @@ def _corpus(
         ), roles
     notes += roles.doubts(sheet.names, options)
     if options.header is None and len(roles.text.split()) >= SENTENCE and not roles.text.endswith("?"):
-        notes.append("the first row was taken for a header, though it reads like a text (see --no-header)")
+        notes.append("the first row was taken for a header, though it reads like a text (see `header=False`)")
     if blank := frame[roles.text].null_count():
         notes.append(f"no text in {plural(blank, 'row')}")
     ratings = groups = None
@@ -101,7 +101,7 @@ def _corpus(
 def _selected(
     sheet: Sheet, frame: pl.DataFrame, options: Options, progress: Progress, notes: list[str]
 ) -> pl.DataFrame:
-    """Apply `--where` and `--sample`, as any table does."""
+    """Apply `where` and `sample`, as any table does."""
     table = Table(sheet.name, (), np.arange(len(frame)))
     if options.where:
         whole = replace(sheet, blocks=(Block.of(frame),))
@@ -139,5 +139,5 @@ def _labels(column: Column, cut: str | None, notes: list[str]) -> Labels | None:
 def _too_many(sheet: Sheet, labels: Labels, most: int, option: str) -> UserError:
     fault = f"'{labels.column}' has {len(labels.names):,} values, and the limit is {most:,}"
     return UserError(
-        f"{sheet.name}: {fault}; give another --{option}", {option: None, "ignore": (labels.column,)}
+        f"{sheet.name}: {fault}; give another `{option}`", {option: None, "ignore": (labels.column,)}
     )

@@ -8,10 +8,11 @@ import polars as pl
 
 from whyso.errors import UserError, listing
 from whyso.options import Options
-from whyso.reading.inference import FEW_NUMBERS, IDENTIFIER, type_column
+from whyso.reading.inference import IDENTIFIER, type_column
 from whyso.reading.scan import DistinctCells
 from whyso.reading.sheet import Sheet
 from whyso.tables.conditions import split_cut
+from whyso.tables.table import FEW_NUMBERS
 from whyso.text.words import split_words
 
 # Each from the most telling name to the least.
@@ -39,7 +40,7 @@ SHORT_TERMS = 5  # words
 class Roles:
     text: str
     rating: str | None = None
-    cut: str | None = None  # from `--target 'COL>V'`
+    cut: str | None = None  # from a target of `COL>V`
     group: str | None = None
     weight: str | None = None  # of a list of terms
 
@@ -55,7 +56,7 @@ class Roles:
             for _, name, given, names in roles
         )
         said = ", ".join(f"the {role} is '{name}'" for role, name, _, _ in roles if name)
-        return [f"{said} (see --text-column, --target, --group)"] if guessed and len(columns) > 1 else []
+        return [f"{said} (see `text_column`, `target`, `group`)"] if guessed and len(columns) > 1 else []
 
 
 @dataclass(frozen=True)
@@ -143,7 +144,7 @@ def _text_column(sheet: Sheet, free: dict[str, Profile]) -> str:
     }
     if not wordy:
         raise UserError(
-            f"{sheet.name}: no column holds text among {listing(sheet.names)}; give --text-column"
+            f"{sheet.name}: no column holds text among {listing(sheet.names)}; give `text_column`"
         )
     return max(wordy, key=wordy.__getitem__)
 

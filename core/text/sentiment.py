@@ -91,7 +91,7 @@ class Prediction:
 
 def ratings_of(corpus: Corpus) -> Labels:
     if corpus.ratings is None:
-        hint = "name the column with --target" if corpus.columns else "give a file a class, as LABEL=FILE"
+        hint = "name the column with `target`" if corpus.columns else "give a file a class, as LABEL=FILE"
         raise UserError(f"{corpus.name}: there are no ratings or labels to learn from; {hint}")
     return corpus.ratings
 
@@ -109,7 +109,7 @@ def train(
     if len(present) > MAX_CLASSES:
         cut = f"{ratings.column}>{ratings.names[len(ratings.names) // 2]}"
         fault = f"'{ratings.column}' has {len(present):,} values, and the limit is {MAX_CLASSES:,} classes"
-        raise UserError(f"{corpus.name}: {fault}; cut it with --target '{cut}'", {"target": cut})
+        raise UserError(f"{corpus.name}: {fault}; cut it with `target='{cut}'`", {"target": cut})
     words, prior = corpus.words if rows.all() else corpus.words.select(rows), sizes / sizes.sum()
     progress.report("Training")
     if method.smoothing:

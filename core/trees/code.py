@@ -5,7 +5,6 @@ import string
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 
-from whyso.reading.sheet import map_splits, missing_cells
 from whyso.tables.numbers import MISSING, NUMBER_MARKS
 from whyso.tables.table import Column
 from whyso.trees.conditions import Condition, Path, paths
@@ -55,7 +54,7 @@ def python_lines(model: Model) -> Iterator[str]:
     if {"date", "number"} & {*readers.values()}:
         yield "from math import isnan, nan\n"
     yield f"TARGET = {model.target!r}"
-    yield f"REPLACED = { ({'': None, MISSING: None} | _replacements(model))!r}\n\n"
+    yield f"REPLACED = { ({'': None, MISSING: None} | model.schema.replacements())!r}\n\n"
     yield "def clean(cell):"
     if not any(word.endswith(".0") for each in readers for word in tree.attributes[each].values):
         yield "    if isinstance(cell, float) and cell.is_integer():\n        cell = int(cell)"
@@ -73,7 +72,7 @@ def python_lines(model: Model) -> Iterator[str]:
 
 
 def sql_lines(model: Model) -> Iterator[str]:
-    replaced = _replacements(model)
+    replaced = model.schema.replacements()
     yield "CASE"
     for path, label in decision_list(model.tree):
         tests = " AND ".join(_sql_test(condition, replaced) for condition in path.values())
@@ -82,17 +81,6 @@ def sql_lines(model: Model) -> Iterator[str]:
         else:
             yield f"  ELSE {_sql_string(label)}"
     yield "END"
-
-
-def _replacements(model: Model) -> dict[str, str | None]:
-    """What `--missing` and `--map` did to the training cells."""
-    replaced: dict[str, str | None] = dict.fromkeys(missing_cells(model.schema.missing))
-    known = {"", MISSING, *(v.lower() for column in model.schema.columns for v in column.values)}
-    for each in model.schema.map:
-        splits = [*map_splits(each).items()]
-        for old, new in [split for split in splits if split[1].lower() in known][:1] or splits[:1]:
-            replaced[old] = None if new in ("", MISSING) else new
-    return replaced
 
 
 def _reader(column: Column) -> str:

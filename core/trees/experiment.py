@@ -1,8 +1,7 @@
-"""One table, one recipe and the rows to test on: all that it takes to grow and score a tree."""
+"""A dataset, a tree's parameters and the rows to test on: all that it takes to grow and score a tree."""
 
 import shlex
-import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -12,24 +11,17 @@ import numpy as np
 
 from whyso.arrays import Ints
 from whyso.errors import UserError, listing
-from whyso.evaluation.measures import Score, folds, holdout
-from whyso.limits import require_memory
-from whyso.options import as_arguments
+from whyso.evaluation.measures import Score
+from whyso.evaluation.splits import SplitPlan
+from whyso.evaluation.validation import Predictions, cross_validate
 from whyso.progress import Progress
-from whyso.reading.opening import OpenTable
-from whyso.reading.request import Request
 from whyso.tables.dataset import Dataset, categorise
 from whyso.tables.table import Table
-from whyso.trees import pruning
-from whyso.trees.growth import Level, extend, grow, root_only
-from whyso.trees.kernels.engine import Engine, engine_for
+from whyso.trees.fit import choose_engine, fit
+from whyso.trees.kernels.engine import Engine
 from whyso.trees.params import AUTO_ROWS, TreeParams
 from whyso.trees.predict import apply, predict
 from whyso.trees.tree import Tree
-
-Watcher = Callable[[Tree], object]
-PREVIEW_SECONDS = 0.1
-BYTES_A_CELL, BYTES_A_ROW = 9, 250
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,78 +35,39 @@ class TestSet:
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    opened: OpenTable
-    asked: TreeParams  # as the user gave it
-    dataset: Dataset  # the whole table
+    table: Table  # with any rows that have no class
+    dataset: Dataset
+    asked: TreeParams  # as the user gave them
     training: Dataset
-    test: Table | None  # the test files, or the held-out rows
+    test: Table | None  # other rows, or the held-out ones
     holdout: float | None
 
     @classmethod
-    def of(cls, opened: OpenTable, request: Request | None = None) -> "Experiment":
-        """`request` gives settings newer than those that the table was opened with."""
-        settings, dataset = (request or opened.request).settings, opened.require_dataset()
-        params, share = TreeParams.of(settings), settings.get("holdout")
-        if share is None:
-            return cls(opened, params, dataset, dataset, opened.test, None)
-        opened.request.check_holdout(share)
-        held, rows = holdout(dataset.classes, share, params.seed), dataset.table.rows
-        return cls(opened, params, dataset, dataset.view(rows[~held]), dataset.table.view(rows[held]), share)
+    def of(
+        cls,
+        table: Table,
+        dataset: Dataset,
+        params: TreeParams,
+        test: Table | None = None,
+        holdout: float | None = None,
+    ) -> "Experiment":
+        if holdout is None:
+            return cls(table, dataset, params, dataset, test, None)
+        (held,), rows = SplitPlan(holdout, seed=params.seed).test_masks(dataset.classes), dataset.table.rows
+        return cls(table, dataset, params, dataset.view(rows[~held]), dataset.table.view(rows[held]), holdout)
 
     @cached_property
     def params(self) -> TreeParams:
-        """As it applies to this table."""
+        """As they apply to this table."""
         small = self.asked.preset == "auto" and len(self.dataset) < AUTO_ROWS
         return replace(self.asked, preset="id3") if small else self.asked
 
     @property
     def prunes(self) -> bool:
-        return self.params.preset == "auto"
-
-    def command(self, name: str = "tree", **settings: object) -> str:
-        """The command line that repeats this study."""
-        given = {**self.asked.given(), "holdout": self.holdout, **settings}
-        return self.opened.request.command(name, tests=True, **given)
-
-    def engine(self, progress: Progress, fits: int = 1) -> Engine:
-        trees = fits * (1 + self.prunes * pruning.validation_trees(self.training))
-        searched = 1 if self.params.preset == "random" else len(self.training.attributes)
-        return engine_for(trees * len(self.training) * searched, progress)
-
-    def root_only(self) -> Tree:
-        return root_only(self.training, self.params)
+        return self.params.algorithm.pruner is not None
 
     def fit(self, progress: Progress | None = None, engine: Engine | None = None) -> Tree:
-        """The whole tree, pruned if the preset prunes."""
-        return self.finish(self.root_only(), progress or Progress(), engine=engine)
-
-    def finish(
-        self,
-        tree: Tree,
-        progress: Progress,
-        watch: Watcher | None = None,
-        nodes: Ints | None = None,
-        engine: Engine | None = None,
-    ) -> Tree:
-        """Grow all that is open, or only below some leaves. `watch` sees the tree as it grows."""
-        rows, width = len(self.training), len(self.training.attributes)
-        require_memory(rows * (BYTES_A_CELL * width + BYTES_A_ROW), "growing this tree", rows)
-        engine, levels, last = engine or self.engine(progress), list[Level](), 0.0
-        progress.report("Growing", 0.0)
-        for level in grow(tree, self.training, self.params, engine, progress, nodes):
-            levels.append(level)
-            if watch and time.monotonic() > last + PREVIEW_SECONDS:
-                watch(tree := extend(tree, levels))
-                levels, last = [], time.monotonic()
-            progress.report("Growing", 1 - level.open_rows / rows)
-        tree = extend(tree, levels)
-        if not self.prunes or len(tree) == 1:
-            return tree
-        if watch:
-            watch(tree)
-        ccp_alpha = tree.ccp_alpha or pruning.find_ccp_alpha(self.training, self.params, engine, progress)
-        allowed = None if nodes is None else tree.under(nodes) | np.isin(np.arange(len(tree)), nodes)
-        return pruning.prune(tree, ccp_alpha, allowed)
+        return fit(self.training, self.params, progress, engine)
 
     @cached_property
     def test_set(self) -> TestSet | None:
@@ -143,31 +96,33 @@ class Experiment:
     def score(self, tree: Tree) -> Score | None:
         if (test_set := self.test_set) is None:
             return None
-        return Score.of(test_set.actual, predict(tree, test_set.table), test_set.labels, len(tree.classes))
+        return Score.of(
+            test_set.actual, predict(tree, test_set.table), test_set.labels, len(tree.counts.classes)
+        )
 
     def arrivals(self, tree: Tree) -> tuple[Ints, Ints] | None:
         """For each node, how many test rows arrive, and how many of those the tree gets wrong."""
         if (test_set := self.test_set) is None:
             return None
         stops = apply(tree, test_set.table)
-        wrong = stops[tree.majority[stops] != test_set.actual]
+        wrong = stops[tree.counts.majority[stops] != test_set.actual]
         arrived, missed = (tree.sum_below(np.bincount(each, minlength=len(tree))) for each in (stops, wrong))
         return arrived, missed
 
     def cross_validate(self, count: int, progress: Progress) -> tuple[Score, float]:
-        """The recipe's score over folds of the whole table, and its trees' mean number of leaves."""
-        classes, rows = self.dataset.classes, self.dataset.table.rows
-        fold, predicted, leaves = folds(classes, count, self.params.seed), np.empty(len(rows), np.int64), 0
-        engine = self.engine(progress, count)
-        for each in range(count):
-            with progress.part(f"Fold {each + 1} of {count}"):
-                tree = replace(self, training=self.dataset.view(rows[fold != each])).fit(progress, engine)
-            predicted[fold == each] = predict(tree, self.dataset.table.view(rows[fold == each]))
-            leaves += tree.leaves
-        return Score.of(classes, predicted, self.dataset.target.labels), leaves / count
+        """The score over folds of the whole table, and the trees' mean number of leaves."""
+        dataset, engine = self.dataset, choose_engine(self.training, self.params, progress, count)
+
+        def learner(training: Ints, test: Ints, progress: Progress) -> Predictions:
+            tree = fit(dataset.view(training), self.params, progress, engine)
+            return Predictions(test, predict(tree, dataset.table.view(test)), size=tree.leaves)
+
+        plan = SplitPlan(cv=count, seed=self.params.seed)
+        found = cross_validate(learner, dataset.table.rows, dataset.classes, plan, progress)
+        return Score.of(dataset.target.codes[found.rows], found.classes, dataset.target.labels), found.size
 
     def with_params(self, **changes: Any) -> "Experiment":
-        """The same rows under another recipe."""
+        """The same rows under other parameters."""
         return replace(self, asked=replace(self.asked, **changes))
 
 
@@ -185,4 +140,4 @@ def _likely_maps(theirs: Sequence[str], ours: Sequence[str]) -> str:
     pairs = [
         f"{label}={close[0]}" for label in theirs[:6] if (close := get_close_matches(label, ours, 1, 0.7))
     ]
-    return shlex.join(as_arguments({"map": pairs or ["OLD=NEW"]}))
+    return " ".join(f"`map={shlex.quote(pair)}`" for pair in pairs or ["OLD=NEW"])

@@ -7,6 +7,8 @@ from whyso.trees.conditions import branches
 from whyso.trees.model import Model
 from whyso.trees.tree import Tree
 
+FORMATS = ("text", "rules", "python", "sql", "dot")
+
 
 def exported(model: Model, form: str) -> Iterator[str]:
     if form in ("python", "sql"):
@@ -16,12 +18,12 @@ def exported(model: Model, form: str) -> Iterator[str]:
 
 def outcomes(tree: Tree) -> list[str]:
     """For each node, `yes (4)`, or `yes (3 of 4)` if it has other rows too."""
-    right = tree.tally_count[tree.majority_tally].tolist()
+    right = tree.counts.correct.tolist()
     return [
-        f"{tree.classes[label]} ({rows:,})"
+        f"{tree.counts.classes[label]} ({rows:,})"
         if hits == rows
-        else f"{tree.classes[label]} ({hits:,} of {rows:,})"
-        for label, hits, rows in zip(tree.majority.tolist(), right, tree.rows.tolist(), strict=True)
+        else f"{tree.counts.classes[label]} ({hits:,} of {rows:,})"
+        for label, hits, rows in zip(tree.counts.majority.tolist(), right, tree.rows.tolist(), strict=True)
     ]
 
 

@@ -15,6 +15,7 @@ from whyso.trees.kernels.layout import NO_SPLIT, TIE, SplitRule
 from whyso.trees.params import TreeParams
 from whyso.trees.predict import rows_at
 from whyso.trees.splitter import Splitter, make_rule
+from whyso.trees.stats import ClassCounts
 from whyso.trees.tree import State, Tree
 
 
@@ -26,6 +27,7 @@ class Gain:
     threshold: float | None
     varies: bool
     score: float | None  # what the preset ranks by, if that is not the gain
+    mdl_penalty: float = 0.0  # which that score is net of
     tied: bool = False  # with a neighbour in the ranking
     chosen: bool = False  # the node splits so
 
@@ -44,11 +46,15 @@ class SplitParts:
     """The parts of one split, as arrays: a nominal attribute may have thousands."""
 
     values: list[str]
-    rows: Ints
-    entropies: Floats
-    tally_start: Ints
-    tally_class: Ints
-    tally_count: Ints
+    counts: ClassCounts
+
+    @property
+    def rows(self) -> Ints:
+        return self.counts.rows
+
+    @cached_property
+    def entropies(self) -> Floats:
+        return self.counts.impurity("gain")
 
     @property
     def remainder(self) -> float:
@@ -57,8 +63,7 @@ class SplitParts:
 
     def class_counts(self, part: int) -> list[tuple[int, int]]:
         """(class, rows) pairs."""
-        span = slice(self.tally_start[part], self.tally_start[part + 1])
-        return list(zip(self.tally_class[span].tolist(), self.tally_count[span].tolist(), strict=True))
+        return [(label, rows) for label, rows in enumerate(self.counts.at(part).tolist()) if rows]
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,11 +104,9 @@ class GainTable:
         keys = np.where(missing, len(names), keys).astype(np.int64)
         cells, counts = np.unique(keys * classes + self.dataset.classes, return_counts=True)
         present, starts = np.unique(cells // classes, return_index=True)
-        rows = np.add.reduceat(counts, starts)
-        entropies = np.log2(rows) - np.add.reduceat(counts * np.log2(counts), starts) / rows
-        entropies[np.diff(starts, append=len(cells)) == 1] = 0
         values = [names[key] if key < len(names) else MISSING_LABEL for key in present.tolist()]
-        return SplitParts(values, rows, entropies, np.append(starts, len(cells)), cells % classes, counts)
+        labels, starts = self.dataset.target.labels, np.append(starts, len(cells))
+        return SplitParts(values, ClassCounts(labels, np.ones(classes), starts, cells % classes, counts))
 
     def cuts(self, column: Column, progress: Progress) -> tuple[Floats, Floats]:
         """Every value present, ascending, and the gain of cutting there."""
@@ -118,7 +121,7 @@ class GainTable:
 
 def score_name(params: TreeParams) -> str | None:
     """What the preset ranks splits by, if not plain gain."""
-    if params.preset == "auto":
+    if params.algorithm.mdl:
         return "net " + params.criterion
     return params.criterion if params.criterion != "gain" else "balanced" if params.balance else None
 
@@ -133,11 +136,12 @@ def gain_table(
     plain, everything = splitter.search(_plain_rule(dataset)), np.arange(len(dataset.attributes))
     varies = plain.score[:, 0] > NO_SPLIT
     thresholds = splitter.thresholds(np.where(varies, everything, -1), plain.cut[:, 0]).tolist()
-    name, scores = score_name(params), None
+    name, ranked = score_name(params), plain
     if name:
         weights = np.ones(len(dataset.target.labels)) if weights is None else weights
-        rule = make_rule(params.criterion, params.preset == "auto", params.min_leaf, weights, len(dataset))
-        scores = splitter.search(rule).score[:, 0]
+        rule = make_rule(params, weights, len(dataset))
+        ranked = splitter.search(rule)
+    scores = np.where(ranked.score > NO_SPLIT, ranked.score, -np.inf)[:, 0].tolist()
     gains = [
         Gain(
             i,
@@ -145,7 +149,8 @@ def gain_table(
             max(float(plain.score[i, 0]), 0.0),
             None if np.isnan(thresholds[i]) else thresholds[i],
             bool(varies[i]),
-            None if scores is None else float(scores[i]) if scores[i] > NO_SPLIT else -np.inf,
+            scores[i] if name else None,
+            float(ranked.penalty[i, 0]),
         )
         for i, column in enumerate(dataset.attributes)
     ]
@@ -157,7 +162,7 @@ def gains_at(tree: Tree, node: int, training: Dataset, params: TreeParams, progr
     rows = rows_at(tree, node, training.table)
     if not len(rows):
         raise UserError("no row of this table reaches this node")
-    table = gain_table(training.view(rows), params, tree.weights, progress)
+    table = gain_table(training.view(rows), params, tree.counts.weights, progress)
     gains = [
         g for gain in table.gains if gain.varies or not node for g in _with_choice(table, gain, tree, node)
     ]
@@ -172,7 +177,10 @@ def _with_choice(table: GainTable, gain: Gain, tree: Tree, node: int) -> list[Ga
         parts = table.parts(gain.column, cut := float(tree.threshold[node]))
         if parts.rows[0] != table.parts(gain.column, gain.threshold).rows[0]:
             own = max(table.entropy - parts.remainder, 0)
-            return [gain, replace(gain, gain=own, threshold=cut, score=None, tied=False, chosen=True)]
+            return [
+                gain,
+                replace(gain, gain=own, threshold=cut, score=None, mdl_penalty=0.0, tied=False, chosen=True),
+            ]
     return [replace(gain, chosen=True)]
 
 
@@ -192,10 +200,9 @@ def _ranked(gains: list[Gain]) -> tuple[Gain, ...]:
 
 
 def _plain_rule(dataset: Dataset) -> SplitRule:
-    return make_rule("gain", False, 1, np.ones(len(dataset.target.labels)), len(dataset))
+    return make_rule(TreeParams("id3"), np.ones(len(dataset.target.labels)), len(dataset))
 
 
 def _splitter(dataset: Dataset, progress: Progress) -> Splitter:
     engine = engine_for(len(dataset) * len(dataset.attributes) / 4, progress)  # one level, not a tree
-    classes = len(dataset.target.labels)
-    return Splitter(dataset.attributes, dataset.table.rows, dataset.classes, classes, engine, progress)
+    return Splitter(dataset, engine, progress)

@@ -7,27 +7,18 @@ from typing import Any, get_args
 import numpy as np
 
 from whyso.errors import UserError, listing
-from whyso.reading.matching import Schema
-from whyso.reading.sources import find_sources
 from whyso.tables.dataset import Dataset
+from whyso.tables.schema import Schema
 from whyso.tables.table import Column, Kind
 from whyso.trees.experiment import Experiment
 from whyso.trees.params import TreeParams
+from whyso.trees.stats import ClassCounts
 from whyso.trees.tree import HIGH_KEY, MISSING_KEY, State, Tree, child_keys
 
 FORMAT, VERSION = "whyso tree", 1
-WHOLE_ARRAYS = (
-    "parent",
-    "state",
-    "attribute",
-    "pruned_leaves",
-    "tally_start",
-    "tally_class",
-    "tally_count",
-    "route_child",
-    "route_key",
-)
-REAL_ARRAYS = ("weights", "threshold", "pruned_errors")
+WHOLE_ARRAYS = ("parent", "state", "attribute", "pruned_leaves", "route_child", "route_key")
+REAL_ARRAYS = ("threshold", "pruned_errors")
+COUNT_ARRAYS = {"tally_start": "start", "tally_class": "label", "tally_count": "count"}  # by their keys
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +30,8 @@ class Model:
     holdout: float | None
 
     @classmethod
-    def of(cls, experiment: Experiment, tree: Tree) -> "Model":
-        return cls(
-            tree,
-            experiment.opened.schema,
-            experiment.dataset.target.name,
-            experiment.asked,
-            experiment.holdout,
-        )
+    def of(cls, experiment: Experiment, tree: Tree, schema: Schema) -> "Model":
+        return cls(tree, schema, experiment.dataset.target.name, experiment.asked, experiment.holdout)
 
     def dumps(self) -> str:
         tree, words = self.tree, {column.name: column for column in self.tree.attributes}
@@ -54,7 +39,7 @@ class Model:
             "format": FORMAT,
             "version": VERSION,
             "target": self.target,
-            "classes": tree.classes,
+            "classes": tree.counts.classes,
             "recipe": asdict(self.params),
             "holdout": self.holdout,
             "price": tree.ccp_alpha,
@@ -65,6 +50,8 @@ class Model:
             "attributes": [column.name for column in tree.attributes],
         }
         arrays = {name: getattr(tree, name) for name in (*WHOLE_ARRAYS, *REAL_ARRAYS)}
+        arrays |= {key: getattr(tree.counts, name) for key, name in COUNT_ARRAYS.items()}
+        arrays["weights"] = tree.counts.weights
         arrays["threshold"] = np.where(np.isnan(tree.threshold), None, tree.threshold)  # type: ignore[call-overload]
         # A line for each entry: easy to read, and no single call holds the interpreter for long.
         lines = [f"{json.dumps(k)}: {json.dumps(v, allow_nan=False)}" for k, v in head.items()]
@@ -80,7 +67,9 @@ class Model:
                 {"target": self.target},
             )
         if absent := [
-            tree.classes[c] for c in np.flatnonzero(tree.counts(0)) if tree.classes[c] not in target.labels
+            tree.counts.classes[c]
+            for c in np.flatnonzero(tree.counts.at(0))
+            if tree.counts.classes[c] not in target.labels
         ]:
             raise UserError(f"the model's classes {listing(absent)} are not in {dataset.table.name}")
         columns, attribute, keys = list(dataset.attributes), tree.attribute.copy(), tree.route_key.copy()
@@ -97,23 +86,12 @@ class Model:
                 columns[place] = replace(columns[place], values=(*columns[place].values, *new))
                 routes = tree.attribute[tree.parent[tree.route_child]] == each
                 keys[routes] = np.array([*map(columns[place].code, own.values), MISSING_KEY])[keys[routes]]
-        labels = np.array([target.labels.index(c) if c in target.labels else -1 for c in tree.classes])
+        labels = np.array([target.labels.index(c) if c in target.labels else -1 for c in tree.counts.classes])
         weights = np.ones(len(target.labels))
-        weights[labels[labels >= 0]] = tree.weights[labels >= 0]
-        return replace(
-            tree,
-            attributes=tuple(columns),
-            classes=target.labels,
-            weights=weights,
-            attribute=attribute,
-            route_key=keys,
-            tally_class=labels[tree.tally_class],  # in the model's order still, which settles its ties
-        )
-
-
-def load_model(file: str) -> Model:
-    source = find_sources([file])[0]
-    return parse_model(source.read(), source.name)
+        weights[labels[labels >= 0]] = tree.counts.weights[labels >= 0]
+        # The counts stay in the model's order of classes, which settles its ties.
+        counts = replace(tree.counts, classes=target.labels, weights=weights, label=labels[tree.counts.label])
+        return replace(tree, attributes=tuple(columns), stats=counts, attribute=attribute, route_key=keys)
 
 
 def parse_model(data: bytes | str, name: str) -> Model:
@@ -122,9 +100,7 @@ def parse_model(data: bytes | str, name: str) -> Model:
         if saved["format"] != FORMAT:
             raise ValueError(saved["format"])
         if saved["version"] > VERSION:
-            raise UserError(
-                f"{name}: a newer whyso wrote this model (format {saved['version']}); upgrade whyso"
-            )
+            raise NotImplementedError(saved["version"])
         columns = {each["name"]: _column(each) for each in saved["columns"]}
         schema = Schema(
             tuple(columns.values()),
@@ -136,10 +112,10 @@ def parse_model(data: bytes | str, name: str) -> Model:
         return Model(
             _tree(saved, columns), schema, target, params, saved["holdout"] and float(saved["holdout"])
         )
+    except NotImplementedError as newer:
+        raise UserError(f"{name}: a newer whyso wrote this model (format {newer}); upgrade whyso") from None
     except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
-        raise UserError(
-            f"{name}: not a whyso model, or a damaged one; make one with whyso tree --save"
-        ) from None
+        raise UserError(f"{name}: not a whyso model, or a damaged one; make one with `save`") from None
 
 
 def _column_json(column: Column) -> dict[str, Any]:
@@ -170,10 +146,11 @@ def _words(saved: list[Any]) -> tuple[str, ...]:
 
 
 def _tree(saved: dict[str, Any], columns: dict[str, Column]) -> Tree:
-    arrays: dict[str, Any] = {
-        name: np.array(saved[name], np.int64).reshape(len(saved[name])) for name in WHOLE_ARRAYS
-    }
-    arrays |= {name: np.array(saved[name], np.float64).reshape(len(saved[name])) for name in REAL_ARRAYS}
+    def array(key: str, dtype: type = np.int64) -> Any:
+        return np.array(saved[key], dtype).reshape(len(saved[key]))
+
+    arrays = {key: array(key) for key in WHOLE_ARRAYS} | {key: array(key, np.float64) for key in REAL_ARRAYS}
+    counts = ClassCounts(_words(saved["classes"]), array("weights", np.float64), *map(array, COUNT_ARRAYS))
     parent = arrays["parent"]
     if parent[0] != -1 or not ((parent[1:] >= 0) & (parent[1:] < np.arange(1, len(parent)))).all():
         raise ValueError("a child comes before its parent")
@@ -186,7 +163,7 @@ def _tree(saved: dict[str, Any], columns: dict[str, Column]) -> Tree:
     )
     tree = Tree(
         attributes,
-        _words(saved["classes"]),
+        counts,
         depth=np.array(depth),
         key=np.zeros(len(parent), np.uint64),
         ccp_alpha=ccp_alpha,
@@ -208,9 +185,9 @@ def _check(tree: Tree) -> None:
         tree.threshold,
         tree.pruned_leaves,
         tree.pruned_errors,
-        tree.tally_start[1:],
+        tree.counts.start[1:],
     )
-    if any(len(each) != nodes for each in sized) or len(tree.weights) != len(tree.classes):
+    if any(len(each) != nodes for each in sized) or len(tree.counts.weights) != len(tree.counts.classes):
         raise ValueError("sizes")
     ordered = np.array([*(column.ordered for column in tree.attributes), False])[tree.attribute]
     last_key = np.array([HIGH_KEY if c.ordered else len(c.values) - 1 for c in tree.attributes] or [0])
@@ -223,10 +200,11 @@ def _check(tree: Tree) -> None:
         & (ordered == np.isfinite(tree.threshold))
         & (below == tree.rows * split),
         np.count_nonzero(np.diff(tree.parent)) == split.sum(),
-        tree.tally_start[0] == 0 and tree.tally_start[-1] == len(tree.tally_class) == len(tree.tally_count),
-        np.diff(tree.tally_start) > 0,
-        (tree.tally_class >= 0) & (tree.tally_class < len(tree.classes)) & (tree.tally_count > 0),
-        np.isfinite(tree.weights) & (tree.weights > 0),
+        tree.counts.start[0] == 0
+        and tree.counts.start[-1] == len(tree.counts.label) == len(tree.counts.count),
+        np.diff(tree.counts.start) > 0,
+        (tree.counts.label >= 0) & (tree.counts.label < len(tree.counts.classes)) & (tree.counts.count > 0),
+        np.isfinite(tree.counts.weights) & (tree.counts.weights > 0),
         np.array_equal(np.unique(tree.route_child), np.arange(1, nodes))
         and len(tree.route_key) == len(tree.route_child),
         (tree.route_key >= MISSING_KEY)

@@ -8,7 +8,7 @@ import numpy as np
 from whyso.arrays import Array, Ints
 from whyso.errors import UserError
 from whyso.progress import in_parallel
-from whyso.reading.matching import require_columns
+from whyso.tables.schema import require_columns
 from whyso.tables.table import Column, Table
 from whyso.trees.tree import HIGH_KEY, LOW_KEY, MISSING_KEY, Tree
 
@@ -71,8 +71,8 @@ def apply(tree: Tree, table: Table) -> Ints:
 
 
 def predict(tree: Tree, table: Table) -> Ints:
-    """Each row's class, as an index into `tree.classes`."""
-    return tree.majority[apply(tree, table)]
+    """Each row's class, as an index into `tree.counts.classes`."""
+    return tree.counts.majority[apply(tree, table)]
 
 
 def rows_at(tree: Tree, node: int, table: Table) -> Ints:

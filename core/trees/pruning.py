@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from whyso.arrays import Floats, Ints, Mask
-from whyso.evaluation.measures import folds, holdout
+from whyso.evaluation.splits import SplitPlan
 from whyso.progress import Progress
 from whyso.tables.dataset import Dataset
 from whyso.trees.growth import full_tree
@@ -32,14 +32,14 @@ def find_ccp_alpha(dataset: Dataset, params: TreeParams, engine: Engine, progres
     classes, rows, count = dataset.classes, dataset.table.rows, min(validation_trees(dataset), len(dataset))
     if len(dataset) < 2:
         return MIN_ALPHA
-    fold = folds(classes, count, params.seed) if count > 1 else ~holdout(classes, HELD_SHARE, params.seed)
+    plan = SplitPlan(HELD_SHARE, count if count > 1 else None, params.seed)
     steps = np.log(max(len(dataset) / 4, 2)) / np.log(ALPHA_STEP)
     alphas = MIN_ALPHA * ALPHA_STEP ** np.arange(int(steps) + 1)
     losses = np.zeros(len(alphas))
-    for each in range(count):
+    for each, held in enumerate(plan.test_masks(classes)):
         progress.report("Pruning", each / count)
-        trial = full_tree(dataset.view(rows[fold != each]), params, engine, progress)
-        losses += _held_out_losses(trial, dataset.view(rows[fold == each]), alphas)
+        trial = full_tree(dataset.view(rows[~held]), params, engine, progress)
+        losses += _held_out_losses(trial, dataset.view(rows[held]), alphas)
     return float(alphas[np.flatnonzero(losses <= losses.min() + 1e-9)[-1]])
 
 
@@ -58,12 +58,12 @@ def prune(tree: Tree, ccp_alpha: float, allowed: Mask | None = None) -> Tree:
 
 def shows_rare_outcome(tree: Tree) -> Mask:
     """Splits that clearly separate the rates of a rare class, at nodes where a common one is the majority."""
-    rare = tree.counts(0) < RARE_SHARE * tree.rows[0]
-    child, label, hits = tree.tally_node, tree.tally_class, tree.tally_count
-    wanted = rare[label] & (child > 0) & ~rare[tree.majority[tree.parent[child]]]
+    rare = tree.counts.at(0) < RARE_SHARE * tree.rows[0]
+    child, label, hits = tree.counts.node, tree.counts.label, tree.counts.count
+    wanted = rare[label] & (child > 0) & ~rare[tree.counts.majority[tree.parent[child]]]
     child, label, hits = child[wanted], label[wanted], hits[wanted]
     node = tree.parent[child]
-    rows, all_rows, all_hits = tree.rows[child], tree.rows[node], _count(tree, node, label)
+    rows, all_rows, all_hits = tree.rows[child], tree.rows[node], tree.counts.lookup(node, label)
     bits = _bits(all_hits, all_rows) - _bits(hits, rows) - _bits(all_hits - hits, all_rows - rows)
     # The split was the best of many, and some would look good by chance.
     values = np.bincount(tree.parent[tree.route_child], minlength=len(tree))[node]
@@ -82,16 +82,9 @@ def _bits(hits: Ints, rows: Ints) -> Floats:
     return np.asarray(total - yes - no)
 
 
-def _count(tree: Tree, nodes: Ints, labels: Ints) -> Ints:
-    keys, wanted = tree.tally_node * len(tree.classes) + tree.tally_class, nodes * len(tree.classes) + labels
-    order = np.argsort(keys, kind="stable")
-    place = order[np.searchsorted(keys, wanted, sorter=order).clip(max=len(keys) - 1)]
-    return np.where(keys[place] == wanted, tree.tally_count[place], 0)
-
-
 def _errors(tree: Tree) -> Floats:
     """The weighted training errors of each node, were it a leaf."""
-    return tree.weight - tree.tally_weight[tree.majority_tally]
+    return tree.counts.weight - tree.counts.weighted[tree.counts.majority_entry]
 
 
 def _alphas_survived(tree: Tree, alphas: Floats, fixed: Mask) -> Ints:
@@ -114,14 +107,14 @@ def _alphas_survived(tree: Tree, alphas: Floats, fixed: Mask) -> Ints:
 
 def _held_out_losses(tree: Tree, held: Dataset, alphas: Floats) -> Floats:
     """The Brier loss on held-out rows of the tree pruned at each alpha."""
-    survived, classes = _alphas_survived(tree, alphas, np.zeros(len(tree), bool)), len(tree.classes)
+    survived, classes = _alphas_survived(tree, alphas, np.zeros(len(tree), bool)), len(tree.counts.classes)
     pairs, rows = np.unique(apply(tree, held.table) * classes + held.classes, return_counts=True)
     node, label = np.divmod(pairs, classes)
-    weight, lowest = rows * tree.weights[label], np.zeros(len(node), np.int64)
+    weight, lowest = rows * tree.counts.weights[label], np.zeros(len(node), np.int64)
     changes = np.zeros(len(alphas) + 1)
     while len(node):  # as alpha rises, each row is decided ever nearer the root
         highest = np.where(node > 0, survived[tree.parent[node]], len(alphas))
-        loss = weight * _loss(tree, node, label)
+        loss = weight * _brier(tree, node, label)
         changes += np.bincount(lowest, loss, len(changes)) - np.bincount(highest, loss, len(changes))
         rising = highest < len(alphas)
         node, label, weight, lowest = (
@@ -133,8 +126,8 @@ def _held_out_losses(tree: Tree, held: Dataset, alphas: Floats) -> Floats:
     return np.cumsum(changes)[:-1]
 
 
-def _loss(tree: Tree, node: Ints, label: Ints) -> Floats:
+def _brier(tree: Tree, node: Ints, label: Ints) -> Floats:
     """The Brier score, which varies less from sample to sample than a count of errors does."""
-    squares = np.add.reduceat(tree.tally_weight**2, tree.tally_start[:-1]) / tree.weight**2
-    probability = _count(tree, node, label) * tree.weights[label] / tree.weight[node]
+    squares = tree.counts.by_node(tree.counts.shares**2)
+    probability = tree.counts.lookup(node, label) * tree.counts.weights[label] / tree.counts.weight[node]
     return np.asarray(1 - 2 * probability + squares[node])

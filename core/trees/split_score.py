@@ -1,4 +1,4 @@
-"""The working behind a recipe's own score for a split, where that is not the plain gain."""
+"""The working behind a preset's own score for a split, where that is not the plain gain."""
 
 from dataclasses import dataclass, replace
 
@@ -15,7 +15,7 @@ from whyso.trees.params import TreeParams
 
 @dataclass(frozen=True)
 class SplitScore:
-    """score = (whole − Σ share × impurity − charge) / divisor"""
+    """score = (whole − Σ share × impurity − mdl_penalty) / divisor"""
 
     measure: str
     branches: list[str]
@@ -24,11 +24,14 @@ class SplitScore:
     whole: float
     mdl_penalty: float  # for having tried many splits
     divisor: float | None  # the split's own entropy, for the gain ratio
-    score: float
 
     @property
     def remainder(self) -> float:
         return float(self.shares @ self.impurities)
+
+    @property
+    def score(self) -> float:
+        return (self.whole - self.remainder - self.mdl_penalty) / (self.divisor or 1)
 
 
 def score_split(
@@ -38,30 +41,17 @@ def score_split(
     if gain.score is None or not np.isfinite(gain.score):
         return None
     dataset = replace(table.dataset, attributes=(gain.column,))
-    root, engine = (
-        replace(root_only(dataset, params), weights=weights),
-        engine_for(len(dataset) / 4, progress),
-    )
+    root = root_only(dataset, params)
+    root = replace(root, stats=replace(root.counts, weights=weights))
+    engine = engine_for(len(dataset) / 4, progress)
     stump = extend(root, [next(grow(root, dataset, params, engine, progress, np.zeros(1, np.int64)))])
-    within = stump.tally_weight / stump.weight[stump.tally_node]
-    terms = within * (1 - within) if params.criterion == "gini" else -within * np.log2(within)
-    impurity, shares = (
-        np.add.reduceat(terms, stump.tally_start[:-1]) + 0.0,
-        stump.weight[1:] / stump.weight[0],
-    )
-    divisor = float(-shares @ np.log2(shares)) if params.criterion == "ratio" else None
-    mdl_penalty = (
-        impurity[0] - shares @ impurity[1:] - gain.score * (divisor or 1) if params.preset == "auto" else 0
-    )
-    branches = [branch(stump, child).brief(12) for child in stump.children(0)]
-    measure = "Gini impurity" if params.criterion == "gini" else "entropy"
+    impurity, shares = stump.stats.impurity(params.criterion), stump.stats.weight[1:] / stump.stats.weight[0]
     return SplitScore(
-        measure,
-        branches,
-        shares,
-        impurity[1:],
-        float(impurity[0]),
-        max(float(mdl_penalty), 0),
-        divisor,
-        gain.score,
+        measure="Gini impurity" if params.criterion == "gini" else "entropy",
+        branches=[branch(stump, child).brief(12) for child in stump.children(0)],
+        shares=shares,
+        impurities=impurity[1:],
+        whole=float(impurity[0]),
+        mdl_penalty=gain.mdl_penalty,
+        divisor=float(-shares @ np.log2(shares)) if params.criterion == "ratio" else None,
     )

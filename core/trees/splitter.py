@@ -1,6 +1,6 @@
 """Holds the rows of some nodes in the form that the kernels read, and moves them down a level at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -8,10 +8,10 @@ from itertools import count
 
 import numpy as np
 
-from whyso.arrays import Array, Floats, Ints, Mask
+from whyso.arrays import Array, Floats, Ints, Mask, starts_of
 from whyso.errors import UserError
 from whyso.progress import Progress, threads
-from whyso.tables.table import Column
+from whyso.tables.dataset import Dataset
 from whyso.trees.kernels.engine import Engine
 from whyso.trees.kernels.layout import (
     CLASS_SHIFT,
@@ -27,7 +27,7 @@ from whyso.trees.kernels.layout import (
     SplitRule,
     Splits,
 )
-from whyso.trees.tree import starts_of
+from whyso.trees.params import TreeParams
 
 SHARED_CELLS = 20_000  # less work is not worth waking a thread for
 SLICE_CELLS = 2_000_000  # a kernel returns to Python after about this much work
@@ -42,17 +42,24 @@ class Division:
     size: Ints
     route_child: Ints
     route_key: Ints
-    tally_start: Ints
-    tally_class: Ints
-    tally_count: Ints
+    counts_start: Ints
+    labels: Ints
+    counts: Ints
 
 
-def make_rule(criterion: str, two_way: bool, min_leaf: int, weights: Floats, rows: int) -> SplitRule:
+def make_rule(params: TreeParams, weights: Floats, rows: int) -> SplitRule:
     nlogn = np.arange(rows + 1, dtype=np.float64)
     nlogn[1:] *= np.log2(nlogn[1:])
-    weighted = bool((weights != 1).any())
     return SplitRule(
-        criterion == "gini", criterion == "ratio", two_way, weighted, min(min_leaf, rows), weights, nlogn
+        gini=params.criterion == "gini",
+        ratio=params.criterion == "ratio",
+        binary=params.algorithm.binary,
+        missing_side=params.algorithm.missing == "side",
+        mdl=params.algorithm.mdl,
+        weighted=bool((weights != 1).any()),
+        min_leaf=min(int(params.min_leaf), rows),
+        weights=weights,
+        nlogn=nlogn,
     )
 
 
@@ -62,22 +69,16 @@ def _pool() -> ThreadPoolExecutor:
 
 
 class Splitter:
-    def __init__(
-        self,
-        columns: Sequence[Column],
-        rows: Ints,
-        labels: Ints,
-        classes: int,
-        engine: Engine,
-        progress: Progress,
-    ) -> None:
-        """It starts with one node, which has all of `rows`; `labels` are their classes."""
+    def __init__(self, dataset: Dataset, engine: Engine, progress: Progress) -> None:
+        """It starts with one node, which has all the rows."""
+        columns, rows = dataset.attributes, dataset.table.rows
         if len(rows) > ROW_MASK:
-            raise UserError(f"a tree takes at most {ROW_MASK:,} rows; give --sample", {"sample": 1_000_000})
-        self._columns, self._rows, self._classes = columns, rows, classes
+            raise UserError(f"a tree takes at most {ROW_MASK:,} rows; give `sample`", {"sample": 1_000_000})
+        self._columns, self._rows, self._classes = columns, rows, len(dataset.target.labels)
         self._engine, self._progress = engine, progress
+        self._in_order = np.array_equal(rows, np.arange(len(rows)))  # so columns can be read in place
         self._workers = threads() if engine.compiled else 1
-        self._members = (labels.astype(np.int64) << CLASS_SHIFT | np.arange(len(rows)))[None]
+        self._members = (dataset.classes.astype(np.int64) << CLASS_SHIFT | np.arange(len(rows)))[None]
         self._scratch = [self._new_scratch() for _ in range(self._workers)]
         self._starts = np.array([0, len(rows)])
         self._encode()
@@ -86,8 +87,8 @@ class Splitter:
         self._children = Children._make(np.empty(len(rows), np.int32) for _ in Children._fields)._replace(
             beyond=np.empty(len(rows), np.int64), of_rank=np.empty(ranks, np.int32)
         )
-        tally = self._tally(self._starts)
-        self._frontier = Frontier(self._members[0], self._starts, tally[0][:-1], tally[0][1:], *tally[1:])
+        counts = self._count_classes(self._starts)
+        self._frontier = Frontier(self._members[0], self._starts, counts[0][:-1], counts[0][1:], *counts[1:])
         self.varies = np.ones((len(columns), 1), bool)  # [attribute, node]: false once known to be constant
 
     def assign(self, node_of_row: Ints) -> None:
@@ -107,7 +108,7 @@ class Splitter:
         """The best split of each [attribute, node], or of the `wanted` ones."""
         shape = self.varies.shape
         splits = into or Splits(
-            np.full(shape, NO_SPLIT), np.zeros(shape, np.int64), np.zeros(shape, np.int16)
+            np.full(shape, NO_SPLIT), np.zeros(shape, np.int64), np.zeros(shape, np.int16), np.zeros(shape)
         )
         asked = self.varies if wanted is None else wanted
 
@@ -134,11 +135,11 @@ class Splitter:
         )
         return self._gather(*(part.copy() for part in parts))
 
-    def advance(self, division: Division, going_on: Mask) -> None:
-        """The children that are `going_on` become the frontier. The others' rows move out of the way."""
-        order = np.argsort(~going_on, kind="stable")
+    def advance(self, division: Division, is_open: Mask) -> None:
+        """The children that are open become the frontier. The others' rows move out of the way."""
+        order = np.argsort(~is_open, kind="stable")
         places = starts_of(division.size[order])
-        starts, kept = np.empty(len(order), np.int64), order[: np.count_nonzero(going_on)]
+        starts, kept = np.empty(len(order), np.int64), order[: np.count_nonzero(is_open)]
         starts[order] = places[:-1]
         length, of_row = int(self._starts[-1]), self._children.of_row
 
@@ -147,10 +148,10 @@ class Splitter:
 
         self._share(work, self._sorted)
         members = self._members[0]
-        members[: places[len(kept)]] = members[:length][np.repeat(going_on, division.size)]
-        self._starts, firsts = places[: len(kept) + 1], division.tally_start
-        tally = firsts[kept], firsts[kept + 1], division.tally_class, division.tally_count
-        self._frontier = Frontier(members, self._starts, *tally)
+        members[: places[len(kept)]] = members[:length][np.repeat(is_open, division.size)]
+        self._starts, firsts = places[: len(kept) + 1], division.counts_start
+        counts = firsts[kept], firsts[kept + 1], division.labels, division.counts
+        self._frontier = Frontier(members, self._starts, *counts)
         self.varies = self.varies.take(division.parent[kept], axis=1)
 
     def thresholds(self, attribute: Ints, cut: Ints) -> Floats:
@@ -175,12 +176,12 @@ class Splitter:
         self._engine.regroup(
             self._members, only, length, self._children.of_row, starts[:-1], self._scratch[0]
         )
-        return Division(parent, size, route_child, route_key, *self._tally(starts))
+        return Division(parent, size, route_child, route_key, *self._count_classes(starts))
 
-    def _tally(self, starts: Ints) -> tuple[Ints, Ints, Ints]:
+    def _count_classes(self, starts: Ints) -> tuple[Ints, Ints, Ints]:
         most = min(int(starts[-1]), (len(starts) - 1) * self._classes)
         firsts, classes, counts = (np.empty(size, np.int64) for size in (len(starts), most, most))
-        self._engine.tally(self._members[0], starts, firsts, classes, counts, self._scratch[0])
+        self._engine.count_classes(self._members[0], starts, firsts, classes, counts, self._scratch[0])
         return firsts, classes[: firsts[-1]], counts[: firsts[-1]]
 
     def _new_scratch(self) -> Scratch:
@@ -255,7 +256,12 @@ class Splitter:
 
     def _values(self, attribute: int, most: int | None = None) -> Array:
         data = self._columns[attribute].data
-        if len(data) == len(self._rows) and data.flags.c_contiguous and data.flags.writeable:
+        if (
+            self._in_order
+            and len(data) == len(self._rows)
+            and data.flags.c_contiguous
+            and data.flags.writeable
+        ):
             return data[:most]
         return data[self._rows[:most]]
 

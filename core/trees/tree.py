@@ -9,6 +9,7 @@ import numpy as np
 
 from whyso.arrays import Array, Floats, Ints, Mask
 from whyso.tables.table import Column
+from whyso.trees.stats import ClassCounts, NodeStats
 
 MISSING_KEY, LOW_KEY, HIGH_KEY = -1, 0, 1
 
@@ -32,8 +33,7 @@ class Tree:
     """Node 0 is the root. A child comes after its parent, and siblings are neighbours."""
 
     attributes: tuple[Column, ...]
-    classes: tuple[str, ...]
-    weights: Floats  # of each class
+    stats: NodeStats
 
     parent: Ints
     depth: Ints
@@ -43,11 +43,6 @@ class Tree:
     threshold: Floats
     pruned_leaves: Ints  # at a pruned leaf: how many leaves its branch had,
     pruned_errors: Floats  # and how many training errors they saved
-
-    # Each node's training rows by class, for the classes it has.
-    tally_start: Ints
-    tally_class: Ints
-    tally_count: Ints
 
     # A row goes to a child if its key is one of that child's: a nominal value's code, or a side of the cut.
     route_child: Ints
@@ -79,59 +74,22 @@ class Tree:
         """The attributes that it splits on."""
         return [int(each) for each in np.unique(self.attribute) if each >= 0]
 
-    @cached_property
-    def rows(self) -> Ints:
-        return np.add.reduceat(self.tally_count, self.tally_start[:-1])
+    @property
+    def rows(self) -> Array:
+        return self.stats.rows
 
-    @cached_property
-    def tally_node(self) -> Ints:
-        return np.repeat(np.arange(len(self)), np.diff(self.tally_start))
-
-    @cached_property
-    def tally_weight(self) -> Floats:
-        return self.tally_count * self.weights[self.tally_class]
-
-    @cached_property
-    def weight(self) -> Floats:
-        return np.add.reduceat(self.tally_weight, self.tally_start[:-1])
-
-    @cached_property
-    def majority_tally(self) -> Ints:
-        """Where each node's majority stands in the tallies. A tie goes to the class first seen."""
-        most = np.maximum.reduceat(self.tally_weight, self.tally_start[:-1])
-        winners = np.flatnonzero(self.tally_weight >= most[self.tally_node] * (1 - 1e-12))
-        return winners[np.searchsorted(winners, self.tally_start[:-1])]
-
-    @cached_property
-    def majority(self) -> Ints:
-        return self.tally_class[self.majority_tally]
-
-    @cached_property
-    def confidence(self) -> Floats:
-        """The probability of each node's majority."""
-        return self.tally_weight[self.majority_tally] / self.weight
+    @property
+    def counts(self) -> ClassCounts:
+        """The statistics of a tree of classes."""
+        assert isinstance(self.stats, ClassCounts)
+        return self.stats
 
     @cached_property
     def training_correct(self) -> int:
-        return int(self.tally_count[self.majority_tally[self.attribute < 0]].sum())
-
-    @property
-    def training_accuracy(self) -> float:
-        return self.training_correct / int(self.rows[0])
-
-    def counts(self, node: int) -> Ints:
-        """Training rows of each class."""
-        span = slice(self.tally_start[node], self.tally_start[node + 1])
-        counts = np.zeros(len(self.classes), np.int64)
-        counts[self.tally_class[span]] = self.tally_count[span]
-        return counts
-
-    def probabilities(self, node: int) -> dict[str, float]:
-        shares = self.counts(node) * self.weights / self.weight[node]
-        return dict(zip(self.classes, shares.tolist(), strict=True))
+        return int(self.counts.correct[self.attribute < 0].sum())
 
     def label(self, node: int) -> str:
-        return self.classes[int(self.majority[node])]
+        return self.stats.answer(node)
 
     def column(self, node: int) -> Column:
         """What a node splits on."""
@@ -220,7 +178,7 @@ class Tree:
         renumbered = np.append(np.cumsum(keep) - 1, -1)
         states, attribute, threshold = self.state.copy(), self.attribute.copy(), self.threshold.copy()
         states[nodes], attribute[nodes], threshold[nodes] = state, -1, np.nan
-        tallies, routes = keep[self.tally_node], keep[self.route_child]
+        routes = keep[self.route_child]
         return replace(
             self,
             parent=renumbered[self.parent[keep]],
@@ -231,19 +189,10 @@ class Tree:
             threshold=threshold[keep],
             pruned_leaves=self.pruned_leaves[keep],
             pruned_errors=self.pruned_errors[keep],
-            tally_start=starts_of(np.diff(self.tally_start)[keep]),
-            tally_class=self.tally_class[tallies],
-            tally_count=self.tally_count[tallies],
+            stats=self.stats.take(keep),
             route_child=renumbered[self.route_child[routes]],
             route_key=self.route_key[routes],
         )
-
-
-def starts_of(sizes: Ints) -> Ints:
-    """Where each of several stretches starts, and where the last ends."""
-    starts = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=starts[1:])
-    return starts
 
 
 def child_keys(parent_keys: Array, attributes: Ints, branches: Ints) -> Array:

@@ -40,7 +40,7 @@ def what_if(tree: Tree, row: Row, progress: Progress) -> WhatIfResult:
     )
     node = int(apply(tree, Table("the row", columns, np.zeros(1, np.int64)))[0])
     unseen = tree.column(node) if tree.attribute[node] >= 0 else None
-    return WhatIfResult(node, unseen, _smallest_change(tree, values, tree.majority[node], progress))
+    return WhatIfResult(node, unseen, _smallest_change(tree, values, tree.counts.majority[node], progress))
 
 
 def _encoded(column: Column, cell: Cell) -> float:
@@ -53,7 +53,7 @@ def _encoded(column: Column, cell: Cell) -> float:
 
 def _smallest_change(tree: Tree, values: list[float], label: int, progress: Progress) -> Change | None:
     """Fewest attributes first, then the shortest way. Both only grow down a path, so search best first."""
-    differs = tree.sum_below((tree.attribute < 0) & (tree.majority != label)) > 0
+    differs = tree.sum_below((tree.attribute < 0) & (tree.counts.majority != label)) > 0
     ranges = {each: _spread(tree, each) for each in tree.used}
     queue: list[tuple[int, float, int, int, Path]] = [(0, 0.0, 0, 0, {})] if differs[0] else []
     while queue:

@@ -1,26 +1,57 @@
-"""The tree that the labs share, and the changes made to it by hand."""
+"""The versions of a tree: the edits that made each, and undo."""
 
-from dataclasses import dataclass, field, replace
-from itertools import islice
-
-import numpy as np
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from whyso.errors import UserError
 from whyso.progress import Progress
 from whyso.trees.experiment import Experiment
-from whyso.trees.growth import ManualSplit, extend, grow
-from whyso.trees.kernels.engine import engine_for
-from whyso.trees.tree import State, Tree
+from whyso.trees.fit import Watcher
+from whyso.trees.growth import root_only
+from whyso.trees.tree import Tree
+from whyso.workspace.edits import Cut, DrawRandom, Edit, Grow, Reopen, Split, apply_edit
 
-BY_HAND = "by hand"
 UNDO_NODES = 5_000_000  # the oldest versions are forgotten once they hold more nodes than this
 
 
 @dataclass(frozen=True)
 class TreeVersion:
     tree: Tree
-    edited: str = ""  # how it differs from the tree that the recipe gives, such as "by hand"
+    edits: tuple[Edit, ...] = ()  # that made it from the root alone
+    edited: str = ""  # how it differs from the fitted tree, such as "by hand"
     finished: bool = False  # whether growth ran to its end, pruning included
+
+    @classmethod
+    def start(cls, experiment: Experiment) -> "TreeVersion":
+        return cls(root_only(experiment.training, experiment.params))
+
+    def after(
+        self, edit: Edit, experiment: Experiment, progress: Progress, watch: Watcher | None = None
+    ) -> "TreeVersion":
+        tree, edits = apply_edit(edit, self.tree, experiment, progress, watch), (*self.edits, edit)
+        match edit:
+            case Split() | Cut():
+                return TreeVersion(tree, edits, "by hand")
+            case DrawRandom(seed):
+                return TreeVersion(tree, (edit,), f"random seed {seed}")
+            case Reopen(path):
+                return TreeVersion(tree, edits, self.edited, self.finished) if path else TreeVersion(tree)
+            case Grow(path):  # growing one branch does not prune the rest
+                return TreeVersion(tree, edits, self.edited, self.finished or not path)
+        return TreeVersion(tree, edits, self.edited)
+
+
+def replay(
+    edits: Sequence[Edit], experiment: Experiment, progress: Progress
+) -> tuple[TreeVersion, list[str]]:
+    """The edits applied to these rows, and why any of them did not fit."""
+    version, misfits = TreeVersion.start(experiment), []
+    for edit in edits:
+        try:
+            version = version.after(edit, experiment, progress)
+        except UserError as error:
+            misfits.append(str(error))
+    return version, misfits
 
 
 @dataclass
@@ -35,23 +66,25 @@ class History:
         return self.now.tree
 
     @property
-    def as_fitted(self) -> bool:
-        """Whether a cross-validated score of the recipe describes this tree."""
-        return (
-            not self.now.edited
-            and not len(self.tree.open)
-            and (self.now.finished or not self.experiment.prunes)
-        )
+    def unfinished(self) -> bool:
+        """Whether there is growing or pruning left to do."""
+        return bool(len(self.tree.open)) or (self.experiment.prunes and not self.now.finished)
 
-    def push(self, tree: Tree, edited: str | None = None) -> None:
+    @property
+    def as_fitted(self) -> bool:
+        """Whether this is the tree that `fit` gives, so that cross-validation describes it."""
+        return not (self.now.edited or self.unfinished)
+
+    @property
+    def has_edits(self) -> bool:
+        """Whether any version within reach of undo and redo was changed by hand."""
+        return any(version.edited for version in (self.now, *self.past, *self.future))
+
+    def push(self, version: TreeVersion) -> None:
         self.past.append(self.now)
-        self.now, self.future = TreeVersion(tree, self.now.edited if edited is None else edited), []
+        self.now, self.future = version, []
         while len(self.past) > 10 and sum(len(each.tree) for each in self.past) > UNDO_NODES:
             del self.past[0]
-
-    def amend(self, tree: Tree, finished: bool = False) -> None:
-        """Growth goes on, within the same step of undo."""
-        self.now = replace(self.now, tree=tree, finished=finished)
 
     def undo(self) -> bool:
         return self._move(self.past, self.future)
@@ -65,45 +98,3 @@ class History:
         destination.append(self.now)
         self.now = source.pop()
         return True
-
-
-def step(
-    experiment: Experiment,
-    tree: Tree,
-    nodes: list[int],
-    progress: Progress,
-    choice: ManualSplit | None = None,
-) -> Tree:
-    """Split some leaves once."""
-    engine = engine_for(int(tree.rows[nodes].sum()) * len(tree.attributes) / 4, progress)
-    levels = list(
-        islice(
-            grow(tree, experiment.training, experiment.params, engine, progress, np.array(nodes), choice), 1
-        )
-    )
-    if not levels:
-        raise UserError("no row of this table reaches that node")
-    return extend(tree, levels)
-
-
-def next_level(tree: Tree) -> list[int]:
-    """The open leaves nearest the root, in reading order."""
-    nodes = tree.open[tree.depth[tree.open] == tree.depth[tree.open].min(initial=len(tree))]
-    return [int(node) for node in nodes[np.argsort(tree.position[nodes])]]
-
-
-def split_by_hand(
-    experiment: Experiment, tree: Tree, node: int, choice: ManualSplit, progress: Progress
-) -> Tree:
-    """The new branches are left open."""
-    return step(experiment, reopen(tree, node), [node], progress, choice)
-
-
-def cut_by_hand(tree: Tree, node: int) -> Tree:
-    return tree.cut(np.array([node]), State.CUT_BY_HAND)
-
-
-def reopen(tree: Tree, node: int) -> Tree:
-    """The node becomes a leaf that is yet to be grown. It keeps its number, as only later nodes go."""
-    pure = np.count_nonzero(tree.counts(node)) == 1
-    return tree.cut(np.array([node]), State.PURE if pure else State.OPEN)

@@ -1,53 +1,36 @@
-"""What is open. Labs meet only here, and this is what `--resume` brings back."""
+"""What is open. Labs meet only here, and each reads its request, table and tree from here."""
 
+import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, Literal
 
-from whyso.errors import UserError
 from whyso.reading.request import Request
 from whyso.reading.samples import default_sample
-from whyso.store import Store
+from whyso.trees.params import TreeParams, draw_seed, lacks_seed
+from whyso.workspace.session import SLOTS, Session
 
 if TYPE_CHECKING:  # the app paints before it imports NumPy and Polars
     from whyso.reading.opening import OpenTable
     from whyso.workspace.history import History
 
-# Data, Tree and Bias look at one table; Text and Ratings have a file each.
-SLOTS = {"data": "table", "tree": "table", "bias": "table", "text": "text", "ratings": "ratings"}
 Topic = Literal["table", "tree", "session"]
-SESSION = Store("session", version=1)
-RECENT = Store("recent", version=1)
-RECENT_FILES = 20
-
-
-@dataclass
-class Session:
-    """All that it takes to open the app as it was."""
-
-    lab: str = "tree"
-    requests: dict[str, Request] = field(default_factory=dict)  # by slot; only what the user chose
-    state: dict[str, Any] = field(default_factory=dict)  # JSON that labs want back, by name
-
-    def to_json(self) -> dict[str, Any]:
-        requests = {slot: each.to_json() for slot, each in self.requests.items() if "-" not in each.files}
-        return {"lab": self.lab, "requests": requests, "state": dict(self.state)}
-
-    @classmethod
-    def from_json(cls, saved: Mapping[str, Any]) -> "Session":
-        if saved["lab"] not in SLOTS:
-            raise ValueError(saved["lab"])
-        requests = {slot: Request.from_json(each) for slot, each in saved["requests"].items()}
-        return cls(saved["lab"], requests, dict(saved["state"]))
+TREE_LABS = ("tree", "bias")
+AUDIT_HOLDOUT = 0.3
+IN_USE = "trees"  # in the session's state: the signatures of the hand-grown trees that come back unasked
 
 
 class Workspace:
+    """The session's requests are the one source of truth. Tables and trees are looked up by them."""
+
     def __init__(self, session: Session | None = None) -> None:
         self.session = session or Session()
-        self.table: OpenTable | None = None
-        self.history: History | None = None  # the table's tree, once one is planted
+        self.session.requests = {slot: _seeded(each) for slot, each in self.session.requests.items()}
         self.wanted_node: int | None = None  # the key of a node that the Tree lab should go to
+        self._failed: set[str] = set()  # slots whose files would not open
+        self._tables: dict[Hashable, OpenTable] = {}
+        self._histories: dict[Hashable, History] = {}
         self._listeners = defaultdict[Topic, list[Callable[[], None]]](list)
 
     def listen(self, topic: Topic, listener: Callable[[], None]) -> None:
@@ -57,25 +40,27 @@ class Workspace:
         for listener in self._listeners[topic]:
             listener()
 
-    def request(self, lab: str) -> Request:
-        """What a lab should show: the user's choice, or else its sample."""
-        return self.session.requests.get(SLOTS[lab]) or self.sample(lab)
+    def is_chosen(self, lab: str) -> bool:
+        return SLOTS[lab] in self.session.requests.keys() - self._failed
 
-    def sample(self, lab: str) -> Request:
+    def request(self, lab: str) -> Request:
+        """What a lab shows: the user's choice, or else its sample."""
+        if self.is_chosen(lab):
+            return self.session.requests[SLOTS[lab]]
         return Request.of([default_sample("tree" if lab == "data" else lab).name])
 
-    @property
-    def table_request(self) -> Request | None:
-        """The open table's request, with any settings changed since it was read."""
-        if self.table is None:
-            return None
-        chosen = self.session.requests.get("table")
-        return chosen if chosen and chosen.files == self.table.request.files else self.table.request
-
     def choose(self, lab: str, request: Request) -> None:
-        """Record what a lab has opened, or a change to its settings."""
-        self.session.requests[SLOTS[lab]] = request
+        """Record what a lab has opened, or a change to its settings. What no lab shows any more is let go."""
+        self.session.requests[SLOTS[lab]] = _seeded(request)
+        self._failed.discard(SLOTS[lab])
+        inputs, keys = {self.request(each).inputs for each in TREE_LABS}, self.tree_keys()
+        self._tables = {key: each for key, each in self._tables.items() if key in inputs}
+        self._histories = {key: each for key, each in self._histories.items() if key in keys}
         self.tell("session")
+
+    def fall_back(self, lab: str) -> None:
+        """The lab shows its sample. The session still names the file, which may open another day."""
+        self._failed.add(SLOTS[lab])
 
     def remember(self, name: str, state: Any) -> None:
         if self.session.state.get(name) != state:
@@ -85,30 +70,72 @@ class Workspace:
     def recall(self, name: str) -> Any:
         return self.session.state.get(name)
 
-    def set_table(self, table: "OpenTable") -> None:
-        self.table, self.history = table, None
+    def table(self, lab: str) -> "OpenTable | None":
+        return self._tables.get(self.request(lab).inputs)
+
+    def set_table(self, request: Request, opened: "OpenTable") -> None:
+        """Trees that were grown on an earlier reading of these files go."""
+        if old := self._tables.get(request.inputs):
+            self._histories = {
+                k: h for k, h in self._histories.items() if h.experiment.table is not old.table
+            }
+        self._tables[request.inputs] = opened
         self.tell("table")
 
+    def tree_request(self, lab: str) -> Request:
+        """What a lab's tree is grown by.
 
-def last_session() -> Session | None:
-    return SESSION.load(Session.from_json)
+        An audit needs unseen rows. If the open tree has none, and is not hand-grown, the Bias lab has a tree
+        of its own.
+        """
+        request = self.request(lab)
+        if lab != "bias":
+            return request
+        shared = self._histories.get(_tree_key(request))
+        hand_grown = shared.has_edits if shared else self.is_in_use(request)
+        return request if hand_grown else with_test_rows(request)
+
+    def tree_keys(self) -> set[Hashable]:
+        return {*map(self.tree_key, TREE_LABS)}
+
+    def tree_key(self, lab: str) -> Hashable:
+        """The same for two labs that show one tree."""
+        return _tree_key(self.tree_request(lab))
+
+    def history(self, lab: str) -> "History | None":
+        return self._histories.get(self.tree_key(lab))
+
+    def set_history(self, request: Request, history: "History") -> None:
+        self._histories[_tree_key(request)] = history
+
+    def share_tree(self, lab: str) -> None:
+        """Make this lab's table and tree those of the other labs too."""
+        self.choose(lab, self.tree_request(lab))
+
+    def is_in_use(self, request: Request) -> bool:
+        return signature(request) in (self.recall(IN_USE) or ())
+
+    def set_in_use(self, request: Request, in_use: bool) -> None:
+        if in_use != self.is_in_use(request):
+            self.remember(IN_USE, sorted({*(self.recall(IN_USE) or ())} ^ {signature(request)}))
 
 
-def recent_files() -> list[tuple[str, Request]]:
-    """Each with the lab it was opened in, newest first."""
-    return RECENT.load(lambda saved: [(str(lab), Request.from_json(each)) for lab, each in saved]) or []
+def with_test_rows(request: Request) -> Request:
+    """For an audit: its own test files or hold-out, or else the usual hold-out."""
+    has_some = request.tests or "holdout" in request.settings
+    return request if has_some else request.with_settings(holdout=AUDIT_HOLDOUT)
 
 
-def add_recent(lab: str, request: Request) -> None:
-    if request.sample or "-" in request.files:
-        return
-    entry = request.to_json()
-    with RECENT.locked():
-        try:
-            older = [(its_lab, each.to_json()) for its_lab, each in recent_files()]
-        except UserError:
-            RECENT.save([(lab, entry)])
-            raise
-        RECENT.save(
-            [(lab, entry), *(each for each in older if each[1]["files"] != entry["files"])][:RECENT_FILES]
-        )
+def signature(request: Request) -> str:
+    """Names a hand-grown tree on disk, by all that decides which tree grows. Test files do not."""
+    saved, params = request.to_json(), asdict(TreeParams.of(request.settings))
+    deciding = saved["files"], sorted(saved["options"].items()), params, request.settings.get("holdout")
+    return hashlib.sha256(ascii(deciding).encode()).hexdigest()[:16]
+
+
+def _tree_key(request: Request) -> Hashable:
+    return request.inputs, TreeParams.of(request.settings), request.settings.get("holdout")
+
+
+def _seeded(request: Request) -> Request:
+    return request.with_settings(seed=draw_seed()) if lacks_seed(request.settings) else request

@@ -11,7 +11,7 @@ from whyso.errors import UserError
 from whyso.progress import Progress
 from whyso.reading.opening import open_table
 from whyso.reading.request import Request
-from whyso.trees.experiment import Experiment
+from whyso.workspace.tree_files import experiment_of
 
 SEEDS = (1, 2, 3)
 
@@ -33,7 +33,8 @@ def main(folder):
     leads, sizes = [], []
     for path in sorted(Path(folder).rglob("*.arff"), key=lambda path: path.name):
         try:
-            experiment = Experiment.of(open_table(Request.of([str(path)])))
+            request = Request.of([str(path)])
+            experiment = experiment_of(open_table(request), request)
         except UserError:
             continue
         if experiment.prunes and experiment.dataset.attributes:

@@ -20,13 +20,12 @@ def ours(inputs):
     """Causes and the flip rate too, which the peer does not give."""
     import numpy as np
 
-    from whyso.bias import case
     from whyso.bias.audit import audit
-    from whyso.reading.opening import OpenTable
-    from whyso.reading.request import Request
+    from whyso.bias.spec import AuditSpec
     from whyso.tables.dataset import dataset_of
     from whyso.tables.table import Column, Table
     from whyso.trees.experiment import Experiment
+    from whyso.trees.params import TreeParams
 
     def table(cells, hired):
         columns = [Column(f"x{i}", "numeric", each) for i, each in enumerate(cells)]
@@ -34,10 +33,9 @@ def ours(inputs):
         return Table("applicants", (*columns, target), np.arange(len(hired)))
 
     training, test = table(*applicants(TRAINING, 0)), table(*applicants(AUDITED, 1))
-    request = Request.of(["applicants"], preset="id3", protected="x0", favourable="yes")
-    opened = OpenTable(request, training, test, dataset_of(training), None)
-    tree = Experiment.of(opened).fit()
-    return lambda: audit(case.Case.of(Experiment.of(opened), request.settings), tree).gap.size
+    experiment = Experiment.of(training, dataset_of(training), TreeParams("id3"), test)
+    tree = experiment.fit()
+    return lambda: audit(AuditSpec.of(experiment, {"protected": "x0", "favourable": "yes"}), tree).gap.size
 
 
 def fairlearn(inputs):

@@ -53,9 +53,10 @@ def as_arff(inputs):
 def ours(file, inputs, preset="id3"):
     from whyso.reading.opening import open_table
     from whyso.reading.request import Request
-    from whyso.trees.experiment import Experiment
+    from whyso.workspace.tree_files import experiment_of
 
-    experiment = Experiment.of(open_table(Request.of([str(file(inputs))], preset=preset)))
+    request = Request.of([str(file(inputs))], preset=preset)
+    experiment = experiment_of(open_table(request), request)
     return lambda: experiment.fit().leaves
 
 

@@ -5,14 +5,17 @@ import threading
 
 import numpy as np
 import pytest
+from sklearn.metrics import ndcg_score
 
 from whyso.errors import UserError, find_name, listing, plural
-from whyso.evaluation.measures import Score, folds, holdout, wilson
-from whyso.options import Options, as_arguments
+from whyso.evaluation.measures import Score, ndcg, wilson
+from whyso.evaluation.splits import SplitPlan
+from whyso.options import Options
 from whyso.progress import Cancelled, Progress, in_parallel
 from whyso.reading.request import Request
 from whyso.reading.samples import default_sample, find_sample, samples
 from whyso.reading.sources import find_sources, split_label
+from whyso.tui.views.flags import as_arguments, command_line
 
 
 def test_names_are_found_in_any_case_or_suggested():
@@ -30,7 +33,9 @@ def test_options_become_a_command_line():
     options = Options().changed({"header": False, "ignore": ["a", "b"], "exact_case": True})
     assert as_arguments(options.given()) == ["--no-header", "--exact-case", "--ignore", "a", "--ignore", "b"]
     request = Request.of(["my file.csv"], Options(target="x>1"))
-    assert request.command("tree", max_depth=2) == "whyso tree 'my file.csv' --target 'x>1' --max-depth 2"
+    assert (
+        command_line(request, "tree", max_depth=2) == "whyso tree 'my file.csv' --target 'x>1' --max-depth 2"
+    )
 
 
 def test_a_saved_request_holds_from_any_folder(tmp_path, monkeypatch):
@@ -65,12 +70,19 @@ def test_a_pipe_can_be_read_again(tmp_path):
 
 def test_folds_and_holdouts_are_stratified_and_seeded():
     classes = np.array([0] * 80 + [1] * 20)
-    assert np.bincount(folds(classes, 5)[classes == 1]).tolist() == [4] * 5
-    assert np.bincount(classes[holdout(classes, 0.25)]).tolist() == [20, 5]
-    assert (folds(classes, 5, 1) == folds(classes, 5, 1)).all()
-    assert (folds(classes, 5, 1) != folds(classes, 5, 2)).any()
+    folds = SplitPlan(cv=5).test_masks(classes)
+    assert [np.bincount(classes[fold]).tolist() for fold in folds] == [[16, 4]] * 5
+    assert np.sum(folds, axis=0).tolist() == [1] * 100
+    assert np.bincount(classes[SplitPlan(0.25).test_masks(classes)[0]]).tolist() == [20, 5]
+    assert np.array_equal(folds, SplitPlan(cv=5).test_masks(classes))
+    assert not np.array_equal(folds, SplitPlan(cv=5, seed=2).test_masks(classes))
     with pytest.raises(UserError):
-        folds(classes, 101)
+        SplitPlan(cv=101).test_masks(classes)
+
+
+def test_ndcg_is_scikit_learns():
+    hits = np.array([0, 1, 0, 1, 1])
+    assert ndcg(hits[:4], 3, 4) == pytest.approx(ndcg_score([hits], [[5, 4, 3, 2, 1]], k=4))
 
 
 def test_scores():

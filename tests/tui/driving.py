@@ -1,13 +1,14 @@
 """Driving the app with keys, as a user does."""
 
 import asyncio
+import re
 import time
 from contextlib import asynccontextmanager
 
 from whyso.options import Options
 from whyso.reading.request import Request
 from whyso.tui.app import WhysoApp
-from whyso.workspace.workspace import SLOTS, Session
+from whyso.workspace.session import SLOTS, Session
 
 SIZES = [(80, 24), (120, 40)]
 
@@ -27,6 +28,11 @@ class User:
     def screen(self):
         """The text of the top screen."""
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    @property
+    def phrases(self):
+        """The lines of each pane, without their padding."""
+        return {" ".join(part.split()) for part in re.split("[\n│▕]", self.screen)}
 
     async def settle(self):
         """Wait until no job and no message is left."""

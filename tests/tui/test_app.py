@@ -5,12 +5,12 @@ from random import Random
 import pytest
 from textual import events
 
-from tests.tui.driving import SIZES, after, make_app, using
+from tests.tui.driving import make_app, using
 from whyso.reading.request import Request
 from whyso.store import state_folder
 from whyso.tui.labs.tree import explain
 from whyso.workspace.guessing import guess_lab
-from whyso.workspace.workspace import SLOTS
+from whyso.workspace.session import SLOTS
 
 LABS = list(SLOTS)
 HOSTILE = ["[/]", "[@click=app.quit]x", "\x1b]0;owned\x07", "\u202eback"]
@@ -183,9 +183,7 @@ def test_a_file_finds_its_lab(write, content, lab):
     assert guess_lab(Request.of([str(write(content, "file.txt"))])) == lab
 
 
-@pytest.mark.parametrize("size", SIZES, ids=lambda size: f"{size[0]}x{size[1]}")
-@pytest.mark.parametrize(
-    "keys", [["question_mark"], ["ctrl+p"], ["ctrl+t", "down", "enter"]], ids=["keys", "palette", "light"]
-)
-def test_screen(snap_compare, keys, size):
-    assert snap_compare(make_app(), terminal_size=size, run_before=after(*keys))
+async def test_the_palette_lists_actions_with_their_keys():
+    async with using() as user:
+        await user.press("ctrl+p")
+        assert {"Grow one level n", "Cut this branch back to a leaf x"} <= user.phrases

@@ -7,16 +7,19 @@ import click
 
 from whyso.errors import UserError
 from whyso.options import Options
+from whyso.reading.request import Request
+from whyso.reading.sources import standard_input
+from whyso.trees.params import PRESETS
 from whyso.tui.commands import output
 from whyso.tui.commands.declare import command, test_option
+from whyso.workspace.session import SLOTS, Session, last_session
+from whyso.workspace.workspace import Workspace
 
 
 @command("app", example="whyso reviews.csv --lab text")
 @click.argument("files", nargs=-1, metavar="[FILE...]")
-@click.option(
-    "--lab", type=click.Choice(["data", "tree", "bias", "text", "ratings"]), help="The lab to open."
-)
-@click.option("--preset", type=click.Choice(["auto", "id3", "random"]), help="How to grow the tree.")
+@click.option("--lab", type=click.Choice([*SLOTS]), help="The lab to open.")
+@click.option("--preset", type=click.Choice([*PRESETS]), help="How to grow the tree.")
 @test_option
 @click.option("--items", metavar="FILE", help="The item list of a ratings file.")
 @click.option("--resume", is_flag=True, help="Open the app as it was last left.")
@@ -29,9 +32,6 @@ def app(
     **settings: str,
 ) -> None:
     """Open the labs. This is what plain `whyso [FILE...]` does."""
-    from whyso.reading.request import Request
-    from whyso.reading.sources import standard_input
-    from whyso.workspace.workspace import SLOTS, Session, Workspace, last_session
 
     if not sys.stdout.isatty() or not (sys.stdin.isatty() or "-" in files):
         raise UserError(
@@ -61,6 +61,8 @@ def app(
 
     for name in ("COLUMNS", "LINES"):  # Textual would believe these over the terminal, and never resize
         os.environ.pop(name, None)
+
+    sys.setswitchinterval(0.001)  # a worker running Python hands the interpreter back sooner
 
     from whyso.tui.app import WhysoApp
 

@@ -9,7 +9,8 @@ from whyso.options import Options
 from whyso.reading.request import Request
 from whyso.trees.params import AUTO_ROWS
 from whyso.tui.commands import declare, output
-from whyso.tui.commands.tree import open_experiment, tree_options
+from whyso.tui.commands.tree import open_experiment, tree_options, with_seed
+from whyso.workspace.workspace import with_test_rows
 
 if TYPE_CHECKING:
     from whyso.bias.findings import Findings
@@ -52,23 +53,21 @@ def bias(
 ) -> None:
     """Measure whom a tree favours, and find the splits that do it."""
     from whyso.bias.findings import run_audit
-    from whyso.bias.spec import HOLDOUT, TREES, AuditSpec
-    from whyso.trees.model import load_model
+    from whyso.bias.spec import TREES, AuditSpec
+    from whyso.workspace.tree_files import load_model
 
-    request = Request.of(files, options, tests, **settings)
+    request = with_test_rows(with_seed(Request.of(files, options, tests, **settings)))
     for name, what in (
         ("protected", "COL, the column of groups"),
         ("favourable", "VALUE, the wanted outcome"),
     ):
         if name not in request.settings:
             raise UserError(f"{request.title}: give --{name} {what}")
-    if not request.tests and "holdout" not in request.settings:
-        request = request.with_settings(holdout=HOLDOUT)
     saved = load_model(model) if model else None
     if saved and not request.options.target:
         request = request.with_options(target=saved.target)
     with output.showing_progress() as progress:
-        spec = AuditSpec.of(open_experiment(request, progress), request.settings)
+        spec = AuditSpec.of(open_experiment(request, progress)[0], request.settings)
         if spec.small and not (trees or saved or "preset" in request.settings):
             trees = TREES
             output.note(f"under {AUTO_ROWS} training rows one tree says little, so this audits {TREES}")
@@ -85,9 +84,7 @@ def bias(
         _print_json(findings)
     else:
         preset = request.settings.get("preset")
-        _print(
-            findings, form, spec.command(preset=preset, trees=trees, model=model, proxy=proxy), bool(saved)
-        )
+        _print(findings, request, form, bool(saved), preset=preset, trees=trees, model=model, proxy=proxy)
 
 
 def _print_json(findings: "Findings") -> None:
@@ -98,15 +95,19 @@ def _print_json(findings: "Findings") -> None:
     output.emit_json(findings_json(findings))
 
 
-def _print(findings: "Findings", form: str, command: str, saved: bool) -> None:
+def _print(findings: "Findings", request: Request, form: str, saved: bool, **given: Any) -> None:
     from whyso.bias.random_trees import gain_experiment
+    from whyso.tui.views.bias import bias_command
     from whyso.tui.views.bias_document import as_lines, as_markdown
     from whyso.tui.views.bias_report import report
     from whyso.tui.views.trees import params_name
 
     experiment = gain_experiment(findings.spec.experiment) if findings.spread else findings.spec.experiment
-    sections = report(findings, "the saved tree" if saved else f"one tree ({params_name(experiment)})")
+    sections = report(
+        findings, request.title, "the saved tree" if saved else f"one tree ({params_name(experiment)})"
+    )
     if form == "markdown":
+        command = bias_command(request, findings.spec, **given)
         output.emit_file(as_markdown(sections, f"{command} --format markdown"))
     else:
         output.emit(as_lines(sections, output.width(), methods=False))

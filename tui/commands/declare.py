@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from whyso.options import DECLARATIONS, Declaration, Options, flag
-from whyso.progress import cap_threads
+from whyso.options import DECLARATIONS, Declaration, Options
 from whyso.tui.commands import output
+from whyso.tui.views.flags import flag
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -48,7 +48,7 @@ def command(name: str, example: str, blas: bool = True) -> Callable[[Callable[..
         @wraps(function)
         def run(threads: int | None, ascii_only: bool, **values: Any) -> None:
             if threads:
-                cap_threads(threads)
+                _cap_threads(threads)
             if not blas:
                 os.environ["OPENBLAS_NUM_THREADS"] = "1"
             output.ascii_only = ascii_only
@@ -66,6 +66,12 @@ def command(name: str, example: str, blas: bool = True) -> Callable[[Callable[..
         return made
 
     return declare
+
+
+def _cap_threads(count: int) -> None:
+    """Limit the cores used. Polars and BLAS read their limits on import, so call this first."""
+    for name in ("WHYSO_THREADS", "POLARS_MAX_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ[name] = str(count)
 
 
 def _option(name: str, declared: Declaration) -> click.Option:

@@ -8,6 +8,7 @@ from whyso.options import Options
 from whyso.reading.request import Request
 from whyso.tui.commands import output
 from whyso.tui.commands.declare import command, files_argument, json_option
+from whyso.tui.views.flags import with_flags
 
 HEAD_ROWS = 5
 
@@ -36,7 +37,7 @@ def describe(files: tuple[str, ...], options: Options, split: str | None, as_jso
         "target": opened.dataset.target.name if opened.dataset else None,
         "columns": [asdict(summarise(table, column)) for column in table.columns],
         "head": [[c.export(c.cell(row)) for c in table.columns] for row in table.rows[:HEAD_ROWS]],
-        "notes": table.notes,
+        "notes": [*map(with_flags, table.notes)],
     }
     if split:
         result["parts"] = [

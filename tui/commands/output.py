@@ -62,9 +62,10 @@ def emit_file(content: str) -> None:
 
 
 def note(*messages: str, prefix: str = "note") -> None:
+    from whyso.tui.views.flags import with_flags
     from whyso.tui.views.safe import visible
 
-    for message in messages:
+    for message in map(with_flags, messages):
         start = ERASE_LINE if sys.stderr.isatty() else ""
         sys.stderr.write(f"{start}{prefix}: {_shown(visible(message))}\n")
 

@@ -16,17 +16,16 @@ def predict(model: str, files: tuple[str, ...], options: Options, why: bool, as_
     """Predict each row's class with a tree saved by 'whyso tree --save'."""
     from whyso.reading.sources import find_sources
     from whyso.tables.writing import csv_text
-    from whyso.trees.model import load_model
-    from whyso.workspace.batch import predict_files
+    from whyso.workspace.tree_files import load_model, predict_files, with_predictions
 
     with output.showing_progress() as progress:
-        batch = predict_files(load_model(model), find_sources(files), options, progress)
+        batch, sheet = predict_files(load_model(model), find_sources(files), options, progress)
     output.note(*batch.notes)
     if not as_json:
-        output.emit_file(csv_text(batch.frame(why)))
+        output.emit_file(csv_text(with_predictions(sheet, batch, why)))
         return
     tree = batch.tree
-    result = {"predictions": batch.each(tree.label), "probabilities": batch.each(tree.probabilities)}
+    result = {"predictions": batch.each(tree.label), "probabilities": batch.each(tree.counts.probabilities)}
     output.emit_json(
         result | {"unseen": batch.each(batch.unseen)} | ({"why": batch.each(batch.rule)} if why else {})
     )

@@ -45,7 +45,8 @@ def sentiment(
 
     With nothing to predict or score, it scores the model on a fifth of the texts, held out.
     """
-    from whyso.text.evaluation import HOLDOUT, cross_validate, score_holdout, score_test
+    from whyso.evaluation.splits import SplitPlan
+    from whyso.text.evaluation import score_splits, score_test
     from whyso.text.reading import open_corpus
     from whyso.text.sentiment import explain, train
     from whyso.tui.views.sentiment import prediction_json, report_lines, text_score_json
@@ -67,9 +68,11 @@ def sentiment(
             if test:
                 trials["test"] = score_test(trained, test, progress)
         if holdout or not (texts or test or cv):
-            trials["test"] = score_holdout(corpus, method, holdout or HOLDOUT, seed or 0, progress)
+            trials["test"] = score_splits(
+                corpus, method, SplitPlan(holdout or SplitPlan.holdout, seed=seed or 0), progress
+            )
         if cv:
-            trials["cv"] = cross_validate(corpus, method, cv, seed or 0, progress)
+            trials["cv"] = score_splits(corpus, method, SplitPlan(cv=cv, seed=seed or 0), progress)
     if not as_json:
         output.emit(report_lines(predictions, [*trials.values()], output.width()))
         return

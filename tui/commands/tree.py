@@ -17,7 +17,9 @@ from whyso.tui.commands import declare, output
 if TYPE_CHECKING:
     from whyso.evaluation.measures import Score
     from whyso.progress import Progress
+    from whyso.tables.schema import Schema
     from whyso.trees.experiment import Experiment
+    from whyso.trees.model import Model
     from whyso.trees.tree import Tree
 
 FORMATS = ("text", "working", "rules", "python", "sql", "dot")
@@ -47,20 +49,26 @@ def tree_options(function: Callable[..., None]) -> Callable[..., None]:
     return function
 
 
-def open_experiment(request: Request, progress: "Progress") -> "Experiment":
-    """Read the files, draw a seed if the preset needs one, and pass on the reader's notes."""
-    from whyso.reading.opening import open_table
-    from whyso.trees.experiment import Experiment
-    from whyso.trees.kernels.engine import warm_up
-
+def with_seed(request: Request) -> Request:
+    """A seed is drawn, and shown, if the preset needs one."""
     if lacks_seed(request.settings):
         request = request.with_settings(seed=draw_seed())
-        output.note(f"drew --seed {request.settings['seed']}")
+        output.note(f"drew `seed={request.settings['seed']}`")
+    return request
+
+
+def open_experiment(request: Request, progress: "Progress") -> tuple["Experiment", "Schema"]:
+    """Read the files, and pass on the reader's notes."""
+    from whyso.reading.opening import open_table
+    from whyso.trees.kernels.engine import warm_up
+    from whyso.workspace.tree_files import experiment_of
+
     if sum(path.stat().st_size for path in _files(request.sources())) > LARGE_FILE:
         warm_up()
-    experiment = Experiment.of(open_table(request, progress))
-    output.note(*experiment.opened.notes)
-    return experiment
+    opened = open_table(request, progress)
+    experiment = experiment_of(opened, request)
+    output.note(*opened.notes)
+    return experiment, opened.schema
 
 
 @declare.command("tree", example="whyso tree weather-numeric --format working", blas=False)
@@ -84,13 +92,13 @@ def tree(
     from whyso.store import write_atomically
     from whyso.trees.model import Model
 
-    request = Request.of(files, options, tests, **settings)
+    request = with_seed(Request.of(files, options, tests, **settings))
     if as_json and form != "text":
         raise UserError("give --json or --format, not both")
     if save and _is_data(save, request):
         raise UserError(f"{save}: --save would replace the data; give the model a name of its own")
     with output.showing_progress() as progress:
-        experiment = open_experiment(request, progress)
+        experiment, schema = open_experiment(request, progress)
         _ = experiment.test_set  # a test file that cannot be scored is refused before the wait
         if settings["preset"] == "auto" and not experiment.prunes:
             output.note(f"under {AUTO_ROWS} rows, auto grows the id3 tree")
@@ -99,13 +107,14 @@ def tree(
             "test": experiment.score(grown),
             "cv": experiment.cross_validate(cv, progress)[0] if cv else None,
         }
+    model = Model.of(experiment, grown, schema)
     if save:
-        write_atomically(save, Model.of(experiment, grown).dumps().encode())
+        write_atomically(save, model.dumps().encode())
     if as_json:
         output.emit_json(_json(experiment, grown, scores))
     else:
         titles = {"test": "hold-out" if experiment.holdout else "test", "cv": f"{cv}-fold cross-validation"}
-        _print(experiment, grown, form, {titles[name]: score for name, score in scores.items() if score})
+        _print(experiment, model, form, {titles[name]: score for name, score in scores.items() if score})
 
 
 def _files(sources: list[Source]) -> list[Path]:
@@ -129,15 +138,14 @@ def _holds_model(path: Path) -> bool:
     return False
 
 
-def _print(experiment: "Experiment", tree: "Tree", form: str, scores: dict[str, "Score"]) -> None:
+def _print(experiment: "Experiment", model: "Model", form: str, scores: dict[str, "Score"]) -> None:
     from whyso.progress import Progress
     from whyso.trees.export import exported
-    from whyso.trees.model import Model
     from whyso.tui.views.safe import line
     from whyso.tui.views.scores import score_lines
     from whyso.tui.views.trees import full_working, summary_lines
 
-    lines = exported(Model.of(experiment, tree), "text" if form == "working" else form)
+    tree, lines = model.tree, exported(model, "text" if form == "working" else form)
     if form in ("python", "sql", "dot"):
         output.emit_file("\n".join(lines) + "\n")
         output.note(

@@ -1,6 +1,7 @@
 """Rates, gaps, causes and proxies, in the few lines that a pane has."""
 
 import math
+import shlex
 from fractions import Fraction
 
 import numpy as np
@@ -9,10 +10,13 @@ from rich.text import Text
 from whyso.bias.audit import Audit, AuditMeasures
 from whyso.bias.proxies import Proxy
 from whyso.bias.rates import Gap, Group, Rates, towards
+from whyso.bias.spec import AuditSpec
 from whyso.errors import plural
+from whyso.reading.request import Request
 from whyso.trees.conditions import branch, describe, path_to
 from whyso.tui.views import style
 from whyso.tui.views.bars import bar
+from whyso.tui.views.flags import tree_command
 from whyso.tui.views.layout import fit, percent, signed, table, wrap
 from whyso.tui.views.safe import Part, line
 
@@ -161,3 +165,10 @@ def proxy_row(proxy: Proxy, marked: bool, width: int) -> Text:
     return line(
         mark, name, " ", fit(f"{proxy.score:z.2f}".replace("-", "−"), 5, ">"), " ", bar(proxy.score, room)
     )
+
+
+def bias_command(request: Request, spec: AuditSpec, **settings: object) -> str:
+    """The command that repeats an audit."""
+    favourable = spec.experiment.dataset.target.labels[spec.favourable]
+    words = tree_command(request, "bias", protected=spec.groups.title, favourable=favourable, **settings)
+    return f"{words} --compare {shlex.join(spec.pair)}" if spec.pair else words

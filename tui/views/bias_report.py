@@ -29,9 +29,9 @@ LIMITS = Section(
 )
 
 
-def report(findings: Findings, tree_name: str) -> list[Section]:
+def report(findings: Findings, title: str, tree_name: str) -> list[Section]:
     spec, audit, spread = findings.spec, findings.audit, findings.spread
-    sections = [_opening(spec), recorded_section(spec)]
+    sections = [_opening(spec, title), recorded_section(spec)]
     if spread:
         sections += random_trees_sections(spec, spread, tree_name, audit.rates)
     sections += [
@@ -206,10 +206,10 @@ def blinding_section(blinding: Blinding, brief: bool = False) -> Section:
     return Section(f"Hiding columns · {each}", [table] if brief else [table, " ".join(filter(None, notes))])
 
 
-def _opening(spec: AuditSpec) -> Section:
+def _opening(spec: AuditSpec, title: str) -> Section:
     hidden = "" if spec.sees_protected else " The trees cannot see that column."
     return Section(
-        f"Bias audit of {spec.experiment.opened.request.title}",
+        f"Bias audit of {title}",
         [f"Who gets {spec.outcome}, by {spec.groups.title}?{hidden}"],
     )
 

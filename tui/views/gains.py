@@ -93,7 +93,7 @@ def split_score_lines(name: str, split_score: SplitScore, width: int, decimals: 
     arithmetic = " − ".join(f"{term:.{decimals}f}" for term in terms)
     if split_score.divisor:
         arithmetic = f"({arithmetic}) / {split_score.divisor:.{decimals}f}"
-    legend = f"{split_score.measure} before − after" + " − a charge for the splits tried" * penalised
+    legend = f"{split_score.measure} before − after" + " − an MDL penalty for the splits tried" * penalised
     legend += ", over the split's own entropy" * bool(split_score.divisor)
     return [
         line((name, style.HEADING)),

@@ -1,8 +1,8 @@
 """Lining text up in terminal cells."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from io import StringIO
 
-from rich._wrap import divide_line
 from rich.text import Text
 
 from whyso.tui.views import style
@@ -35,10 +35,16 @@ def spread(left: Part, right: Part, width: int) -> Text:
 def wrap(part: Part, width: int, indent: int = 0) -> list[Text]:
     """Break at spaces; later lines are indented."""
     text = line(part)
-    first, *rest = text.divide(divide_line(text.plain, max(width - indent, 1)))
+    first, *rest = [text] if text.cell_len <= width - indent else _wrapped(text, max(width - indent, 1))
     for each in (first, *rest):
         each.rstrip()
     return [first, *(line(" " * indent, each) for each in rest)]
+
+
+def _wrapped(text: Text, width: int) -> Iterable[Text]:
+    from rich.console import Console  # slow to import, and most lines fit
+
+    return text.wrap(Console(file=StringIO(), width=width), width, overflow="fold", no_wrap=False)
 
 
 def table(

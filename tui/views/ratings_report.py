@@ -10,6 +10,7 @@ from whyso.ratings.query import RecommendResult
 from whyso.ratings.ratings import Ratings
 from whyso.ratings.recommendations import Reason, Recommendations
 from whyso.tui.views import style
+from whyso.tui.views.flags import with_flags
 from whyso.tui.views.ratings import (
     comparison_lines,
     evaluation_lines,
@@ -90,7 +91,7 @@ def report_json(found: RecommendResult) -> dict[str, Any]:
             {"user": names[other], "similarity": float(near.similarity[other])} for other in others
         ],
         "items": _items(recommended),
-        "notes": [*found.file.notes, *filter(None, [recommended.message])],
+        "notes": [*map(with_flags, found.file.notes), *filter(None, [recommended.message])],
     }
     if found.query.compare:
         result["methods"] = {name: _items(each) for name, each in found.by_method.items()}

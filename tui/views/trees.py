@@ -30,7 +30,7 @@ def params_name(experiment: Experiment) -> str:
     params = experiment.params
     details = [
         params.preset,
-        f"seed {params.seed}" * (params.preset == "random"),
+        f"seed {params.seed}" * (params.is_random),
         params.criterion * (params.criterion != "gain"),
         f"depth <= {params.max_depth}" * (params.max_depth is not None),
         f"leaves >= {params.min_leaf}" * (params.min_leaf > 1),
@@ -51,16 +51,21 @@ def summary_lines(experiment: Experiment, tree: Tree) -> list[Text]:
 
 def legend(tree: Tree) -> Text:
     """Which part of a class bar is which class."""
-    commonest = np.argsort(-tree.counts(0), kind="stable")[:LISTED_CLASSES].tolist()
-    named = [(i, tree.classes[i]) for i in (commonest if len(commonest) > 3 else sorted(commonest))]
+    commonest = np.argsort(-tree.counts.at(0), kind="stable")[:LISTED_CLASSES].tolist()
+    named = [(i, tree.counts.classes[i]) for i in (commonest if len(commonest) > 3 else sorted(commonest))]
     return Text("  ").join(line((style.fill(i), style.series(i)), " ", label) for i, label in named)
 
 
 def probability_lines(tree: Tree, node: int, width: int) -> list[Text]:
-    counts, shares = tree.counts(node).tolist(), [*tree.probabilities(node).values()]
+    counts, shares = tree.counts.at(node).tolist(), [*tree.counts.probabilities(node).values()]
     likeliest = sorted((i for i, count in enumerate(counts) if count), key=lambda i: -shares[i])
     rows: list[list[Part]] = [
-        [tree.classes[i], f"{counts[i]:,}", percent(shares[i]), bar(shares[i], width // 4, style.series(i))]
+        [
+            tree.counts.classes[i],
+            f"{counts[i]:,}",
+            percent(shares[i]),
+            bar(shares[i], width // 4, style.series(i)),
+        ]
         for i in likeliest[:LISTED_CLASSES]
     ]
     return table(rows, "<>>>", width=width)
@@ -125,6 +130,6 @@ def full_working(experiment: Experiment, tree: Tree, width: int, progress: Progr
         yield line(f"gain of {chosen.test}:")
         yield from (line("  ", each) for each in working_lines(gains, chosen, width - 2))
         if gains.score_name and (
-            split_score := score_split(gains, chosen, experiment.params, tree.weights, progress)
+            split_score := score_split(gains, chosen, experiment.params, tree.counts.weights, progress)
         ):
             yield from split_score_lines(gains.score_name, split_score, width, 6)

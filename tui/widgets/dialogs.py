@@ -12,8 +12,8 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from whyso.errors import UserError
-from whyso.options import as_arguments, flag
 from whyso.tui.views import style
+from whyso.tui.views.flags import as_arguments, flag, with_flags
 from whyso.tui.views.layout import fit, hints
 from whyso.tui.views.safe import Part, line, visible
 from whyso.tui.widgets.pane import Lines, Pane
@@ -168,7 +168,7 @@ class Prompt(Dialog[T]):
         try:
             self.answer(self._parse(self.field.value.strip()))
         except UserError as error:
-            self.hint.update(line((str(error), style.BAD)))
+            self.hint.update(line((with_flags(error), style.BAD)))
 
 
 class TextDialog(Dialog[Any]):
@@ -206,15 +206,15 @@ class ErrorDialog(Dialog[bool]):
         suggested_options = " ".join(
             " ".join(as_arguments({k: v})) or f"no {flag(k)}" for k, v in error.suggested_options.items()
         )
-        self._curable = can_retry and bool(suggested_options)
+        self._can_retry = can_retry and bool(suggested_options)
         super().__init__(
-            "That did not work", *([("enter", f"try with {suggested_options}")] if self._curable else [])
+            "That did not work", *([("enter", f"try with {suggested_options}")] if self._can_retry else [])
         )
-        self._message = Static(line(str(error)))
+        self._message = Static(line(with_flags(error)))
         self._message.can_focus = True
 
     def content(self) -> ComposeResult:
         yield self._message
 
     def action_accept(self) -> None:
-        self.answer(self._curable)
+        self.answer(self._can_retry)

@@ -14,6 +14,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from whyso.tui.views import style
+from whyso.tui.views.flags import with_flags
 from whyso.tui.views.layout import wrap
 from whyso.tui.views.safe import Part, harmless, line
 
@@ -105,7 +106,7 @@ class Pane(Widget, can_focus=True):
         self._is_message = True
 
     def fail(self, error: Exception) -> None:
-        self.say(str(error), style.BAD)
+        self.say(with_flags(error), style.BAD)
 
     @property
     def selectable(self) -> bool:

@@ -13,7 +13,7 @@ from whyso.reading.request import Request
 from whyso.reading.samples import TEST_SUFFIX, samples
 from whyso.tui.jobs import Jobs
 from whyso.tui.widgets.dialogs import Choice, Chooser
-from whyso.workspace.workspace import SLOTS, Session, recent_files
+from whyso.workspace.session import SLOTS, Session, recent_files
 
 Pick = Session | tuple[str, Request]  # a session to resume, or a lab and what to open in it
 NO_OPTIONS = Options()  # shared, since a folder may hold 50,000 files

@@ -34,7 +34,7 @@ def read_sheet(source: Source, context: ReadContext) -> Sheet:
 
 
 def read_sheets(sources: Sequence[Source], context: ReadContext) -> Sheet:
-    """Several files stacked, before `--map` and `--missing`."""
+    """Several files stacked, before `map` and `missing`."""
     first = read_sheet(sources[0], context)
     later = replace(context, expected=context.expected or [n for n in first.names if n not in first.unnamed])
     return stack([first, *(read_sheet(source, later) for source in sources[1:])])

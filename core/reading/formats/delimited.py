@@ -23,7 +23,7 @@ def read(source: Source, context: ReadContext) -> Sheet:
     stream = TextStream(source, context.options.encoding)
     sheet = _read(iter(stream), source.name, context, lambda: stream.share)
     guessed = stream.encoding == "cp1252" and not context.options.encoding
-    notes = ["it is not UTF-8, so it was read as Windows-1252 (see --encoding)"] if guessed else []
+    notes = ["it is not UTF-8, so it was read as Windows-1252 (see `encoding`)"] if guessed else []
     return replace(sheet, format=f"{stream.about} text, {sheet.format}", notes=(*notes, *sheet.notes))
 
 
@@ -52,14 +52,14 @@ def _read(pieces: Iterator[bytes], name: str, context: ReadContext, done: Callab
     sheet = sheet_of(name, header, rows, context, done)
     notes = [*sheet.notes]
     if dialect.delimiter == " " and not options.delimiter and len(sheet.names) > 1:
-        notes.insert(0, "spaces were taken to separate the cells (see --delimiter)")
+        notes.insert(0, "spaces were taken to separate the cells (see `delimiter`)")
     if (
         len(sheet.names) == 1
         and not options.delimiter
         and " " in context.delimiters
         and " " in sample.strip()
     ):
-        notes.insert(0, "it was read as one column, spaces and all (see --delimiter)")
+        notes.insert(0, "it was read as one column, spaces and all (see `delimiter`)")
     if repeats:
         notes.append(f"left out {plural(len(repeats), 'repeat')} of the header (line {listing(repeats, 5)})")
     sheet = replace(sheet, notes=tuple(notes), dialect=dialect, format=dialect.about)

@@ -55,7 +55,7 @@ def read(source: Source, context: ReadContext) -> Sheet:
     blocks = tuple(FrameRows(run).block(lambda frame: frame) for run in runs)
     notes = list(header.notes)
     if not options.sheet and (others := [each for each in book.sheet_names if each != title]):
-        notes.insert(0, f"read the sheet '{title}'; --sheet chooses another: {listing(others)}")
+        notes.insert(0, f"read the sheet '{title}'; `sheet` chooses another: {listing(others)}")
     sheet = Sheet(
         name, header.names, blocks, tuple(notes), header.unnamed, format=f"workbook, sheet '{title}'"
     )
@@ -81,7 +81,7 @@ def _require_room(archive: zipfile.ZipFile, name: str) -> None:
     except UserError as error:
         fault = str(error).rpartition(";")[0]
         raise UserError(
-            f"{fault}; a workbook is read whole, so save it as CSV, where --sample works"
+            f"{fault}; a workbook is read whole, so save it as CSV, where `sample` works"
         ) from None
 
 

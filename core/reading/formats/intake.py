@@ -1,4 +1,4 @@
-"""Taking in a file's rows within the limits: all or, for `--sample`, a random share of a large file."""
+"""Taking in a file's rows within the limits: all or, for `sample`, a random share of a large file."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -42,7 +42,7 @@ class LoadedRows(Generic[R]):
     def noted_on(self, sheet: Sheet) -> Sheet:
         if self.share == 1:
             return sheet
-        note = f"read a random 1 in {round(1 / self.share):,} of its {self.rows:,} rows, for --sample"
+        note = f"read a random 1 in {round(1 / self.share):,} of its {self.rows:,} rows, for `sample`"
         return replace(sheet, share=self.share, notes=(*sheet.notes, note))
 
 

@@ -44,7 +44,9 @@ def read(source: Source, context: ReadContext) -> Sheet:
     if bad and not loaded.rows:
         raise UserError(f'{name}: not JSON Lines, which has one object such as {{"a": 1}} on each line')
     if bad and not context.options.skip_bad_rows:
-        raise UserError(f"{name}: {fault}; mend the file or give --skip-bad-rows", {"skip_bad_rows": True})
+        raise UserError(
+            f"{name}: {fault}; mend the file or give `skip_bad_rows=True`", {"skip_bad_rows": True}
+        )
     # A null where other rows have an object is no column of its own.
     parents = {key[:dot] for key in keys for dot, char in enumerate(key) if char == "."}
     for key in parents & keys.keys():

@@ -143,7 +143,7 @@ def sheet_of(
         fault = f"{plural(len(long), 'row')} with more than {plural(width, 'cell')} (line {listing(long, 5)})"
         if not context.options.skip_bad_rows:
             raise UserError(
-                f"{name}: {fault}; mend the file or give --skip-bad-rows", {"skip_bad_rows": True}
+                f"{name}: {fault}; mend the file or give `skip_bad_rows=True`", {"skip_bad_rows": True}
             )
         notes.append(f"left out {fault}")
     blocks = tuple(

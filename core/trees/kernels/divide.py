@@ -42,7 +42,7 @@ def divide(
         entries = entries_at(attributes, attribute, frontier, node, scratch)
         counted, ordered = attributes.binned[attribute], attributes.ordered[attribute]
         missing, cut, option = attributes.values[attribute], cuts[node] >> RANK_SHIFT, options[node]
-        if rule.two_way and not ordered:
+        if rule.binary and not ordered:
             order = order_values(rule, entries, counted, option, scratch)
             for place in range(len(order)):
                 of_rank[entries[order[place] & ROW_MASK] >> RANK_SHIFT] = first + (place > cut)
@@ -54,7 +54,7 @@ def divide(
             if key != last_key:
                 if key == 1:
                     children.beyond[node] = entry
-                if rule.two_way and not ordered:
+                if rule.binary and not ordered:
                     child = of_rank[rank]
                 elif key < 0 and ordered and option != APART:
                     child = first + (option != LOW)
@@ -79,7 +79,7 @@ def divide(
     return first, routes
 
 
-def tally(
+def count_classes(
     members: Array, starts: Array, firsts: Array, classes: Array, counts: Array, scratch: Scratch
 ) -> None:
     """The classes in each stretch of `members`, with their counts; `firsts` gets where each one's begin."""

@@ -22,7 +22,9 @@ APART, HIGH, LOW = 0, 1, 2
 class SplitRule(NamedTuple):
     gini: bool
     ratio: bool
-    two_way: bool  # group nominal values into two parts, and charge for the number of splits tried
+    binary: bool  # this and the next two are as in `Preset`
+    missing_side: bool
+    mdl: bool
     weighted: bool
     min_leaf: int
     weights: Array  # of each class
@@ -43,10 +45,10 @@ class Frontier(NamedTuple):
 
     members: Array  # an entry for each row, grouped by node
     start: Array  # of each node's entries, and one more
-    tally_start: Array  # of each node's classes in the next two
-    tally_stop: Array
-    tally_class: Array
-    tally_count: Array
+    counts_start: Array  # of each node's classes in the next two
+    counts_stop: Array
+    labels: Array
+    counts: Array
 
 
 class Splits(NamedTuple):
@@ -55,6 +57,7 @@ class Splits(NamedTuple):
     score: Array
     cut: Array  # the last entry on the low side
     option: Array  # where missing goes, or the class whose share orders nominal values
+    penalty: Array  # the MDL correction, which `score` is net of
 
 
 class Scratch(NamedTuple):

@@ -19,7 +19,7 @@ def entries_at(
     start, stop, slot = frontier.start[node], frontier.start[node + 1], attributes.slot[attribute]
     if not attributes.binned[attribute]:
         return attributes.entries[slot][start:stop]  # type: ignore[no-any-return]
-    classes = frontier.tally_class[frontier.tally_start[node] : frontier.tally_stop[node]]
+    classes = frontier.labels[frontier.counts_start[node] : frontier.counts_stop[node]]
     bins, values = attributes.bins[slot], attributes.values[attribute] + 1
     return count_entries(bins, values, frontier.members[start:stop], classes, scratch)
 

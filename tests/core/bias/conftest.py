@@ -4,13 +4,13 @@ from whyso.bias.spec import AuditSpec
 from whyso.options import Options
 from whyso.reading.opening import open_table
 from whyso.reading.request import Request
-from whyso.trees.experiment import Experiment
+from whyso.workspace.tree_files import experiment_of
 
 
 @pytest.fixture(scope="session")
-def case_of():
-    def case_of(file, tests=(), options=None, **settings):
+def spec_of():
+    def spec_of(file, tests=(), options=None, **settings):
         request = Request.of([str(file)], Options(**options or {}), [str(t) for t in tests], **settings)
-        return AuditSpec.of(Experiment.of(open_table(request)), request.settings)
+        return AuditSpec.of(experiment_of(open_table(request), request), request.settings)
 
-    return case_of
+    return spec_of

@@ -22,14 +22,14 @@ ROW = st.tuples(
 
 
 @pytest.fixture(scope="module")
-def drawn_case(case_of, tmp_path_factory):
+def drawn_case(spec_of, tmp_path_factory):
     folder = tmp_path_factory.mktemp("drawn")
 
     def make(training, test):
         for name, rows in (("training.csv", training), ("test.csv", test)):
             lines = ["g,word,number,y", "a,u,1,yes", "b,v,2,no", *map(",".join, rows)]
             (folder / name).write_text("\n".join(lines))
-        return case_of(folder / "training.csv", [folder / "test.csv"], protected="g", favourable="yes")
+        return spec_of(folder / "training.csv", [folder / "test.csv"], protected="g", favourable="yes")
 
     return make
 
@@ -83,17 +83,17 @@ def test_shares_and_flips_are_as_defined(drawn_case, training, test, seed):
         assert sum(added) == pytest.approx(100 * shares[node], abs=0.16)
 
 
-def test_a_row_that_crosses_a_cut_takes_the_other_groups_median(case_of, write):
+def test_a_row_that_crosses_a_cut_takes_the_other_groups_median(spec_of, write):
     file = write("age,y\n" + "".join(f"{age},{'yes' if age <= 45 else 'no'}\n" for age in range(21, 61)))
-    spec = case_of(file, [file], options={"numeric": ("age",)}, protected="age>40", favourable="yes")
+    spec = spec_of(file, [file], options={"numeric": ("age",)}, protected="age>40", favourable="yes")
     assert spec.groups.typical.tolist() == [30, 50]
     assert (
         audit(spec, spec.experiment.fit()).flip_rate == 35 / 40
     )  # those from 41 to 45 are selected either way
 
 
-def test_the_spread_is_the_mean_of_its_trees(case_of):
-    spec, previews = case_of("hiring-correlated", seed=2, compare=("female", "male")), []
+def test_the_spread_is_the_mean_of_its_trees(spec_of):
+    spec, previews = spec_of("hiring-correlated", seed=2, compare=("female", "male")), []
     spread = audit_random_trees(spec, 5, Progress(), previews.append)
     each = [audit(spec, random_tree(spec, seed, Progress())) for seed in range(10, 15)]
     assert spread.gaps == pytest.approx([one.gap.size for one in each])
@@ -104,7 +104,7 @@ def test_the_spread_is_the_mean_of_its_trees(case_of):
     assert len(previews[0]) == 1
 
 
-def test_the_spread_stops_when_cancelled(case_of):
+def test_the_spread_stops_when_cancelled(spec_of):
     progress = Progress()
     with pytest.raises(Cancelled):
-        audit_random_trees(case_of("hiring-equal"), 100_000, progress, lambda _: progress.cancel())
+        audit_random_trees(spec_of("hiring-equal"), 100_000, progress, lambda _: progress.cancel())

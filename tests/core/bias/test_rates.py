@@ -4,6 +4,7 @@ import pytest
 from whyso.bias.audit import audit
 from whyso.bias.headline import headline
 from whyso.bias.rates import Rates
+from whyso.reading.samples import samples
 from whyso.trees.predict import predict
 
 
@@ -48,7 +49,7 @@ def test_the_gap_interval_is_newcombes():
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_rates_ratio_and_error_rates_equal_fairlearns(case_of, write, seed):
+def test_rates_ratio_and_error_rates_equal_fairlearns(spec_of, write, seed):
     from fairlearn import metrics
 
     chance = np.random.default_rng(seed)
@@ -57,7 +58,7 @@ def test_rates_ratio_and_error_rates_equal_fairlearns(case_of, write, seed):
     text = "group,skill,hired\n" + "".join(
         f"g{g},{s},{h}\n" for g, s, h in zip(group, skill, hired, strict=True)
     )
-    spec = case_of(write(text), protected="group", favourable="true", holdout=0.5, preset="id3")
+    spec = spec_of(write(text), protected="group", favourable="true", holdout=0.5, preset="id3")
     tree, rows = spec.experiment.fit(), spec.experiment.test.rows
     found, decided = audit(spec, tree), predict(tree, spec.experiment.test) == spec.favourable
     data = {"y_true": hired[rows] * 1, "y_pred": decided * 1, "sensitive_features": group[rows]}
@@ -72,17 +73,17 @@ def test_rates_ratio_and_error_rates_equal_fairlearns(case_of, write, seed):
     assert float(spec.recorded.gap.ratio) == pytest.approx(recorded)
 
 
-def test_error_rates_use_only_rows_with_a_true_outcome(case_of, write):
+def test_error_rates_use_only_rows_with_a_true_outcome(spec_of, write):
     training = write("g,x,y\n" + "a,u,yes\nb,v,no\n" * 3)
     test = write("g,x,y\na,u,yes\na,u,\nb,v,no\nb,v,\n", "test.csv")
-    spec = case_of(training, [test], protected="g", favourable="yes")
+    spec = spec_of(training, [test], protected="g", favourable="yes")
     found = audit(spec, spec.experiment.fit())
     errors = [(each.rows, each.true_positive_rate, each.false_positive_rate) for each in found.rates.groups]
     assert (errors, found.accuracy) == ([(2, 1.0, None), (2, None, 0.0)], 1.0)
 
 
-def test_the_headline_for_the_tree_lab(case_of):
-    experiment = case_of("hiring-unequal").experiment
-    tree, settings = experiment.fit(), experiment.opened.request.settings
+def test_the_headline_for_the_tree_lab(spec_of):
+    experiment = spec_of("hiring-unequal").experiment
+    tree, settings = experiment.fit(), samples()["hiring-unequal"].settings
     assert headline(experiment, tree, settings) == "gap 53.0 points towards Male"
     assert headline(experiment, tree, {}) is None

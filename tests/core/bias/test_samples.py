@@ -15,8 +15,8 @@ def test_the_files_are_what_the_script_writes():
 @pytest.mark.parametrize(
     ("name", "low", "high"), [("unequal", 10, 100), ("equal", -3, 3), ("correlated", 10, 100)]
 )
-def test_each_sample_teaches_its_lesson_over_200_trees(case_of, name, low, high, seed):
-    spec = case_of(f"hiring-{name}", seed=seed, compare=("Male", "Female"))
+def test_each_sample_teaches_its_lesson_over_200_trees(spec_of, name, low, high, seed):
+    spec = spec_of(f"hiring-{name}", seed=seed, compare=("Male", "Female"))
     assert low <= 100 * audit_random_trees(spec, 200, Progress()).gap.size <= high
 
 

@@ -129,7 +129,7 @@ def test_a_fault_names_its_line(write, text, options, message):
 
 
 def test_listed_ratings_ask_for_their_list(write):
-    with pytest.raises(UserError, match="--items"):
+    with pytest.raises(UserError, match="`items"):
         opened(write(LISTED))
 
 

@@ -13,6 +13,7 @@ from tests.core.ratings.making import BOOKS, cells, opened
 from tests.core.ratings.test_reading import EXPECTED, FORMS, GRID, LISTED, LONG
 from whyso.errors import UserError
 from whyso.options import Options
+from whyso.progress import Progress
 from whyso.ratings import document, export
 from whyso.ratings.editor import RatingsEditor
 from whyso.ratings.export import as_csv, empty_grid
@@ -22,6 +23,7 @@ from whyso.ratings.saving import save, why_not_saveable
 PRELUDE = """
 import os, signal, sys
 from whyso.options import Options
+from whyso.progress import Progress
 from whyso.ratings import document, export
 from whyso.ratings.editor import RatingsEditor
 from whyso.ratings.ratings import RatingEdit
@@ -225,8 +227,7 @@ def test_undo_reaches_back_past_a_save(write):
     editor.rate(0, 0, 3)
     editor.undo()
     assert desk_of(path).ratings.get(0, 0) == 1
-    file, _ = save(editor.file, editor.edits, Options())
-    editor.forget(editor.edits)
+    file, _ = editor.save(editor.edits, None, Progress())
     editor.take(file, editor.edits)
     assert not editor.journal.path.exists()
     editor.undo()
@@ -239,7 +240,7 @@ def test_two_copies_of_the_app_keep_each_others_edits(write):
     one, two = desk_of(path := write(LONG)), desk_of(path)
     one.rate(0, 0, 1)
     two.rate(1, 1, 5)
-    one.forget(one.edits)
+    one.save(one.edits, None, Progress())
     assert desk_of(path).edits == [RatingEdit("Kim Lee", "Emma", 5)]
     assert one.journal.path.stat().st_mode & 0o077 == 0
 

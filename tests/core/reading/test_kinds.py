@@ -59,7 +59,7 @@ def test_other_columns_settle_a_doubtful_mark(read, rows):
 def test_doubtful_dates_are_left_out_until_their_order_is_given(column):
     found, _, notes = column(["03/04/2026", "05/06/2026"])
     assert not found.usable
-    assert "--date-order" in notes
+    assert "`date_order`" in notes
     found, values, _ = column(["03/04/2026", "05/06/2026"], date_order="mdy")
     assert (found.kind, found.ordered, values) == ("date", True, ["2026-03-04", "2026-05-06"])
     assert threshold_of(found, "1970-01-02") == 86_400

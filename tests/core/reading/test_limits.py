@@ -26,7 +26,7 @@ def content(name):
 def test_a_file_past_the_limit_is_refused_and_can_be_sampled(name, read, rows, monkeypatch):
     monkeypatch.setattr(limits, "MAX_BYTES", 150_000)
     monkeypatch.setattr("whyso.reading.formats.intake.POOL_BYTES", 40_000)
-    with pytest.raises(UserError, match="--sample") as refusal:
+    with pytest.raises(UserError, match="`sample") as refusal:
         read(content(name), name)
     assert "sample" in refusal.value.suggested_options
     table = read(content(name), name, sample=300)

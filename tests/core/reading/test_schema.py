@@ -2,10 +2,11 @@ import pytest
 
 from whyso.errors import UserError
 from whyso.options import Options
-from whyso.reading.matching import Schema, read_like, require_columns
+from whyso.reading.matching import read_like
 from whyso.reading.opening import open_table
 from whyso.reading.request import Request
 from whyso.reading.sources import find_sources
+from whyso.tables.schema import Schema, require_columns
 
 TRAINING = "sky;size;day;ok\nsun;1,5;13/04/2026;yes\nrain;2,5;14/04/2026;no\nsun;-1;15/04/2026;yes\n"
 
@@ -50,7 +51,7 @@ def test_new_words_follow_known_ones_and_missing_marks_carry_over(like):
 
 
 def test_dates_that_training_cannot_settle_are_refused(like):
-    with pytest.raises(UserError, match="--date-order"):
+    with pytest.raises(UserError, match="`date_order`"):
         like("day,ok\n03/04/2026,yes\n", "day,ok\n2026-01-01,yes\n")
 
 

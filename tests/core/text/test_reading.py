@@ -163,10 +163,10 @@ def test_columns_can_be_named_and_rows_chosen(read):
         ("rating,group,review\n" + "1,M,\n2,W,\n" * 3, {}, "no column holds text"),
         (table(), {"group": "gendr"}, "did you mean 'Gender'"),
         (table(), {"layout": "grid"}, "is for ratings"),
-        (table(), {"scale": "1..3"}, "outside --scale"),
+        (table(), {"scale": "1..3"}, "outside `scale"),
         (table(), {"scale": "five"}, "LOW..HIGH"),
         (table(), {"map": ("x=y",)}, "matches no cell"),
-        (table() + "2,M,too,many\n", {}, "--skip-bad-rows"),
+        (table() + "2,M,too,many\n", {}, "`skip_bad_rows"),
     ],
 )
 def test_mistakes_name_their_cause(read, text, options, message):
@@ -189,7 +189,7 @@ def test_a_total_row_does_not_move_the_scale(read):
 
 def test_a_header_that_reads_like_a_text_is_pointed_out(read):
     text = "pos\tit was a great film\nneg\tit was an awful film\n"
-    assert any("--no-header" in note for note in read(text).notes)
+    assert any("`header=False`" in note for note in read(text).notes)
     assert len(read(text, header=False)) == 2
 
 
@@ -209,7 +209,7 @@ def test_a_sample_gets_plain_text_past_the_size_limit(read, monkeypatch, gap):
     monkeypatch.setattr(intake, "POOL_BYTES", 50_000)
     monkeypatch.setattr(limits, "MAX_BYTES", 200_000)
     text = "".join(f"this is text number {i}{gap}" for i in range(20_000))
-    with pytest.raises(UserError, match="--sample") as refusal:
+    with pytest.raises(UserError, match="`sample") as refusal:
         read(text, "book.txt")
     assert "sample" in refusal.value.suggested_options
     texts = read(text, "book.txt", sample=100).texts

@@ -11,10 +11,11 @@ from sklearn.linear_model import Ridge
 from sklearn.naive_bayes import MultinomialNB
 
 from whyso.errors import UserError
+from whyso.evaluation.splits import SplitPlan
 from whyso.progress import Cancelled, Progress
 from whyso.text import additive, sentiment
 from whyso.text.calibration import Calibrator, fit_calibrator, softmax
-from whyso.text.evaluation import cross_validate, score_holdout, score_test
+from whyso.text.evaluation import score_splits, score_test
 from whyso.text.features import TermIndex
 from whyso.text.methods import METHODS, TextParams
 from whyso.text.sentiment import explain, train
@@ -164,9 +165,9 @@ def test_held_out_texts_are_not_learned_from(read):
     corpus = read(
         "rating,text\n" + "".join(f"{1 + i % 2 * 4},only{i} here\n" for i in range(100)) + ",unrated one\n"
     )
-    trial = cross_validate(corpus, LAPLACE, 5)
+    trial = score_splits(corpus, LAPLACE, SplitPlan(cv=5))
     assert (trial.score.rows, trial.score.accuracy, trial.mae) == (100, 0.5, 2)
-    assert score_holdout(corpus, AUTO).score.rows == 20
+    assert score_splits(corpus, AUTO, SplitPlan()).score.rows == 20
 
 
 def test_a_test_file_may_spell_its_labels_otherwise_and_have_new_ones(read):
@@ -174,7 +175,7 @@ def test_a_test_file_may_spell_its_labels_otherwise_and_have_new_ones(read):
         train(read(SMALL), LAPLACE), read("rating,text\n1.0,so bad\n5.0,good good\n3.0,dull too\n")
     )
     assert (trial.score.correct, trial.score.new_labels, trial.mae) == (2, ("3.0",), pytest.approx(2 / 3))
-    with pytest.raises(UserError, match="--map"):
+    with pytest.raises(UserError, match="`map"):
         score_test(train(read(SMALL), LAPLACE), read("rating,text\nneg,so bad\npos,so good\n"))
 
 

@@ -4,15 +4,18 @@ import csv
 import io
 from random import Random
 
+import polars as pl
 from hypothesis import strategies as st
 
 from whyso.options import Options
 from whyso.reading.build import read_table
-from whyso.reading.opening import OpenTable
-from whyso.reading.request import Request
+from whyso.reading.frames import table_of
 from whyso.reading.sources import Source
 from whyso.tables.dataset import dataset_of
+from whyso.tables.schema import Schema
 from whyso.trees.experiment import Experiment
+from whyso.trees.model import Model
+from whyso.trees.params import TreeParams
 
 WORDS = ["red", "O'Neil", 'say "hi"', "a\\b", "x'); --", "émile", "[/]", "two words"]
 
@@ -42,14 +45,29 @@ def as_csv(rows):
     return text.getvalue()
 
 
-def experiment_of(rows, **settings):
+def table_of_rows(rows):
+    columns = [
+        pl.Series(f"a{i}", cells, pl.Categorical if i % 2 else pl.Float64)
+        for i, cells in enumerate(zip(*(row[:-1] for row in rows), strict=True))
+    ]
+    return table_of(
+        pl.DataFrame([*columns, pl.Series("y", [row[-1] for row in rows], pl.Categorical)]), "rows"
+    )
+
+
+def experiment_of(rows, holdout=None, **params):
+    table = table_of_rows(rows)
+    return Experiment.of(table, dataset_of(table), TreeParams(**params), holdout=holdout)
+
+
+def model_of(rows, **params):
+    """By way of a file, whose words match in any letter case."""
     options = Options(
         header=True, delimiter=",", nominal=tuple(f"a{i}" for i in range(1, len(rows[0]) - 1, 2))
     )
     table = read_table([Source("rows.csv", make=as_csv(rows).encode)], options)
-    return Experiment.of(
-        OpenTable(Request(("rows.csv",), options, (), settings), table, None, dataset_of(table), None)
-    )
+    experiment = Experiment.of(table, dataset_of(table), TreeParams(**params))
+    return experiment, Model.of(experiment, experiment.fit(), Schema.of(table, options))
 
 
 def tables(least=2, most=60):

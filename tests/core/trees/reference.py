@@ -1,6 +1,7 @@
 """The textbook's ID3, slow and obvious. Rows are lists with the class last, and None for missing."""
 
 from collections import Counter
+from itertools import combinations
 from math import log2
 
 TIE = 1e-9
@@ -55,3 +56,30 @@ def id3(rows, classes, criterion="gain", min_leaf=1, max_depth=None):
     threshold, deeper = splits[attribute][1], max_depth and max_depth - 1
     parts = split(rows, attribute, threshold).items()
     return attribute, threshold, {key: id3(part, classes, criterion, min_leaf, deeper) for key, part in parts}
+
+
+def net_score(rows, attribute, criterion):
+    """(score, MDL penalty) of the best two-way split, trying every one. For two classes.
+
+    Quinlan's correction is log2 of the number of splits tried, over the rows; half of that for Gini.
+    """
+    values = {row[attribute] for row in rows}
+    known, gap = sorted(values - {None}), values & {None}
+    if all(isinstance(value, float) for value in known):
+        # Missing goes high, where it may also stand alone, or low.
+        lows = [set(known[:n]) for n in range(1, len(known) + bool(gap))]
+        options = [lows, [low | gap for low in lows[:-1]]] if gap else [lows]
+    else:
+        first, *rest = values
+        options = [[{first, *more} for n in range(len(rest)) for more in combinations(rest, n)]]
+    best = None
+    for option in options:
+        for low in option:
+            parts = split([[row[attribute] in low, row[-1]] for row in rows], 0, None)
+            gained = gain(rows, parts, gini if criterion == "gini" else entropy)
+            if best is None or gained > best[0] + TIE:
+                best = gained, len(option) * len(options)
+    if best is None:
+        return None
+    penalty = log2(best[1]) / len(rows) / (2 if criterion == "gini" else 1)
+    return best[0] - penalty, penalty

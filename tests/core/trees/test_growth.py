@@ -1,5 +1,6 @@
 from collections import Counter
 from itertools import combinations
+from random import Random
 
 import numpy as np
 import pytest
@@ -8,13 +9,16 @@ from hypothesis import strategies as st
 
 from tests.core.trees import reference
 from tests.core.trees.making import experiment_of, nested, random_rows, tables
+from whyso.errors import UserError
 from whyso.progress import Cancelled, Progress
+from whyso.trees.fit import finish
 from whyso.trees.gains import gain_table, gains_at
-from whyso.trees.growth import full_tree
+from whyso.trees.growth import full_tree, root_only
 from whyso.trees.kernels import engine
 from whyso.trees.params import TreeParams
 from whyso.trees.predict import apply, predict, rows_at
 from whyso.trees.split_score import score_split
+from whyso.trees.stats import ClassCounts
 
 CRITERIA = st.sampled_from(["gain", "ratio", "gini"])
 
@@ -32,7 +36,7 @@ def grown(rows, kernels=engine.INTERPRETED, **params):
 @given(tables(), CRITERIA, st.integers(1, 3), st.sampled_from([None, None, 0, 2]))
 def test_the_kernels_grow_the_reference_tree(kernels, rows, criterion, min_leaf, max_depth):
     _, tree = grown(rows, kernels, preset="id3", criterion=criterion, min_leaf=min_leaf, max_depth=max_depth)
-    assert nested(tree) == reference.id3(rows, tree.classes, criterion, min_leaf, max_depth)
+    assert nested(tree) == reference.id3(rows, tree.counts.classes, criterion, min_leaf, max_depth)
 
 
 def test_columns_with_too_many_values_to_count_give_it_too(kernels):
@@ -43,7 +47,7 @@ def test_columns_with_too_many_values_to_count_give_it_too(kernels):
     ]
     for some in (rows, [[row[0], "same", *row[2:]] for row in rows]):
         _, tree = grown(some, kernels, preset="id3", max_depth=3)
-        assert nested(tree) == reference.id3(some, tree.classes, max_depth=3)
+        assert nested(tree) == reference.id3(some, tree.counts.classes, max_depth=3)
 
 
 @pytest.mark.parametrize("preset", ["id3", "auto", "random"])
@@ -67,9 +71,11 @@ def test_children_share_out_their_parents_rows(kernels, rows, preset, criterion,
     assert arrived.tolist() == tree.rows.tolist()
     for node in range(len(tree)):
         labels = experiment.dataset.target.codes[rows_at(tree, node, table)]
-        assert np.bincount(labels, minlength=len(tree.classes)).tolist() == tree.counts(node).tolist()
+        assert (
+            np.bincount(labels, minlength=len(tree.counts.classes)).tolist() == tree.counts.at(node).tolist()
+        )
         if children := tree.children(node):
-            assert sum(tree.counts(child) for child in children).tolist() == tree.counts(node).tolist()
+            assert sum(tree.counts.at(child) for child in children).tolist() == tree.counts.at(node).tolist()
 
 
 @given(st.integers(0, 1000))
@@ -111,11 +117,41 @@ def test_a_split_heads_its_gain_table_and_its_score_adds_up(rows, preset, criter
     for node in np.flatnonzero(tree.attribute >= 0)[:4]:
         table = gains_at(tree, node, experiment.dataset, params, Progress())
         assert table.gains[0].attribute == tree.attribute[node]
-        if split_score := score_split(table, table.gains[0], params, tree.weights, Progress()):
-            worked = (split_score.whole - split_score.remainder - split_score.mdl_penalty) / (
-                split_score.divisor or 1
-            )
-            assert worked == pytest.approx(table.gains[0].score, abs=1e-9)
+        if split_score := score_split(table, table.gains[0], params, tree.counts.weights, Progress()):
+            assert split_score.score == pytest.approx(table.gains[0].score, abs=1e-9)
+
+
+@given(st.integers(0, 1000), st.sampled_from(["gain", "gini"]))
+def test_the_mdl_penalty_matches_the_reference(seed, criterion):
+    rows, params = random_rows(seed, 50, classes=2), TreeParams("auto", criterion)
+    table = gain_table(experiment_of(rows).dataset, params)
+    for gain in table.gains:
+        score, penalty = reference.net_score(rows, gain.attribute, criterion)
+        working = score_split(table, gain, params, np.ones(2), Progress())
+        assert (gain.score, working.score, working.mdl_penalty) == pytest.approx(
+            (score, score, penalty), abs=1e-9
+        )
+
+
+def test_a_resample_of_the_same_length_is_not_taken_for_the_table(kernels):
+    rows, drawn = random_rows(6, 40), sorted(Random(0).choices(range(40), k=40))
+    tree = full_tree(
+        experiment_of(rows).dataset.view(np.array(drawn)), TreeParams("id3"), kernels, Progress()
+    )
+    assert nested(tree) == reference.id3([rows[i] for i in drawn], tree.counts.classes)
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"preset": "id4"}, {"criterion": "entropy"}, {"min_leaf": 0}, {"max_depth": 1.5}]
+)
+def test_a_wrong_parameter_is_named(wrong):
+    with pytest.raises(UserError, match=f"`{next(iter(wrong))}`"):
+        TreeParams(**wrong)
+
+
+def test_fractional_counts_have_a_majority_and_an_impurity():
+    counts = ClassCounts(("a", "b"), np.ones(2), np.array([0, 2]), np.array([0, 1]), np.array([0.5, 1.5]))
+    assert (counts.answer(0), counts.rows[0], counts.impurity("gini")[0]) == ("b", 2, 2 * 0.25 * 0.75)
 
 
 def test_random_trees_draw_evenly_among_the_attributes_that_vary():
@@ -149,9 +185,14 @@ def test_auto_cuts_in_the_middle_of_a_gap_with_no_more_decimals_than_its_ends():
 
 def test_cancelling_leaves_the_last_glimpse_usable():
     experiment, progress, previews = experiment_of(random_rows(4, 80), preset="id3"), Progress(), []
+    dataset, params = experiment.dataset, experiment.params
     with pytest.raises(Cancelled):
-        experiment.finish(
-            experiment.root_only(), progress, lambda tree: (previews.append(tree), progress.cancel())
+        finish(
+            root_only(dataset, params),
+            dataset,
+            params,
+            progress,
+            watch=lambda tree: (previews.append(tree), progress.cancel()),
         )
     assert len(previews[0].open) and len(predict(previews[0], experiment.dataset.table)) == 80
-    assert nested(experiment.finish(previews[0], Progress())) == nested(experiment.fit())
+    assert nested(finish(previews[0], dataset, params, Progress())) == nested(experiment.fit())

@@ -6,21 +6,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.core.trees.making import as_csv, experiment_of, random_rows, tables
+from tests.core.trees.making import as_csv, experiment_of, model_of, random_rows, tables
 from whyso.errors import UserError
 from whyso.options import Options
 from whyso.progress import Progress
 from whyso.reading.sources import Source, find_sources
 from whyso.trees.export import exported
-from whyso.trees.model import Model, parse_model
+from whyso.trees.model import parse_model
 from whyso.trees.predict import predict
-from whyso.workspace.batch import predict_files
+from whyso.workspace.tree_files import predict_files
 
 FIRST_FORMAT = Path(__file__).parents[2] / "released/weather-model.json"
 
 
 def predictions(model, rows):
-    batch = predict_files(
+    batch, _ = predict_files(
         model, [Source("new.csv", make=as_csv(rows).encode)], Options(delimiter=","), Progress()
     )
     return batch.each(batch.tree.label)
@@ -43,10 +43,10 @@ def by_sql(model, rows):
     st.one_of(tables(least=10), tables(100, 130)), st.sampled_from(["auto", "id3", "random"]), st.booleans()
 )
 def test_exports_and_a_reloaded_model_predict_as_the_tree_does(rows, preset, balance):
-    experiment = experiment_of(rows, preset=preset, balance=balance)
-    model = Model.of(experiment, tree := experiment.fit())
+    experiment, model = model_of(rows, preset=preset, balance=balance)
+    tree = model.tree
     assert predictions(model, rows) == [
-        tree.classes[each] for each in predict(tree, experiment.dataset.table)
+        tree.counts.classes[each] for each in predict(tree, experiment.dataset.table)
     ]
     new = rows + random_rows(0, 40, len(rows[0]) - 1, spread=14)
     new += [
@@ -60,17 +60,16 @@ def test_exports_and_a_reloaded_model_predict_as_the_tree_does(rows, preset, bal
 
 @given(tables(least=10))
 def test_a_model_reopens_on_the_same_rows_in_another_order(rows):
-    experiment, reversed_experiment = experiment_of(rows), experiment_of(rows[::-1])
-    model = Model.of(experiment, experiment.fit())
+    model, reversed_experiment = model_of(rows)[1], experiment_of(rows[::-1])
     tree = model.tree_for(reversed_experiment.dataset)
-    assert [tree.classes[each] for each in predict(tree, reversed_experiment.dataset.table)] == predictions(
-        model, rows[::-1]
-    )
+    assert [
+        tree.counts.classes[each] for each in predict(tree, reversed_experiment.dataset.table)
+    ] == predictions(model, rows[::-1])
 
 
 def test_the_first_format_still_opens():
     model = parse_model(FIRST_FORMAT.read_bytes(), "model.json")
-    batch = predict_files(model, find_sources(["weather-numeric"]), Options(), Progress())
+    batch, _ = predict_files(model, find_sources(["weather-numeric"]), Options(), Progress())
     assert "".join(label[0] for label in batch.each(batch.tree.label)) == "nnyyynynyyyyyn"
 
 
@@ -91,7 +90,5 @@ def test_a_damaged_model_is_refused_by_name(field):
 
 
 def test_graphviz_labels_stay_text():
-    experiment = experiment_of([[0.0, 'a"];\\N&lt;', "yes"], [0.0, "b", "no"]])
-    assert '  n0 -> n1 [label="a\\"];\\\\N&amp;lt;"];' in list(
-        exported(Model.of(experiment, experiment.fit()), "dot")
-    )
+    _, model = model_of([[0.0, 'a"];\\N&lt;', "yes"], [0.0, "b", "no"]])
+    assert '  n0 -> n1 [label="a\\"];\\\\N&amp;lt;"];' in list(exported(model, "dot"))

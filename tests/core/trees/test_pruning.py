@@ -15,7 +15,7 @@ from whyso.trees.tree import State
 
 
 def least_cost(tree, node, ccp_alpha):
-    as_leaf = tree.rows[node] - tree.counts(node).max() + ccp_alpha
+    as_leaf = tree.rows[node] - tree.counts.at(node).max() + ccp_alpha
     children = tree.children(node)
     return (
         min(as_leaf, sum(least_cost(tree, child, ccp_alpha) for child in children)) if children else as_leaf
@@ -64,14 +64,14 @@ def rare_rows(in_u, in_v):
 def test_a_split_that_separates_a_rare_outcome_stays_but_chance_does_not():
     tree = experiment_of(rare_rows(40, 8)).fit()
     assert [tree.label(leaf) for leaf in tree.children(0)] == ["fine", "fine"]
-    assert [tree.probabilities(leaf)["fraud"] for leaf in (1, 2)] == pytest.approx([0.01, 0.2])
+    assert [tree.counts.probabilities(leaf)["fraud"] for leaf in (1, 2)] == pytest.approx([0.01, 0.2])
     assert len(experiment_of(rare_rows(13, 35)).fit()) == 1
 
 
 def test_balance_lets_the_rare_class_win_a_leaf():
     tree = experiment_of(rare_rows(40, 8), balance=True).fit()
     assert {tree.label(leaf) for leaf in tree.children(0)} == {"fine", "fraud"}
-    assert np.allclose([*tree.probabilities(0).values()], 0.5)
+    assert np.allclose([*tree.counts.probabilities(0).values()], 0.5)
 
 
 def test_a_large_table_sets_the_price_on_one_hold_out(monkeypatch):

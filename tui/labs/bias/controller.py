@@ -60,6 +60,11 @@ class AuditController:
         """Whether the audit is of the tree that was last followed."""
         return self.audit is not None and self.audit.tree is self._tree
 
+    def require(self) -> tuple[AuditSpec, Audit]:
+        if self.spec is None or self.audit is None:
+            raise UserError("there is no audit yet; p and f choose what to audit")
+        return self.spec, self.audit
+
     def grow_many(self) -> None:
         if (spec := self.spec) is None:
             return

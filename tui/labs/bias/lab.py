@@ -8,23 +8,25 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 
-from whyso.bias.audit import Audit
-from whyso.bias.random_trees import gain_experiment, random_tree
-from whyso.bias.spec import HOLDOUT, TREES, AuditSpec
+from whyso.bias.random_trees import gain_experiment
+from whyso.bias.spec import TREES
 from whyso.errors import UserError
-from whyso.progress import Progress
 from whyso.reading.opening import OpenTable
-from whyso.trees.tree import Tree
+from whyso.reading.request import Request
 from whyso.tui.lab import stylesheet
-from whyso.tui.labs.bias import details, question
+from whyso.tui.labs.bias import question
 from whyso.tui.labs.bias.controller import AuditController
+from whyso.tui.labs.bias.details import Details
 from whyso.tui.labs.bias.panes import CausesPane, ProxiesPane, RandomTreesPane, RatesPane, ResultPane
 from whyso.tui.table_lab import TARGET_KEY
 from whyso.tui.tree_controller import TreeController
 from whyso.tui.tree_editing_lab import TreeEditingLab
 from whyso.tui.views import style
+from whyso.tui.views.bias import bias_command
+from whyso.tui.views.flags import with_flags
 from whyso.tui.views.trees import params_name
 from whyso.tui.widgets.pane import Pane
+from whyso.workspace.edits import DrawRandom
 
 TALL = 32
 
@@ -51,8 +53,9 @@ class BiasLab(TreeEditingLab):
     def compose(self) -> ComposeResult:
         self.rates, self.causes, self.proxies = RatesPane(), CausesPane(), ProxiesPane()
         self.spread = RandomTreesPane()
-        self.trees, self.audits = TreeController(self, self._no_tree), AuditController(self, self._draw)
-        self._worst: tuple[Tree, int] | None = None  # the random tree that `w` grew, and its seed
+        self.trees = TreeController(self.shell, self.workspace, self.NAME, self._no_tree)
+        self.audits = AuditController(self, self._draw)
+        self.details = Details(self, self.audits)
         for pane in (self.rates, self.causes, self.proxies):
             pane.command = self.command
         self.spread.command = partial(self.command, many=True)
@@ -69,7 +72,7 @@ class BiasLab(TreeEditingLab):
         super().shown()
         self._follow()
 
-    def table_changed(self, opened: OpenTable) -> None:
+    def table_changed(self, opened: OpenTable, request: Request) -> None:
         self._wait("")
         self._follow()
 
@@ -78,24 +81,24 @@ class BiasLab(TreeEditingLab):
         self._follow()
 
     def action_protected(self) -> None:
-        if opened := self.workspace.table:
+        if opened := self.opened:
             question.choose_protected(self, opened)
 
     def action_favourable(self) -> None:
-        if opened := self.workspace.table:
+        if opened := self.opened:
             question.choose_favourable(self, opened)
 
     def action_between(self) -> None:
         if self.audits.spec is None and "compare" in self._settings:
             self.apply_settings(compare=None)  # those groups may be what is wrong
         else:
-            question.choose_pair(self, self.audited()[0])
+            question.choose_pair(self, self.audits.require()[0])
 
     def action_test(self) -> None:
         self.choose_test("Audit the tree on", folds=False)
 
     def action_ignore(self) -> None:
-        spec, _ = self.audited()
+        spec, _ = self.audits.require()
         name = spec.groups.column.name
         assert self.request
         ignored = self.request.options.ignore
@@ -106,7 +109,7 @@ class BiasLab(TreeEditingLab):
             self.open(self.request.with_options(ignore=(*others, name) if others == ignored else others))
 
     def action_grow(self) -> None:
-        self.audited()
+        self.audits.require()
         if self.running("spread"):
             self.action_stop()
         else:
@@ -118,34 +121,30 @@ class BiasLab(TreeEditingLab):
         self._draw("spread")
 
     def action_worst(self) -> None:
-        spec, _ = self.audited()
         if (spread := self.audits.spread) is None:
             raise UserError("there are no random trees yet; g grows them")
         seed = spread.seeds[spread.worst]
-
-        def regrow(experiment: object, tree: Tree, progress: Progress) -> Tree:
-            self._worst = random_tree(spec, seed, progress), seed
-            return self._worst[0]
-
-        self.trees.change(regrow, f"the worst: random seed {seed}")
+        self.trees.edit(DrawRandom(seed))
         self.notify(f"The open tree is now the worst one, from seed {seed}. 2 shows it, and u undoes this.")
 
     def action_compare(self) -> None:
-        details.compare(self)
+        self.details.compare(self.marked(), self.command(self.audits.require()[0].small, blind=True))
 
     def action_export(self) -> None:
-        details.export(self)
+        command = self.command() and self.command(self.audits.require()[0].small, format="markdown")
+        self.details.export(self.marked(), self.trees.request, self.tree_name(), command)
 
     @on(Pane.Selected, "#causes")
     def _go_to_split(self, event: Pane.Selected) -> None:
         if audit := self.audits.audit:
             self.workspace.wanted_node = int(audit.tree.key[audit.causes[event.index]])
+            self.workspace.share_tree(self.NAME)
             self.shell.show_lab("tree")
 
     @on(Pane.Selected, "#proxies")
     def _mark(self, event: Pane.Selected) -> None:
         if proxies := self.audits.proxies:
-            name, marked = proxies.ranked[event.index].column.name, self.marked()
+            name, marked = proxies.ranked[event.index].column.name, self.marked() or ()
             self.change_settings(
                 proxy=[n for n in marked if n != name] if name in marked else [*marked, name]
             )
@@ -159,13 +158,13 @@ class BiasLab(TreeEditingLab):
                 self.action_favourable if "protected" in self._settings else self.action_protected
             )
         elif pane is self.rates:
-            details.rates(self)
+            self.details.rates(self.tree_name(), self.command())
         elif pane is self.causes and pane.selectable:
-            details.cause(self, event.index)
+            self.details.cause(event.index)
         elif pane is self.proxies and pane.selectable:
-            details.proxy(self, event.index)
+            self.details.proxy(event.index)
         elif pane is self.spread and state.spread:
-            details.spread(self)
+            self.details.random_trees(self.command(many=True))
         elif pane is self.spread and not self.running("spread"):
             state.grow_many()
 
@@ -175,15 +174,11 @@ class BiasLab(TreeEditingLab):
 
     def _follow(self) -> None:
         """Take the next step towards an audit of the open tree."""
-        opened, workspace = self.workspace.table, self.workspace
-        if not self.display or opened is None or self.shell.jobs.running(self.opening_job):
+        if not self.display or (opened := self.opened) is None or self.shell.jobs.running(self.opening_job):
             return
-        self.request, sample = workspace.table_request, opened.request.sample
         target = opened.dataset and f"The decisions are in '{opened.dataset.target.name}'; t changes that."
-        if "table" not in workspace.session.requests and not (sample and sample.lab == self.NAME):
-            self.open(workspace.sample(self.NAME))
-        elif opened.problem:
-            self._wait(f"{opened.problem}. Press t to choose the target.", style.WARNING)
+        if opened.problem:
+            self._wait(f"{with_flags(opened.problem)}. Press t to choose the target.", style.WARNING)
         elif "protected" not in self._settings:
             self._wait(f"Press p to choose the protected column, such as gender or age. {target}")
         elif "favourable" not in self._settings:
@@ -193,14 +188,8 @@ class BiasLab(TreeEditingLab):
 
     def _audit_when_grown(self) -> None:
         self.trees.ensure()
-        history = self.workspace.history
-        if (
-            history
-            and history.experiment.test is None
-            and not any(version.edited for version in (history.now, *history.past, *history.future))
-        ):
-            self.apply_settings(holdout=HOLDOUT)
-        elif history and not self.trees.busy:
+        history = self.trees.history
+        if history and not self.trees.busy:
             self.audits.follow(history, self._settings)
         elif (
             history is None
@@ -215,7 +204,7 @@ class BiasLab(TreeEditingLab):
         self.rates.blank(message, colour)
 
     def _no_tree(self, error: UserError) -> None:
-        self._wait(str(error), style.BAD)
+        self._wait(with_flags(error), style.BAD)
 
     def _draw(self, part: str) -> None:
         state = self.audits
@@ -229,13 +218,13 @@ class BiasLab(TreeEditingLab):
                 f"{failure}. Press p, f, b or T to change what is audited." if part == "audit" else failure
             )
             {"audit": self.rates, "proxies": self.proxies, "spread": self.spread}[part].blank(
-                str(message), style.BAD
+                with_flags(message), style.BAD
             )
         elif spec and audit and part == "audit":
             self.rates.present(spec, audit, state.before, "This tree")
             self.causes.present(audit, self.tree_name())
         elif spec and state.proxies and part in ("proxies", "marks"):
-            self.proxies.present(spec, state.proxies, self.marked(), 0 if part == "proxies" else None)
+            self.proxies.present(spec, state.proxies, self.marked() or (), 0 if part == "proxies" else None)
         if part in ("all", "audit", "spread") and "spread" not in state.failures:
             self._draw_spread()
 
@@ -255,30 +244,30 @@ class BiasLab(TreeEditingLab):
         else:
             self.spread.blank(f"g grows {TREES} random trees, to show how much of a gap comes from the data.")
 
-    def audited(self) -> tuple[AuditSpec, Audit]:
-        if self.audits.spec is None or self.audits.audit is None:
-            raise UserError("there is no audit yet; p and f choose what to audit")
-        return self.audits.spec, self.audits.audit
-
-    def marked(self) -> tuple[str, ...]:
-        proxies = self.audits.proxies
-        if proxies is None or (chosen := self._settings.get("proxy")) is None:
-            return proxies.marked() if proxies else ()
+    def marked(self) -> tuple[str, ...] | None:
+        """The columns that count as proxies, once they are ranked."""
+        if (proxies := self.audits.proxies) is None:
+            return None
+        if (chosen := self._settings.get("proxy")) is None:
+            return proxies.marked()
         return tuple(proxy.column.name for proxy in proxies.ranked if proxy.column.name in chosen)
 
     def tree_name(self) -> str:
-        history = self.workspace.history
+        history = self.trees.history
         if history is None:
             return ""
-        if self._worst and self._worst[0] is history.tree:
-            return f"random, seed {self._worst[1]}"
+        match history.now.edits:
+            case (DrawRandom(seed),):
+                return f"random, seed {seed}"
         state = ", by hand" if history.now.edited else "" if history.as_fitted else ", unfinished"
         return params_name(history.experiment) + state
 
     def command(self, many: bool = False, **more: Any) -> str:
         """No command grows a tree that was changed by hand."""
-        spec, history = self.audits.spec, self.workspace.history
+        spec, history = self.audits.spec, self.trees.history
         if spec is None or history is None or not (many or history.as_fitted):
             return ""
         which = {"trees": TREES} if many else {"preset": spec.experiment.params.preset} if spec.small else {}
-        return spec.command(**which, **more, proxy=self._settings.get("proxy") if more else None)
+        return bias_command(
+            self.trees.request, spec, **which, **more, proxy=self._settings.get("proxy") if more else None
+        )

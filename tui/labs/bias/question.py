@@ -1,23 +1,18 @@
 """The dialogs that say what to audit."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from whyso.bias.spec import AuditSpec
 from whyso.errors import plural
-from whyso.reading.inference import FEW_NUMBERS
 from whyso.reading.opening import OpenTable
-from whyso.tables.table import Column, Table
+from whyso.tables.table import FEW_NUMBERS, Column, Table
+from whyso.tui.tree_editing_lab import TreeEditingLab
 from whyso.tui.widgets.dialogs import Choice, Chooser
-
-if TYPE_CHECKING:
-    from whyso.tui.labs.bias.lab import BiasLab
 
 PROBE_ROWS = 20_000
 
 
-def choose_protected(lab: "BiasLab", opened: OpenTable) -> None:
+def choose_protected(lab: TreeEditingLab, opened: OpenTable) -> None:
     """Of the file's columns, and those that only the test files have."""
     target = opened.require_dataset().target.column.name
     places = {c.name: (c, t) for t in (opened.test, opened.table) if t is not None for c in t.columns}
@@ -44,7 +39,7 @@ def choose_protected(lab: "BiasLab", opened: OpenTable) -> None:
     lab.ask(Chooser("Which column is protected?", choices), lambda place: cut(*place))
 
 
-def choose_favourable(lab: "BiasLab", opened: OpenTable) -> None:
+def choose_favourable(lab: TreeEditingLab, opened: OpenTable) -> None:
     dataset = opened.require_dataset()
     counts = zip(dataset.target.labels, np.bincount(dataset.classes).tolist(), strict=True)
     choices = [Choice(label, label, plural(count, "row")) for label, count in counts]
@@ -54,7 +49,7 @@ def choose_favourable(lab: "BiasLab", opened: OpenTable) -> None:
     )
 
 
-def choose_pair(lab: "BiasLab", spec: AuditSpec) -> None:
+def choose_pair(lab: TreeEditingLab, spec: AuditSpec) -> None:
     sizes = zip(spec.groups.names, spec.sizes.sum(axis=1).tolist(), strict=True)
     groups = [Choice((name,), name, plural(rows, "row")) for name, rows in sizes]
 

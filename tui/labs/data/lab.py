@@ -10,12 +10,14 @@ from whyso.options import Options
 from whyso.progress import Progress
 from whyso.reading.inference import UNSETTLED
 from whyso.reading.opening import OpenTable
+from whyso.reading.request import Request
 from whyso.tables.summary import Distribution, distribution_of, summarise
 from whyso.tables.table import Column
 from whyso.tui.lab import stylesheet
 from whyso.tui.labs.data import edits, views
 from whyso.tui.table_lab import TARGET_KEY, TableLab
 from whyso.tui.views import style
+from whyso.tui.views.flags import command_line
 from whyso.tui.widgets.dialogs import Choice, Chooser, TextDialog
 from whyso.tui.widgets.grid import Grid
 from whyso.tui.widgets.pane import Pane
@@ -34,6 +36,7 @@ class DataLab(TableLab):
     ]
 
     _opened: OpenTable | None = None
+    _files: tuple[str, ...] = ()
     _listed: views.ColumnList
     _wanted: Options | None = None  # what a key has asked for, while the file is being read again
     _charted: Column | None = None
@@ -44,7 +47,7 @@ class DataLab(TableLab):
         self._history: list[Options] = []
         self._place = 0
         for pane in (self.columns, self.values, self.rows, self.notes):
-            pane.command = lambda: self.request.command("describe") if self.request else ""
+            pane.command = lambda: command_line(self.request, "describe") if self.request else ""
             pane.say("Reading…")
         yield Horizontal(self.columns, self.values, id="top")
         yield from (self.rows, self.notes)
@@ -54,10 +57,10 @@ class DataLab(TableLab):
         """The one under both cursors."""
         return self._opened.table.columns[self.columns.cursor] if self._opened else None
 
-    def table_changed(self, opened: OpenTable) -> None:
-        same_file = self._opened is not None and self._opened.request.files == opened.request.files
+    def table_changed(self, opened: OpenTable, request: Request) -> None:
+        same_file, self._files = request.files == self._files, request.files
         row, index = (self.rows.cursor, self.columns.cursor) if same_file else (0, 0)
-        self._record(opened.request.options, same_file)
+        self._record(request.options, same_file)
         table, listed = opened.table, views.ColumnList(opened)
         self._opened, self._listed = opened, listed
 

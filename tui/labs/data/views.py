@@ -11,6 +11,7 @@ from whyso.tables.summary import ColumnSummary, Distribution
 from whyso.tables.table import Column, Table
 from whyso.tui.views import layout, style
 from whyso.tui.views.bars import bar
+from whyso.tui.views.flags import with_flags
 from whyso.tui.views.layout import fit, wrap
 from whyso.tui.views.safe import line
 from whyso.tui.views.tables import CELL_WIDTH, cell, values
@@ -151,9 +152,9 @@ def record_lines(table: Table, row: int, near: int, width: int) -> list[Text]:
 
 
 def note_lines(opened: OpenTable, width: int) -> Sequence[Text]:
-    notes = [line(note) for note in opened.notes]
+    notes = [line(with_flags(note)) for note in opened.notes]
     if opened.problem:
-        cause = str(opened.problem).removeprefix(f"{opened.table.name}: ")
+        cause = with_flags(opened.problem).removeprefix(f"{opened.table.name}: ")
         notes.insert(0, line((f"No target yet; press t, or K to change its kind: {cause}", style.WARNING)))
     if not notes:
         return [line(("Nothing had to be guessed or changed.", style.MUTED))]

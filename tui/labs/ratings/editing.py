@@ -1,7 +1,7 @@
 """The half of the lab that owns the file: opening, adding, undoing and saving."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,17 +10,17 @@ from textual.binding import Binding
 from whyso.errors import UserError, plural
 from whyso.options import Options
 from whyso.progress import Progress
-from whyso.ratings.editor import RatingsEditor, cell_of
-from whyso.ratings.export import as_csv, empty_grid
-from whyso.ratings.ratings import RatingEdit
+from whyso.ratings.editor import RatingsEditor
+from whyso.ratings.export import empty_grid
+from whyso.ratings.ratings import RatingEdit, cell_of
 from whyso.ratings.reading import RatingsFile, open_ratings
-from whyso.ratings.saving import save, why_not_saveable
+from whyso.ratings.saving import why_not_saveable, write_new
 from whyso.reading.request import Request
-from whyso.store import is_writable, write_shared
 from whyso.tui.lab import Lab
 from whyso.tui.labs.ratings.finder import Finder
 from whyso.tui.labs.ratings.grid import RatingsGrid
 from whyso.tui.share import ask_path
+from whyso.tui.views.flags import with_flags
 from whyso.tui.views.layout import wrap
 from whyso.tui.views.ratings import number, size, sparsity
 from whyso.tui.widgets.dialogs import Choice, Chooser, Prompt, TextDialog
@@ -61,10 +61,10 @@ class EditingLab(Lab):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return self.editor is not None
 
-    def open(self, request: Request) -> None:
+    def open(self, request: Request, chosen: bool = True) -> None:
         if items := request.settings.get("items"):  # --resume may be run from another folder
             request = request.with_settings(items=str(Path(items).expanduser().absolute()))
-        super().open(request)
+        super().open(request, chosen)
 
     def load(self, request: Request, progress: Progress) -> RatingsEditor:
         return RatingsEditor(_searchable(open_ratings(request, progress)), request.options)
@@ -125,7 +125,7 @@ class EditingLab(Lab):
             + (f", with items from {file.item_list.source.name}" if file.item_list else ""),
             f"Scale: {ratings.scale}, with the midpoint {number(ratings.scale.midpoint)} and steps {steps}",
             "Zero is a rating." if file.zero_is_rating else "Zero is unrated.",
-            *(f"Note: {note}" for note in file.notes),
+            *(f"Note: {with_flags(note)}" for note in file.notes),
         ]
         self.ask(
             TextDialog(file.name, lambda width: [each for fact in facts for each in wrap(fact, width, 2)])
@@ -150,7 +150,7 @@ class EditingLab(Lab):
 
     def action_new_grid(self) -> None:
         def create(scale: str, path: Path) -> None:
-            work = lambda _: _write_new(path, empty_grid(scale))  # noqa: E731
+            work = lambda _: write_new(path, empty_grid(scale))  # noqa: E731
             self.run("new", work, lambda _: self.open(Request.of([str(path)])))
 
         def chosen(scale: str) -> None:
@@ -172,11 +172,10 @@ class EditingLab(Lab):
         self.on_ratings_grid_edited()
 
     def _save(self, editor: RatingsEditor, request: Request) -> None:
-        file, edits, count = editor.file, editor.edits, editor.ratings.unsaved
+        edits, count = editor.edits, editor.ratings.unsaved
 
         def work(progress: Progress) -> tuple[RatingsFile, bool]:
-            saved, changed = save(file, edits, request.options, request.settings.get("items"), progress)
-            editor.forget(edits)
+            saved, changed = editor.save(edits, request.settings.get("items"), progress)
             return _searchable(saved), changed
 
         def done(result: tuple[RatingsFile, bool]) -> None:
@@ -222,28 +221,13 @@ class EditingLab(Lab):
         ask_path(self.shell, title, f"{stem}.csv" if source.bundled else f"{stem}-edited.csv", write)
 
     def _save_copy(self, editor: RatingsEditor, request: Request, path: Path) -> None:
-        file, ratings, edits = editor.file, editor.ratings, editor.edits
-        zeros = file.zero_is_rating and 0 in ratings.scale.steps
-        as_grid = file.layout != "long" and not zeros
+        edits = editor.edits
 
-        def work(progress: Progress) -> None:
-            progress.report(f"Saving {path.name}")
-            _write_new(path, as_csv(ratings, as_grid, file.zero_is_rating, progress))
-            editor.forget(edits)
-
-        def done(_: None) -> None:
+        def done(options: Options) -> None:
             editor.hand_over(path, edits)
-            copy = Request.of([str(path)], Options(zero="rating" if zeros else None))
-            settings = {name: value for name, value in request.settings.items() if name != "items"}
-            self.open(replace(copy, settings=settings))
+            self.open(Request((str(path),), options, settings=request.with_settings(items=None).settings))
 
-        self._run_save(editor, work, done)
-
-
-def _write_new(path: Path, data: bytes) -> None:
-    if path.exists() and not is_writable(path):
-        raise UserError(f"{path} is read-only; choose another name")
-    write_shared(path, data)
+        self._run_save(editor, partial(editor.save_copy, edits, path), done)
 
 
 def _searchable(file: RatingsFile) -> RatingsFile:

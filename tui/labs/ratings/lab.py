@@ -11,11 +11,11 @@ from textual.timer import Timer
 
 from whyso.progress import Progress
 from whyso.ratings.ease import Ease, fit
-from whyso.ratings.editor import RatingsEditor, cell_of
+from whyso.ratings.editor import RatingsEditor
 from whyso.ratings.evaluation import RankingScore, evaluate, split
 from whyso.ratings.matrix import Matrix
 from whyso.ratings.methods import METHODS
-from whyso.ratings.ratings import RatingEdit, Ratings
+from whyso.ratings.ratings import RatingEdit, Ratings, cell_of
 from whyso.ratings.reading import open_test
 from whyso.ratings.recommendations import Neighbours, Recommendations, neighbours, recommend
 from whyso.reading.request import Request
@@ -29,6 +29,7 @@ from whyso.tui.labs.ratings.panes import (
 )
 from whyso.tui.labs.ratings.working import Explainer, Working, command_for, of_item, of_neighbour
 from whyso.tui.views import style
+from whyso.tui.views.flags import command_line
 from whyso.tui.views.ratings import evaluation_lines, size
 from whyso.tui.widgets.dialogs import Choice, Chooser, TextDialog
 from whyso.tui.widgets.pane import Pane
@@ -153,8 +154,8 @@ class RatingsLab(EditingLab):
         def show(result: RankingScore) -> None:
             source = "to test" if request.tests else "held out"
             holdout = None if request.tests else HOLDOUT
-            command = request.command(
-                "recommend", tests=True, items=self._setting("items"), compare=True, holdout=holdout
+            command = command_line(
+                request, "recommend", tests=True, items=self._setting("items"), compare=True, holdout=holdout
             )
             title = "Scores on the test file" if request.tests else "Scores on a fifth of each user's ratings"
             self.ask(
@@ -165,8 +166,7 @@ class RatingsLab(EditingLab):
 
     def action_test_file(self) -> None:
         def picked(pick: tuple[str, Request]) -> None:
-            self.request = replace(self._open()[1], tests=pick[1].files)
-            self.change_settings()
+            self.workspace.choose(self.NAME, replace(self._open()[1], tests=pick[1].files))
             self.cancel("score")
             self.action_score()
 

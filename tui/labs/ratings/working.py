@@ -11,6 +11,7 @@ from whyso.ratings.ratings import Ratings
 from whyso.ratings.recommendations import Neighbours, Recommendations, agreement
 from whyso.reading.request import Request
 from whyso.tables.numbers import show_number
+from whyso.tui.views.flags import command_line
 from whyso.tui.views.ratings_working import agreement_lines, reason_lines
 from whyso.tui.widgets.pane import Lines
 
@@ -57,7 +58,7 @@ def command_for(request: Request, ratings: Ratings, user: int, **more: Any) -> s
         name: request.settings.get(name) for name in ("items", "method", "compare", "include_rated")
     }
     command, count = (
-        request.command("recommend", user=whom, rate=rate, **settings | more),
+        command_line(request, "recommend", user=whom, rate=rate, **settings | more),
         request.settings.get("k", 5),
     )
     return command if count == 5 else f"{command} -k {count}"

@@ -23,6 +23,7 @@ from whyso.tui.labs.text.phrases import PhrasesPane
 from whyso.tui.labs.text.predicting import Predictor
 from whyso.tui.labs.text.scratchpad import Scratchpad, WhyPane
 from whyso.tui.labs.text.search import LISTED, Search
+from whyso.tui.views.flags import command_line, with_flags
 from whyso.tui.views.layout import wrap
 from whyso.tui.views.sentiment import text_score_lines
 from whyso.tui.views.text import cell_name
@@ -156,7 +157,11 @@ class TextLab(Lab):
 
     def action_notes(self) -> None:
         notes = (self.corpus and self.corpus.notes) or ("Nothing about this file had to be guessed.",)
-        self.ask(TextDialog("Notes", lambda width: [each for note in notes for each in wrap(note, width, 2)]))
+        self.ask(
+            TextDialog(
+                "Notes", lambda width: [each for note in notes for each in wrap(with_flags(note), width, 2)]
+            )
+        )
 
     def _phrase_in(self, pane: Pane) -> str | None:
         return self.phrases.phrase if pane is self.phrases else self.why.term if pane is self.why else None
@@ -191,7 +196,9 @@ class TextLab(Lab):
 
     def _command(self, name: str, phrase: str, tail: str = "") -> str:
         # A leading hyphen would make the phrase an option, and is no part of a word.
-        return f"{self.request.command(name, phrase.lstrip('-'))} {tail}".rstrip() if self.request else ""
+        return (
+            f"{command_line(self.request, name, phrase.lstrip('-'))} {tail}".rstrip() if self.request else ""
+        )
 
     def _keywords_command(self, usage: Usage | None) -> str:
         return self._command("keywords", usage.phrase) if usage else ""
@@ -199,4 +206,6 @@ class TextLab(Lab):
     def _sentiment_command(self, *, text: str | None = None, tests: bool = False) -> str:
         if self.request is None:
             return ""
-        return self.request.command("sentiment", tests=tests, **asdict(self.predictor.method), text=text)
+        return command_line(
+            self.request, "sentiment", tests=tests, **asdict(self.predictor.method), text=text
+        )

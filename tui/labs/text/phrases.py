@@ -11,6 +11,7 @@ from whyso.text.contrasts import FALSE_DISCOVERIES, Contrasts, find_contrasts
 from whyso.text.corpus import Corpus
 from whyso.text.ngrams import NgramCounts, count_ngrams
 from whyso.tui.lab import Lab
+from whyso.tui.views.flags import command_line
 from whyso.tui.views.layout import hints
 from whyso.tui.views.text import contrast_row, contrast_summary, unique_strip, weighted_row
 from whyso.tui.widgets.pane import Pane
@@ -41,8 +42,8 @@ class PhrasesPane(Pane):
 
     def reproduce(self, request: Request) -> str:
         if self.contrasting:
-            return f"{request.command('contrasts')} -k 0"
-        return f"{request.command('ngrams')} -n {self.length} -k {LISTED}"
+            return f"{command_line(request, 'contrasts')} -k 0"
+        return f"{command_line(request, 'ngrams')} -n {self.length} -k {LISTED}"
 
     def use(self, corpus: Corpus) -> None:
         self._corpus, self._counted, self._contrasts = corpus, (), None

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from whyso.evaluation.splits import SplitPlan
 from whyso.progress import Progress
 from whyso.text.corpus import Corpus
 from whyso.text.methods import TextParams
@@ -60,11 +61,11 @@ class Predictor:
         corpus, test, method, trained = self._corpus, self._test, self.method, self._models.get(self.method)
 
         def work(progress: Progress) -> "TextScore":
-            from whyso.text.evaluation import score_holdout, score_test
+            from whyso.text.evaluation import score_splits, score_test
 
             assert corpus
             if test is None:
-                return score_holdout(corpus, method, progress=progress)
+                return score_splits(corpus, method, SplitPlan(), progress)
             return score_test(trained or _train(corpus, method, progress), test, progress)
 
         def done(trial: "TextScore") -> None:

@@ -1,7 +1,6 @@
 """The two panes that follow the tree's cursor: a node's gain table, and the working of one line of it."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 from rich.text import Text
@@ -18,19 +17,18 @@ from whyso.trees.gains import Gain, GainTable, SplitParts, gains_at
 from whyso.trees.growth import ManualSplit
 from whyso.trees.split_score import SplitScore, score_split
 from whyso.trees.tree import State, Tree
+from whyso.tui.lab import Lab
 from whyso.tui.views import gains as views
 from whyso.tui.views import style
+from whyso.tui.views.flags import command_line, tree_command
 from whyso.tui.views.layout import wrap
 from whyso.tui.views.safe import line
 from whyso.tui.views.trees import probability_lines, where_of, why_stopped
 from whyso.tui.widgets.pane import Pane
 
-if TYPE_CHECKING:
-    from whyso.tui.lab import Lab
-
 
 class ExplainPanes(Vertical):
-    def __init__(self, lab: "Lab") -> None:
+    def __init__(self, lab: Lab) -> None:
         super().__init__(id="explain")
         self.gains, self.working = Pane("Gain", id="gains"), Pane("Working", cursor=False, id="working")
         self.cuts = Pane("Cuts", id="cuts")
@@ -52,7 +50,7 @@ class ExplainPanes(Vertical):
         return self.table.gains[self.gains.cursor] if self.table and self.table.gains else None
 
     @property
-    def choice(self) -> ManualSplit | None:
+    def manual_split(self) -> ManualSplit | None:
         """The split that the focused pane points at."""
         if (gain := self.gain) is None or not self.has_focus_within:
             return None
@@ -162,7 +160,7 @@ class ExplainPanes(Vertical):
 
         def work(progress: Progress) -> tuple[SplitParts, SplitScore | None]:
             split_score = (
-                score_split(table, gain, experiment.params, tree.weights, progress)
+                score_split(table, gain, experiment.params, tree.counts.weights, progress)
                 if threshold == gain.threshold
                 else None
             )
@@ -218,19 +216,19 @@ class ExplainPanes(Vertical):
         self._lab.run("cuts", lambda progress: table.cuts(gain.column, progress), show, pane=self.cuts)
 
     def _command(self, cuts: str | None = None) -> str:
-        if self._at is None:
+        if self._at is None or (request := self._lab.request) is None:
             return ""
         experiment, tree, node = self._at
-        path, options = path_to(tree, node), experiment.opened.request.options
+        path, options = path_to(tree, node), request.options
         where, ranked_alike = where_of(path), cuts or not (experiment.prunes or experiment.params.balance)
         if where is None or experiment.holdout or (where and options.sample) or not ranked_alike:
-            history = self._lab.workspace.history
-            return experiment.command(format="working") if history and history.as_fitted and not cuts else ""
+            history = self._lab.workspace.history(self._lab.NAME)
+            return (
+                tree_command(request, format="working") if history and history.as_fitted and not cuts else ""
+            )
         used = [each.column.name for each in path.values() if not each.has_numbers]
-        request = experiment.opened.request.with_options(
-            where=(*options.where, *where), ignore=(*options.ignore, *used)
-        )
-        return request.command("gains", cuts=cuts, criterion=experiment.asked.given().get("criterion"))
+        request = request.with_options(where=(*options.where, *where), ignore=(*options.ignore, *used))
+        return command_line(request, "gains", cuts=cuts, criterion=experiment.asked.given().get("criterion"))
 
 
 def _identity(tree: Tree, node: int) -> tuple[object, ...]:
@@ -241,5 +239,5 @@ def _identity(tree: Tree, node: int) -> tuple[object, ...]:
         tree.attribute[node],
         tree.rows[node],
         str(tree.threshold[node]),
-        tree.tally_count[tree.tally_start[node]],
+        tree.counts.count[tree.counts.start[node]],
     )

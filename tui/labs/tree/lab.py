@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from rich.text import Text
 from textual import events, on
 from textual.app import ComposeResult
@@ -11,7 +10,10 @@ from textual.containers import Vertical
 
 from whyso.errors import UserError
 from whyso.reading.opening import OpenTable
+from whyso.reading.request import Request
 from whyso.trees.growth import ManualSplit
+from whyso.trees.model import Model
+from whyso.trees.params import TreeParams
 from whyso.trees.tree import State
 from whyso.tui.lab import stylesheet
 from whyso.tui.labs.tree import files, settings
@@ -24,12 +26,14 @@ from whyso.tui.table_lab import TARGET_KEY
 from whyso.tui.tree_controller import TreeController
 from whyso.tui.tree_editing_lab import TreeEditingLab
 from whyso.tui.views import style
+from whyso.tui.views.flags import tree_command, with_flags
 from whyso.tui.views.layout import percent
 from whyso.tui.views.safe import line
 from whyso.tui.views.trees import legend, params_name, size_of
 from whyso.tui.widgets import dialogs
 from whyso.tui.widgets.pane import Pane
-from whyso.workspace import history as edits
+from whyso.tui.widgets.picker import FilePicker
+from whyso.workspace.edits import Cut, NodePath, Reopen, Split, Step, next_level, path_of
 from whyso.workspace.history import History
 
 TALL = 34  # from this height, the scores have a pane
@@ -78,10 +82,8 @@ class TreeLab(TreeEditingLab):
     def compose(self) -> ComposeResult:
         self.outline, self.scores = Outline(self.shell.ascii_only), Pane("Scores", cursor=False, id="scores")
         self.explain, self.what_if = ExplainPanes(self), WhatIf(self, self.outline)
-        self.trees, self.scoring = (
-            TreeController(self, self.outline.fail),
-            ScoreController(self, self._show_scores),
-        )
+        self.trees = TreeController(self.shell, self.workspace, self.NAME, self.outline.fail)
+        self.scoring = ScoreController(self, self._show_scores)
         self.outline.command, self.scores.command = self._command, self.scoring.command
         self.scores.can_focus = False  # `v` opens it whole
         self._arrivals = False
@@ -96,20 +98,20 @@ class TreeLab(TreeEditingLab):
 
     @property
     def history(self) -> History:
-        if self.workspace.history is None:
+        if (history := self.trees.history) is None:
             raise UserError("there is no tree yet")
-        return self.workspace.history
+        return history
 
     def shown(self) -> None:
         super().shown()
-        if self.workspace.table and self.workspace.table.dataset:
+        if self.opened and self.opened.dataset:
             self.trees.ensure()
         self._tree_changed()
 
-    def table_changed(self, opened: OpenTable) -> None:
+    def table_changed(self, opened: OpenTable, request: Request) -> None:
         self._clear()
         if opened.problem:
-            self.outline.say(f"{opened.problem}. Press t to choose the target.", style.WARNING)
+            self.outline.say(f"{with_flags(opened.problem)}. Press t to choose the target.", style.WARNING)
             self.action_target()
             return
         self.trees.ensure()
@@ -122,33 +124,28 @@ class TreeLab(TreeEditingLab):
         self.trees.ensure()
 
     def action_step(self, whole_level: bool) -> None:
-        if self.trees.busy:
-            self.trees.stop()
+        self.trees.stop()
         history, tree, node = self.history, self.history.tree, self.outline.node
-        if len(tree.open):
-            nodes = edits.next_level(tree)
-            nodes = nodes if whole_level else [node if tree.state[node] == State.OPEN else nodes[0]]
-            self.workspace.wanted_node = None if whole_level else int(tree.key[nodes[0]])
-            self.trees.change(
-                lambda experiment, tree, progress: edits.step(experiment, tree, nodes, progress), edited=None
-            )
-        elif history.now.edited or (history.experiment.prunes and not history.now.finished):
-            self.notify("Every leaf is grown. g prunes it, if the preset prunes; r regrows a branch.")
-        else:
-            history.push(history.experiment.root_only())
-            self.trees.moved()
+        if len(tree.open) and whole_level:
+            self.trees.edit(Step())
+        elif len(tree.open):
+            node = node if tree.state[node] == State.OPEN else next_level(tree)[0]
+            self.workspace.wanted_node = int(tree.key[node])
+            self.trees.edit(Step(path_of(tree, node)))
+        elif history.as_fitted:
+            self.trees.edit(Reopen())
             self.notify("Back at the root: space grows a node, n a level, g all.")
+        else:
+            self.notify("Every leaf is grown. g prunes it, if the preset prunes; r regrows a branch.")
 
     def action_grow(self) -> None:
         history = self.history
         if self.trees.busy:
             self.trees.stop()
-        elif len(history.tree.open) or (history.experiment.prunes and not history.now.finished):
-            self.trees.grow()
-        elif history.now.edited:
-            self.notify("Every leaf is grown. r regrows a branch.")
+        elif history.unfinished or history.as_fitted:
+            self.trees.grow(afresh=history.as_fitted)
         else:
-            self.trees.grow(history.experiment.root_only())
+            self.notify("Every leaf is grown. r regrows a branch.")
 
     def action_split(self) -> None:
         def split() -> None:
@@ -156,8 +153,8 @@ class TreeLab(TreeEditingLab):
                 raise UserError(
                     "there is nothing to split here: the rows have one class, or no attribute varies"
                 )
-            if choice := self.explain.choice:
-                self._split(choice)
+            if manual := self.explain.manual_split:
+                self._split(manual)
                 return
             varying = (table.as_offered(gain) for gain in table.gains if gain.varies)
             choices = [
@@ -183,20 +180,16 @@ class TreeLab(TreeEditingLab):
         if tree.attribute[node] < 0 and tree.state[node] != State.OPEN:
             self.notify("This is a leaf already.", severity="warning")
         else:
-            self.trees.change(lambda experiment, tree, progress: edits.cut_by_hand(tree, node))
+            self.trees.edit(Cut(self._path))
 
     def action_regrow(self) -> None:
-        history, node = self.history, self.outline.node
-        if node:
-            self.trees.grow(edits.reopen(history.tree, node), np.array([node]))
-        else:
-            self.trees.grow(history.experiment.root_only())
+        self.trees.grow(self._path, afresh=True)
 
     def action_what_if(self) -> None:
         history = self.history
         self.toggle_class("what-if")
         if self.has_class("what-if"):
-            self.what_if.follow(history.experiment.opened.table, history.tree)
+            self.what_if.follow(history.experiment.table, history.tree)
             self.screen.set_focus(self.what_if.form)
         else:
             self.cancel("what if")
@@ -220,7 +213,8 @@ class TreeLab(TreeEditingLab):
                 self._show_scores()
 
     def action_method(self) -> None:
-        settings.choose_method(self)
+        if self.request:
+            settings.choose_method(self.shell, TreeParams.of(self.request.settings), self.apply_settings)
 
     def action_test(self) -> None:
         self.choose_test("Test the tree on", folds=True)
@@ -237,7 +231,7 @@ class TreeLab(TreeEditingLab):
             self._show_scores()
 
     def action_compare(self) -> None:
-        self.scoring.compare(self.history.experiment)
+        self.scoring.compare(self.history.experiment, self.trees.request)
 
     def action_rows(self) -> None:
         experiment, tree, node = self.history.experiment, self.history.tree, self.outline.node
@@ -248,18 +242,29 @@ class TreeLab(TreeEditingLab):
         )
 
     def action_export(self) -> None:
-        files.export(self, self.history)
+        files.export(self.shell, self._model, self.trees.request.stem)
 
     def action_save(self) -> None:
-        files.save(self, self.history)
+        files.save(self.shell, self._model, self.trees.request.stem)
 
     def action_reopen(self) -> None:
-        files.reopen_model(self)
+        picker = FilePicker(self.shell.jobs, self.NAME, title="Open a saved model", tests=True)
+        self.ask(picker, lambda pick: self.trees.reopen(pick[1].files[0]))
 
-    def _split(self, choice: ManualSplit) -> None:
-        node = self.outline.node
-        self.trees.change(
-            lambda experiment, tree, progress: edits.split_by_hand(experiment, tree, node, choice, progress)
+    @property
+    def _model(self) -> Model:
+        history = self.history
+        assert self.opened
+        return Model.of(history.experiment, history.tree, self.opened.schema)
+
+    @property
+    def _path(self) -> NodePath:
+        """Of the node under the cursor."""
+        return path_of(self.history.tree, self.outline.node)
+
+    def _split(self, manual: ManualSplit) -> None:
+        self.trees.edit(
+            Split(self._path, self.history.tree.attributes[manual.attribute].name, manual.threshold)
         )
         self.screen.set_focus(self.outline)
 
@@ -272,7 +277,7 @@ class TreeLab(TreeEditingLab):
         self.remove_class("what-if")
 
     def _tree_changed(self) -> None:
-        if (history := self.workspace.history) is None or not self.display:
+        if (history := self.trees.history) is None or not self.display:
             return
         tree, experiment = history.tree, history.experiment
         self.outline.set_title(
@@ -288,15 +293,15 @@ class TreeLab(TreeEditingLab):
         if self.trees.busy:
             self.scoring.clear("growing… g stops it")
         else:
-            self.scoring.follow(history)
+            self.scoring.follow(history, self.trees.request)
         if self.has_class("what-if"):
-            self.what_if.follow(experiment.opened.table, tree)
+            self.what_if.follow(experiment.table, tree)
         self._follow_cursor()
         self._show_scores()
 
     @on(Pane.Highlighted, "#tree")
     def _follow_cursor(self) -> None:
-        history = self.workspace.history
+        history = self.trees.history
         if history and self.outline.shown_tree and not self.has_class("what-if"):
             self.explain.follow(history.experiment, self.outline.shown_tree, self.outline.node)
 
@@ -310,11 +315,11 @@ class TreeLab(TreeEditingLab):
         if (tree := self.outline.shown_tree) is None:
             return []
         key = line(("test rows that arrive, ✗ wrong", style.MUTED)) if self.outline.arrivals else legend(tree)
-        training = f"{size_of(tree)} · train {percent(tree.training_accuracy)}"
+        training = f"{size_of(tree)} · train {percent(tree.training_correct / tree.rows[0])}"
         training = training if len(training) <= width else training.partition(" · ")[2]
         gap = [line((self.scoring.gap, style.WARNING))] if self.scoring.gap else []
         return [key, line(training), self.scoring.summary(), *gap]
 
     def _command(self) -> str:
-        history = self.workspace.history
-        return history.experiment.command() if history and history.as_fitted else ""
+        history = self.trees.history
+        return tree_command(self.trees.request) if history and history.as_fitted else ""

@@ -163,7 +163,7 @@ class Outline(Pane):
         else:
             marker = "─ " * bool(node)
             name, mark = (
-                line((tree.label(node), style.series(tree.majority[node]))),
+                line((tree.label(node), style.series(tree.counts.majority[node]))),
                 LEAF_MARKS.get(state, ""),
             )
         text = line(("● ", style.KEY) if node in self._lit else (marker, style.MUTED))
@@ -182,12 +182,12 @@ class Outline(Pane):
             arrived, wrong = (int(each[node]) for each in self.arrivals)
             errors = (f"✗ {wrong:,}", style.BAD) if wrong else ("✓" * bool(arrived), style.GOOD)
             return line(fit(f"{arrived:,}", digits + 1, ">"), " ", fit(errors, digits + 2))
-        counts: Sequence[int] = tree.counts(node).tolist()
+        counts: Sequence[int] = tree.counts.at(node).tolist()
         rows = f"{tree.rows[node]:,}"
         if width < ROOMY and digits > 5:
             digits, rows = 4, _rounded(int(tree.rows[node]))
         text = line(fit(rows, digits + 1, ">"), " ", class_bar(counts, 4 if width < ROOMY else 10))
-        room = len(":".join(map(str, tree.counts(0).tolist())))
+        room = len(":".join(map(str, tree.counts.at(0).tolist())))
         if room <= (width - 20) // 4:
             text.append_text(fit((" " + ":".join(map(str, counts)), style.MUTED), room + 1))
         return text

@@ -1,7 +1,7 @@
 """Held-out scores that follow the tree, and the comparison of presets."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 
@@ -10,19 +10,17 @@ from whyso.bias.headline import headline
 from whyso.errors import UserError
 from whyso.evaluation.measures import Score
 from whyso.progress import Progress
+from whyso.reading.request import Request
 from whyso.trees.experiment import Experiment
 from whyso.trees.params import AUTO_ROWS, PRESETS
+from whyso.tui.lab import Lab
 from whyso.tui.views import style
+from whyso.tui.views.flags import tree_command
 from whyso.tui.views.layout import percent, table, wrap
 from whyso.tui.views.safe import Part, line
 from whyso.tui.views.scores import score_lines
 from whyso.tui.widgets.dialogs import TextDialog
 from whyso.workspace.history import History
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from whyso.tui.lab import Lab
 
 MANY_CELLS = 1_000_000
 
@@ -44,7 +42,7 @@ def fold_count(experiment: Experiment) -> int:
 
 
 class ScoreController:
-    def __init__(self, lab: "Lab", changed: "Callable[[], object]") -> None:
+    def __init__(self, lab: Lab, changed: Callable[[], object]) -> None:
         self.held_out: HeldOut | None = None
         self.remark = ""  # why there is none
         self.gap: str | None = None  # the Bias lab's headline
@@ -57,20 +55,16 @@ class ScoreController:
         self._lab.cancel("gap")
         self.held_out, self.remark, self.gap = None, remark, None
 
-    def follow(self, history: History) -> None:
-        """Folds score a recipe, so they are shown only for the tree that the recipe gives."""
-        experiment, tree, settings = (
-            history.experiment,
-            history.tree,
-            dict(self._lab.request.settings if self._lab.request else {}),
-        )
+    def follow(self, history: History, request: Request) -> None:
+        """Folds score the learner, so they are shown only for the tree that it gives."""
+        experiment, tree, settings = history.experiment, history.tree, request.settings
         self.clear("scoring…")
         repeatable = history.as_fitted
 
         def on_test(progress: Progress) -> HeldOut:
             score = experiment.score(tree)
             assert score
-            command = experiment.command() if repeatable else ""
+            command = tree_command(request) if repeatable else ""
             return HeldOut(
                 "hold-out" if experiment.holdout else "test", score, command, experiment.arrivals(tree)
             )
@@ -78,7 +72,9 @@ class ScoreController:
         def on_folds(progress: Progress) -> HeldOut:
             count = fold_count(experiment)
             found = HeldOut(
-                f"{count}-fold", experiment.cross_validate(count, progress)[0], experiment.command(cv=count)
+                f"{count}-fold",
+                experiment.cross_validate(count, progress)[0],
+                tree_command(request, cv=count),
             )
             self._folded = experiment, found
             return found
@@ -119,7 +115,7 @@ class ScoreController:
     def command(self) -> str:
         return self.held_out.command if self.held_out else ""
 
-    def compare(self, experiment: Experiment) -> None:
+    def compare(self, experiment: Experiment, request: Request) -> None:
         count = fold_count(experiment)
 
         def work(progress: Progress) -> dict[str, tuple[Score, float]]:
@@ -130,7 +126,9 @@ class ScoreController:
             return results
 
         def show(results: dict[str, tuple[Score, float]]) -> None:
-            command = "; ".join(experiment.with_params(preset=preset).command(cv=count) for preset in PRESETS)
+            command = "; ".join(
+                tree_command(request.with_settings(preset=preset), cv=count) for preset in PRESETS
+            )
             title = f"The presets on the same {count} folds"
             self._lab.ask(
                 TextDialog(title, lambda width: _comparison(experiment, results, width), command=command)
@@ -171,8 +169,8 @@ def _comparison(experiment: Experiment, results: dict[str, tuple[Score, float]],
     ]
     lines += [
         each
-        for name, about in PRESETS.items()
-        for each in wrap(line(name, (f": {about}", style.MUTED)), width, 2)
+        for name, preset in PRESETS.items()
+        for each in wrap(line(name, (f": {preset.about}", style.MUTED)), width, 2)
     ]
     small = f"With under {AUTO_ROWS} rows, auto grows the id3 tree." * (len(experiment.dataset) < AUTO_ROWS)
     return [*lines, line(), *wrap((small, style.WARNING), width)]

@@ -2,31 +2,25 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from whyso.errors import UserError
 from whyso.trees.params import CRITERIA, PRESETS, TreeParams, draw_seed
+from whyso.tui.shell import Shell
 from whyso.tui.widgets.dialogs import Choice, Chooser, Prompt
 
-if TYPE_CHECKING:
-    from whyso.tui.labs.tree.lab import TreeLab
-
-Step = Choice[Callable[[], object]]
+MenuItem = Choice[Callable[[], object]]
 
 
-def choose_method(lab: "TreeLab") -> None:
-    if lab.request is None:
-        return
-    params, apply = TreeParams.of(lab.request.settings), lab.apply_settings
-
-    def option(name: str, value: Any, label: str, about: str) -> Step:
+def choose_method(shell: Shell, params: TreeParams, apply: Callable[..., object]) -> None:
+    def option(name: str, value: Any, label: str, about: str) -> MenuItem:
         return Choice(
             partial(apply, **{name: value}),
             f"{'●' if getattr(params, name) == value else '○'} {label}",
             about,
         )
 
-    def number(name: str, label: str, least: int) -> Step:
+    def number(name: str, label: str, least: int) -> MenuItem:
         def parse(typed: str) -> dict[str, int | None]:
             if typed and not (typed.isdecimal() and least <= int(typed) < 2**32):
                 raise UserError(f"type a whole number from {least} up, or nothing")
@@ -35,13 +29,13 @@ def choose_method(lab: "TreeLab") -> None:
         prompt = partial(Prompt, label.capitalize(), parse, hint="Leave it empty for the default.")
         now = getattr(params, name)
         return Choice(
-            lambda: lab.ask(prompt(), lambda change: apply(**change)),
+            lambda: shell.ask(prompt(), lambda change: apply(**change)),
             f"  {label}",
             f"now {'none' if now is None else now}",
         )
 
-    steps: list[Step] = [
-        *(option("preset", name, name, about) for name, about in PRESETS.items()),
+    steps: list[MenuItem] = [
+        *(option("preset", name, name, preset.about) for name, preset in PRESETS.items()),
         *(option("criterion", name, name, f"rank splits by {about}") for name, about in CRITERIA.items()),
         Choice(
             partial(apply, balance=not params.balance or None),
@@ -53,6 +47,6 @@ def choose_method(lab: "TreeLab") -> None:
         number("seed", "seed", 0),
         Choice(lambda: apply(seed=draw_seed()), "  draw a new seed", "another random tree, or other folds"),
     ]
-    lab.ask(
+    shell.ask(
         Chooser("How to grow the tree", steps, start=[*PRESETS].index(params.preset)), lambda step: step()
     )

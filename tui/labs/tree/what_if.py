@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from rich.text import Text
@@ -16,6 +15,7 @@ from whyso.tables.conditions import threshold_of
 from whyso.tables.table import MISSING_LABEL, Cell, Column, Table
 from whyso.trees.tree import Tree
 from whyso.trees.what_if import WhatIfResult, what_if
+from whyso.tui.lab import Lab
 from whyso.tui.labs.tree.outline import Outline
 from whyso.tui.views import style
 from whyso.tui.views.layout import fit, wrap
@@ -23,9 +23,6 @@ from whyso.tui.views.safe import line
 from whyso.tui.views.trees import probability_lines
 from whyso.tui.widgets.dialogs import Choice, Chooser, Prompt
 from whyso.tui.widgets.pane import Pane
-
-if TYPE_CHECKING:
-    from whyso.tui.lab import Lab
 
 
 class WordChooser(Chooser[str]):
@@ -47,7 +44,7 @@ class WhatIf(Vertical):
         Binding("backspace,delete", "clear", "clear", tooltip="Make this value missing", show=False),
     ]
 
-    def __init__(self, lab: "Lab", outline: Outline) -> None:
+    def __init__(self, lab: Lab, outline: Outline) -> None:
         super().__init__(id="what-if")
         self.form, self.outcome = Pane("What if", id="form"), Pane("Result", cursor=False, id="outcome")
         self._lab, self._outline = lab, outline
@@ -181,7 +178,7 @@ class WhatIf(Vertical):
             lines += wrap((f"{cause}, so the majority at that node decides.", style.WARNING), width)
         if not found.change:
             return [*lines, *wrap(("No change would alter the result.", style.MUTED), width)]
-        other = tree.label(found.change.node), style.series(tree.majority[found.change.node])
+        other = tree.label(found.change.node), style.series(tree.counts.majority[found.change.node])
         lines += [line(), *wrap(line("The smallest change, to ", other, ":"), width)]
         return lines + [
             each

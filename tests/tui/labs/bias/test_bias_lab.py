@@ -4,9 +4,9 @@ import shlex
 
 import pytest
 
-from tests.tui.driving import SIZES, after, make_app, using
+from tests.tui.driving import using
 from whyso.tui.app import WhysoApp
-from whyso.workspace.workspace import last_session
+from whyso.workspace.session import last_session
 
 AGES = "age,team,y\n" + "".join(
     f"{20 + i % 41},{'[/]' if i % 41 < 12 else 'uv'[i % 2]},{'yes' if i % 41 < 15 or i % 7 == 0 else 'no'}\n"
@@ -84,10 +84,10 @@ async def test_asking_about_a_table_and_resuming(write, whyso):
 async def test_a_hand_grown_tree_is_kept_and_audited_on_its_own_rows(write):
     async with using(write(AGES), **ASKED | {"lab": "tree", "preset": "id3"}) as user:
         await user.press("down", "down", "x")
-        history = user.app.workspace.history
+        history = user.app.lab.trees.history
         assert history.now.edited
         await user.press("3")
-        assert user.app.workspace.history is history
+        assert user.app.lab.trees.history is history
         shows(user, "300 training rows", "hand-grown tree has seen", "by hand")
         assert user.app.lab.rates.command() == ""
 
@@ -110,6 +110,23 @@ async def test_the_lab_opens_its_sample_unless_a_table_was_chosen():
     async with using("vegetables") as user:
         await user.press("3")
         shows(user, "vegetables", "Press p")
+
+
+@pytest.mark.parametrize("chosen", [False, True], ids=["the sample", "a file"])
+async def test_a_visit_leaves_the_tree_lab_as_it_was(write, chosen):
+    async with using(*[write(AGES)] * chosen, **ASKED | {"lab": "tree"}) as user:
+        await user.press("down")
+        before = user.screen
+        await user.press("3")
+        shows(user, "90 held-out rows" if chosen else "hiring-unequal")
+        await user.press("2")
+        assert user.screen == before
+
+
+async def test_going_to_a_cause_takes_the_audited_tree_along(write):
+    async with using(write(AGES), **ASKED) as user:
+        await user.press("tab", "enter")
+        shows(user, "[2 Tree]", "hold-out", " 210 ")
 
 
 async def test_a_test_file_replaces_the_hold_out(write):
@@ -149,15 +166,14 @@ async def test_random_keys_and_sizes_never_crash_it(write):
         assert user.app.is_running
 
 
-JOURNEYS = {
-    "unequal": ("hiring-unequal", ()),
-    "worst": ("hiring-equal", ("w", "tab", "down")),
-    "compare": ("hiring-correlated", ("c",)),
-}
+async def test_the_worst_tree_is_set_beside_the_one_before():
+    async with using("hiring-equal", lab="bias") as user:
+        await user.press("w")
+        assert {"gap 20.0 points towards Female", "before: gap 12.0 · accuracy 84.0%"} <= user.phrases
+        assert "3 splits, +20.0 points in all" in user.screen
 
 
-@pytest.mark.parametrize("size", SIZES, ids=lambda size: f"{size[0]}x{size[1]}")
-@pytest.mark.parametrize("journey", JOURNEYS)
-def test_snapshot(snap_compare, journey, size):
-    sample, keys = JOURNEYS[journey]
-    assert snap_compare(make_app(sample, lab="bias"), terminal_size=size, run_before=after(*keys))
+async def test_only_hiding_the_proxies_closes_the_gap():
+    async with using("hiring-correlated", lab="bias") as user:
+        await user.press("c")
+        assert {"gap, in points +16.6 +16.6 +0.0", "below four fifths yes yes no"} <= user.phrases

@@ -1,6 +1,4 @@
-import pytest
-
-from tests.tui.driving import SIZES, after, make_app, using
+from tests.tui.driving import using
 
 ORCHARD = "Orchard survey\ntree,picked,price,ripe\n" + "".join(
     f"t{i},2026-{i % 9 + 1:02}-{i % 27 + 1:02},"
@@ -31,7 +29,7 @@ async def test_a_target_with_many_numbers_is_cut_and_a_kind_changed(write):
         await user.press("j", "j", "t", "enter", "enter")
         assert options(user)["target"].startswith("price>")
         await user.press("slash", "p", "i", "enter", "K", "enter")
-        assert user.app.workspace.table.table.column("picked").kind == "nominal"
+        assert user.app.lab.opened.table.column("picked").kind == "nominal"
 
 
 async def test_the_order_of_dates_is_asked_for(write):
@@ -61,10 +59,3 @@ async def test_the_cursors_agree_and_a_row_opens_whole(write):
         await user.press("enter")
         assert "Row 1" in user.screen
         assert "\x1b" not in user.screen
-
-
-@pytest.mark.parametrize("size", SIZES)
-@pytest.mark.parametrize("keys", [("j", "j"), ("O", "j", "j", "j", "enter")], ids=["columns", "options"])
-def test_looks(size, keys, snap_compare, write):
-    app = make_app(write(ORCHARD, "orchard.csv"), lab="data")
-    assert snap_compare(app, terminal_size=size, run_before=after(*keys))

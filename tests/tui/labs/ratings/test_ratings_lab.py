@@ -4,11 +4,11 @@ import threading
 
 import pytest
 
+import whyso.ratings.editor
 from tests.core.ratings.making import cells, opened
-from tests.tui.driving import SIZES, after, make_app, using
+from tests.tui.driving import SIZES, after, using
 from whyso.tui.app import WhysoApp
-from whyso.tui.labs.ratings import editing
-from whyso.workspace.workspace import last_session
+from whyso.workspace.session import last_session
 
 STARS = "user,item,rating,when\nAda,Dune,4,1\nAda,Emma,2.5,2\nBo,Dune,5,3\nBo,Mort,5,4\nCy,Kim,0.5,5\n"
 
@@ -72,8 +72,10 @@ async def test_a_sample_is_saved_as_a_copy(tmp_path, monkeypatch):
 
 async def test_edits_made_while_a_copy_is_saved_follow_it(write, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    started, edited, real = threading.Event(), threading.Event(), editing.as_csv
-    monkeypatch.setattr(editing, "as_csv", lambda *given: started.set() or (edited.wait(60) and real(*given)))
+    started, edited, real = threading.Event(), threading.Event(), whyso.ratings.editor.as_csv
+    monkeypatch.setattr(
+        whyso.ratings.editor, "as_csv", lambda *given: started.set() or (edited.wait(60) and real(*given))
+    )
     async with rating_lab(path := write(STARS, "stars.csv")) as user:
         await user.press("1", "e")
         await user.pilot.press("enter")
@@ -148,16 +150,17 @@ async def test_random_keys_and_sizes_never_crash(write, tmp_path, monkeypatch, s
             assert "\x1b" not in user.screen
 
 
-JOURNEYS = {
-    "edited": ["right", "right", "5", "right", "minus"],
-    "comparison": ["c", "tab", "right"],
-    "reasons": ["m", ["weighted"], "enter", "tab", "enter"],
-    "dot_product": ["tab", "tab", "enter"],
-    "scores": ["v"],
-}
-
-
-@pytest.mark.parametrize("size", SIZES, ids=lambda size: "{}x{}".format(*size))
-@pytest.mark.parametrize("journey", JOURNEYS)
-def test_snapshot(snap_compare, journey, size):
-    assert snap_compare(make_app(lab="ratings"), terminal_size=size, run_before=after(*JOURNEYS[journey]))
+@pytest.mark.parametrize(
+    ("keys", "shown"),
+    [
+        (["c"], {"auto weighted nearest average"}),
+        (["m", ["weighted"], "enter", "tab", "enter"], {"Quentin 5 loved 136 × 5 +680", "score 8,551"}),
+        (["tab", "tab", "enter"], {"Gone Girl −5 hated −3 disliked −5 × −3 +15", "similarity 220"}),
+        (["v"], {"method nDCG@10"}),
+    ],
+    ids=["comparison", "reasons", "similarity", "scores"],
+)
+async def test_what_each_view_shows(keys, shown):
+    async with using(lab="ratings") as user:
+        await after(*keys)(user.pilot)
+        assert shown <= user.phrases

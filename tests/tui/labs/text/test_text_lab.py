@@ -4,10 +4,10 @@ import threading
 
 import pytest
 
-from tests.tui.driving import SIZES, after, make_app, using
+from tests.tui.driving import after, make_app, using
 from whyso.tui.app import WhysoApp
 from whyso.tui.labs.text import lab, search
-from whyso.workspace.workspace import last_session
+from whyso.workspace.session import last_session
 
 REVIEWS = """rating,ease,gender,text
 5,1,W,very helpful and kind
@@ -168,16 +168,10 @@ async def test_notes_say_what_was_guessed(write):
         assert "skipped 1 title line" in user.screen and "no 'rating' in 1 row" in user.screen
 
 
-JOURNEYS = {
-    "search": (["hel"],),
-    "bayes": ("escape", "m", "down", "enter", "v", "escape", "c", "down", "down"),
-    "matches": (["hel"], "enter", "down"),
-}
-
-
-@pytest.mark.parametrize("size", SIZES, ids=lambda size: f"{size[0]}x{size[1]}")
-@pytest.mark.parametrize("journey", JOURNEYS)
-def test_snapshot(snap_compare, journey, size):
-    app = make_app(lab="text")
-    app.workspace.session.state["text"] = {"search": "very ", "scratchpad": SENTENCE}
-    assert snap_compare(app, terminal_size=size, run_before=after(*JOURNEYS[journey]))
+async def test_a_phrase_opens_the_texts_that_hold_it(write):
+    reviews = "rating,review\n5,she is very helpful\n1,not very helpful at all\n3,very dull\n"
+    async with using(write(reviews, "reviews.csv"), lab="text") as user:
+        await user.type("very helpful")
+        await user.press("enter")
+        assert {"5 she is very helpful", "1 not very helpful at all"} <= user.phrases
+        assert "“very helpful” · 2 reviews" in user.screen

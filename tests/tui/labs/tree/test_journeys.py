@@ -2,9 +2,9 @@ import threading
 
 from tests.core.trees.making import as_csv, random_rows
 from tests.tui.driving import using
-from whyso.trees import experiment
+from whyso.trees import fit
 from whyso.tui.app import WhysoApp
-from whyso.workspace.workspace import last_session
+from whyso.workspace.session import last_session
 
 
 async def test_it_opens_on_the_weather_tree_and_the_gains_follow_the_cursor():
@@ -150,7 +150,7 @@ async def test_a_target_with_many_numbers_is_asked_about(write):
 
 
 async def test_keys_answer_during_growth_and_a_stopped_tree_is_usable(write, monkeypatch):
-    held, real = threading.Event(), experiment.grow
+    held, real = threading.Event(), fit.grow
 
     def slowly(*arguments):
         for level in real(*arguments):
@@ -158,9 +158,9 @@ async def test_keys_answer_during_growth_and_a_stopped_tree_is_usable(write, mon
             held.wait(30)
 
     async with using(write(as_csv(random_rows(1, 120))), preset="id3") as user:
-        monkeypatch.setattr(experiment, "grow", slowly)
+        monkeypatch.setattr(fit, "grow", slowly)
         await user.pilot.press("g")
-        while len(user.app.workspace.history.tree) == 1:
+        while len(user.app.lab.history.tree) == 1:
             await user.pilot.pause(0.02)
         await user.pilot.press("down", "g")
         held.set()
@@ -187,7 +187,7 @@ async def test_folds_never_score_a_tree_that_the_recipe_would_not_give(write):
         await user.press("x", "g")
         assert "by hand" in user.screen and "10-fold" not in user.screen
         await user.press("r", "space")
-        while len(user.app.workspace.history.tree.open):
+        while len(user.app.lab.history.tree.open):
             await user.press("n")
         await user.press("down", "r")
         assert "10-fold" not in user.screen
@@ -205,13 +205,13 @@ async def test_each_set_of_settings_keeps_its_hand_grown_tree_and_a_new_session_
         assert "1 node" in user.screen
 
 
-async def test_a_kept_tree_is_not_put_on_a_file_that_has_changed(write):
+async def test_a_hand_grown_tree_is_grown_again_on_a_file_that_has_changed(write):
     path = write("x,y\nu,a\nv,b\nu,a\nw,b\nv,b\n")
     async with using(path) as user:
         await user.press("s", "enter")
     path.write_text(path.read_text().replace("w,", "v,"))
     async with using(app=WhysoApp(last_session())) as user:
-        assert "cannot come back" in user.screen and "3 nodes" in user.screen
+        assert "x? ✎" in user.screen and "3 nodes" in user.screen
 
 
 async def test_a_reopened_model_brings_its_hold_out_and_needs_its_own_rows(whyso, tmp_path, monkeypatch):
@@ -227,6 +227,6 @@ async def test_a_reopened_model_brings_its_hold_out_and_needs_its_own_rows(whyso
 
 async def test_a_random_tree_keeps_its_seed_through_other_changes():
     async with using(preset="random") as user:
-        seed = user.app.workspace.history.experiment.params.seed
+        seed = user.app.lab.history.experiment.params.seed
         await user.press("m", *"gini", "enter")
-        assert user.app.workspace.history.experiment.params.seed == seed
+        assert user.app.lab.history.experiment.params.seed == seed

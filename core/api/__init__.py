@@ -1,0 +1,1 @@
+"""What `import whyso` offers: thin wrappers over the functions that the app and the commands call."""

@@ -1,0 +1,39 @@
+"""`whyso.read`."""
+
+import os
+import warnings
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from whyso.errors import not_found
+from whyso.options import DECLARATIONS, Options
+from whyso.reading.opening import open_table
+from whyso.reading.request import Request
+from whyso.tables.frames import to_frame
+
+
+def read(file: str | os.PathLike[str], *more: str | os.PathLike[str], **options: Any) -> pl.DataFrame:
+    """Read a table as the app does, from a file or a bundled sample. Several files are stacked.
+
+    `options` are those of the commands, such as `sheet="2024"` or `missing=["-999"]`. Whatever had to be
+    guessed or changed is issued as a warning.
+    """
+    for name, value in options.items():
+        if name not in DECLARATIONS:
+            raise not_found("option", name, DECLARATIONS)
+        if DECLARATIONS[name].form == "list":
+            options[name] = [*map(str, value)] if isinstance(value, list | tuple | set) else [str(value)]
+        elif DECLARATIONS[name].form == "text" and value is not None:
+            options[name] = str(value)
+    request = Request.of([os.fspath(each) for each in (file, *more)], Options().changed(options))
+    table = open_table(replace(request, tests=())).table
+    warn(table.notes)
+    return to_frame(replace(table, columns=tuple(column for column in table.columns if not column.ignored)))
+
+
+def warn(notes: Iterable[str]) -> None:
+    for note in notes:
+        warnings.warn(note, stacklevel=3)

@@ -1,0 +1,66 @@
+"""How a training table was read, so that other rows can be read the same way."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from whyso.errors import UserError, listing
+from whyso.options import Options
+from whyso.tables.conditions import split_cut
+from whyso.tables.numbers import MISSING
+from whyso.tables.table import Column, Table
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The training table without its rows."""
+
+    columns: tuple[Column, ...]
+    missing: tuple[str, ...] = ()
+    map: tuple[str, ...] = ()
+    target: str = ""  # the column that a file with no header may lack, if it is not the last
+
+    @classmethod
+    def of(cls, table: Table, options: Options) -> "Schema":
+        columns = tuple(
+            replace(
+                column, data=column.data[:0].copy(), values=column.values if column.kind == "nominal" else ()
+            )
+            for column in table.columns
+        )
+        target = table.column(split_cut(options.target, table.names)[0]).name if options.target else ""
+        return cls(columns, options.missing, options.map, target)
+
+    def replacements(self) -> dict[str, str | None]:
+        """What `missing` and `map` did to the training cells."""
+        replaced: dict[str, str | None] = dict.fromkeys(missing_cells(self.missing))
+        known = {"", MISSING, *(v.lower() for column in self.columns for v in column.values)}
+        for each in self.map:
+            splits = [*map_splits(each).items()]
+            for old, new in [split for split in splits if split[1].lower() in known][:1] or splits[:1]:
+                replaced[old] = None if new in ("", MISSING) else new
+        return replaced
+
+    def in_place(self, width: int) -> Sequence[Column]:
+        """The columns of a file with no header: all of them, all but the target, or none."""
+        if width == len(self.columns) - 1:
+            target = self.target or self.columns[-1].name
+            return [column for column in self.columns if column.name != target]
+        return self.columns if width == len(self.columns) else ()
+
+
+def require_columns(table: Table, names: Collection[str]) -> None:
+    if absent := [name for name in names if name not in table.names]:
+        raise UserError(
+            f"{table.name}: the tree needs {listing(absent)}, but the file has {listing(table.names)}"
+        )
+
+
+def missing_cells(tokens: Sequence[str]) -> list[str]:
+    """A column of decimals writes the mark -999 as -999.0."""
+    marks = [token.strip() for token in tokens]
+    return marks + [f"{mark}.0" for mark in marks if mark.removeprefix("-").isdecimal()]
+
+
+def map_splits(option: str) -> dict[str, str]:
+    """Every way to read `OLD=NEW`, in order, since either side may hold an `=` itself."""
+    return {option[:i].strip(): option[i + 1 :].strip() for i, char in enumerate(option) if char == "="}

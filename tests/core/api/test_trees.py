@@ -1,0 +1,126 @@
+import datetime
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import whyso as api
+from tests.core.trees.making import as_csv, random_rows
+
+DAYS = [datetime.date(2026, 1, day) for day in range(1, 9)]
+LOW_HIGH = ["low"] * 4 + ["high"] * 4
+
+
+@parametrize_with_checks([api.TreeClassifier()])
+def test_scikit_learns_estimator_checks(estimator, check):
+    check(estimator)
+
+
+def test_importing_and_a_small_fit_load_neither_textual_nor_numba_and_change_no_setting():
+    script = """
+import os, sys, whyso
+assert not {"numpy", "polars"} & set(sys.modules)
+import sklearn, polars
+before = dict(os.environ)
+whyso.TreeClassifier().fit([[0], [1]], ["a", "b"])
+assert not {"textual", "numba", "rich"} & set(sys.modules)
+import numba
+cache = numba.config.CACHE_DIR
+whyso.TreeClassifier("id3").fit([[i % 7] * 10 for i in range(5000)], [i % 7 > 3 for i in range(5000)])
+assert (numba.config.CACHE_DIR, dict(os.environ)) == (cache, before)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    ("column", "rule"),
+    [
+        (pd.Series([1.234] * 4 + [5.0] * 4), "x <= 1.234"),
+        (pd.Series([0.1] * 4 + [0.7] * 4, dtype="float32"), "x <= 0.1"),
+        (pd.Series([None] * 4 + [1] * 4, dtype="Int64"), "x = (missing)"),
+        (pd.Series(["10"] * 4 + ["20"] * 4, dtype="category"), "x = 10"),
+        (pd.Series([pd.NA] * 4 + ["b"] * 4, dtype="string"), "x = (missing)"),
+        (pd.Series([np.nan] * 4 + ["b"] * 4, dtype=object), "x = (missing)"),
+        (pd.Series([True] * 4 + [None] * 4, dtype="boolean"), "x = true"),
+        (pd.Series(pd.to_datetime(DAYS)), "x <= 2026-01-04"),
+        (pd.Series(pd.to_datetime(DAYS).tz_localize("+05:30")), "x <= 2026-01-03 18:30:00"),
+        (pd.Series(DAYS), "x <= 2026-01-04"),
+        (pd.Series(pd.to_timedelta([25] * 4 + [30] * 4, "h")), "x <= 90000"),
+        (pl.Series(DAYS), "x <= 2026-01-04"),
+        (pl.Series(["1E2"] * 4 + ["10E1"] * 4, dtype=pl.Categorical), "x = 1E2"),
+        (pl.Series([1.0] * 4 + [float("nan")] * 4), "x <= 1"),
+    ],
+    ids=lambda each: str(getattr(each, "dtype", each)),
+)
+def test_a_column_keeps_its_type(column, rule):
+    frame = (pd if isinstance(column, pd.Series) else pl).DataFrame({"x": column})
+    tree = api.TreeClassifier("id3").fit(frame, LOW_HIGH)
+    assert tree.explain(frame).row(0) == ("low", 1, rule)
+    assert tree.predict(frame).tolist() == LOW_HIGH
+
+
+def test_rows_of_mixed_cells_go_in_as_they_are():
+    rows = [["sunny", 1.5], ["rainy", None], ["sunny", 3], ["rainy", 2]]
+    tree = api.TreeClassifier("id3").fit(rows, ["a", "b", "c", "b"])
+    assert tree.export().splitlines()[:2] == ["col0 = sunny", "|  col1 <= 1.5: a (1)"]
+    assert tree.predict(np.array([["SUNNY", 9]], object)).tolist() == ["c"]
+
+
+@pytest.mark.parametrize("preset", ["auto", "id3"])
+def test_python_and_the_command_grow_one_tree_and_read_each_others_models(preset, write, whyso, tmp_path):
+    path = write(as_csv(random_rows(3, 200)))
+    printed = whyso("tree", path, "--preset", preset, "--save", tmp_path / "theirs.json")
+    frame = api.read(path)
+    tree = api.TreeClassifier(preset).fit(frame.drop("y"), frame["y"])
+    tree.save(tmp_path / "ours.json")
+    assert printed.startswith(tree.export("text"))
+    predicted = whyso.json("predict", tmp_path / "ours.json", path)
+    assert api.load(tmp_path / "theirs.json").predict(frame).tolist() == predicted["predictions"]
+    expected = [[each[label] for label in tree.classes_] for each in predicted["probabilities"]]
+    assert tree.predict_proba(frame[:, ::-1]) == pytest.approx(np.array(expected))
+
+
+@pytest.mark.parametrize("classes", [[3, 1], [True, False], ["2", "1"], [2.0, 1.0]], ids=str)
+def test_a_loaded_model_gives_classes_of_the_same_type(classes, tmp_path):
+    api.TreeClassifier("id3").fit([[0], [1]], classes).save(tmp_path / "model.json")
+    loaded = api.load(tmp_path / "model.json")
+    assert loaded.predict([[0], [1]]).tolist() == classes and loaded.preset == "id3"
+
+
+def test_what_is_left_out_is_said_and_an_estimator_holds_no_rows(tmp_path):
+    frame = pd.DataFrame({"name": [*"abcdefgh"], "row_id": range(8), "x": [0, 0, 0, 0, 1, 1, 1, 1]})
+    with pytest.warns(UserWarning) as caught:
+        tree = api.TreeClassifier("id3").fit(frame, pd.Series([None, *LOW_HIGH[1:]], name="y"))
+    assert ["'name', 'row_id'" in str(caught[0].message), str(caught[1].message)] == [
+        True,
+        "left out 1 row with no 'y'",
+    ]
+    assert tree.export() == "x <= 0: low (3)\nx > 0: high (4)\n"
+    assert [len(column.data) for column in tree.model_.tree.attributes] == [0]
+    with pytest.raises(ValueError, match="the tree needs 'x'"):
+        tree.predict(frame[["name"]])
+
+
+def test_a_search_over_numpy_numbers_can_be_saved(tmp_path):
+    api.TreeClassifier(max_depth=np.int64(2)).fit([[0], [1]], ["a", "b"]).save(tmp_path / "model.json")
+    assert json.loads((tmp_path / "model.json").read_text())["recipe"]["max_depth"] == 2
+
+
+def test_read_gives_typed_columns_and_names_parameters_not_flags(write):
+    path = write("Title\n\nn;price;day;word\n1;1,5;31.01.2026;a\n-999;2,5;01.02.2026;a\n3;;02.02.2026;\n")
+    with pytest.warns(UserWarning, match=r"\(see `(skip|decimal|date_order)`\)"):
+        frame = api.read(path, missing=-999)
+    assert frame.dtypes == [pl.Int64, pl.Float64, pl.Date, pl.String]
+    assert frame.rows()[1:] == [
+        (None, 2.5, datetime.date(2026, 2, 1), "a"),
+        (3, None, datetime.date(2026, 2, 2), None),
+    ]
+    with pytest.raises(ValueError, match="`sample=0` leaves no rows"):
+        api.read("weather-numeric", sample=0)
+    with pytest.raises(ValueError, match="no option 'shet'; did you mean 'sheet'"):
+        api.read(path, shet=1)

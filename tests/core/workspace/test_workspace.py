@@ -1,0 +1,59 @@
+from whyso.progress import Progress
+from whyso.reading.opening import open_table
+from whyso.reading.request import Request
+from whyso.workspace import autosave
+from whyso.workspace.edits import Cut, Grow, Split
+from whyso.workspace.workspace import Workspace
+
+
+def visit(workspace, lab, *edits):
+    request = workspace.tree_request(lab)
+    if workspace.table(lab) is None:
+        workspace.set_table(request, open_table(request))
+    if workspace.history(lab) is None:
+        workspace.set_history(request, autosave.restore(workspace.table(lab), request, False, Progress())[0])
+        edits = Grow(), *edits
+    history = workspace.history(lab)
+    for edit in edits:
+        history.push(history.now.after(edit, history.experiment, Progress()))
+    return history
+
+
+def test_each_lab_has_its_sample_until_a_table_is_chosen():
+    workspace = Workspace()
+    weather = visit(workspace, "tree")
+    assert visit(workspace, "bias").tree.rows[0] == 80
+    assert workspace.history("tree") is weather and workspace.table("data") is workspace.table("tree")
+    workspace.share_tree("bias")
+    assert workspace.history("tree").tree.rows[0] == 80
+
+
+def test_an_audit_holds_rows_out_for_itself_unless_the_tree_is_hand_grown():
+    workspace = Workspace()
+    workspace.choose("tree", Request.of(["weather-nominal"]))
+    whole = visit(workspace, "tree")
+    assert visit(workspace, "bias").tree.rows[0] == 10
+    assert workspace.history("tree") is whole and workspace.request("tree").settings == {}
+    visit(workspace, "tree", Cut(()))
+    assert workspace.history("bias") is whole
+
+
+def test_a_file_that_fails_stays_in_the_session():
+    workspace = Workspace()
+    workspace.choose("text", Request.of(["gone.csv"]))
+    workspace.fall_back("text")
+    assert (workspace.request("text").files, workspace.session.requests["text"].files) == (
+        ("course-reviews",),
+        ("gone.csv",),
+    )
+
+
+def test_a_saved_trees_edits_apply_again_when_its_file_gains_a_row(write):
+    path = write("x,z,y\nu,p,a\nv,p,b\nu,q,a\nv,q,b\nv,p,b\n")
+    workspace, request = Workspace(), Request.of([str(path)])
+    workspace.choose("tree", request)
+    history = visit(workspace, "tree", Split((), "z"))
+    autosave.save(request, history.experiment, history.now, workspace.table("tree").schema)
+    path.write_text(path.read_text() + "u,q,a\n")
+    again, lost = autosave.restore(open_table(request), request, True, Progress())
+    assert (again.tree.column(0).name, again.tree.rows.tolist(), lost) == ("z", [6, 3, 3], [])

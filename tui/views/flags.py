@@ -1,0 +1,62 @@
+"""Parameters as the command line spells them: in messages from `core`, and in commands to copy."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from typing import Any
+
+from whyso.options import DECLARATIONS
+from whyso.reading.request import Request
+from whyso.trees.params import TreeParams
+
+# Only these are respelled, so that backticks in users' text stay as they are.
+PARAMETERS = frozenset(DECLARATIONS) | {
+    *("test", "holdout", "cv", "seed", "save", "model", "why"),
+    *("preset", "criterion", "max_depth", "min_leaf"),
+    *("protected", "compare", "smoothing", "items", "rate"),
+}
+MENTION = re.compile(r"`([a-z_]+)(?:=([^`]+))?`")
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def with_flags(message: object) -> str:
+    """An error or a note, with `min_leaf=5` spelled --min-leaf 5."""
+
+    def respelled(mention: re.Match[str]) -> str:
+        name, value = mention.groups()
+        if name not in PARAMETERS:
+            return mention[0]
+        if value == "False":
+            return flag(f"no_{name}")
+        return flag(name) if value in (None, "True") else f"{flag(name)} {value}"
+
+    return MENTION.sub(respelled, str(message))
+
+
+def as_arguments(values: Mapping[str, Any]) -> list[str]:
+    """Options or settings as the words of a command line."""
+    words: list[str] = []
+    for name, value in values.items():
+        if value is True:
+            words.append(flag(name))
+        elif value is False:
+            words += [flag(f"no_{name}")] if name in DECLARATIONS else []
+        elif value is not None:
+            for each in value if isinstance(value, tuple | list) else [value]:
+                words += [flag(name), str(each)]
+    return words
+
+
+def command_line(request: Request, *words: str, tests: bool = False, **settings: Any) -> str:
+    """The command that reads the request's files: `words` go before them, and `settings` after."""
+    given = {**request.options.given(), "test": request.tests if tests else (), **settings}
+    return shlex.join(["whyso", *words, *request.files, *as_arguments(given)])
+
+
+def tree_command(request: Request, name: str = "tree", **settings: Any) -> str:
+    """The command that grows the request's tree on the same rows."""
+    given = {**TreeParams.of(request.settings).given(), "holdout": request.settings.get("holdout")}
+    return command_line(request, name, tests=True, **given | settings)
