@@ -11,9 +11,11 @@ from whyso.trees.params import TreeParams
 
 # Only these are respelled, so that backticks in users' text stay as they are.
 PARAMETERS = frozenset(DECLARATIONS) | {
-    *("test", "holdout", "cv", "seed", "save", "model", "why"),
-    *("preset", "criterion", "max_depth", "min_leaf"),
+    *("test", "holdout", "cv", "time_column", "keep_together", "seed", "save", "model", "why"),
+    *("preset", "criterion", "max_depth", "min_leaf", "max_leaves", "confidence", "unpruned", "balance"),
+    *("positive", "threshold", "cost", "returns", "dialect", "strict"),
     *("protected", "compare", "smoothing", "items", "rate"),
+    *("user_column", "item_column", "implicit", "raters", "method"),
 }
 MENTION = re.compile(r"`([a-z_]+)(?:=([^`]+))?`")
 
