@@ -1,13 +1,15 @@
 """State that outlives the process: versioned, private to the user, and written atomically."""
 
+import errno
 import hashlib
 import json
 import os
+import re
+import secrets
 import shutil
 import stat
-import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,27 +20,23 @@ import platformdirs
 from whyso.errors import UserError
 
 T = TypeVar("T")
+DRAFT = re.compile(r"\.whyso-[0-9a-f]{16}")
+ABANDONED_SECONDS = 600
 
 
-def write_atomically(path: Path, data: bytes, *, private: bool = False) -> None:
-    """Replace a file whole or not at all. Its permissions, its group and symbolic links to it survive."""
-    target = path.resolve()
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """Turns a failure of the file system into a message that names the file."""
     try:
-        if target.exists() and not target.is_file():  # a pipe or a device cannot be replaced
-            target.write_bytes(data)
-            return
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".whyso-") as folder:
-            draft = Path(folder, "draft")
-            draft.touch(0o600 if private else 0o666)
-            with draft.open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            if target.exists() and not private:
-                _copy_access(target, draft)
-            draft.replace(target)
+        yield
     except OSError as error:
         raise UserError(f"{path}: cannot be written: {error.strerror}") from None
+
+
+def write_atomically(path: Path, data: bytes | Iterable[bytes], *, private: bool = False) -> None:
+    """Replace a file whole or not at all. Its permissions, its group and symbolic links to it survive."""
+    with writing_to(path):
+        _replace(path, [data] if isinstance(data, bytes) else data, private)
 
 
 def write_shared(path: Path, data: bytes) -> None:
@@ -47,27 +45,15 @@ def write_shared(path: Path, data: bytes) -> None:
     That is atomic, unless only writing in place can keep those. Then a whole copy stays at `spare_of(path)`
     until the file is whole again, and the room is claimed first, so that a full disk changes nothing.
     """
-    target = path.resolve()
-    try:
-        if _is_replaceable(target):
-            write_atomically(path, data)
-            return
-        spare = state_folder() / spare_of(target).name
-        write_atomically(spare, data, private=True)
-        with target.open("r+b") as file:
-            size = os.fstat(file.fileno()).st_size
+    with writing_to(path):
+        if _is_replaceable(path.resolve()):
             try:
-                _lengthen(file.fileno(), size, len(data))
-            except OSError:
-                os.ftruncate(file.fileno(), size)
-                spare.unlink()
-                raise
-            file.write(data.ljust(size, b"\n"))  # one write, which leaves no tail of the old text
-            file.truncate(len(data))
-            os.fsync(file.fileno())
-        spare.unlink()
-    except OSError as error:
-        raise UserError(f"{path}: cannot be written: {error.strerror}") from None
+                _replace(path, [data], private=False)
+                return
+            except OSError as error:
+                if error.errno != errno.EBUSY:  # the file is a mount point, as Docker's `-v FILE:FILE` makes
+                    raise
+        _write_in_place(path, data)
 
 
 def spare_of(path: Path) -> Path:
@@ -115,6 +101,67 @@ def _locked(path: Path, mode: int, waiting: Callable[[], object]) -> Iterator[No
                 break
             held.close()
         yield
+
+
+def _replace(path: Path, pieces: Iterable[bytes], private: bool) -> None:
+    if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+        with path.open("wb") as file:
+            file.writelines(pieces)
+        return
+    target = Path(os.path.realpath(path))
+    _remove_abandoned_drafts(target.parent)
+    draft, inherits = target.with_name(f".whyso-{secrets.token_hex(8)}"), target.exists() and not private
+    try:
+        _write_draft(draft, pieces, 0o600 if private or inherits else 0o666)
+        if inherits:
+            _copy_access(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _write_draft(draft: Path, pieces: Iterable[bytes], mode: int) -> None:
+    """On Linux the draft has no name until it is whole, so a killed process leaves nothing behind."""
+    unnamed = None
+    if hasattr(os, "O_TMPFILE") and Path("/proc/self/fd").is_dir():
+        with suppress(OSError):  # NFS has no such files
+            unnamed = os.open(draft.parent, os.O_TMPFILE | os.O_WRONLY, mode)
+    descriptor = os.open(draft, os.O_CREAT | os.O_EXCL | os.O_WRONLY, mode) if unnamed is None else unnamed
+    with os.fdopen(descriptor, "wb") as file:
+        file.writelines(pieces)
+        file.flush()
+        os.fsync(descriptor)
+        if unnamed is not None:  # Python follows the link only if given a `dir_fd`, which the path overrides
+            os.link(f"/proc/self/fd/{unnamed}", draft, src_dir_fd=unnamed)
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """Those of killed processes. whyso 0.1 put each in a folder of its own."""
+    for each in folder.glob(".whyso-*"):
+        with suppress(OSError):
+            if time.time() - each.stat().st_mtime < ABANDONED_SECONDS:
+                continue
+            if DRAFT.fullmatch(each.name):
+                each.unlink()
+            elif [inside.name for inside in each.iterdir()] == ["draft"]:
+                shutil.rmtree(each)
+
+
+def _write_in_place(path: Path, data: bytes) -> None:
+    spare = state_folder() / spare_of(path).name
+    write_atomically(spare, data, private=True)
+    with path.open("r+b") as file:
+        size = os.fstat(file.fileno()).st_size
+        try:
+            _lengthen(file.fileno(), size, len(data))
+        except OSError:
+            os.ftruncate(file.fileno(), size)
+            spare.unlink()
+            raise
+        file.write(data.ljust(size, b"\n"))  # one write, which leaves no tail of the old text
+        file.truncate(len(data))
+        os.fsync(file.fileno())
+    spare.unlink()
 
 
 def _is_replaceable(target: Path) -> bool:

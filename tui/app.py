@@ -6,8 +6,8 @@ import pkgutil
 import signal
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 from textual.app import ComposeResult
@@ -17,6 +17,7 @@ from textual.filter import LineFilter
 
 from whyso.errors import UserError
 from whyso.reading.request import Request
+from whyso.reading.sources import split_label
 from whyso.store import Store
 from whyso.tui import themes
 from whyso.tui.keys import Action, actions_of, help_lines, key_name
@@ -25,7 +26,7 @@ from whyso.tui.options_form import edit_options
 from whyso.tui.share import share_pane
 from whyso.tui.shell import Shell
 from whyso.tui.widgets.bars import TopBar
-from whyso.tui.widgets.dialogs import Choice, Chooser, TextDialog
+from whyso.tui.widgets.dialogs import Choice, Chooser, QuitDialog, TextDialog
 from whyso.tui.widgets.pane import Pane
 from whyso.tui.widgets.picker import FilePicker, Pick
 from whyso.workspace.session import SESSION, SLOTS, Session, last_session
@@ -80,7 +81,7 @@ class WhysoApp(Shell):
     def on_mount(self) -> None:
         if threading.current_thread() is threading.main_thread():
             # SIGHUP keeps its default: a handler can hang writing to a terminal that is gone.
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.call_later, self.action_quit)
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.call_later, self._quit, True)
         self._previous = self._saved(last_session)
         self.workspace.listen("session", self._save_session)
         self.update_top_bar()
@@ -123,6 +124,10 @@ class WhysoApp(Shell):
     def update_top_bar(self) -> None:
         name = self.workspace.session.lab
         self.top_bar.show(name, self.lab.caption if self.lab else "")
+
+    def open_files(self) -> list[Path]:
+        requests = self.workspace.session.requests.values()
+        return [Path(split_label(file)[1]) for each in requests for file in (*each.files, *each.tests)]
 
     def action_lab(self, name: str) -> None:
         self.show_lab(name)
@@ -167,13 +172,12 @@ class WhysoApp(Shell):
         self.notify("ctrl+q quits.")
 
     async def action_quit(self) -> None:
-        self.jobs.cancel_all()
+        self._quit(insist=isinstance(self.screen, QuitDialog))
+
+    def _quit(self, insist: bool) -> None:
         if self.workspace.session.requests or self.workspace.session.state:
             self._save_session()
-        for write in self._unsaved.values():
-            with suppress(UserError):  # nothing may stand in the way of leaving
-                write()
-        self.exit()
+        self.quit_when_saved(insist)
 
     async def _add_lab(self, lab: Lab, request: Request | None) -> None:
         await self.stage.mount(lab)
@@ -186,6 +190,7 @@ class WhysoApp(Shell):
         if request:
             lab.open(request)
         lab.shown()
+        self.call_later(self.show_put_off)
         screen = self.screen_stack[0]
         chain = screen.focus_chain
         screen.set_focus(lab.last_focus if lab.last_focus in chain else next(iter(chain), None))
@@ -217,4 +222,4 @@ class WhysoApp(Shell):
             return None
 
     def _save_session(self) -> None:
-        self.save("session", partial(SESSION.save, self.workspace.session.to_json()))
+        self.save("the session", partial(SESSION.save, self.workspace.session.to_json()))

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from textual.timer import Timer
 
@@ -34,23 +34,54 @@ class YieldingProgress(Progress):
             time.sleep(PAINT_SECONDS / 4)
 
 
+class Owner(Protocol):
+    """The lab that a job works for."""
+
+    @property
+    def in_front(self) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Ties a job to what it was started on, such as an open file. It lapses once `subject` gives another."""
+
+    owner: Owner
+    subject: Callable[[], object]
+    started_on: object
+
+    @property
+    def lapsed(self) -> bool:
+        return self.subject() is not self.started_on
+
+
 @dataclass
 class Job:
     thread: threading.Thread
     progress: Progress
     tick: Callable[[], None] | None
     holds_keys: bool
+    claim: Claim | None
+    writes: str
     started: float = field(default_factory=time.monotonic)
+
+    def is_wanted(self) -> bool:
+        """Cancels the work if what it was started on is gone."""
+        if self.claim and self.claim.lapsed:
+            self.progress.cancel()
+        return not self.progress.cancelled
 
 
 class Jobs:
     """A job cancels the last of its name and waits for it, so a stale answer never replaces a newer one."""
 
-    def __init__(self, app: TypeAheadApp, show_progress: Callable[[str], None]) -> None:
-        self._app, self._show_progress = app, show_progress
+    def __init__(
+        self, app: TypeAheadApp, show_progress: Callable[[str], None], ended: Callable[[], object]
+    ) -> None:
+        self._app, self._show_progress, self._ended = app, show_progress, ended
         self._jobs: dict[str, Job] = {}
         self._timer: Timer | None = None
         self.faults: list[BaseException] = []  # failures that are whyso's own
+        self.delivering: Claim | None = None  # of the job whose answer is being handed over
 
     def start(
         self,
@@ -60,10 +91,13 @@ class Jobs:
         failed: Callable[[UserError], object],
         tick: Callable[[], None] | None = None,
         holds_keys: bool = False,
+        claim: Claim | None = None,
+        writes: str = "",
     ) -> None:
         """`done`, `failed` and `tick` run on the screen's thread; `tick` ten times a second meanwhile.
 
-        With `holds_keys`, later keys wait a moment for the result, on which they are meant to act.
+        With `holds_keys`, later keys wait a moment for the result, on which they are meant to act. A job that
+        `writes` the thing named is spared by `cancel_all`, and quitting waits for it.
         """
         progress, previous = YieldingProgress(self._app), self._jobs.get(name)
         self.cancel(name)
@@ -82,15 +116,17 @@ class Jobs:
         def finish(deliver: Callable[[Any], object], value: Any) -> None:
             if self._jobs.get(name) is job:
                 del self._jobs[name]
-            if not progress.cancelled and self._app.is_running:
+            if job.is_wanted() and self._app.is_running:
+                self.delivering = claim
                 self._app.attempt(lambda: deliver(value))
+                self.delivering = None
+                self._ended()
             self._app.call_later(self._app.release_keys)
             self._pace()
 
-        job = self._jobs[name] = Job(
-            threading.Thread(target=run, name=name, daemon=True), progress, tick, holds_keys
-        )
-        job.thread.start()
+        thread = threading.Thread(target=run, name=name, daemon=True)
+        job = self._jobs[name] = Job(thread, progress, tick, holds_keys, claim, writes)
+        thread.start()
         self._pace()
 
     def cancel(self, name: str) -> None:
@@ -98,15 +134,20 @@ class Jobs:
             job.progress.cancel()
 
     def cancel_all(self, which: Callable[[str], bool] = lambda name: True) -> None:
-        for name in filter(which, self._jobs):
-            self.cancel(name)
+        for name, job in self._jobs.items():
+            if which(name) and not job.writes:
+                job.progress.cancel()
 
     def running(self, name: str) -> bool:
-        return name in self._jobs and not self._jobs[name].progress.cancelled
+        return name in self._jobs and self._jobs[name].is_wanted()
 
     @property
     def idle(self) -> bool:
         return not self._jobs
+
+    @property
+    def writing(self) -> list[str]:
+        return [job.writes for job in self._jobs.values() if job.writes and job.is_wanted()]
 
     @property
     def holding_keys(self) -> bool:
@@ -133,7 +174,7 @@ class Jobs:
             self._show_progress("")
 
     def _tick(self) -> None:
-        live = [job for job in self._jobs.values() if not job.progress.cancelled]
+        live = [job for job in self._jobs.values() if job.is_wanted()]
         for job in live:
             if job.tick:
                 job.tick()

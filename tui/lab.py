@@ -12,6 +12,7 @@ from textual.widget import Widget
 from whyso.errors import UserError
 from whyso.progress import Progress
 from whyso.reading.request import Request
+from whyso.tui.jobs import Claim
 from whyso.tui.shell import Shell
 from whyso.tui.widgets.dialogs import Dialog, ErrorDialog
 from whyso.tui.widgets.pane import Pane
@@ -35,7 +36,7 @@ class Lab(Container):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(id=f"{self.NAME}-lab")
         self.workspace = workspace
-        self._has_opened = False
+        self._reading: object = None  # stands for one successful opening
         self.caption = ""
         self.last_focus: Widget | None = None
         self._told_size = Size(0, 0)
@@ -56,7 +57,18 @@ class Lab(Container):
     @property
     def request(self) -> Request | None:
         """What is open, once it has opened."""
-        return self.workspace.request(self.NAME) if self._has_opened else None
+        return self.workspace.request(self.NAME) if self._reading else None
+
+    def subject(self) -> object:
+        """What this lab's jobs are started on. They die when it becomes another object."""
+        return self._reading
+
+    @property
+    def in_front(self) -> bool:
+        """In view, under no dialog, and not about to show another file."""
+        if not (self.is_attached and self.display):
+            return False
+        return len(self.app.screen_stack) == 1 and not self.shell.jobs.running(self.opening_job)
 
     def load(self, request: Request, progress: Progress) -> Any:
         """Read the files, in a worker. If this raises, what was open stays open."""
@@ -87,10 +99,10 @@ class Lab(Container):
             if not chosen and self.workspace.is_chosen(self.NAME):  # another lab has chosen meanwhile
                 self.shown()
                 return
-            self._has_opened = True
+            self._reading = object()
             if chosen:
                 self.workspace.choose(self.NAME, request)
-                self.run("recent", lambda _: add_recent(self.NAME, request))
+                self.shell.save(f"the recent files of {self.NAME}", lambda: add_recent(self.NAME, request))
             self.loaded(result)
 
         def failed(error: UserError) -> None:
@@ -124,12 +136,18 @@ class Lab(Container):
         done: Callable[[T], object] = lambda result: None,
         *,
         pane: Pane | None = None,
+        failed: Callable[[UserError], object] | None = None,
         tick: Callable[[], None] | None = None,
+        subject: Callable[[], object] | None = None,
     ) -> None:
-        """Run work off the screen's thread. A failure is a message in `pane`, or else a dialog."""
-        self.shell.jobs.start(
-            f"{self.NAME}.{name}", work, done, pane.fail if pane else self.shell.show_error, tick
-        )
+        """Run work off the screen's thread. A failure goes to `failed`, or into `pane`, or else to a dialog.
+
+        The job dies, unheard, once `subject` (by default the lab's) gives another object than it does now.
+        """
+        subject = subject or self.subject
+        failed = failed or (pane.fail if pane else self.shell.show_error)
+        claim = Claim(self, subject, subject())
+        self.shell.jobs.start(f"{self.NAME}.{name}", work, done, failed, tick, claim=claim)
 
     def running(self, name: str) -> bool:
         return self.shell.jobs.running(f"{self.NAME}.{name}")

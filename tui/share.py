@@ -1,6 +1,8 @@
 """Taking a result out of the app: copied, saved, or as the command that reproduces it."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from textual.app import ComposeResult
@@ -8,7 +10,7 @@ from textual.binding import Binding
 from textual.widgets import Static
 
 from whyso.errors import UserError
-from whyso.store import write_atomically
+from whyso.saving import WouldReplace, check_destination, save_file
 from whyso.tui.shell import Shell
 from whyso.tui.views import style
 from whyso.tui.views.safe import line
@@ -60,34 +62,39 @@ def share_pane(app: Shell, pane: Pane) -> None:
     app.ask(Share(command), picked)
 
 
-def ask_path(app: Shell, title: str, suggestion: str, then: Callable[[Path], object]) -> None:
-    """Ask where to write. Replacing a file takes a second enter."""
-    warned: set[Path] = set()
+def ask_path(
+    app: Shell, title: str, suggestion: str, then: Callable[[Path], object], spared: Sequence[Path] = ()
+) -> None:
+    """Ask where to write. Replacing a file takes a second enter, and those `spared` are refused."""
+    agreed: set[Path] = set()
 
     def parse(typed: str) -> Path:
+        if not typed:
+            raise UserError("give a file name")
+        path = Path(os.path.expanduser(typed))  # noqa: PTH111 (no error for `~x`)
+        for each in spared:
+            with suppress(OSError):
+                if path.samefile(each):
+                    raise UserError(f"{typed} is data that is open; choose another name")
         try:
-            path = Path(typed).expanduser()
-            if not typed or path.is_dir() or not path.parent.is_dir():
-                raise UserError("give a file name in a folder that exists")
-            if path.exists() and path not in warned:
-                warned.add(path)
-                raise UserError(f"{typed} exists; press enter again to replace it")
-        except (OSError, RuntimeError) as error:
-            raise UserError(f"{typed}: {error}") from None
+            check_destination(path, agreed=path in agreed)
+        except WouldReplace:
+            agreed.add(path)
+            raise UserError(f"{typed} exists; press enter again to replace it") from None
         return path
 
     app.ask(Prompt(title, parse, value=suggestion), then)
 
 
-def save_as(app: Shell, suggestion: str, content: Callable[[], str]) -> None:
+def save_as(app: Shell, suggestion: str, content: Callable[[], str | Iterable[bytes]]) -> None:
     """Ask for a file, and write `content()` to it in a worker."""
 
     def write(path: Path) -> None:
-        app.jobs.start(
-            f"save {path}",
-            lambda _: write_atomically(path, content().encode()),
+        agreed = path.exists()  # one that appears meanwhile was not asked about
+        app.write(
+            str(path),
+            lambda _: save_file(path, content(), agreed=agreed),
             lambda _: app.notify(f"Saved {path}"),
-            app.show_error,
         )
 
-    ask_path(app, "Save as", suggestion, write)
+    ask_path(app, "Save as", suggestion, write, app.open_files())

@@ -1,27 +1,42 @@
 """What the app offers its labs: jobs, dialogs, messages and saving. It knows no lab."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 from whyso.errors import UserError
+from whyso.progress import Progress
 from whyso.reading.request import Request
-from whyso.tui.jobs import Jobs
+from whyso.tui.jobs import Claim, Jobs
 from whyso.tui.typeahead import TypeAheadApp
 from whyso.tui.views import style
 from whyso.tui.views.flags import with_flags
 from whyso.tui.views.safe import line
 from whyso.tui.widgets.bars import FootBar
-from whyso.tui.widgets.dialogs import Dialog, ErrorDialog
+from whyso.tui.widgets.dialogs import Dialog, ErrorDialog, QuitDialog
 
 T = TypeVar("T")
+
+
+@dataclass
+class Unsaved:
+    """State that is not on disk yet."""
+
+    write: Callable[[], object]
+    work: str  # what the user would lose with it, if anything that took them effort
+    error: UserError | None = None
 
 
 class Shell(TypeAheadApp):
     def __init__(self, *, ansi_color: bool | None, ascii_only: bool) -> None:
         super().__init__(ansi_color=ansi_color)
         self.ascii_only, self.foot_bar = ascii_only, FootBar()
-        self.jobs = Jobs(self, self.foot_bar.show_progress)
-        self._unsaved: dict[str, Callable[[], object]] = {}
+        self.jobs = Jobs(self, self.foot_bar.show_progress, self._job_ended)
+        self.losses: list[str] = []  # what quitting left unwritten, to be said once the screen is gone
+        self._unsaved: dict[str, Unsaved] = {}
+        self._put_off: list[tuple[Claim, Callable[[], None]]] = []  # dialogs that wait for their turn
+        self._quitting = self._insisting = False
 
     def show_lab(self, name: str, request: Request | None = None) -> None:
         raise NotImplementedError
@@ -29,27 +44,104 @@ class Shell(TypeAheadApp):
     def update_top_bar(self) -> None:
         raise NotImplementedError
 
+    def open_files(self) -> list[Path]:
+        """The data that the labs have open."""
+        raise NotImplementedError
+
     def ask(
         self, dialog: Dialog[T], then: Callable[[Any], object] = lambda answer: None, always: bool = False
     ) -> None:
-        """Show a dialog, and pass on its answer. `then` hears of an escape, as `None`, only if `always`."""
+        """Show a dialog, and pass on its answer. `then` hears of an escape, as `None`, only if `always`.
+
+        A job's dialog opens only over what the job was started on, and so waits until that is in front.
+        """
 
         def answered(answer: T | None) -> None:
             if always or answer is not None:
                 self.attempt(lambda: then(answer))
+            self.show_put_off()
             self.call_later(self.release_keys)
 
-        self.push_screen(dialog, answered)
+        def show() -> None:
+            self.push_screen(dialog, answered)
 
-    def save(self, name: str, write: Callable[[], object]) -> None:
-        """Write state in a worker, or else on the way out."""
-        self._unsaved[name] = write
+        if claim := self.jobs.delivering:
+            self._put_off.append((claim, show))
+        else:
+            show()
+
+    def show_put_off(self) -> None:
+        self._put_off = [each for each in self._put_off if not each[0].lapsed]
+        if ready := next((each for each in self._put_off if each[0].owner.in_front), None):
+            self._put_off.remove(ready)
+            ready[1]()
+
+    def save(self, name: str, write: Callable[[], object], work: str = "") -> None:
+        """Write state in a worker. If that fails, quitting tries again.
+
+        `work` names what the state holds, such as "your ratings", if losing it is worth stopping a quit for.
+        """
+        unsaved = self._unsaved[name] = Unsaved(write, work)
+
+        def failed(error: UserError) -> None:
+            unsaved.error = error
+            self.notify(str(error), severity="warning")
+
         self.jobs.start(
-            f"save {name}",
-            lambda _: write(),
-            lambda _: self._unsaved.pop(name),
-            lambda error: self.notify(str(error), severity="warning"),
+            f"save {name}", lambda _: write(), lambda _: self._unsaved.pop(name), failed, writes=work or name
         )
+
+    def write(
+        self,
+        what: str,
+        work: Callable[[Progress], T],
+        done: Callable[[T], object],
+        failed: Callable[[UserError], object] | None = None,
+    ) -> None:
+        """Write the user's file `what` in a worker. It goes on whatever is opened, and quitting waits."""
+
+        def stay(error: UserError) -> None:
+            if self._insisting:
+                self.losses.append(str(error))
+            else:
+                self._quitting = False
+                (failed or self.show_error)(error)
+
+        self.jobs.start(f"write {what}", work, done, stay, writes=what)
+
+    def is_writing(self, what: str) -> bool:
+        return self.jobs.running(f"write {what}")
+
+    def quit_when_saved(self, insist: bool = False) -> None:
+        """Leave once all is written. A failure keeps the app open, unless the user is not there to ask."""
+        if self._quitting and not insist:  # asked twice
+            self._leave()
+            return
+        self._quitting, self._insisting = True, insist
+        for name, unsaved in [*self._unsaved.items()]:
+            if unsaved.error:
+                self.save(name, unsaved.write, unsaved.work)
+        self._job_ended()
+
+    def _job_ended(self) -> None:
+        if not self._quitting:
+            self.show_put_off()
+        elif writing := self.jobs.writing:
+            self.notify(f"Finishing {writing[0]} first; ctrl+q leaves without it.", severity="warning")
+        elif (losses := self._unsaved_work()) and not self._insisting:
+            self._quitting = False
+            self.ask(QuitDialog(losses), lambda _: self._leave())
+        else:
+            self._leave()
+
+    def _unsaved_work(self) -> list[str]:
+        failed = [each for each in self._unsaved.values() if each.work and each.error]
+        return [f"{each.work} could not be kept: {each.error}" for each in failed]
+
+    def _leave(self) -> None:
+        self.losses += [*self._unsaved_work(), *(f"left before writing {each}" for each in self.jobs.writing)]
+        self.jobs.cancel_all()
+        self.exit()
 
     def show_error(self, error: UserError) -> None:
         self.ask(ErrorDialog(error, can_retry=False))
@@ -62,7 +154,7 @@ class Shell(TypeAheadApp):
 
     @property
     def waiting(self) -> bool:
-        return super().waiting or self.jobs.holding_keys
+        return super().waiting or self.jobs.holding_keys or self._quitting
 
     def key_pressed(self) -> None:
         self.foot_bar.tell(line())

@@ -38,6 +38,9 @@ class TableLab(Lab):
     def request(self) -> Request | None:
         return self.workspace.request(self.NAME) if self.opened else None
 
+    def subject(self) -> object:
+        return self.opened
+
     def load(self, request: Request, progress: Progress) -> OpenTable:
         return open_table(request, progress)
 

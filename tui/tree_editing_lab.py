@@ -17,6 +17,10 @@ class TreeEditingLab(TableLab):
 
     trees: TreeController
 
+    def subject(self) -> object:
+        """The rows and the settings, which edits to the tree leave as they are."""
+        return history.experiment if (history := self.trees.history) else self.opened
+
     def apply_settings(self, **changes: Any) -> None:
         raise NotImplementedError
 

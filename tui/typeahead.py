@@ -1,4 +1,4 @@
-"""Keys take effect in the order typed, even when they arrive in a burst or before their screen is ready."""
+"""Keys and pastes take effect in order, even when they arrive in a burst or before their screen is ready."""
 
 import time
 from collections import deque
@@ -21,7 +21,7 @@ class TypeAheadApp(App[None]):
 
     def __init__(self, *, ansi_color: bool | None = None) -> None:
         super().__init__(ansi_color=ansi_color)
-        self._held: deque[events.Key] = deque()
+        self._held: deque[events.Key | events.Paste] = deque()
         self.last_key = 0.0
 
     def key_pressed(self) -> None:
@@ -44,7 +44,8 @@ class TypeAheadApp(App[None]):
         return self.focused is None
 
     async def on_event(self, event: events.Event) -> None:
-        if not isinstance(event, events.Key) or event.is_forwarded or event.key == "ctrl+q":
+        quits = isinstance(event, events.Key) and event.key == "ctrl+q"
+        if not isinstance(event, events.Key | events.Paste) or event.is_forwarded or quits:
             await super().on_event(event)
             return
         self.app_focus, self.last_key = True, time.monotonic()
@@ -58,9 +59,9 @@ class TypeAheadApp(App[None]):
         while self._held and self.is_running and not self.waiting:
             event = self._held.popleft()
             self.key_pressed()
-            if isinstance(field := self.focused, Input) and event.is_printable:
-                field.replace(event.character or "", *field.selection)
-            elif not await self._run_binding(event.key):
+            if isinstance(field := self.focused, Input) and (text := _text_of(event)):
+                field.replace(text, *field.selection)
+            elif isinstance(event, events.Paste) or not await self._run_binding(event.key):
                 await super().on_event(event)
 
     async def _run_binding(self, key: str) -> bool:
@@ -73,3 +74,10 @@ class TypeAheadApp(App[None]):
         except UserError as error:
             self.show_error(error)
             return True
+
+
+def _text_of(event: events.Key | events.Paste) -> str:
+    """What goes into a text field, which has one line."""
+    if isinstance(event, events.Paste):
+        return " ".join(filter(None, event.text.splitlines()))
+    return event.character or "" if event.is_printable else ""

@@ -3,7 +3,6 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, Literal
 
 from whyso.reading.request import Request
@@ -19,6 +18,16 @@ Topic = Literal["table", "tree", "session"]
 TREE_LABS = ("tree", "bias")
 AUDIT_HOLDOUT = 0.3
 IN_USE = "trees"  # in the session's state: the signatures of the hand-grown trees that come back unasked
+# The settings in a signature. The names of trees kept by whyso 0.1 rest on these defaults, in this order.
+SIGNED = {
+    "preset": "auto",
+    "criterion": "gain",
+    "seed": 0,
+    "max_depth": None,
+    "min_leaf": 1,
+    "balance": False,
+}
+SIGNED_IF_GIVEN = ("max_leaves", "confidence", "unpruned")
 
 
 class Workspace:
@@ -128,8 +137,10 @@ def with_test_rows(request: Request) -> Request:
 
 def signature(request: Request) -> str:
     """Names a hand-grown tree on disk, by all that decides which tree grows. Test files do not."""
-    saved, params = request.to_json(), asdict(TreeParams.of(request.settings))
-    deciding = saved["files"], sorted(saved["options"].items()), params, request.settings.get("holdout")
+    saved, settings = request.to_json(), request.settings
+    params = {name: settings.get(name, default) for name, default in SIGNED.items()}
+    params |= {name: settings[name] for name in SIGNED_IF_GIVEN if name in settings}
+    deciding = saved["files"], sorted(saved["options"].items()), params, settings.get("holdout")
     return hashlib.sha256(ascii(deciding).encode()).hexdigest()[:16]
 
 

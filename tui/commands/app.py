@@ -68,5 +68,6 @@ def app(
 
     application = WhysoApp(session, unplaced=unplaced, ascii_only=output.ascii_only)
     application.run()
-    if application.return_code:
-        raise click.exceptions.Exit(application.return_code)
+    output.note(*application.losses, prefix="whyso")
+    if status := application.return_code or 2 * bool(application.losses):
+        raise click.exceptions.Exit(status)

@@ -6,6 +6,7 @@ import os
 import pkgutil
 import signal
 import sys
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -71,9 +72,15 @@ def whyso() -> None:
 
 def run(arguments: list[str]) -> int:
     try:
-        return whyso.main(arguments, prog_name="whyso", standalone_mode=False) or 0
+        status: int = whyso.main(arguments, prog_name="whyso", standalone_mode=False) or 0
+        sys.stdout.flush()
+        return status
     except UserError as error:
         message = str(error)
+    except BrokenPipeError:
+        return 1
+    except OSError as error:  # the last resort: the code that opens a file can say more
+        message = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
     except click.UsageError as error:
         message = f"{error.format_message()} (see {error.ctx.command_path if error.ctx else 'whyso'} --help)"
     except MemoryError:
@@ -85,16 +92,20 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    sys.stdout = output.checked_stdout()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     gc.set_threshold(100_000)  # collecting while libraries load only costs time
     try:
         status = run(sys.argv[1:])
-        sys.stdout.flush()
-    except BrokenPipeError:
-        status = 1
     except KeyboardInterrupt:
         status = 128 + signal.SIGINT
-    sys.stderr.flush()
+    except OSError:  # not even standard error can be written
+        status = 2
+    except SystemExit:  # Click's way of leaving on a closed pipe
+        status = 1
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, UserError):  # only after a failure, which has been told
+            stream.flush()
     os._exit(status)  # workers that cannot be cancelled must not hold up the exit

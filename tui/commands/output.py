@@ -1,5 +1,6 @@
 """What a command writes: results to standard output, notes and progress to standard error."""
 
+import io
 import json
 import os
 import sys
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from whyso.errors import UserError
 from whyso.progress import Progress
 
 if TYPE_CHECKING:  # `--help` should not wait for Rich
@@ -19,8 +21,27 @@ PIPED_WIDTH = 100
 ascii_only = False
 
 
+class StandardOutput(io.FileIO):
+    """Turns a failed write into a message."""
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise UserError(f"standard output: {error.strerror}; the result is incomplete") from None
+
+
+def checked_stdout() -> io.TextIOWrapper:
+    """Always buffered: under PYTHONUNBUFFERED, Python drops the rest of a short write in silence."""
+    stdout = sys.stdout or open(os.devnull)  # noqa: PTH123, SIM115 (closed by `>&-`, so writing is to fail)
+    raw = StandardOutput(os.dup(stdout.fileno()), "w")
+    return io.TextIOWrapper(io.BufferedWriter(raw), stdout.encoding, line_buffering=raw.isatty())
+
+
 def width() -> int:
-    return (os.get_terminal_size().columns if sys.stdout.isatty() else 0) or PIPED_WIDTH
+    return (os.get_terminal_size(sys.stdout.fileno()).columns if sys.stdout.isatty() else 0) or PIPED_WIDTH
 
 
 def emit_json(result: dict[str, Any]) -> None:

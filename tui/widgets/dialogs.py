@@ -218,3 +218,20 @@ class ErrorDialog(Dialog[bool]):
 
     def action_accept(self) -> None:
         self.answer(self._can_retry)
+
+
+class QuitDialog(Dialog[bool]):
+    """Names the work that quitting would lose. It answers whether to quit all the same."""
+
+    BINDINGS = [Binding("q", "accept")]
+
+    def __init__(self, losses: Sequence[str]) -> None:
+        super().__init__("Not everything is saved", ("q", "quit all the same"))
+        self._message = Static(line("; ".join(losses), ". Make room, or save to another disk."))
+        self._message.can_focus = True
+
+    def content(self) -> ComposeResult:
+        yield self._message
+
+    def action_accept(self) -> None:
+        self.answer(True)
