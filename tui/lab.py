@@ -1,6 +1,6 @@
 """What every lab has: the workspace, jobs, dialogs, and its line in the top bar."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar, cast
 
@@ -107,15 +107,11 @@ class Lab(Container):
 
         def failed(error: UserError) -> None:
             self.set_caption(before if self.request else "")
-            self.ask(
-                ErrorDialog(error, can_retry=True),
-                lambda suggested_options: retry(error, suggested_options),
-                always=True,
-            )
+            self.ask(self.remedy(error), lambda answer: retry(error, answer), always=True)
 
-        def retry(error: UserError, suggested_options: bool | None) -> None:
-            if suggested_options:
-                self.open(request.with_options(**error.suggested_options))
+        def retry(error: UserError, answer: bool | Mapping[str, object] | None) -> None:
+            if answer:
+                self.open(request.with_options(**(error.suggested_options if answer is True else answer)))
             elif self.request is None and chosen:  # no lab is ever blank
                 self.workspace.fall_back(self.NAME)
                 self.shown()
@@ -123,6 +119,10 @@ class Lab(Container):
         self.shell.jobs.start(
             self.opening_job, lambda progress: self.load(request, progress), done, failed, holds_keys=True
         )
+
+    def remedy(self, error: UserError) -> Dialog[Any]:
+        """Asks what to do about a failed opening. It answers options to try, or `True` for the error's."""
+        return ErrorDialog(error, can_retry=True)
 
     def change_settings(self, **changes: Any) -> None:
         """Record settings that need no new reading of the files."""

@@ -1,5 +1,6 @@
 """Parameters as the command line spells them: in messages from `core`, and in commands to copy."""
 
+import os
 import re
 import shlex
 from collections.abc import Mapping
@@ -16,6 +17,7 @@ PARAMETERS = frozenset(DECLARATIONS) | {
     *("positive", "threshold", "cost", "returns", "dialect", "strict"),
     *("protected", "compare", "smoothing", "items", "rate"),
     *("user_column", "item_column", "implicit", "raters", "method"),
+    *("edit", "scored_users", "all", "user", "neighbour", "format"),
 }
 MENTION = re.compile(r"`([a-z_]+)(?:=([^`]+))?`")
 
@@ -39,7 +41,7 @@ def with_flags(message: object) -> str:
 
 
 def as_arguments(values: Mapping[str, Any]) -> list[str]:
-    """Options or settings as the words of a command line."""
+    """Options or settings as the words of a command line. In a list, a tuple is one option's values."""
     words: list[str] = []
     for name, value in values.items():
         if value is True:
@@ -48,14 +50,27 @@ def as_arguments(values: Mapping[str, Any]) -> list[str]:
             words += [flag(f"no_{name}")] if name in DECLARATIONS else []
         elif value is not None:
             for each in value if isinstance(value, tuple | list) else [value]:
-                words += [flag(name), str(each)]
+                words += [flag(name), *map(str, each if isinstance(each, tuple) else [each])]
     return words
+
+
+def quoted(word: str) -> str:
+    """For the shell. Control characters are spelled out, so that pasting a command sends none."""
+    if word.isprintable():
+        return shlex.quote(word)
+
+    def spelled(char: str) -> str:
+        if char.isprintable():
+            return "\\" * (char in "\\'") + char
+        return "".join(f"\\{byte:03o}" for byte in os.fsencode(char))
+
+    return f"$'{''.join(map(spelled, word))}'"
 
 
 def command_line(request: Request, *words: str, tests: bool = False, **settings: Any) -> str:
     """The command that reads the request's files: `words` go before them, and `settings` after."""
     given = {**request.options.given(), "test": request.tests if tests else (), **settings}
-    return shlex.join(["whyso", *words, *request.files, *as_arguments(given)])
+    return " ".join(map(quoted, ["whyso", *words, *request.files, *as_arguments(given)]))
 
 
 def tree_command(request: Request, name: str = "tree", **settings: Any) -> str:
