@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 
 import numpy as np
 
-from whyso.arrays import Floats, Ints
+from whyso.arrays import Floats, Ints, Mask
 
 Z95 = 1.959963984540054
 AFFIRMATIVE = ("yes", "y", "true", "t", "1", "1.0", "pos", "positive")
@@ -27,15 +27,59 @@ def mean_absolute_error(actual: Floats, predicted: Floats | float) -> float:
     return float(np.abs(actual - predicted).mean())
 
 
-def ndcg(hits: Ints, relevant: int, depth: int) -> float:
-    """Normalised discounted cumulative gain. `hits` marks the relevant items among the top `depth`."""
-    discounts = _discounts(depth)
-    return float(discounts[: len(hits)] @ hits / discounts[:relevant].sum())
+def root_mean_squared_error(actual: Floats, predicted: Floats | float) -> float:
+    return math.sqrt(np.square(actual - predicted).mean())
 
 
-@cache
-def _discounts(depth: int) -> Floats:
-    return np.asarray(1 / np.log2(np.arange(depth) + 2))
+def area_under_roc(is_positive: Mask, scores: Floats) -> float | None:
+    """The chance that a positive row outscores a negative one, a tie counting half."""
+    positives, negatives = scores[is_positive], np.sort(scores[~is_positive])
+    if not len(positives) or not len(negatives):
+        return None
+    distinct, repeats = np.unique(positives, return_counts=True)
+    beaten = np.searchsorted(negatives, distinct, "left") + np.searchsorted(negatives, distinct, "right")
+    return float(beaten @ repeats / 2 / len(positives) / len(negatives))
+
+
+def ndcg(hits: Mask, relevant: Ints, depth: int) -> Floats:
+    """Normalised discounted cumulative gain. Each row of `hits` marks the relevant among the top `depth`."""
+    discounts = 1 / np.log2(np.arange(depth) + 2)
+    best = discounts.cumsum()[np.minimum(relevant, depth) - 1]
+    return np.asarray(hits @ discounts[: hits.shape[-1]] / best)
+
+
+def usual_positive(labels: Sequence[str], rows: Sequence[float]) -> int:
+    """Which of two classes counts as positive: the one spelled yes, true or 1, or else the rarer."""
+    return min(range(len(labels)), key=lambda i: (labels[i].lower() not in AFFIRMATIVE, rows[i], labels[i]))
+
+
+@dataclass(frozen=True, eq=False)
+class NumberScore:
+    actual: Floats
+    predicted: Floats
+    guessed: Floats | float  # the training mean, which is what a model has to beat
+
+    @property
+    def rows(self) -> int:
+        return len(self.actual)
+
+    @cached_property
+    def rmse(self) -> float:
+        return root_mean_squared_error(self.actual, self.predicted)
+
+    @cached_property
+    def mae(self) -> float:
+        return mean_absolute_error(self.actual, self.predicted)
+
+    @cached_property
+    def r2(self) -> float | None:
+        """The share of these rows' variance that is explained. `None` if they do not vary."""
+        return 1 - self.rmse**2 / float(self.actual.var()) if np.ptp(self.actual) else None
+
+    @cached_property
+    def baseline(self) -> "NumberScore":
+        """Of always guessing the training mean."""
+        return NumberScore(self.actual, np.broadcast_to(self.guessed, self.rows), self.guessed)
 
 
 @dataclass(frozen=True)
@@ -57,15 +101,32 @@ class ClassScore:
 @dataclass(frozen=True, eq=False)
 class Score:
     labels: tuple[str, ...]
-    confusion: Ints  # [actual, predicted]
+    actual: Ints  # this and the next are indices into `labels`
+    predicted: Ints
     new_labels: tuple[str, ...] = ()  # in the test rows, but never seen in training
+    probabilities: Floats | None = None  # [row, class], without the new classes
+    positive_label: str | None = None  # the model's own, if it has one
 
     @classmethod
-    def of(cls, actual: Ints, predicted: Ints, labels: Sequence[str], known: int | None = None) -> "Score":
-        """Both are indices into `labels`, of which the first `known` occur in training."""
-        size = len(labels)
-        cells = np.bincount(actual.astype(np.int64) * size + predicted, minlength=size * size)
-        return cls(tuple(labels), cells.reshape(size, size), tuple(labels[known:]) if known else ())
+    def of(
+        cls,
+        actual: Ints,
+        predicted: Ints,
+        labels: Sequence[str],
+        known: int | None = None,
+        probabilities: Floats | None = None,
+        positive: str | None = None,
+    ) -> "Score":
+        """The first `known` of the labels occur in training."""
+        new = tuple(labels[known:]) if known else ()
+        return cls(tuple(labels), actual, predicted, new, probabilities, positive)
+
+    @cached_property
+    def confusion(self) -> Ints:
+        """[actual, predicted]"""
+        size = len(self.labels)
+        cells = np.bincount(self.actual.astype(np.int64) * size + self.predicted, minlength=size * size)
+        return cells.reshape(size, size)
 
     @property
     def rows(self) -> int:
@@ -103,6 +164,30 @@ class Score:
 
     @property
     def positive(self) -> int:
-        """Which of two classes counts as positive: the one named so, or else the rarer."""
-        named = [i for i, label in enumerate(self.labels) if label.lower() in AFFIRMATIVE]
-        return named[0] if named else int(self.confusion.sum(1).argmin())
+        if self.positive_label is not None:
+            return self.labels.index(self.positive_label)
+        return usual_positive(self.labels, self.confusion.sum(1).tolist())
+
+    @property
+    def kappa(self) -> float | None:
+        """Cohen's: how far the accuracy has come from that of chance towards 1."""
+        chance = float(self.confusion.sum(0) @ self.confusion.sum(1)) / self.rows**2
+        return (self.accuracy - chance) / (1 - chance) if chance < 1 else None
+
+    @cached_property
+    def brier(self) -> float | None:
+        """The mean squared error of the probabilities, summed over the classes."""
+        if (given := self.probabilities) is None:
+            return None
+        known = np.flatnonzero(self.actual < given.shape[1])
+        return float(1 + (np.square(given).sum() - 2 * given[known, self.actual[known]].sum()) / self.rows)
+
+    @cached_property
+    def auc(self) -> float | None:
+        """With more than two classes, the mean of each against the rest."""
+        if (given := self.probabilities) is None:
+            return None
+        labels = [self.positive] if len(self.labels) == given.shape[1] == 2 else range(given.shape[1])
+        areas = [area_under_roc(self.actual == label, given[:, label]) for label in labels]
+        found = [area for area in areas if area is not None]
+        return sum(found) / len(found) if found else None

@@ -1,11 +1,11 @@
-"""A table with a target: attributes, and a class for each row."""
+"""A table with a target: attributes, and a class or a number for each row."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from whyso.arrays import Array, Ints, first_seen
+from whyso.arrays import Array, Floats, Ints, first_seen
 from whyso.errors import UserError, listing, plural
 from whyso.tables.conditions import split_cut, threshold_of
 from whyso.tables.table import FEW_NUMBERS, Column, Table
@@ -34,9 +34,17 @@ class Categories:
         )
 
 
+class Numbers(Categories):
+    """A target that is predicted as a number. It has no labels, and a row with a number has the code 0."""
+
+    @classmethod
+    def of(cls, column: Column) -> "Numbers":
+        return cls(column, None, (), np.isfinite(column.data).astype(np.int32) - 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    table: Table  # only rows that have a class
+    table: Table  # only rows that have a target
     target: Categories
     attributes: tuple[Column, ...]
 
@@ -47,6 +55,15 @@ class Dataset:
     def classes(self) -> Ints:
         """The class of each row of the view."""
         return self.target.codes[self.table.rows]
+
+    @property
+    def numeric(self) -> bool:
+        return isinstance(self.target, Numbers)
+
+    @property
+    def numbers(self) -> Floats:
+        """The numeric target of each row of the view."""
+        return self.target.column.data[self.table.rows]
 
     def view(self, rows: Ints) -> "Dataset":
         return replace(self, table=self.table.view(rows))
@@ -85,7 +102,7 @@ def categorise(table: Table, name: str, option: str = "target") -> Categories:
     return Categories(column, above, tuple(labels), codes)
 
 
-def dataset_of(table: Table, target: str | None = None) -> Dataset:
+def dataset_of(table: Table, target: str | None = None, numeric: Sequence[str] = ()) -> Dataset:
     """Unless it is named, the target is the last column that is not ignored."""
     last = next((column for column in reversed(table.columns) if not column.ignored), table.columns[-1])
     classes = categorise(table, target or last.name)

@@ -1,5 +1,6 @@
 """What the nodes of a tree know of their rows' targets, apart from the tree's shape and the split search."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,6 +9,7 @@ from typing import Protocol, Self
 import numpy as np
 
 from whyso.arrays import Array, Floats, Ints, Mask, starts_of
+from whyso.tables.numbers import show_number
 
 
 class NodeStats(Protocol):
@@ -141,3 +143,40 @@ class ClassCounts:
             label=np.concatenate([part.label for part in parts]),
             count=np.concatenate([part.count for part in parts]),
         )
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """The rows, mean and variance of a numeric target at each node. The variance is divided by n."""
+
+    rows: Array
+    mean: Floats
+    variance: Floats
+
+    @property
+    def weight(self) -> Floats:
+        return self.rows.astype(np.float64)
+
+    @property
+    def pure(self) -> Mask:
+        return np.equal(self.variance, 0)
+
+    def impurity(self, criterion: str) -> Floats:
+        return self.variance
+
+    def answer(self, node: int) -> str:
+        return show_mean(float(self.mean[node]), float(self.variance[0]) ** 0.5)
+
+    def take(self, keep: Mask) -> Self:
+        return type(self)(self.rows[keep], self.mean[keep], self.variance[keep])
+
+    def extended(self, others: Sequence[Self]) -> Self:
+        parts = zip(*((each.rows, each.mean, each.variance) for each in (self, *others)), strict=True)
+        return type(self)(*map(np.concatenate, parts))
+
+
+def show_mean(value: float, spread: float) -> str:
+    """Rounded to three digits of the target's spread, so that means far from 0 still differ."""
+    return show_number(
+        float(round(value, max(2 - math.floor(math.log10(spread)), 0)) if spread else value) + 0.0
+    )

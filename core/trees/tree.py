@@ -8,8 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from whyso.arrays import Array, Floats, Ints, Mask
+from whyso.evaluation.measures import usual_positive
 from whyso.tables.table import Column
-from whyso.trees.stats import ClassCounts, NodeStats
+from whyso.trees.stats import ClassCounts, Moments, NodeStats
 
 MISSING_KEY, LOW_KEY, HIGH_KEY = -1, 0, 1
 
@@ -49,6 +50,7 @@ class Tree:
     route_key: Ints
 
     ccp_alpha: float | None = None  # the errors that pruning asked each leaf to save
+    shares_missing: bool = False  # a missing value goes down every branch, in proportion to `share`
 
     def __len__(self) -> int:
         return len(self.parent)
@@ -87,6 +89,49 @@ class Tree:
     @cached_property
     def training_correct(self) -> int:
         return int(self.counts.correct[self.attribute < 0].sum())
+
+    @property
+    def numeric(self) -> bool:
+        return isinstance(self.stats, Moments)
+
+    @property
+    def moments(self) -> Moments:
+        """The statistics of a regression tree."""
+        assert isinstance(self.stats, Moments)
+        return self.stats
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.counts.classes
+
+    @property
+    def predicted(self) -> Ints:
+        return self.counts.majority
+
+    @property
+    def positive(self) -> int | None:
+        return usual_positive(self.classes, self.counts.at(0).tolist()) if len(self.classes) == 2 else None
+
+    def probabilities(self, nodes: Ints) -> Floats:
+        return np.array([[*self.counts.probabilities(node).values()] for node in nodes])
+
+    @cached_property
+    def segment(self) -> Ints:
+        """Each leaf's number, from 1 in reading order; 0 at a split."""
+        leaf = self.attribute < 0
+        return np.asarray(np.cumsum(leaf[self.preorder])[self.position] * leaf)
+
+    @cached_property
+    def share(self) -> Floats:
+        return np.append(1.0, self.rows[1:] / self.rows[self.parent[1:]])
+
+    def outcomes(self) -> list[str]:
+        return [
+            f"{self.label(node)} ({rows:,})" if hits == rows else f"{self.label(node)} ({hits:,} of {rows:,})"
+            for node, (hits, rows) in enumerate(
+                zip(self.counts.correct.tolist(), self.rows.tolist(), strict=True)
+            )
+        ]
 
     def label(self, node: int) -> str:
         return self.stats.answer(node)
