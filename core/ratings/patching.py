@@ -41,7 +41,7 @@ def patch_long(document: Document, layout: Layout, patch: Patch, items_are_liste
     found = {line: (user, item) for line, user, item in rows if (user, item) in patch.cells}
     for line, offset in document.offsets(found):
         record, rating = document.record(offset), patch.cells[found[line]]
-        if rating is None and len(names) == 3:
+        if rating is None and (len(names) == 3 or not layout.rating):
             document.remove(record)
         else:  # a cleared row stays for the sake of its other cells
             record.put(document.margin + names.index(layout.rating), document.quoted(patch.cell(rating, "")))
@@ -110,7 +110,7 @@ def patch_listed(document: Document, layout: Layout, patch: Patch) -> None:
 
     offsets = dict(document.offsets(entry.line for entry in layout.entries))
     for entry, (_, user) in zip(layout.entries, _rows(layout, pl.lit(True)), strict=True):
-        if patch.new_items or user in changes:
+        if patch.new_items or user in changes or len(entry.cells) < len(layout.items):
             ratings = run(user, entry.cells[: len(layout.items)], entry.gap)
             document.splice(offsets[entry.line], entry.start, entry.stop, ratings)
     gap, joint = (layout.entries[-1].gap, layout.entries[-1].joint) if layout.entries else (" ", "\n")

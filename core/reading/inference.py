@@ -12,8 +12,8 @@ from whyso.errors import UserError, listing, plural
 from whyso.options import Options
 from whyso.reading.header import FIGURE
 from whyso.reading.scan import DistinctCells
-from whyso.tables.dates import Dates, read_dates
-from whyso.tables.numbers import NO_FIGURES, ZERO_AMOUNT, Numbers, is_mark, read_numbers, show_number
+from whyso.tables.dates import ISO, Dates, read_dates
+from whyso.tables.numbers import NO_FIGURES, ZERO_AMOUNT, Numbers, form_of, is_mark, read_numbers, show_number
 from whyso.tables.table import FEW_NUMBERS, Column, Kind, fold
 
 NUMERIC_SHARE = 0.99
@@ -41,7 +41,7 @@ class TypeInference:
         """`requested_kind` is the kind that the user or the format states, if any."""
         figures = requested_kind is None and _may_be_figures(cells)
         if figures or requested_kind == "numeric":
-            numbers = read_numbers(cells.distinct, self.options.decimal, self.decimal or ".")
+            numbers = read_numbers(cells.distinct, self.options.decimal, self.decimal or ".", None)
             if requested_kind or (_mostly(cells, numbers.values) and not numbers.codes):
                 return self._numeric(cells, numbers)
             figures = not numbers.codes
@@ -70,7 +70,9 @@ class TypeInference:
             return replace(self._dated(cells, dates), name=like.name)
         if like.ordered:
             usual = self.decimal or like.form[:1] or "."
-            column = self._numeric(cells, read_numbers(cells.distinct, self.options.decimal, usual))
+            column = self._numeric(
+                cells, read_numbers(cells.distinct, self.options.decimal, usual, like.form[1:])
+            )
             self.compare_percent(column, like)
             return replace(column, name=like.name)
         new: dict[str, int] = {}
@@ -101,15 +103,18 @@ class TypeInference:
         if len(cells.distinct) <= 5 * FEW_NUMBERS:
             spelled = zip(numbers.values.tolist(), cells.distinct, strict=True)
             labels = {value: cell for value, cell in reversed(list(spelled)) if not np.isnan(value)}
-        form = numbers.decimal + "%" * ("%" in numbers.units)
-        return Column(cells.name, "numeric", cells.spread(numbers.values, np.nan), form=form, labels=labels)
+        values, (form, regular) = cells.spread(numbers.values, np.nan), form_of(cells.distinct, numbers)
+        return Column(cells.name, "numeric", values, form=form, regular=regular, labels=labels)
 
     def _dated(self, cells: DistinctCells, dates: Dates) -> Column:
         self._note_odd_cells(cells, np.isnan(dates.values) & ~is_mark(cells.distinct), "holds dates")
         if dates.order and not self.options.date_order:
             first = "day" if dates.order == "dmy" else "month"
             self.notes.append(f"'{cells.name}' was read as dates with the {first} first (see `date_order`)")
-        return Column(cells.name, "date", cells.spread(dates.values, np.nan), form=dates.order)
+        regular = bool(cells.distinct.filter(~np.isnan(dates.values)).str.contains(f"^{ISO}$").all())
+        return Column(
+            cells.name, "date", cells.spread(dates.values, np.nan), form=dates.order, regular=regular
+        )
 
     def _note_odd_cells(self, cells: DistinctCells, odd: Mask, because: str) -> None:
         if odd.any():

@@ -40,6 +40,6 @@ def open_table(request: Request, progress: Progress | None = None) -> OpenTable:
         test, _ = read_like(request.test_sources(), schema, options, progress)
     check_maps(options, table.mapped | (test.mapped if test else frozenset()))
     try:
-        return OpenTable(table, schema, test, dataset_of(table, options.target), None)
+        return OpenTable(table, schema, test, dataset_of(table, options.target, options.numeric), None)
     except NeedsTarget as problem:
         return OpenTable(table, schema, test, None, problem)

@@ -11,7 +11,7 @@ from whyso.arrays import Floats
 
 EPOCH = datetime(1970, 1, 1)
 DAY = 86_400
-LAST_SECOND = (datetime.max - EPOCH).total_seconds() - 1
+FIRST_SECOND, LAST_SECOND = (datetime.min - EPOCH).total_seconds(), (datetime.max - EPOCH).total_seconds() - 1
 MONTHS = "january february march april may june july august september october november december"
 MONTH_NUMBERS = {name[:end]: str(i) for i, name in enumerate(MONTHS.split(), 1) for end in (3, 4, None)}
 FIRST_YEAR = 1969  # of the hundred that two digits can name, as in POSIX
@@ -33,19 +33,21 @@ SPELLINGS = (
 )
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _VERSION = r"^(\d\.\d+|\d+\.\d)\.\d\d$"  # 1.2.10 is no date, though 01.02.10 is
+ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:[.]\d+)?)?(?:Z|[-+]\d\d(?::\d\d)?)?)?".replace(
+    r"\d", "[0-9]"
+)
 # The letters of Java's date patterns, which ARFF uses.
-JAVA_FIELDS = {
-    "y": "y",
-    "Y": "y",
-    "M": "m",
-    "d": "d",
-    "H": "H",
-    "h": "H",
-    "k": "H",
-    "m": "M",
-    "s": "S",
-    "S": "f",
+STRFTIME = {
+    "yy": "%y",
+    "MMM": "%b",
+    "MMMM": "%B",
+    "EEEE": "%A",
+    ".": "%.f",
+    "S": "%3f",
+    "Z": "%#z",
+    "X": "%#z",
 }
+STRFTIME |= {letter: f"%{code}" for letter, code in zip("yYMdHkhmsaEz", "YYmdHHIMSpaZ", strict=True)}
 
 
 @dataclass(frozen=True)
@@ -99,54 +101,40 @@ def read_dates(cells: pl.Series, order: str | None = None, usual: str = "") -> D
 
 def iso_spelling(cells: pl.Series, java_pattern: str) -> pl.Series:
     """Cells that follow a pattern such as `dd/MM/yyyy HH:mm`, spelled so that `read_dates` has no doubt."""
-    pattern, fields = (
-        "",
-        {"y": "1970", "m": "1", "d": "1", "H": "0", "M": "0", "S": "0", "f": "0", "a": "", "z": ""},
-    )
-    for found in re.finditer(r"'([^']*)'|([A-Za-z])\2*|.", java_pattern):
-        token, letter = found[0], found[2]
-        field = JAVA_FIELDS.get(letter) or {"a": "a", "z": "z", "Z": "z", "X": "z"}.get(letter)
-        if not letter:
-            pattern += pl.escape_regex(token if found[1] is None else found[1])
-        elif not field or fields[field].startswith("$"):
-            pattern += r"\w+"
-        else:
-            words = field in "az" or token.startswith("MMM")
-            digits = r"\d{4}|\d\d" if field == "y" else r"\d+" if field == "f" else r"\d{1,2}"
-            pattern += f"(?P<{field}>" + (r"[-+:\w]+" if words else digits) + ")"
-            fields[field] = f"${{{field}}}"
-    iso = cells.str.replace(f"^{pattern}$", "{y}-{m}-{d} {H}:{M}:{S}.{f}{a}{z}".format(**fields))
-    return iso.str.replace(r"^(69|[7-9]\d)-", "19${1}-").str.replace(r"^(\d\d)-", "20${1}-")
+
+    def field(found: re.Match[str]) -> str:
+        return found[1] if found[1] is not None else STRFTIME.get(found[0]) or STRFTIME.get(found[2], "")
+
+    form = re.sub(r"'([^']*)'|(\.(?=S)|[A-Za-z])(?:\2|S)*", field, java_pattern)
+    form = form if "%p" in form else form.replace("%I", "%H")
+    absent = {"%Y": "1970", "%m": "1", "%d": "1", "%H": "0", "%M": "0"}  # Polars wants all of these
+    for present in re.sub("%[bB]", "%m", form).replace("%y", "%Y").replace("%I", "%H").split("%"):
+        absent.pop(f"%{present[:1]}", None)
+    whole = cells + "|".join(["", *absent.values()])
+    moments = whole.str.to_datetime("|".join([form, *absent]), time_unit="us", strict=False)
+    return moments.dt.to_string("%Y-%m-%d %H:%M:%S%.f").fill_null(cells)
+
+
+def in_range(seconds: Floats) -> Floats:
+    """NaN outside the years 1 to 9999, where databases put their infinite dates."""
+    return np.where((seconds >= FIRST_SECOND) & (seconds <= LAST_SECOND), seconds, np.nan)
 
 
 def _seconds(parts: pl.DataFrame) -> Floats:
     """NaN where the parts name no real moment."""
-
-    def part(name: str, absent: float = 0) -> Floats:
-        if name not in parts.columns:
-            return np.full(len(parts), float(absent))
-        cells = parts[name].replace(MONTH_NUMBERS) if name == "m" else parts[name]
-        return cells.fill_null(str(absent)).cast(pl.Float64, strict=False).fill_null(-1).to_numpy()
-
-    year, month, day, hour, minute, second = (
-        part("y"),
-        part("m"),
-        part("d", 1),
-        part("H"),
-        part("M"),
-        part("S"),
+    hour, minute, second, zone_hour, zone_minute = (
+        pl.col(name).cast(pl.Float64).fill_null(0) for name in ("H", "M", "S", "zH", "zM")
     )
-    year = np.where(parts["y"].str.len_bytes().to_numpy() == 2, (year - FIRST_YEAR) % 100 + FIRST_YEAR, year)
-    months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
-    first, following = (
-        each.astype("datetime64[D]").astype(np.int64) for each in (months, months + np.timedelta64(1, "M"))
+    year = pl.col("y").cast(pl.Int32)
+    year = (
+        pl.when(pl.col("y").str.len_bytes() == 2).then((year - FIRST_YEAR) % 100 + FIRST_YEAR).otherwise(year)
     )
-    real = (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first)
-    real &= (year >= 1) & (hour <= 24) & (minute < 60) & (second <= 60)
-    half = parts["half"].replace_strict({"am": 0, "pm": 12}, default=-1).fill_null(-1).to_numpy()
-    hour = np.where(half < 0, hour, hour % 12 + half)
-    ahead = (part("zH") * 60 + part("zM")) * np.where(parts["sign"].eq_missing("-").to_numpy(), -1, 1)
-    seconds = (first + day - 1) * DAY + (hour * 60 + minute - ahead) * 60 + second.round(6)
-    return np.where(
-        real & (seconds <= LAST_SECOND) & (seconds >= (datetime.min - EPOCH).total_seconds()), seconds, np.nan
+    day = pl.format(
+        "{}-{}-{}", year, pl.col("m").replace(MONTH_NUMBERS), "d" if "d" in parts.columns else pl.lit(1)
     )
+    hours = (hour % 12 + 12 * (pl.col("half") == "pm")).fill_null(hour)
+    ahead = (zone_hour * 60 + zone_minute) * pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
+    midnight = day.str.to_date("%Y-%m-%d", strict=False).cast(pl.Float64) * DAY
+    seconds = midnight + (hours * 60 + minute - ahead) * 60 + second.round(6)
+    real = (hour <= 24) & (minute < 60) & (second <= 60)
+    return in_range(parts.select(pl.when(real).then(seconds)).to_series().to_numpy())

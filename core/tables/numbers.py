@@ -17,7 +17,11 @@ NO_FIGURES = (*NUMBER_MARKS, *NON_NUMBERS)
 EXACT_WHOLE = 2**53
 
 CURRENCY = r"(?:US|[ACR]|AU|CA|HK|NZ)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|kr\.?|zł"
-UNIT = rf"^([-+]?)(?:{CURRENCY})\s*|\s?(?:%|{CURRENCY})$"
+SIGN_AND_CURRENCY = rf"^([-+]?)\s*(?:{CURRENCY})\s*|\s?(?:%|{CURRENCY})$"
+# After a number: 12 kg, 20°C, 5m. Other single letters make codes, such as 2B.
+UNIT = r"[0-9](\s+[°\p{L}][\p{L}/²³]{0,11}|[°\p{L}][\p{L}/²³]{1,11}|[gmshl°])$"
+CODE = r"^(?:0[0-9]+|(?:0|[0-9]{2,})[eE][0-9]+)$"  # 08123 and 10E1, which nobody writes for a number
+SIGNS = {"(": "-", "−": "-", "–": "-"}
 ZERO_AMOUNT = r"^(?:[$€£¥₹]\s*-|-\s*[$€£¥₹])$"  # in a spreadsheet's accounting format
 LOOKALIKES = dict(zip("−–－０１２３４５６７８９．，％", "---0123456789.,%", strict=True))
 GAP = r"[\s'’]"  # between thousands
@@ -39,7 +43,7 @@ class Numbers:
     decimal: str
     codes: bool  # whole numbers that would not survive as float64, such as 08123
     doubt: str = ""  # a cell such as 1,234, if no other cell says which mark that is
-    units: tuple[str, ...] = ()  # the percent and currency signs that were taken off
+    units: tuple[str, ...] = ()  # the units, and the percent and currency signs, that were taken off
 
 
 def show_number(value: float) -> str:
@@ -47,21 +51,41 @@ def show_number(value: float) -> str:
     return str(int(value)) if value.is_integer() and abs(value) < EXACT_WHOLE else repr(float(value))
 
 
-def parse_number(text: str, decimal: str | None = None) -> float | None:
+def respelling(form: str) -> dict[str, str]:
+    """The characters to replace to make plain numbers of the cells of a column with this `form`."""
+    return {symbol: SIGNS.get(symbol, "") for symbol in form[1:]} | ({",": "."} if form[:1] == "," else {})
+
+
+def form_of(cells: pl.Series, numbers: Numbers) -> tuple[str, bool]:
+    """The decimal mark and the other symbols in the numbers, and whether `respelling` reads them all."""
+    if np.array_equal(_floats(cells), numbers.values, equal_nan=True) and numbers.decimal == ".":
+        return ".", True
+    rest = cells.filter(~np.isnan(numbers.values)).str.replace_all("[eE][-+]?[0-9]|[-+0-9]", "")
+    form = numbers.decimal + "".join(sorted({*"".join(rest.unique())} - {numbers.decimal}))
+    plain = cells.str.replace_many(changes) if (changes := respelling(form)) else cells
+    return form, np.array_equal(_floats(plain), numbers.values, equal_nan=True)
+
+
+def parse_number(text: str, decimal: str | None = None, symbols: str = "") -> float | None:
     """One number that the user typed."""
-    value = float(read_numbers(pl.Series([text.strip()]), decimal).values[0])
+    value = float(read_numbers(pl.Series([text.strip()]), decimal, symbols=symbols).values[0])
     return None if np.isnan(value) else value
 
 
-def read_numbers(cells: pl.Series, decimal: str | None = None, usual: str = ".") -> Numbers:
+def read_numbers(
+    cells: pl.Series, decimal: str | None = None, usual: str = ".", symbols: str | None = ""
+) -> Numbers:
     """`cells` are one column's, so that they can settle each other's decimal mark.
 
-    `decimal` is forced, and `usual` is the fallback if the cells are ambiguous.
+    `decimal` is forced, and `usual` is the fallback if the cells are ambiguous. A unit after the numbers
+    is taken off if it is written with `symbols`, or, where that is `None`, if all of them have it.
     """
     values, marks = _floats(cells), is_mark(cells)
     doubt, units = "", tuple[str, ...]()
     if (decimal or usual) == "," or (np.isnan(values) & ~marks).any():
-        bare = bare_numbers(cells)
+        units = _units(cells.filter(~marks), symbols)
+        unit = rf"\s*(?:{'|'.join(units)})$"
+        bare = bare_numbers(cells.str.replace(unit, "") if units else cells)
         points, commas = decimal_signs(bare)
         by_comma = np.full(len(cells), decimal == ",")
         if decimal is None:
@@ -71,10 +95,12 @@ def read_numbers(cells: pl.Series, decimal: str | None = None, usual: str = ".")
                 doubt = next(iter(cells.filter(bare.str.contains(EITHER))[:1]), "")
         values = np.where(by_comma, _written_with(bare, ","), _written_with(bare, "."))
         changed = cells.filter(~np.isnan(values) & (bare != cells).fill_null(False).to_numpy())
-        units = tuple(changed.str.extract(f"(%|{CURRENCY})").drop_nulls().unique(maintain_order=True))
-    whole = _matches(cells, r"^[-+]?[0-9]+$")
+        units = units or tuple(
+            changed.str.extract(f"(%|{CURRENCY})").drop_nulls().unique(maintain_order=True)
+        )
+    whole = _matches(cells, r"^[-+]?[0-9]+(?:[eE][0-9]+)?$")
     codes = (whole | np.isnan(values)).all() and (
-        _matches(cells, r"^0[0-9]+$").any() or (np.abs(values[whole]) >= EXACT_WHOLE).any()
+        _matches(cells, CODE).any() or (np.abs(values[whole]) >= EXACT_WHOLE).any()
     )
     return Numbers(values + 0.0, marks, decimal or usual, bool(codes), doubt, units)
 
@@ -90,7 +116,8 @@ def bare_numbers(cells: pl.Series) -> pl.Series:
         cells.str.replace_many(LOOKALIKES)
         .str.replace(ZERO_AMOUNT, "0")
         .str.replace(r"^(\p{Sc}?)\s*\((.*[0-9].*)\)$", "-${1}${2}")
-        .str.replace(UNIT, "${1}")
+        .str.replace(SIGN_AND_CURRENCY, "${1}")
+        .str.replace(r"^([-+])\s+", "${1}")
     )
     spaced = bare.str.contains(rf"^[-+]?[1-9]\d{{0,2}}(?:{GAP}\d{{3}})+(?:[.,]\d+)?$").fill_null(False)
     return bare.str.replace_all(GAP, "").zip_with(spaced, bare) if spaced.any() else bare
@@ -117,13 +144,23 @@ def plain_numbers(cells: pl.Series, decimal: str) -> tuple[Floats, Mask]:
         doubtful &= cells.is_not_null().to_numpy()
     if len(odd := np.flatnonzero(doubtful)):
         doubtful[odd] = ~is_mark(cells.gather(odd))
-    if (whole := sizes == np.floor(sizes)).any():  # 007 is a code
-        padded = (
-            cells.str.starts_with("0") & (cells.str.len_bytes() > 1) & ~cells.str.starts_with(f"0{decimal}")
-        )
-        doubtful |= whole & padded.fill_null(False).to_numpy()
+    if len(whole := np.flatnonzero(sizes == np.floor(sizes))):
+        doubtful[whole] |= _matches(cells if len(whole) == len(cells) else cells.gather(whole), CODE)
     values += 0.0  # turns -0.0 into 0.0
     return values, doubtful
+
+
+def _units(cells: pl.Series, symbols: str | None) -> tuple[str, ...]:
+    """The spellings of the one unit that follows the numbers, such as `year` and `years`."""
+    if symbols == "":
+        return ()
+    found = cells.str.extract(UNIT).str.strip_chars()
+    units = found.drop_nulls().unique(maintain_order=True)[:10].to_list()
+    if symbols:
+        return tuple(unit for unit in units if set(unit.lower()) <= {*symbols.lower(), "s"})
+    stems = {unit.lower().removesuffix("s") for unit in units}
+    every = found.count() > 1 and found.null_count() <= len(found) // 100
+    return tuple(units) if every and len(stems) == 1 and stems != {"th"} else ()
 
 
 def _written_with(bare: pl.Series, mark: str) -> Floats:

@@ -37,7 +37,11 @@ class Column:
     values: tuple[str, ...] = ()  # in the order first seen
     spellings: Mapping[str, str] = field(default_factory=dict)  # a merged spelling, and the value it became
     exact_case: bool = False
-    form: str = ""  # how the file writes it: the decimal mark and any `%`, or the order of day and month
+    form: str = (
+        ""  # how the file writes it: the decimal mark and other symbols, or the order of day and month
+    )
+    regular: bool = True  # whether exports can read every cell: by `respelling(form)`, or as ISO 8601
+    declared: tuple[str, ...] = ()  # the values that the file lists for it, absent ones too
     labels: Mapping[float, str] = field(default_factory=dict)  # the file's spelling, if it has few numbers
     ignored: bool = False
 
@@ -96,6 +100,7 @@ class Table:
     notes: tuple[str, ...] = ()
     mapped: frozenset[str] = frozenset()  # the `map` options that matched a cell
     format: str = ""  # what kind of file it came from, in words
+    target: str = ""  # the column that is predicted, or cut for that; empty if no file was read
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -18,12 +18,12 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if _is_formula(cell) and not _is_harmless(cell) else cell
 
 
-def csv_text(frame: pl.DataFrame) -> str:
+def csv_text(frame: pl.DataFrame, header: bool = True) -> str:
     """`frame` as CSV, with `as_text` applied to its header and to every cell of text."""
     frame = frame.cast({pl.Categorical: pl.String, pl.Enum: pl.String})
     cells = pl.col(pl.String)
     runs = cells.str.contains(_FORMULA) & ~cells.str.contains(_HARMLESS)
     body = frame.with_columns(pl.when(runs).then("'" + cells).otherwise(cells).name.keep())
     # Written as a row, because escaping can make two names the same.
-    header = pl.DataFrame([[as_text(name)] for name in frame.columns], orient="col")
-    return header.write_csv(include_header=False) + body.write_csv(include_header=False)
+    names = pl.DataFrame([[as_text(name)] for name in frame.columns], orient="col")
+    return names.write_csv(include_header=False) * header + body.write_csv(include_header=False)

@@ -15,7 +15,10 @@ from whyso.tables.table import Table
 
 HEAD_BYTES = 1 << 16
 PROSE_WORDS = 6  # a line, on average
-LAB_OF_OPTION = {"text_column": "text", "group": "text", "zero": "ratings"}
+LAB_OF_OPTION = {
+    **dict.fromkeys(("text_column", "group"), "text"),
+    **dict.fromkeys(("zero", "user_column", "item_column", "implicit"), "ratings"),
+}
 LAB_OF_LAYOUT = dict.fromkeys(("table", "lines", "paragraphs", "terms"), "text")
 
 

@@ -26,6 +26,12 @@ cv_option = click.option(
     "--cv", type=click.IntRange(2), metavar="K", help="Score by K-fold cross-validation."
 )
 seed_option = click.option("--seed", type=click.IntRange(0), metavar="N", help="Seed for all that is drawn.")
+keep_together_option = click.option(
+    "--keep-together", metavar="COL", help="Keep the rows of each value of COL on one side of every split."
+)
+time_column_option = click.option(
+    "--time-column", metavar="COL", help="Hold out the latest rows; test each fold on what follows it."
+)
 
 
 class Command(click.Command):
@@ -52,9 +58,14 @@ def command(name: str, example: str, blas: bool = True) -> Callable[[Callable[..
             if not blas:
                 os.environ["OPENBLAS_NUM_THREADS"] = "1"
             output.ascii_only = ascii_only
+            seed = values["seed"] if own_seed else values.pop("seed")
+            if values["sample"] and values["sample_seed"] is None:
+                values["sample_seed"] = seed
             function(options=Options(**{each: values.pop(each) for each in DECLARATIONS}), **values)
 
         made = click.command(name, cls=Command)(run)
+        if not (own_seed := any(param.name == "seed" for param in made.params)):
+            seed_option(made)
         made.help = f"{function.__doc__}\n\n    Example: {example}"
         made.params += [
             click.Option(["--threads"], type=click.IntRange(1), metavar="N", help="Use at most N cores."),
