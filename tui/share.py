@@ -63,7 +63,12 @@ def share_pane(app: Shell, pane: Pane) -> None:
 
 
 def ask_path(
-    app: Shell, title: str, suggestion: str, then: Callable[[Path], object], spared: Sequence[Path] = ()
+    app: Shell,
+    title: str,
+    suggestion: str,
+    then: Callable[[Path], object],
+    spared: Sequence[Path] = (),
+    hint: str = "",
 ) -> None:
     """Ask where to write. Replacing a file takes a second enter, and those `spared` are refused."""
     agreed: set[Path] = set()
@@ -83,10 +88,12 @@ def ask_path(
             raise UserError(f"{typed} exists; press enter again to replace it") from None
         return path
 
-    app.ask(Prompt(title, parse, value=suggestion), then)
+    app.ask(Prompt(title, parse, value=suggestion, hint=hint), then)
 
 
-def save_as(app: Shell, suggestion: str, content: Callable[[], str | Iterable[bytes]]) -> None:
+def save_as(
+    app: Shell, suggestion: str, content: Callable[[], str | Iterable[bytes]], hint: str = ""
+) -> None:
     """Ask for a file, and write `content()` to it in a worker."""
 
     def write(path: Path) -> None:
@@ -97,4 +104,4 @@ def save_as(app: Shell, suggestion: str, content: Callable[[], str | Iterable[by
             lambda _: app.notify(f"Saved {path}"),
         )
 
-    ask_path(app, "Save as", suggestion, write, app.open_files())
+    ask_path(app, "Save as", suggestion, write, app.open_files(), hint)

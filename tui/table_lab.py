@@ -54,24 +54,27 @@ class TableLab(Lab):
         raise NotImplementedError
 
     def action_target(self) -> None:
-        self.choose_column("Predict which column?", self._set_target)
+        self.choose_column("Predict which column?", self._set_target, numbers=True)
 
-    def choose_column(self, title: str, then: Callable[[str], object]) -> None:
-        """Ask for a column of classes or groups. One with many numbers is then cut, as `COL>V`."""
+    def choose_column(self, title: str, then: Callable[[str], object], numbers: bool = False) -> None:
+        """Ask for a column of classes or groups. One with many numbers is cut, unless `numbers` will do."""
         if (opened := self.opened) is None:
             return
         likely = {name: rank for rank, name in enumerate(likely_targets(opened.table))}
         columns = sorted(opened.table.columns, key=lambda column: column.name not in likely)
         choices = [Choice(column, column.name, column.kind) for column in columns]
-        self.ask(Chooser(title, choices), lambda column: self.cut_if_needed(column, then))
+        self.ask(Chooser(title, choices), lambda column: self.cut_if_needed(column, then, numbers))
 
-    def cut_if_needed(self, column: Column, then: Callable[[str], object]) -> None:
+    def cut_if_needed(self, column: Column, then: Callable[[str], object], numbers: bool = False) -> None:
         assert self.opened
         table = self.opened.table
         if can_be_classes(table, column):
             then(column.name)
             return
-
+        if numbers and column.kind == "numeric":
+            hint = "Leave it empty to predict the number itself. With a value, rows above it form one class."
+            self.ask_cut(table, column, hint, then, optional=True)
+            return
         hint = "It has too many numbers for classes, so rows above this value form one and the rest another."
         hint += " To make each number a class, read the column as nominal in the Data lab."
         self.ask_cut(table, column, hint, then)
@@ -86,7 +89,7 @@ class TableLab(Lab):
                 raise UserError("type a number")
             return f"{column.name}>{column.show(threshold_of(column, typed))}" if typed else column.name
 
-        median = column.show(median_of(table, column))
+        median = "" if optional else column.show(median_of(table, column))
         self.ask(Prompt(f"Cut '{column.name}' at", parse, value=median, hint=hint), then)
 
     def _set_target(self, target: str) -> None:

@@ -1,155 +1,195 @@
-"""A tree as flat Python or SQL: a list of rules in which the first that holds decides."""
+"""What the Python and SQL exports share: a tree as flat rules, and what a loader makes of a file's cells."""
 
 import math
-import string
-from collections.abc import Callable, Iterator
-from datetime import UTC, datetime, timedelta
+import re
+import unicodedata
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 
-from whyso.tables.numbers import MISSING, NUMBER_MARKS
+import numpy as np
+
+from whyso.errors import UserError
+from whyso.tables.dates import parse_date
+from whyso.tables.numbers import MISSING, parse_number, show_number
 from whyso.tables.table import Column
-from whyso.trees.conditions import Condition, Path, paths
+from whyso.trees.conditions import Condition, Path, branches, paths
 from whyso.trees.model import Model
 from whyso.trees.tree import Tree
 
-ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
-PYTHON_HELPERS = {
-    "number": f'''def number(cell):
-    """NaN, for missing, fails every comparison. Text that is no plain number raises ValueError."""
-    text = clean(cell)
-    return nan if text is None or text.lower() in {NUMBER_MARKS!r} else float(text)
-''',
-    "date": '''def date(cell):
-    """A date, or its ISO text, as seconds since 1970. Other text raises ValueError."""
-    if (text := clean(cell)) is None:
-        return nan
-    moment = datetime.fromisoformat(text)
-    return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()
-''',
-    "word": '''def word(cell):
-    """Letter case does not matter."""
-    text = clean(cell)
-    return text and text.lower()
-''',
-}
+Answer = str | float | int | None
+PLAIN_NUMBER = r"[-+]?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:[eE][-+]?[0-9]+)?"
+# A cell of these alone, with a digit, may be a number to `predict`. Exports fail on any they cannot read.
+FIGURE_CHARACTERS = "0-9A-Zkrzł$€£¥₹%(). ,'’\u00a0\u202f−–+-"
+# What pandas' `read_csv` loads as missing, by its documented `na_values`.
+PANDAS_MISSING = frozenset(
+    {"#N/A", "#N/A N/A", "#NA", "-1.#IND", "-1.#QNAN", "-NaN", "-nan", "1.#IND", "1.#QNAN", "<NA>"}
+    | {"N/A", "NA", "NULL", "NaN", "None", "n/a", "nan", "null"}
+)
+TRUTHS = dict.fromkeys(("false", "no", "f", "n", "off"), 0) | dict.fromkeys(
+    ("true", "yes", "t", "y", "on"), 1
+)
+CLOCK = re.compile(r"(\d{4}-\d\d-\d\d[T ])?(\d\d:\d\d)(:\d\d)?")
 
 
-def decision_list(tree: Tree) -> Iterator[tuple[Path, str]]:
-    """Each leaf's rule. After a split's leaves comes its own rule, which catches values unseen there."""
-    waiting: list[tuple[int, Path]] = []
-    for node, path in paths(tree):
+def decision_list(tree: Tree, returns: str) -> Iterator[tuple[Path, Answer]]:
+    """Each leaf's rule. After a split's leaves comes the split's own, for the rows that have no branch.
+
+    The last rule always holds, unless `needs_mixture`.
+    """
+    answers, split = _answers(tree, returns), (tree.attribute >= 0).tolist()
+    if returns == "segment" or tree.shares_missing:
+        yield from ((path, answers[node]) for node, path in paths(tree) if not split[node])
+        yield from [({}, None)] * (returns == "segment" and split[0])
+        return
+    routes = np.bincount(tree.parent[tree.route_child], minlength=len(tree))
+    complete = ((routes == 3) & np.isfinite(tree.threshold)).tolist()  # low, high and missing
+    waiting: list[tuple[Path, int]] = []
+    for node, path in chain(paths(tree), [(0, {})]):
         while len(waiting) > tree.depth[node]:
-            above, its_path = waiting.pop()
-            yield its_path, tree.label(above)
-        waiting.append((node, path))
-    for node, path in reversed(waiting):
-        yield path, tree.label(node)
+            its_path, done = waiting.pop()
+            if not (done and complete[done]):
+                yield its_path, answers[done]
+        waiting.append((path, node))
 
 
-def python_lines(model: Model) -> Iterator[str]:
-    tree = model.tree
-    readers = {each: _reader(tree.attributes[each]) for each in tree.used}
-    yield '"""A decision tree, exported by whyso."""\n'
-    if "date" in readers.values():
-        yield "from datetime import datetime, timezone"
-    if {"date", "number"} & {*readers.values()}:
-        yield "from math import isnan, nan\n"
-    yield f"TARGET = {model.target!r}"
-    yield f"REPLACED = { ({'': None, MISSING: None} | model.schema.replacements())!r}\n\n"
-    yield "def clean(cell):"
-    if not any(word.endswith(".0") for each in readers for word in tree.attributes[each].values):
-        yield "    if isinstance(cell, float) and cell.is_integer():\n        cell = int(cell)"
-    yield "    text = None if cell is None or cell != cell else str(cell).strip()"
-    yield "    return REPLACED.get(text, text)\n\n"
-    yield from (helper + "\n" for name, helper in PYTHON_HELPERS.items() if name in readers.values())
-    yield "def predict(row: dict) -> str:"
-    yield '    """The first rule that holds decides. Missing is None."""'
-    for each, reader in readers.items():
-        yield f"    x{each} = {reader}(row.get({tree.attributes[each].name!r}))"
-    for path, label in decision_list(tree):
-        if path:
-            yield f"    if {' and '.join(_python_test(f'x{each}', c) for each, c in path.items())}:"
-        yield f"{'    ' * (1 + bool(path))}return {label!r}"
+def needs_mixture(tree: Tree, returns: str) -> bool:
+    return tree.shares_missing and returns != "segment" and len(tree) > 1
 
 
-def sql_lines(model: Model) -> Iterator[str]:
-    replaced = model.schema.replacements()
-    yield "CASE"
-    for path, label in decision_list(model.tree):
-        tests = " AND ".join(_sql_test(condition, replaced) for condition in path.values())
-        if path or len(model.tree) == 1:
-            yield f"  WHEN {tests or '1 = 1'} THEN {_sql_string(label)}"
-        else:
-            yield f"  ELSE {_sql_string(label)}"
-    yield "END"
+def _answers(tree: Tree, returns: str) -> Sequence[Answer]:
+    """What a row gets that stops at each node."""
+    nodes = np.arange(len(tree))
+    if returns == "segment":
+        return [*map(int, tree.segment)]
+    if tree.numeric:
+        return [*map(float, tree.moments.mean)]
+    if returns == "label":
+        return [tree.classes[each] for each in tree.predicted.tolist()]
+    return [
+        *map(
+            float,
+            tree.probabilities(nodes)[nodes, tree.predicted if tree.positive is None else tree.positive],
+        )
+    ]
 
 
-def _reader(column: Column) -> str:
-    if column.ordered:
-        return "date" if column.kind == "date" else "number"
-    return "clean" if column.exact_case else "word"
+def bounds(condition: Condition) -> list[tuple[str, float]]:
+    both = ((">", condition.low), ("<=", condition.high)) if condition.has_numbers else ()
+    return [(sign, value) for sign, value in both if math.isfinite(value)]
 
 
-def _bounds(name: str, condition: Condition, literal: Callable[[float], str]) -> list[str]:
-    bounds = ((">", condition.low), ("<=", condition.high)) if condition.has_numbers else ()
-    return [f"{name} {sign} {literal(value)}" for sign, value in bounds if math.isfinite(value)]
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """One attribute, as a database or pandas may hold it."""
+
+    column: Column
+    edits: dict[str, str | None]  # by `map` and `missing`, of any column
+    truths: tuple[str, str]  # false and true, cast to text
+
+    @classmethod
+    def of(cls, model: Model, truths: tuple[str, str] = ("false", "true")) -> dict[int, "Cells"]:
+        """For each attribute that the tree uses."""
+        edits = model.schema.replacements()
+        found = {each: cls(model.tree.attributes[each], edits, truths) for each in model.tree.used}
+        for column in (cells.column for cells in found.values() if not cells.column.regular):
+            what, like = ("dates", "2020-01-31") if column.kind == "date" else ("numbers", "-1234.5")
+            raise UserError(
+                f"an export could not read all the {what} of '{column.name}' as the file writes them; "
+                f"write them like {like}, or `ignore` that column"
+            )
+        return found
+
+    @cached_property
+    def replaced(self) -> dict[str, str]:
+        """The edits that matter to this column. Missing is the empty text."""
+
+        def matters(old: str, new: str | None) -> bool:
+            if self.column.ordered:
+                return bool(re.search("[0-9]", old)) or self.value(new or "") is not None
+            return new is None or any(self.column.code(each) is not None for each in (old, new))
+
+        return {old: new or "" for old, new in self.edits.items() if matters(old, new)}
+
+    @cached_property
+    def written(self) -> list[list[str]]:
+        """For each value, its spellings in the training file."""
+        found = {value: [value] for value in self.column.values}
+        for spelling, value in self.column.spellings.items():
+            found.get(value, []).append(spelling)
+        return [*found.values()]
+
+    def texts(self, condition: Condition, fold: Callable[[str], str]) -> list[str]:
+        """What a cell may be, as trimmed text after `fold`, for the condition to hold."""
+        texts = [text for code in condition.codes for text in self._spellings[code]]
+        texts = texts if self.column.exact_case else [*map(fold, texts)]
+        gaps = [gap for gap in ("", MISSING) if condition.missing and self.column.code(gap) is None]
+        return [*dict.fromkeys([*texts, *gaps])]
+
+    def is_null_in_pandas(self, condition: Condition) -> bool:
+        return any(self.in_pandas[code] is None for code in condition.codes)
+
+    @cached_property
+    def in_pandas(self) -> list[Hashable]:
+        """What `read_csv` makes of each value: `None`, a number, or the same word."""
+        gaps = [not PANDAS_MISSING.isdisjoint(spellings) for spellings in self.written]
+        words = [None if gap else value for value, gap in zip(self.column.values, gaps, strict=True)]
+        if all(re.fullmatch(PLAIN_NUMBER, word) for word in words if word):
+            return [word and float(word) for word in words]
+        return [*words]
+
+    @cached_property
+    def _spellings(self) -> list[list[str]]:
+        column, found = self.column, []
+        for code, written in enumerate(self.written):
+            # Databases fold few letters beyond ASCII, and do not know that é may be two characters.
+            cases = [case for each in written for case in (each, each.lower(), each.upper(), each.title())]
+            forms = [unicodedata.normalize(form, case) for case in cases for form in ("NFC", "NFD")]
+            found.append(
+                [text for text in (*written, *forms) if column.code(text) == code]
+                + [text for text in self._typed(written[0]) if column.code(text) is None]
+            )
+        return found
+
+    def _typed(self, word: str) -> list[str]:
+        """The word once a loader has given it a type, and it is cast to text again."""
+        if re.fullmatch(PLAIN_NUMBER, word):
+            return [show_number(float(word)), repr(float(word))]
+        if clock := CLOCK.fullmatch(word):
+            return [(clock[1] or "").replace("T", " ") + clock[2] + (clock[3] or ":00")]
+        if word.lower() in TRUTHS and self._holds_truths:
+            return [self.truths[TRUTHS[word.lower()]]]
+        return []
+
+    @cached_property
+    def _holds_truths(self) -> bool:
+        return all(value.lower() in TRUTHS or value in PANDAS_MISSING for value in self.column.values)
+
+    def value(self, text: str) -> float | None:
+        """The number or date that the column reads a text as."""
+        form = self.column.form
+        return parse_date(text, form) if self.column.kind == "date" else parse_number(text, form[:1] or None)
 
 
-def _either(tests: list[str], word: str) -> str:
-    return tests[0] if len(tests) == 1 else f"({f' {word} '.join(tests)})"
-
-
-def _python_test(name: str, condition: Condition) -> str:
-    if condition.column.ordered:
-        bounds = " and ".join(_bounds(name, condition, repr))
-        return _either([bounds] * bool(bounds) + [f"isnan({name})"] * condition.missing, "or")
-    words = [w if condition.column.exact_case else w.lower() for w in condition.words]
-    if not words:
-        return f"{name} is None"
-    values = [*words, *[None] * condition.missing]
-    return f"{name} == {words[0]!r}" if len(values) == 1 else f"{name} in {{{', '.join(map(repr, values))}}}"
-
-
-def _sql_test(condition: Condition, replaced: dict[str, str | None]) -> str:
-    column = condition.column
-    name = '"' + column.name.replace('"', '""') + '"'
-    if column.ordered:
-        numbers = {float(old): new for old, new in replaced.items() if _is_number(old)}
-        if cases := [
-            f"WHEN {old!r} THEN {new if new and _is_number(new) else 'NULL'}" for old, new in numbers.items()
-        ]:
-            name = f"CASE {name} {' '.join(cases)} ELSE {name} END"
-        bounds = " AND ".join(_bounds(name, condition, _sql_date if column.kind == "date" else repr))
-        return _either([bounds] * bool(bounds) + [f"{name} IS NULL"] * condition.missing, "OR")
-    name, words = f"TRIM({name})", set(condition.words)
-    spelled = [*condition.words, *(old for old, new in column.spellings.items() if new in words)]
-    exact = [old for old, new in replaced.items() if new and column.code(new) in condition.codes]
-    if condition.missing:
-        exact += ["", MISSING, *(old for old, new in replaced.items() if new is None)]
-    if column.exact_case:
-        tests = _sql_among(name, [*spelled, *exact])
-    else:  # SQLite's LOWER knows only ASCII
-        folded = [each for word in spelled for each in (word.lower(), word.translate(ASCII_LOWER))]
-        tests = _sql_among(f"LOWER({name})", folded) + _sql_among(name, exact)
-    return _either(tests + [f"{name} IS NULL"] * condition.missing, "OR")
-
-
-def _sql_among(cell: str, words: list[str]) -> list[str]:
-    listed = [*map(_sql_string, dict.fromkeys(words))]
-    return (
-        [f"{cell} = {listed[0]}" if len(listed) == 1 else f"{cell} IN ({', '.join(listed)})"]
-        if listed
-        else []
-    )
-
-
-def _is_number(text: str) -> bool:
-    return text.removeprefix("-").replace(".", "", 1).isdecimal()
-
-
-def _sql_date(seconds: float) -> str:
-    """With its time of day even at midnight, so that it also compares rightly with ISO text."""
-    return _sql_string((datetime.fromtimestamp(0, UTC) + timedelta(seconds=seconds)).isoformat(" ")[:-6])
-
-
-def _sql_string(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
+def lost_in_pandas(tree: Tree, attributes: dict[int, Cells]) -> dict[int, str]:
+    """By attribute, why no export can be exact on pandas' rows: it loads alike what the tree tells apart."""
+    lost: dict[int, str] = {}
+    first: dict[tuple[int, Hashable], tuple[int, str]] = {}  # by split and loaded value: a child and its word
+    for child, condition in branches(tree):
+        parent, attribute = int(tree.parent[child]), int(tree.attribute[tree.parent[child]])
+        cells = attributes[attribute]
+        loaded = [(cells.in_pandas[code], f"'{cells.column.values[code]}'") for code in condition.codes]
+        if tree.shares_missing:
+            first.setdefault((parent, None), (parent, "an empty cell"))
+        for value, word in [*loaded, *[(None, "an empty cell")] * condition.missing]:
+            other_child, other = first.setdefault((parent, value), (child, word))
+            if other_child != child:
+                lost.setdefault(attribute, f"{other} and {word}")
+    for attribute, cells in attributes.items():
+        for old in (old for old, new in cells.replaced.items() if new and old in PANDAS_MISSING):
+            lost.setdefault(attribute, f"'{old}' and an empty cell")
+    return {
+        each: f"the tree tells {pair} apart in '{attributes[each].column.name}', which pandas loads alike"
+        for each, pair in lost.items()
+    }

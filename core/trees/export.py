@@ -1,34 +1,42 @@
-"""A tree as text: indented, as if/else rules, or for Graphviz. `code` has Python and SQL."""
+"""A tree as text: indented, as if/else rules, or for Graphviz. Python and SQL have modules of their own."""
 
 from collections.abc import Iterator
 
-from whyso.trees.code import python_lines, sql_lines
+from whyso.errors import UserError, not_found
 from whyso.trees.conditions import branches
+from whyso.trees.export_options import CODE_FORMATS, DIALECTS, RETURNS
 from whyso.trees.model import Model
+from whyso.trees.python_code import python_lines
+from whyso.trees.sql import sql_lines
 from whyso.trees.tree import Tree
 
-FORMATS = ("text", "rules", "python", "sql", "dot")
+FORMATS = ("text", "rules", *CODE_FORMATS, "dot")
 
 
-def exported(model: Model, form: str) -> Iterator[str]:
-    if form in ("python", "sql"):
-        return (python_lines if form == "python" else sql_lines)(model)
-    return {"text": text_lines, "rules": rule_lines, "dot": dot_lines}[form](model.tree)
-
-
-def outcomes(tree: Tree) -> list[str]:
-    """For each node, `yes (4)`, or `yes (3 of 4)` if it has other rows too."""
-    right = tree.counts.correct.tolist()
-    return [
-        f"{tree.counts.classes[label]} ({rows:,})"
-        if hits == rows
-        else f"{tree.counts.classes[label]} ({hits:,} of {rows:,})"
-        for label, hits, rows in zip(tree.counts.majority.tolist(), right, tree.rows.tolist(), strict=True)
-    ]
+def exported(
+    model: Model, form: str, returns: str | None = None, dialect: str | None = None
+) -> Iterator[str]:
+    """The export's lines. Code that could not give `predict`'s answers is refused before the first."""
+    for name, value, known in (("returns", returns, RETURNS), ("dialect", dialect, DIALECTS)):
+        if value is not None and value not in known:
+            raise not_found(f"`{name}`", value, known)
+    if returns and form not in CODE_FORMATS:
+        raise UserError("`returns` is for `format=python` and `format=sql`")
+    if dialect and form != "sql":
+        raise UserError("`dialect` is for `format=sql`")
+    if returns == "probability" and model.tree.numeric:
+        raise UserError(
+            f"'{model.target}' is a number, so the tree gives no probability; leave `returns` out"
+        )
+    if form not in CODE_FORMATS:
+        return {"text": text_lines, "rules": rule_lines, "dot": dot_lines}[form](model.tree)
+    returns = returns or "label"
+    lines = python_lines(model, returns) if form == "python" else sql_lines(model, returns, dialect)
+    return iter("\n".join(lines).split("\n"))
 
 
 def text_lines(tree: Tree) -> Iterator[str]:
-    ends, depth, split = outcomes(tree), tree.depth.tolist(), (tree.attribute >= 0).tolist()
+    ends, depth, split = tree.outcomes(), tree.depth.tolist(), (tree.attribute >= 0).tolist()
     if len(tree) == 1:
         yield f"always: {ends[0]}"
     for node, condition in branches(tree):
@@ -37,7 +45,7 @@ def text_lines(tree: Tree) -> Iterator[str]:
 
 def rule_lines(tree: Tree) -> Iterator[str]:
     """Each `else` is for values that training never showed there."""
-    ends, depth = outcomes(tree), tree.depth.tolist()
+    ends, depth = tree.outcomes(), tree.depth.tolist()
     waiting: list[int] = []  # splits whose `else` is yet to come
 
     def close(down_to: int) -> Iterator[str]:
@@ -58,7 +66,7 @@ def rule_lines(tree: Tree) -> Iterator[str]:
 
 
 def dot_lines(tree: Tree) -> Iterator[str]:
-    ends = outcomes(tree)
+    ends = tree.outcomes()
     yield "digraph tree {"
     yield '  node [shape=box, style=rounded, fontname="sans-serif"];'
     yield '  edge [fontname="sans-serif"];'

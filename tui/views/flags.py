@@ -70,6 +70,8 @@ def quoted(word: str) -> str:
 def command_line(request: Request, *words: str, tests: bool = False, **settings: Any) -> str:
     """The command that reads the request's files: `words` go before them, and `settings` after."""
     given = {**request.options.given(), "test": request.tests if tests else (), **settings}
+    if given.get("sample") and given.get("seed"):  # in the app, a tree's seed does not draw the rows again
+        given.setdefault("sample_seed", 0)
     return " ".join(map(quoted, ["whyso", *words, *request.files, *as_arguments(given)]))
 
 

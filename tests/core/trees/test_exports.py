@@ -1,0 +1,173 @@
+"""Exports give `predict`'s answers on the file as people load it."""
+
+import csv
+import io
+import sqlite3
+
+import duckdb
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.core.trees.making import as_csv, random_rows, tables
+from whyso.errors import UserError
+from whyso.trees.export import exported
+from whyso.workspace.tree_files import load_model
+
+# A column's cells, and the options that it is read with.
+COLUMNS = {
+    "true and false": (["True", "False", ""], []),
+    "yes and no": (["Yes", "No", "yes", ""], []),
+    "numbers that sort otherwise as text": (["2", "9", "10", "100", "-3", " 7 ", "1e3", "", "?", "NA"], []),
+    "infinities": (["0.1", "0.2", "0.3", "0.7", "Inf", "-Inf", ""], []),
+    "seventeen digits": (["0.3", "0.30000000000000004", "0.1234567890123456", "0.12345678901234566"], []),
+    "odd cells among numbers": (["1", "2", "3", "<5", "unknown", "#DIV/0!"], ["--numeric", "x"]),
+    "money": (["$1,200.50", "$3", "($20.00)", "$999", ""], []),
+    "decimal commas": (["1.234,5", "2,5", "17", "-0,25", "1.000.000"], []),
+    "percentages": (["12%", "9.5%", "100%", "-"], []),
+    "marks for missing": (["-999", "1.5", "2.5", "none", ""], ["--missing", "-999", "--map", "none=0"]),
+    "dates": (["2020-01-31", "2020-02-01", "1969-12-31", "NA", ""], []),
+    "a date for missing": (["2020-01-31", "2020-02-01", "9999-12-31"], ["--missing", "9999-12-31"]),
+    "times with a T": (["2020-01-11T03:00:00", "2020-01-11T12:00:00.25", "2020-01-11T12:00:00.5"], []),
+    "zoned times": (["2020-01-11T12:00:00+05:30", "2020-01-11T08:00:00Z", "2020-01-11 05:00:00-04"], []),
+    "accents": (["Émile", "ÉMILE", "e\u0301mile", "Zoë", "ZOE\u0308", "Ελλάς", "İzmir", "emile"], []),
+    "quotes": (["O'Neil", 'say "hi"', "a\\b", "x'); --", "*/ 1 /*", "\tpadded\u00a0", "?", ""], []),
+    "letter case that matters": (["a", "A", "b", ""], ["--exact-case"]),
+    "codes": (["007", "012", "1.50", "3", ""], ["--nominal", "x"]),
+    "times of day": (["09:30", "12:00", "18:45"], []),
+    "a word that pandas loads as missing": (["None", "brick", "stone"], []),
+    "mapped words": (["m", "male", "f", "female", "x"], ["--map", "m=male", "--missing", "x"]),
+}
+
+
+def by_python(export, path):
+    module = {}
+    exec(export("python"), module)
+    with path.open(newline="") as file:
+        yield [*map(module["predict"], csv.DictReader(file))]
+    frame = pd.read_csv(path)
+    yield [*map(module["predict"], frame.to_dict("records"))]
+    yield [module["predict"](row) for _, row in frame.convert_dtypes().iterrows()]
+
+
+def by_sqlite(export, path):
+    for how in ({"dtype": str, "keep_default_na": False}, {}):
+        database = sqlite3.connect(":memory:")
+        pd.read_csv(path, **how).to_sql("t", database)
+        yield [answer for (answer,) in database.execute(f"SELECT {export('sql')} FROM t")]
+
+
+def by_duckdb(export, path):
+    duckdb.sql("SET TimeZone = 'America/New_York'")
+    for as_text in (False, True):
+        table = f"read_csv('{path}', header = true, delim = ',', quote = '\"', all_varchar = {as_text})"
+        yield [
+            answer for (answer,) in duckdb.sql(f"SELECT {export('sql', 'duckdb')} FROM {table}").fetchall()
+        ]
+
+
+LOADERS = [by_python, by_sqlite, by_duckdb]
+
+
+def as_table(cells, label=lambda i: f"class {i}"):
+    text = io.StringIO()
+    csv.writer(text).writerows([("x", "y"), *[(cell, label(i)) for i, cell in enumerate(cells)] * 3])
+    return text.getvalue()
+
+
+@pytest.fixture
+def grow(whyso, tmp_path):
+    """Saves a tree as model.json, and gives a function that exports it."""
+
+    def grow(path, *options, returns=None):
+        whyso("tree", path, "--header", "--preset", "id3", *options, "--save", tmp_path / "model.json")
+        model = load_model(str(tmp_path / "model.json"))
+        return lambda form, dialect=None: "\n".join(exported(model, form, returns, dialect))
+
+    return grow
+
+
+@pytest.fixture
+def predicted(whyso, tmp_path):
+    return lambda path: pd.read_csv(io.StringIO(whyso("predict", tmp_path / "model.json", path)), dtype=str)
+
+
+def agree(export, path, expected):
+    for loader in LOADERS:
+        for way, found in enumerate(loader(export, path)):
+            assert found == expected, (loader.__name__, way)
+
+
+@pytest.mark.parametrize("name", COLUMNS)
+def test_every_kind_of_cell(name, write, grow, predicted):
+    cells, options = COLUMNS[name]
+    export = grow(path := write(as_table(cells)), *options)
+    expected = predicted(path)["prediction"].tolist()
+    assert len(set(expected)) > 1
+    agree(export, path, expected)
+
+
+@settings(max_examples=12)
+@given(
+    st.one_of(tables(least=10), tables(100, 130)), st.sampled_from(["auto", "id3", "random"]), st.booleans()
+)
+def test_any_tree_on_new_rows(write, grow, predicted, rows, preset, balance):
+    words = [word for i in range(1, len(rows[0]) - 1, 2) for word in ("--nominal", f"a{i}")]
+    export = grow(write(as_csv(rows)), "--preset", preset, *words, *["--balance"] * balance)
+    new = rows + random_rows(0, 40, len(rows[0]) - 1, spread=14)
+    new += [[cell.upper() if isinstance(cell, str) else cell for cell in row] for row in new[:20]]
+    path = write(as_csv(new), "new.csv")
+    agree(export, path, predicted(path)["prediction"].tolist())
+
+
+def test_a_32_bit_column_is_compared_as_it_was_written(write, grow):
+    export = grow(write(as_table(["0.1", "0.2"])))
+    query = f"SELECT {export('sql', 'duckdb')} FROM (SELECT CAST(0.1 AS REAL) AS x)"
+    assert duckdb.sql(query).fetchall() == [("class 0",)]
+
+
+@pytest.mark.parametrize("cells", [["1", "2"], ["a", "b"], ["2020-01-01", "2020-01-02"]])
+def test_the_default_fails_loudly_in_another_database_and_on_a_lacking_column(write, grow, cells):
+    export = grow(write(as_table(cells)))
+    with pytest.raises(duckdb.Error):
+        duckdb.sql(f"SELECT {export('sql')} FROM (SELECT '1' AS x)").fetchall()
+    with pytest.raises(sqlite3.Error, match="no such column"):
+        sqlite3.connect(":memory:").execute(f"SELECT {export('sql')} FROM (SELECT 1 AS other)")
+    with pytest.raises(KeyError):
+        next(by_python(export, write("other\n1\n")))
+
+
+@pytest.mark.parametrize(("cells", "new"), [(["1", "2"], "$2"), (["2020-01-01", "2020-01-02"], "2 Jan 2020")])
+@pytest.mark.parametrize("loader", LOADERS)
+def test_a_cell_that_only_predict_can_read_fails_loudly(write, grow, loader, cells, new):
+    export = grow(write(as_table(cells)))
+    with pytest.raises((ValueError, sqlite3.Error, duckdb.Error), match=new.replace("$", r"\$")):
+        next(loader(export, write(as_table([new]), "new.csv")))
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "cause"),
+    [
+        (["31/01/2020", "01/02/2020"], [], "dates of 'x'"),
+        (["$ -", "$ 7"], [], "numbers of 'x'"),
+        (["EU", "NA", ""], [], "'NA' and an empty cell"),
+        (["1", "01", "2"], ["--nominal", "x"], "'1' and '01'"),
+    ],
+)
+@pytest.mark.parametrize("form", ["python", "sql"])
+def test_an_export_that_cannot_be_exact_is_refused(write, whyso, form, cells, options, cause):
+    assert cause in whyso.refusal("tree", write(as_table(cells)), *options, "--format", form)
+
+
+def test_a_named_dialect_keeps_apart_what_pandas_would_not(write, grow, predicted):
+    export = grow(path := write(as_table(["EU", "NA", ""])))
+    found = next(by_sqlite(lambda form: export(form, "sqlite"), path))
+    assert found == predicted(path)["prediction"].tolist() == ["class 0", "class 1", "class 2"] * 3
+
+
+def test_options_that_do_not_fit_the_format_are_refused(write, grow):
+    with pytest.raises(UserError, match="`dialect` is for"):
+        grow(write(as_table("ab")))("python", "duckdb")
+    with pytest.raises(UserError, match="`returns` is for"):
+        grow(write(as_table("ab")), returns="segment")("dot")
