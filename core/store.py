@@ -212,7 +212,7 @@ class Store:
 
     @property
     def path(self) -> Path:
-        return state_folder() / f"{self.name}.json"
+        return state_path() / f"{self.name}.json"
 
     def load(self, parse: Callable[[Any], T]) -> T | None:
         """What was saved, through `parse`, which reads every version so far; or `None` if nothing was.
@@ -225,7 +225,7 @@ class Store:
             if saved["version"] <= self.version:
                 return parse(saved["state"])
             fault = "was written by a newer whyso"
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
             raise UserError(f"{path}: cannot be read: {error.strerror}") from None
@@ -237,12 +237,8 @@ class Store:
         raise UserError(f"{path.name} {fault}; it was set aside as {aside}")
 
     def save(self, state: Any) -> None:
-        write_atomically(
-            self.path, json.dumps({"version": self.version, "state": state}).encode(), private=True
-        )
-
-    def clear(self) -> None:
-        self.path.unlink(missing_ok=True)
+        data = json.dumps({"version": self.version, "state": state}).encode()
+        write_atomically(state_folder() / self.path.name, data, private=True)
 
 
 def state_locked() -> AbstractContextManager[None]:

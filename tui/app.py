@@ -162,7 +162,7 @@ class WhysoApp(Shell):
     def action_choose_theme(self) -> None:
         def choose(name: str) -> None:
             self.theme = "terminal" if self.no_color else name
-            THEME.save(name)
+            self.save("the theme", partial(THEME.save, name))
 
         self.ask(
             Chooser("Theme", [Choice(name, name, about) for name, about in themes.ABOUT.items()]), choose

@@ -12,8 +12,8 @@ from whyso.tui.shell import Shell
 from whyso.workspace import autosave
 from whyso.workspace.edits import Edit, Grow, NodePath, Reopen
 from whyso.workspace.history import History, TreeVersion
-from whyso.workspace.tree_files import load_model
-from whyso.workspace.workspace import Workspace, signature
+from whyso.workspace.tree_files import experiment_of, load_model
+from whyso.workspace.workspace import Workspace, signature, tree_key
 
 JOB = "grow"
 
@@ -45,28 +45,33 @@ class TreeController:
         self._shell.jobs.cancel_all(lambda name: name.startswith(JOB) and name not in wanted)
         if opened is None or self.history:
             return
-        in_use = workspace.is_in_use(request)
+        in_use, latest = workspace.is_in_use(request), workspace.last_edited.get(signature(request))
 
-        def restored(found: tuple[History, list[str]]) -> None:
-            history, lost = found
+        def work(progress: Progress) -> tuple[History, str]:
+            experiment = experiment_of(opened, request)
+            try:
+                kept, problem = autosave.load(request), ""
+            except UserError as error:
+                kept, problem = [], str(error)
+            if latest:
+                kept = [latest, *(each for each in kept if each.id != latest.id)]
+            history = autosave.restore(experiment, kept, in_use, progress)
+            _precompute(history.tree)
+            return history, problem
+
+        def restored(found: tuple[History, str]) -> None:
+            history, warning = found
             if opened is not workspace.table(self._lab):
                 return
             workspace.set_history(request, history)
-            if history.now.edited:
+            if history.now.edited or history.now.misfits:
                 workspace.tell("tree")
-            else:
+            if not history.now.edited:
                 self.grow(undoable=False)
-            if lost:
-                self._shell.notify(f"Not all of the hand-grown tree came back: {lost[0]}", severity="warning")
-            elif history.future:
-                self._shell.notify(
-                    "You changed this tree by hand before; U brings that back.", severity="warning"
-                )
-
-        def work(progress: Progress) -> tuple[History, list[str]]:
-            history, lost = autosave.restore(opened, request, in_use, progress)
-            _precompute(history.tree)
-            return history, lost
+            if history.future:
+                warning = "You changed this tree by hand before; U brings that back."
+            if warning:
+                self._shell.notify(warning, severity="warning")
 
         self._shell.jobs.start(self._job, work, restored, self._failed, holds_keys=True)
 
@@ -83,7 +88,9 @@ class TreeController:
 
         def reopened(found: tuple[Request, History]) -> None:
             (request, history), old = found, self.history
-            if old and signature(before) == signature(request):
+            if opened is not self._workspace.table(self._lab):
+                return
+            if old and tree_key(before) == tree_key(request):
                 history.past = [*old.past, old.now]
             self._workspace.choose(self._lab, request)
             self._workspace.set_history(request, history)
@@ -151,11 +158,14 @@ class TreeController:
         """The history has another version. One that was edited is saved, and shared with the other labs."""
         workspace, request = self._workspace, self.request
         if (history := self.history) and (opened := workspace.table(self._lab)):
-            now, name = history.now, f"tree {signature(request)}"
-            workspace.set_in_use(request, bool(now.edited))
-            if now.edited:
+            workspace.set_in_use(request, bool(history.now.edited))
+            if history.now.edited:
                 workspace.share_tree(self._lab)
-                self._shell.save(name, lambda: autosave.save(request, history.experiment, now, opened.schema))
+                kept = autosave.KeptTree.of(history, opened)
+                workspace.last_edited = {signature(request): kept}
+                self._shell.save(
+                    f"tree {kept.id}", lambda: autosave.save(request, kept), work="your hand-grown tree"
+                )
         workspace.tell("tree")
 
     @property

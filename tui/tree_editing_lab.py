@@ -5,17 +5,41 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from rich.text import Text
+
 from whyso.tui.table_lab import TableLab
 from whyso.tui.tree_controller import TreeController
-from whyso.tui.widgets.dialogs import Choice, Chooser
-
-HOLDOUTS = (0.2, 0.3, 0.5)
+from whyso.tui.views.flags import with_flags
+from whyso.tui.views.layout import wrap
+from whyso.tui.widgets.dialogs import Choice, Chooser, TextDialog
+from whyso.workspace.workspace import HOLDOUTS
 
 
 class TreeEditingLab(TableLab):
     """A subclass gives `trees` and `apply_settings`."""
 
     trees: TreeController
+
+    def on_mount(self) -> None:
+        self.workspace.listen("tree", self._tell_misfits)
+
+    def shown(self) -> None:
+        super().shown()
+        self._tell_misfits()
+
+    def _tell_misfits(self) -> None:
+        history = self.trees.history
+        if history and history.now.misfits and self.in_front:
+            notes = [
+                "Your edits were applied again. These no longer fit:",
+                *history.now.misfits,
+            ]
+            history.now = replace(history.now, misfits=())
+
+            def lines(width: int) -> list[Text]:
+                return [each for note in notes for each in wrap(with_flags(note), width, 2)]
+
+            self.ask(TextDialog("The rows have changed", lines))
 
     def subject(self) -> object:
         """The rows and the settings, which edits to the tree leave as they are."""

@@ -1,7 +1,7 @@
-"""Hand-grown trees outlive the app: one is saved for each table and set of settings."""
+"""Hand-grown trees outlive the app: the last few are kept for each table and set of settings."""
 
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,7 @@ from whyso.errors import UserError
 from whyso.progress import Progress
 from whyso.reading.opening import OpenTable
 from whyso.reading.request import Request
-from whyso.store import Store, state_folder
-from whyso.tables.schema import Schema
+from whyso.store import Store, state_folder, state_locked
 from whyso.trees.experiment import Experiment
 from whyso.trees.model import Model, parse_model
 from whyso.trees.predict import apply
@@ -19,42 +18,80 @@ from whyso.trees.tree import Tree
 from whyso.workspace.edits import Edit, Grow, edit_json, edits_by_hand, parse_edit
 from whyso.workspace.history import History, TreeVersion, replay
 from whyso.workspace.tree_files import experiment_of
-from whyso.workspace.workspace import signature
+from whyso.workspace.workspace import HOLDOUTS, signature
 
-MAX_SAVED = 50
+MAX_TABLES = 50
+MAX_TREES = 3  # for each; on changed rows, each is grown again when the table opens
 
 
-def save(request: Request, experiment: Experiment, version: TreeVersion, schema: Schema) -> None:
-    model, edits = Model.of(experiment, version.tree, schema).dumps(), [*map(edit_json, version.edits)]
-    _store(request).save({"edited": version.edited, "model": model, "edits": edits})
+@dataclass(frozen=True)
+class KeptTree:
+    id: str  # of the history that began it; empty for a tree of whyso 0.1
+    edited: str
+    edits: tuple[Edit, ...]
+    model: Model
+
+    @classmethod
+    def of(cls, history: History, opened: OpenTable) -> "KeptTree":
+        now = history.now
+        model = Model.of(history.experiment, now.tree, opened.schema)
+        return cls(now.kept_as or history.id, now.edited, now.edits, model)
+
+    def to_json(self) -> dict[str, Any]:
+        edits = [*map(edit_json, self.edits)]
+        return {"id": self.id, "edited": self.edited, "edits": edits, "model": self.model.dumps()}
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> "KeptTree":
+        """Version 1 has no list of edits."""
+        model = parse_model(saved["model"], "the saved tree")
+        edits = map(parse_edit, saved["edits"]) if "edits" in saved else (Grow(), *edits_by_hand(model.tree))
+        return cls(str(saved.get("id", "")), str(saved["edited"]), tuple(edits), model)
+
+    def version_for(self, experiment: Experiment, progress: Progress) -> TreeVersion:
+        """The tree as it was or, on other rows, its edits applied again."""
+        try:
+            return TreeVersion(_adopt(self.model, experiment), self.edits, self.edited, kept_as=self.id)
+        except UserError:
+            version = replay(self.edits, experiment, progress)
+        # One that lost edits is kept apart, or its next save would erase them for other rows too.
+        return version if version.misfits else replace(version, kept_as=self.id)
+
+
+def save(request: Request, tree: KeptTree) -> None:
+    """It takes the place of its own earlier version, and never of another tree."""
+    store, entry = _store(signature(request)), tree.to_json()
+    with state_locked():
+        others = [
+            each
+            for each in store.load(_entries) or []
+            if each.get("id") != tree.id and each["model"] != entry["model"]
+        ]
+        store.save({"trees": [entry, *others][:MAX_TREES]})
     with suppress(OSError):  # another copy of the app may be tidying too
         newest_first = sorted(state_folder().glob("tree-*.json"), key=lambda each: -each.stat().st_mtime)
-        for path in newest_first[MAX_SAVED:]:
+        for path in newest_first[MAX_TABLES:]:
             path.unlink()
 
 
-def restore(
-    opened: OpenTable, request: Request, in_use: bool, progress: Progress
-) -> tuple[History, list[str]]:
-    """The history to start from, and what could not be brought back.
+def load(request: Request) -> list[KeptTree]:
+    """Newest first. whyso 0.1 kept a tree for each hold-out, and the one for this request's leads those."""
+    holdouts = dict.fromkeys([request.settings.get("holdout"), None, *HOLDOUTS])
+    stores = (_store(signature(request, holdout)) for holdout in holdouts)
+    parse = lambda state: [*map(KeptTree.from_json, _entries(state))]  # noqa: E731
+    found = [tree for store in stores for tree in store.load(parse) or []]
+    return sorted(found, key=lambda tree: not tree.id)
 
-    A saved tree that the session has in use is the present one. Any other waits in redo, behind the root.
+
+def restore(experiment: Experiment, kept: list[KeptTree], in_use: bool, progress: Progress) -> History:
+    """The history to start from, in which undo reaches each kept tree.
+
+    The newest is the present one if the session has it in use. Otherwise it waits in redo too.
     """
-    experiment = experiment_of(opened, request)
-    start = TreeVersion.start(experiment)
-    try:
-        if (saved := _store(request).load(_parse)) is None:
-            return History(experiment, start), []
-    except UserError as error:
-        return History(experiment, start), [str(error)]
-    edited, model, edits = saved
-    try:
-        version, misfits = TreeVersion(_adopt(model, experiment), edits, edited), list[str]()
-    except UserError:  # the rows have changed
-        version, misfits = replay(edits, experiment, progress)
-    if in_use:
-        return History(experiment, version), misfits
-    return History(experiment, start, future=[version] if version.edited else []), []
+    versions = [tree.version_for(experiment, progress) for tree in reversed(kept)]
+    if in_use and versions:
+        return History(experiment, versions[-1], versions[:-1])
+    return History(experiment, TreeVersion.start(experiment), versions, versions[-1:])
 
 
 def reopen(model: Model, opened: OpenTable, request: Request) -> tuple[Request, History]:
@@ -66,11 +103,9 @@ def reopen(model: Model, opened: OpenTable, request: Request) -> tuple[Request, 
     return request, History(experiment, TreeVersion(tree, (Grow(), *edits_by_hand(tree)), "reopened"))
 
 
-def _parse(state: dict[str, Any]) -> tuple[str, Model, tuple[Edit, ...]]:
-    """Version 1 has no list of edits."""
-    model = parse_model(state["model"], "the saved tree")
-    edits = map(parse_edit, state["edits"]) if "edits" in state else (Grow(), *edits_by_hand(model.tree))
-    return str(state["edited"]), model, tuple(edits)
+def _entries(state: dict[str, Any]) -> list[dict[str, Any]]:
+    """Version 1 holds one tree."""
+    return [{**each, "model": str(each["model"])} for each in state.get("trees", [state])]
 
 
 def _adopt(model: Model, experiment: Experiment) -> Tree:
@@ -86,5 +121,5 @@ def _adopt(model: Model, experiment: Experiment) -> Tree:
     return tree
 
 
-def _store(request: Request) -> Store:
-    return Store(f"tree-{signature(request)}", version=2)
+def _store(name: str) -> Store:
+    return Store(f"tree-{name}", version=2)

@@ -1,7 +1,8 @@
 """The versions of a tree: the edits that made each, and undo."""
 
+import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from whyso.errors import UserError
 from whyso.progress import Progress
@@ -9,7 +10,7 @@ from whyso.trees.experiment import Experiment
 from whyso.trees.fit import Watcher
 from whyso.trees.growth import root_only
 from whyso.trees.tree import Tree
-from whyso.workspace.edits import Cut, DrawRandom, Edit, Grow, Reopen, Split, apply_edit
+from whyso.workspace.edits import SIDES, Cut, DrawRandom, Edit, Grow, Reopen, Split, apply_edit
 
 UNDO_NODES = 5_000_000  # the oldest versions are forgotten once they hold more nodes than this
 
@@ -20,6 +21,8 @@ class TreeVersion:
     edits: tuple[Edit, ...] = ()  # that made it from the root alone
     edited: str = ""  # how it differs from the fitted tree, such as "by hand"
     finished: bool = False  # whether growth ran to its end, pruning included
+    kept_as: str = ""  # the id of the tree on disk that it carries on, if any
+    misfits: tuple[str, ...] = ()  # edits that it was to have but that do not fit its rows, each with why
 
     @classmethod
     def start(cls, experiment: Experiment) -> "TreeVersion":
@@ -29,29 +32,38 @@ class TreeVersion:
         self, edit: Edit, experiment: Experiment, progress: Progress, watch: Watcher | None = None
     ) -> "TreeVersion":
         tree, edits = apply_edit(edit, self.tree, experiment, progress, watch), (*self.edits, edit)
+        changed = replace(self, tree=tree, edits=edits, finished=False, misfits=())
         match edit:
             case Split() | Cut():
-                return TreeVersion(tree, edits, "by hand")
+                return replace(changed, edited="by hand")
             case DrawRandom(seed):
                 return TreeVersion(tree, (edit,), f"random seed {seed}")
             case Reopen(path):
-                return TreeVersion(tree, edits, self.edited, self.finished) if path else TreeVersion(tree)
+                return replace(changed, finished=self.finished) if path else TreeVersion(tree)
             case Grow(path):  # growing one branch does not prune the rest
-                return TreeVersion(tree, edits, self.edited, self.finished or not path)
-        return TreeVersion(tree, edits, self.edited)
+                return replace(changed, finished=self.finished or not path)
+        return changed
 
 
-def replay(
-    edits: Sequence[Edit], experiment: Experiment, progress: Progress
-) -> tuple[TreeVersion, list[str]]:
-    """The edits applied to these rows, and why any of them did not fit."""
+def replay(edits: Sequence[Edit], experiment: Experiment, progress: Progress) -> TreeVersion:
+    """The edits applied to these rows, as far as they fit."""
     version, misfits = TreeVersion.start(experiment), []
     for edit in edits:
         try:
             version = version.after(edit, experiment, progress)
         except UserError as error:
-            misfits.append(str(error))
-    return version, misfits
+            if isinstance(edit, Split | Cut):  # the learner's own steps follow the rows
+                misfits.append(f"{_described(edit)}: {error}")
+    return replace(version, misfits=tuple(misfits))
+
+
+def _described(edit: Split | Cut) -> str:
+    steps = (
+        f"{name} {value} its cut" if value in SIDES else f"{name} = {value or 'missing'}"
+        for name, value in edit.path
+    )
+    what = f"The split on '{edit.attribute}'" if isinstance(edit, Split) else "The cut"
+    return f"{what} at {' and '.join(steps) or 'the root'}"
 
 
 @dataclass
@@ -60,6 +72,8 @@ class History:
     now: TreeVersion
     past: list[TreeVersion] = field(default_factory=list)
     future: list[TreeVersion] = field(default_factory=list)
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+    _was_edited: bool = False
 
     @property
     def tree(self) -> Tree:
@@ -77,10 +91,11 @@ class History:
 
     @property
     def has_edits(self) -> bool:
-        """Whether any version within reach of undo and redo was changed by hand."""
-        return any(version.edited for version in (self.now, *self.past, *self.future))
+        """Whether the tree is hand-grown, or has been since this history began."""
+        return self._was_edited or bool(self.now.edited)
 
     def push(self, version: TreeVersion) -> None:
+        self._was_edited = self.has_edits
         self.past.append(self.now)
         self.now, self.future = version, []
         while len(self.past) > 10 and sum(len(each.tree) for each in self.past) > UNDO_NODES:
@@ -95,6 +110,7 @@ class History:
     def _move(self, source: list[TreeVersion], destination: list[TreeVersion]) -> bool:
         if not source:
             return False
+        self._was_edited = self.has_edits
         destination.append(self.now)
         self.now = source.pop()
         return True

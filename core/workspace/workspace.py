@@ -16,6 +16,7 @@ if TYPE_CHECKING:  # the app paints before it imports NumPy and Polars
 
 Topic = Literal["table", "tree", "session"]
 TREE_LABS = ("tree", "bias")
+HOLDOUTS = (0.2, 0.3, 0.5)  # that the app offers
 AUDIT_HOLDOUT = 0.3
 IN_USE = "trees"  # in the session's state: the signatures of the hand-grown trees that come back unasked
 # The settings in a signature. The names of trees kept by whyso 0.1 rest on these defaults, in this order.
@@ -37,6 +38,8 @@ class Workspace:
         self.session = session or Session()
         self.session.requests = {slot: _seeded(each) for slot, each in self.session.requests.items()}
         self.wanted_node: int | None = None  # the key of a node that the Tree lab should go to
+        # The tree edited last, by its signature: the disk may not have it yet, or may be full.
+        self.last_edited: dict[str, Any] = {}
         self._failed: set[str] = set()  # slots whose files would not open
         self._tables: dict[Hashable, OpenTable] = {}
         self._histories: dict[Hashable, History] = {}
@@ -100,7 +103,7 @@ class Workspace:
         request = self.request(lab)
         if lab != "bias":
             return request
-        shared = self._histories.get(_tree_key(request))
+        shared = self._histories.get(tree_key(request))
         hand_grown = shared.has_edits if shared else self.is_in_use(request)
         return request if hand_grown else with_test_rows(request)
 
@@ -109,24 +112,25 @@ class Workspace:
 
     def tree_key(self, lab: str) -> Hashable:
         """The same for two labs that show one tree."""
-        return _tree_key(self.tree_request(lab))
+        return tree_key(self.tree_request(lab))
 
     def history(self, lab: str) -> "History | None":
         return self._histories.get(self.tree_key(lab))
 
     def set_history(self, request: Request, history: "History") -> None:
-        self._histories[_tree_key(request)] = history
+        self._histories[tree_key(request)] = history
 
     def share_tree(self, lab: str) -> None:
         """Make this lab's table and tree those of the other labs too."""
         self.choose(lab, self.tree_request(lab))
 
     def is_in_use(self, request: Request) -> bool:
-        return signature(request) in (self.recall(IN_USE) or ())
+        return not _signatures(request).isdisjoint(self.recall(IN_USE) or ())
 
     def set_in_use(self, request: Request, in_use: bool) -> None:
-        if in_use != self.is_in_use(request):
-            self.remember(IN_USE, sorted({*(self.recall(IN_USE) or ())} ^ {signature(request)}))
+        if in_use or self.is_in_use(request):
+            others = {*(self.recall(IN_USE) or ())} - _signatures(request)
+            self.remember(IN_USE, sorted([*others, *[signature(request)] * in_use]))
 
 
 def with_test_rows(request: Request) -> Request:
@@ -135,16 +139,20 @@ def with_test_rows(request: Request) -> Request:
     return request if has_some else request.with_settings(holdout=AUDIT_HOLDOUT)
 
 
-def signature(request: Request) -> str:
-    """Names a hand-grown tree on disk, by all that decides which tree grows. Test files do not."""
+def signature(request: Request, holdout: float | None = None) -> str:
+    """Names the hand-grown trees of a table and its settings. Only whyso 0.1 told them apart by `holdout`."""
     saved, settings = request.to_json(), request.settings
     params = {name: settings.get(name, default) for name, default in SIGNED.items()}
     params |= {name: settings[name] for name in SIGNED_IF_GIVEN if name in settings}
-    deciding = saved["files"], sorted(saved["options"].items()), params, settings.get("holdout")
+    deciding = saved["files"], sorted(saved["options"].items()), params, holdout
     return hashlib.sha256(ascii(deciding).encode()).hexdigest()[:16]
 
 
-def _tree_key(request: Request) -> Hashable:
+def _signatures(request: Request) -> set[str]:
+    return {signature(request), signature(request, request.settings.get("holdout"))}
+
+
+def tree_key(request: Request) -> Hashable:
     return request.inputs, TreeParams.of(request.settings), request.settings.get("holdout")
 
 

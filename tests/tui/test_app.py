@@ -187,3 +187,27 @@ async def test_the_palette_lists_actions_with_their_keys():
     async with using() as user:
         await user.press("ctrl+p")
         assert {"Grow one level n", "Cut this branch back to a leaf x"} <= user.phrases
+
+
+async def test_a_paste_keeps_its_place_among_keys_and_all_its_lines(write):
+    path = write("pasted,y\nu,a\nv,b\nu,a\n")
+    async with using() as user:
+        burst(user, "o")
+        user.app.post_message(events.Paste(f"{path}\n"))
+        burst(user, "enter")
+        await user.settle()
+        assert "table.csv" in user.screen and "pasted?" in user.screen
+        await user.press("ctrl+p")
+        user.app.post_message(events.Paste("cut this\r\nbranch\r\n"))
+        await user.settle()
+        assert user.app.focused.value == "cut this branch"
+
+
+@pytest.mark.parametrize(("name", "cause"), [("table.csv", "is open"), ("locked.txt", "read-only")])
+async def test_no_dialog_replaces_open_data_or_a_read_only_file(write, tmp_path, monkeypatch, name, cause):
+    monkeypatch.chdir(tmp_path)
+    write("x,y\nu,a\nv,b\nu,a\n", "locked.txt").chmod(0o444)
+    async with using(write("x,y\nu,a\nv,b\nu,a\n")) as user:
+        await user.press("y", "s", "ctrl+u", *name, "enter", "enter")
+        assert cause in user.screen
+    assert (tmp_path / name).read_text() == "x,y\nu,a\nv,b\nu,a\n"

@@ -1,8 +1,9 @@
 from whyso.progress import Progress
 from whyso.reading.opening import open_table
 from whyso.reading.request import Request
-from whyso.workspace import autosave
-from whyso.workspace.edits import Cut, Grow, Split
+from whyso.workspace.edits import Cut, Grow
+from whyso.workspace.history import History, TreeVersion
+from whyso.workspace.tree_files import experiment_of
 from whyso.workspace.workspace import Workspace
 
 
@@ -11,7 +12,8 @@ def visit(workspace, lab, *edits):
     if workspace.table(lab) is None:
         workspace.set_table(request, open_table(request))
     if workspace.history(lab) is None:
-        workspace.set_history(request, autosave.restore(workspace.table(lab), request, False, Progress())[0])
+        experiment = experiment_of(workspace.table(lab), request)
+        workspace.set_history(request, History(experiment, TreeVersion.start(experiment)))
         edits = Grow(), *edits
     history = workspace.history(lab)
     for edit in edits:
@@ -46,14 +48,3 @@ def test_a_file_that_fails_stays_in_the_session():
         ("course-reviews",),
         ("gone.csv",),
     )
-
-
-def test_a_saved_trees_edits_apply_again_when_its_file_gains_a_row(write):
-    path = write("x,z,y\nu,p,a\nv,p,b\nu,q,a\nv,q,b\nv,p,b\n")
-    workspace, request = Workspace(), Request.of([str(path)])
-    workspace.choose("tree", request)
-    history = visit(workspace, "tree", Split((), "z"))
-    autosave.save(request, history.experiment, history.now, workspace.table("tree").schema)
-    path.write_text(path.read_text() + "u,q,a\n")
-    again, lost = autosave.restore(open_table(request), request, True, Progress())
-    assert (again.tree.column(0).name, again.tree.rows.tolist(), lost) == ("z", [6, 3, 3], [])
