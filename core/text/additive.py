@@ -5,13 +5,13 @@ far to trust each, and since every step is linear, the whole folds back into a s
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from whyso.arrays import Array, Floats, Ints, Mask, shuffled
-from whyso.evaluation.splits import SplitPlan
+from whyso.evaluation.splits import SplitKeys, SplitPlan
 from whyso.limits import require_memory
 from whyso.progress import Progress, in_parallel
 from whyso.text.calibration import Calibrator, fit_calibrator
@@ -25,7 +25,7 @@ RIDGE_CLASSES = 30  # unordered classes need a ridge each; with more, naive Baye
 FOLDS = 5
 BYTES_PER_WEIGHT = 80  # while training
 MIN_PAIR_USES = 2
-MIN_TO_CALIBRATE = 40  # texts
+MIN_TO_CALIBRATE = 40  # different texts
 MAX_WEIGHTS = 10_000_000  # the rarest pairs are dropped to keep the table within this
 # Ample for the few numbers that the softmax learns, so a large corpus needs only one of its folds.
 CALIBRATION_TEXTS, CALIBRATION_CELLS = 20_000, 4_000_000
@@ -44,6 +44,9 @@ class Additive:
     def weights(self, columns: Ints) -> Floats:
         return self.table[columns].astype(float)
 
+    def keep(self, columns: Mask) -> "Additive":
+        return replace(self, terms=self.terms.keep(columns), table=self.table[columns])
+
 
 def fit_additive(
     words: EncodedTexts, classes: Ints, prior: Floats, heights: Floats | None, progress: Progress
@@ -55,10 +58,12 @@ def fit_additive(
     require_memory(BYTES_PER_WEIGHT * len(terms) * count, f"training auto on {count:,} classes", len(classes))
     matrix = _presence(terms.counts(words))
     single = np.arange(len(terms))[:, None] < len(words.vocabulary)
-    calibrated = len(classes) >= MIN_TO_CALIBRATE
-    folds = SplitPlan(cv=FOLDS).test_masks(classes) if calibrated else []
+    # Copies share a fold, and only one of them is scored there: the others would be no new evidence.
     enough, mixed = min(CALIBRATION_TEXTS, CALIBRATION_CELLS // count), shuffled(len(classes), 0)
-    used = min(math.ceil(FOLDS * enough / len(classes)), FOLDS) if calibrated else 0
+    mixed = mixed[np.sort(np.unique(words.copies[mixed], return_index=True)[1])]
+    calibrated = len(mixed) >= MIN_TO_CALIBRATE
+    folds = SplitPlan(cv=FOLDS).test_masks(classes, SplitKeys(words.copies)) if calibrated else []
+    used = min(math.ceil(FOLDS * enough / len(mixed)), FOLDS) if calibrated else 0
 
     def learn(fold: int | None) -> tuple[Floats, Floats, Ints]:
         """With no fold, the weights from all texts. With one, its scores under weights from the others."""

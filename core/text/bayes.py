@@ -1,10 +1,10 @@
 """Multinomial naive Bayes over single words, as the textbook has it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from whyso.arrays import Floats, Ints
+from whyso.arrays import Floats, Ints, Mask
 from whyso.text.encoding import EncodedTexts, repeat
 from whyso.text.features import Matrix, TermIndex, count_matrix
 
@@ -28,6 +28,9 @@ class Bayes:
     def weights(self, columns: Ints) -> Floats:
         with np.errstate(divide="ignore"):  # without smoothing, a word can rule a class out
             return np.log(self.likelihoods(columns))
+
+    def keep(self, columns: Mask) -> "Bayes":
+        return replace(self, terms=self.terms.keep(columns), counts=self.counts[np.flatnonzero(columns)])
 
 
 def fit_bayes(words: EncodedTexts, classes: Ints, prior: Floats, smoothing: str) -> Bayes:

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from whyso.arrays import Ints
+from whyso.evaluation.splits import NO_KEYS, SplitKeys
 from whyso.limits import require_memory
 from whyso.progress import Progress
 from whyso.text.encoding import EncodedTexts, encode
@@ -25,6 +26,7 @@ class Corpus:
     groups: Labels | None = None
     terms: TermList | None = None
     columns: tuple[str, ...] = ()  # all that the file has, if it is a table
+    keys: SplitKeys = NO_KEYS  # from the column that a plan of splits names
     notes: tuple[str, ...] = ()
     progress: Progress = field(default_factory=Progress)
 

@@ -8,8 +8,9 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from whyso.arrays import Array, Ints, Mask
+from whyso.arrays import Array, Ints, Mask, starts_of
 from whyso.progress import Progress, in_parallel
+from whyso.text.markup import without_tags
 from whyso.text.words import join_words, split_words
 
 BREAK = 0  # ends each document, and stands for an unknown word, so that no phrase runs through either
@@ -40,9 +41,22 @@ class EncodedTexts:
         packed.sort()
         return packed.astype(np.uint32), np.searchsorted(packed, np.arange(len(self.vocabulary) + 1) << 32)
 
+    @cached_property
+    def hashes(self) -> Array:
+        """64 bits for each document, from its pairs of words, which are all that a model sees of it."""
+        own, before = np.random.PCG64(0).random_raw((2, len(self.vocabulary)))
+        pairs = own[self.tokens]
+        pairs *= before[np.roll(self.tokens, 1)]
+        return np.asarray(np.add.reduceat(pairs, starts_of(self.sizes)[:-1]))
+
+    @cached_property
+    def copies(self) -> Ints:
+        """For each document, the first that has the same words: itself, unless it is a copy."""
+        _, first, inverse = np.unique(self.hashes, return_index=True, return_inverse=True)
+        return first[inverse]
+
     def number(self, word: str) -> int:
-        place = bisect_left(self.vocabulary, word)
-        return place if place < len(self.vocabulary) and self.vocabulary[place] == word else BREAK
+        return number_in(self.vocabulary, word)
 
     def starting(self, prefix: str) -> range:
         """The numbers of the words that start with `prefix`."""
@@ -69,21 +83,26 @@ class EncodedTexts:
         """Some of the documents, with the same vocabulary."""
         return replace(self, tokens=self.tokens[repeat(chosen, self.sizes)], sizes=self.sizes[chosen])
 
-    def numbered_as(self, other: "EncodedTexts") -> "EncodedTexts":
-        if self.vocabulary is other.vocabulary:
+    def numbered_as(self, vocabulary: Sequence[str]) -> "EncodedTexts":
+        if self.vocabulary is vocabulary:
             return self
-        numbers = np.array([other.number(word) for word in self.vocabulary], np.int32)
-        return EncodedTexts(other.vocabulary, numbers[self.tokens], self.sizes)
+        numbers = np.array([number_in(vocabulary, word) for word in self.vocabulary], np.int32)
+        return EncodedTexts(vocabulary, numbers[self.tokens], self.sizes)
+
+
+def number_in(vocabulary: Sequence[str], word: str) -> int:
+    place = bisect_left(vocabulary, word)
+    return place if place < len(vocabulary) and vocabulary[place] == word else BREAK
 
 
 def encode(texts: pl.Series, progress: Progress | None = None) -> EncodedTexts:
     """Texts are first cut at spaces, so that the rules for words run once on each distinct piece."""
     progress = progress or Progress()
-    pieces, blocks = pl.Categories.random(), [*_blocks(texts)]
+    pieces, blocks = pl.Categories.random(), [*blocks_of(texts, BLOCK_BYTES)]
 
     def cut(block: pl.Series) -> pl.Series:
-        # A line end is a piece of its own that marks the end of each document.
-        lists = (block.str.replace_all("\n", " ", literal=True) + " \n").str.split(" ")
+        # Tags go first, since they hold spaces. A line end is a piece that marks each document's end.
+        lists = (without_tags(block).str.replace_all("\n", " ", literal=True) + " \n").str.split(" ")
         return lists.explode().cast(pl.Categorical(pieces))
 
     parts = []
@@ -131,8 +150,9 @@ def largest(counts: Array, most: int) -> Ints:
     return np.concatenate([above[np.argsort(-counts[above], kind="stable")], tied])
 
 
-def _blocks(texts: pl.Series) -> Iterator[pl.Series]:
-    starts, lengths = runs(np.cumsum(texts.str.len_bytes().to_numpy(), dtype=np.int64) // BLOCK_BYTES)
+def blocks_of(texts: pl.Series, size: int) -> Iterator[pl.Series]:
+    """Of about `size` bytes each."""
+    starts, lengths = runs(np.cumsum(texts.str.len_bytes().to_numpy(), dtype=np.int64) // size)
     return map(texts.slice, starts.tolist(), lengths.tolist())
 
 

@@ -1,6 +1,8 @@
 """Documents as rows of a sparse matrix, with a column for each term."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import TypeAlias
 
 import numpy as np
@@ -8,6 +10,7 @@ from scipy.sparse import csr_array
 
 from whyso.arrays import Ints, Mask
 from whyso.text.encoding import BREAK, EncodedTexts, repeat, runs
+from whyso.text.words import join_words
 
 Matrix: TypeAlias = "csr_array[np.float32]"
 
@@ -16,7 +19,7 @@ Matrix: TypeAlias = "csr_array[np.float32]"
 class TermIndex:
     """The words and pairs that a model knows. Column `w` is word `w`; pairs follow the vocabulary."""
 
-    words: EncodedTexts  # the training texts
+    vocabulary: Sequence[str]  # as `EncodedTexts` has it
     known: Mask  # by word
     pairs: Ints  # first word × vocabulary + second word, ascending
 
@@ -30,7 +33,7 @@ class TermIndex:
         starts, counts = runs(keys)
         if len(counts) > most_pairs > 0:
             least_uses = max(least_uses, np.partition(counts, -most_pairs - 1)[-most_pairs - 1] + 1)
-        return cls(words, known, keys[starts[counts >= least_uses]])
+        return cls(words.vocabulary, known, keys[starts[counts >= least_uses]])
 
     def __len__(self) -> int:
         return len(self.known) + len(self.pairs)
@@ -39,8 +42,20 @@ class TermIndex:
         size = len(self.known)
         return (column,) if column < size else divmod(int(self.pairs[column - size]), size)
 
+    def spell(self, column: int) -> str:
+        return join_words([self.vocabulary[number] for number in self.numbers(column)])
+
+    def keep(self, columns: Mask) -> "TermIndex":
+        """Some of the terms, and no trace of the others. The mask keeps `BREAK`, and each pair's words."""
+        size = len(self.known)
+        words, vocabulary = columns[:size], [*compress(self.vocabulary, columns[:size].tolist())]
+        numbers = np.cumsum(words) - 1
+        first, second = np.divmod(self.pairs[columns[size:]], size)
+        return TermIndex(vocabulary, self.known[words], numbers[first] * len(vocabulary) + numbers[second])
+
     def counts(self, texts: EncodedTexts) -> Matrix:
-        """How often each text uses each term. `texts` must be numbered as the training texts are."""
+        """How often each text uses each term."""
+        texts = texts.numbered_as(self.vocabulary)
         known = self.known[texts.tokens]
         keys = texts.documents[known].astype(np.int64) * len(self) + texts.tokens[known]
         if len(self.pairs):

@@ -8,13 +8,14 @@ from unicodedata import normalize
 import polars as pl
 
 from whyso.arrays import Ints
-from whyso.errors import UserError
+from whyso.errors import UserError, find_name
 from whyso.evaluation.measures import wilson
 from whyso.text.corpus import Corpus
 from whyso.text.encoding import runs
 from whyso.text.words import join_words, spans_of, words_of
 
 PATTERN_CHARACTERS = 200
+SPLIT_CHARACTERS = 50_000
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,10 @@ class UsageCell:
     reviews: int  # that have the phrase
     occurrences: int
     of: int  # all reviews in the cell
+
+    @property
+    def name(self) -> str:
+        return ", ".join(part for part in (self.group, self.band) if part) or "all"
 
     @property
     def rate(self) -> float | None:
@@ -49,7 +54,8 @@ class Usage:
     def excerpt(self, document: int, reach: int) -> "Excerpt":
         return excerpt(self.corpus.texts[int(document)], self.words, reach)
 
-    def in_cell(self, index: int) -> Ints:
+    def in_cell(self, name: str) -> Ints:
+        index = find_name("row", name, [cell.name for cell in self.cells])
         return self.documents.compress(self.corpus.cells[self.documents] == index)
 
 
@@ -63,7 +69,7 @@ def find_phrase(corpus: Corpus, phrase: str) -> Usage:
     """Whole words, in sequence."""
     words, encoded = words_of(phrase), corpus.words
     if not words:
-        raise UserError(f"'{phrase}' has no word in it; only letters and digits are searched")
+        raise UserError(f"'{phrase}' has no word in it; only letters, digits and emoji are searched")
     uses = encoded.documents[encoded.positions([encoded.number(word) for word in words])]
     documents = uses[runs(uses)[0]]
     counts = (corpus.count_by_cell(documents), corpus.count_by_cell(uses), corpus.cell_sizes)
@@ -74,11 +80,17 @@ def find_phrase(corpus: Corpus, phrase: str) -> Usage:
 
 def excerpt(text: str, words: Sequence[str], reach: int) -> Excerpt:
     """The text within `reach` characters of a phrase's first use, and where in that the phrase stands."""
-    if len(text) > reach:
-        first = _first_use(text, words)
+
+    def around(first: int) -> Excerpt:
         start, stop = max(first - reach, 0), first + reach
-        text = "…" * (start > 0) + text[start:stop] + "…" * (stop < len(text))
-    return Excerpt(text, _uses(text, words))
+        part = "…" * (start > 0) + text[start:stop] + "…" * (stop < len(text))
+        return Excerpt(part, _uses(part, words))
+
+    likely = around(_likely_use(text, words) if len(text) > reach else 0)
+    if likely.uses:
+        return likely
+    uses = _uses(text[:SPLIT_CHARACTERS], words)  # markup misled the pattern
+    return around(uses[0][0] if uses else 0)
 
 
 def _uses(text: str, words: Sequence[str]) -> list[tuple[int, int]]:
@@ -88,13 +100,14 @@ def _uses(text: str, words: Sequence[str]) -> list[tuple[int, int]]:
     return [(spans[i].start, spans[i + size - 1].stop) for i in starts]
 
 
-def _first_use(text: str, words: Sequence[str]) -> int:
+def _likely_use(text: str, words: Sequence[str]) -> int:
     """One pass of a pattern finds it, where splitting a very long text into words would stall the screen."""
     if max(map(len, words)) > PATTERN_CHARACTERS:  # a word this long is identified by its start
         return max(text.lower().find(max(words, key=len)[:PATTERN_CHARACTERS]), 0)
     spelled = [
         rf"(?:{re.escape(word)}|{re.escape(normalize('NFD', word))})".replace("'", "['’]") for word in words
     ]
-    edge = r"\b" if join_words([words[0], words[-1]]).count(" ") else ""
+    ends = join_words([words[0], words[-1]])
+    edge = r"\b" if re.fullmatch(r"\w.* .*\w", ends) else ""
     pattern = "(?i)" + edge + r"[^\p{L}\p{N}]*".join(spelled) + edge
     return int(pl.Series([text]).str.find(pattern, strict=False).item() or 0)

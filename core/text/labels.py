@@ -36,6 +36,7 @@ class Labels:
     numbers: Floats | None = None  # each name's value, if they are numbers
     heights: Floats | None = None  # each name's place from low to high, if they have an order
     cut: str | None = None  # from `COL>V`
+    boolean: bool = False  # whether Python gave them as truth values
 
     @classmethod
     def of(cls, column: Column, cut: str | None = None) -> "Labels":
@@ -57,6 +58,12 @@ class Labels:
         codes[present] = np.argsort(order)[codes[present]]
         ordered = np.array(sorted(heights)) if heights else None
         return cls(column.name, tuple(words[i] for i in order), codes, heights=ordered)
+
+    def only(self, codes: Ints) -> "Labels":
+        """Some of the values, and no documents."""
+        numbers, heights = (None if each is None else each[codes] for each in (self.numbers, self.heights))
+        names = tuple(self.names[code] for code in codes)
+        return replace(self, names=names, codes=np.empty(0, np.int32), numbers=numbers, heights=heights)
 
 
 def without_outlier(ratings: Column, notes: list[str]) -> Column:

@@ -1,5 +1,6 @@
-"""Whether a file is a table, lines or paragraphs. Each becomes a `Sheet`."""
+"""Whether a file is a table, lines, paragraphs or a folder. Each becomes a `Sheet`."""
 
+import re
 from dataclasses import replace
 
 import polars as pl
@@ -11,7 +12,8 @@ from whyso.reading.formats import FORMATS, OTHER_ARCHIVES, START_BYTES, read_she
 from whyso.reading.formats.delimited import read_text
 from whyso.reading.sheet import LINE, Sheet, with_label
 from whyso.reading.sources import Source
-from whyso.text.plain import read_plain
+from whyso.text.folders import files_in, read_folder
+from whyso.text.plain import LABEL_PREFIX, read_plain
 from whyso.text.roles import GROUP, RATING, TEXT, is_named
 
 LAYOUTS = ("table", "lines", "paragraphs", "terms")
@@ -20,12 +22,18 @@ TABLE_SUFFIXES = (".csv", ".tsv")
 PROBE_LINES, PROBE_CHARACTERS = 200, 200_000
 
 
-def read_layout(source: Source, context: ReadContext) -> Sheet:
+def read_layout(source: Source, context: ReadContext, bytes_per_byte: int) -> Sheet:
+    """`bytes_per_byte` is the memory that the text will need, so that too large a file is refused unread."""
     options = context.options
     if options.layout not in (None, *LAYOUTS):
         fault = f"`layout={options.layout}` is for ratings; a corpus is table, lines, paragraphs or terms"
         raise UserError(fault, {"layout": None})
     context.progress.report(f"Reading {source.name}")
+    if source.path and source.path.is_dir():
+        files = files_in(source.path)
+        if any(each.endswith(".parquet") for each in files):
+            return read_sheet(source, context)
+        return read_folder(source, source.path, files, context)
     with source.open() as stream:
         start = stream.read(START_BYTES)
     if start.startswith(OTHER_ARCHIVES) or any(each.claims(start, source.suffix) for each in FORMATS):
@@ -35,7 +43,7 @@ def read_layout(source: Source, context: ReadContext) -> Sheet:
         raise UserError(f"{source.name}: the file is empty")
     if as_table := _table_reading(top, source, replace(context, delimiters=_delimiters(top))):
         return read_sheet(source, as_table)
-    sheet = read_plain(source, context)
+    sheet = read_plain(source, context, bytes_per_byte)
     return sheet if source.label is None else with_label(sheet, source.label)
 
 
@@ -53,10 +61,13 @@ def _table_reading(text: str, source: Source, context: ReadContext) -> ReadConte
     asked = options.layout or options.delimiter or options.text_column
     if not asked and source.label is not None and not tabular:
         return None
+    if not asked and re.match(rf"\s*{LABEL_PREFIX}\S+ (?!\t)", text):
+        return None
     if options.delimiter or _has_columns(text, source, context):
         return context
     first = text.lstrip().partition("\n")[0].strip('" \t,;')
-    headed = options.header or first.lower() in (*TEXT, (options.text_column or "text").lower())
+    wished = (options.text_column or "text", *context.expected)
+    headed = options.header or first.lower() in (*TEXT, *map(str.lower, wished))
     if (tabular or asked) and "\t" not in text:
         # One column, as a spreadsheet saves it: its commas separate nothing, but its quotes count.
         alone = replace(options, delimiter="\t", header=headed if options.header is None else options.header)
@@ -83,9 +94,11 @@ def _has_columns(text: str, source: Source, context: ReadContext) -> bool:
     spanned = rows.select(pl.sum_horizontal(pl.all().str.count_matches("\n+")).sum()).item()
     filled = sum(1 for each in lines[context.options.skip or 0 :] if each.strip(" " + DELIMITERS))
     tabular = source.suffix in TABLE_SUFFIXES or context.options.layout is not None
-    if rows.is_empty() or len(rows) + spanned + 1 < (0.5 if tabular else 0.7) * filled:
-        return False
     delimiter = sheet.dialect.delimiter if sheet.dialect else ","
+    # A row whose text was left blank has one cell, but still its delimiter.
+    gaps = sum(delimiter in (each[:1], each[-1:]) for each in lines) if tabular or delimiter == "\t" else 0
+    if rows.is_empty() or len(rows) + gaps + spanned + 1 < (0.5 if tabular else 0.7) * filled:
+        return False
     tight = any(each.count(delimiter) > each.count(delimiter + " ") for each in lines[-3:] + lines[:1])
     if delimiter == "\t" or (tabular and tight):
         return True

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from whyso.errors import UserError
+from whyso.errors import UserError, not_found
 
 MODELS = ("auto", "bayes")
 SMOOTHINGS = ("laplace", "plus-one", "none")
@@ -15,6 +15,9 @@ class TextParams:
 
     @classmethod
     def of(cls, model: str | None, smoothing: str | None) -> "TextParams":
+        for name, value, known in (("`model`", model, MODELS), ("`smoothing`", smoothing, SMOOTHINGS)):
+            if value is not None and value not in known:
+                raise not_found(name, str(value), known)
         if model == "auto" and smoothing:
             raise UserError("`smoothing` is for `model=bayes`; auto sets its own")
         return cls("bayes", smoothing or "laplace") if model == "bayes" or smoothing else cls()

@@ -1,4 +1,4 @@
-"""Plain text, in which a document is a line or a paragraph."""
+"""Plain text, in which a document is a line or a paragraph, or a line after fastText's labels."""
 
 from collections.abc import Iterator
 from itertools import chain
@@ -6,33 +6,49 @@ from itertools import chain
 import polars as pl
 
 from whyso import limits
+from whyso.errors import plural
 from whyso.reading.context import ReadContext
 from whyso.reading.decoding import TextStream
 from whyso.reading.formats.intake import FrameRows, load_rows
 from whyso.reading.sheet import LINE, Block, Sheet
 from whyso.reading.sources import Source
-from whyso.text.corpus import BYTES_PER_BYTE
 
-PLAIN = "text"  # the one column
+PLAIN, LABEL = "text", "label"  # the columns
+LABEL_PREFIX = "__label__"
+# A tab after the label makes a table. fastText's own examples put a comma there.
+LABELS = rf"^(?:{LABEL_PREFIX}\S+(?: +|$)(?:,(?: +|$))?)+"
 RARE_GAPS = 0.02  # blank lines, as a share of the others
 
 
-def read_plain(source: Source, context: ReadContext) -> Sheet:
+def read_plain(source: Source, context: ReadContext, bytes_per_byte: int) -> Sheet:
     """A piece at a time, so that `sample` can draw from a file of any size."""
     options, stream = context.options, TextStream(source, context.options.encoding)
     if not options.sample:
         limits.require_size(stream.size, source.name)
-        limits.require_memory(BYTES_PER_BYTE * stream.size, f"{source.name}: indexing its words")
+        limits.require_memory(bytes_per_byte * stream.size, f"{source.name}: splitting its words")
     runs = _filled_lines(stream, options.skip or 0)
     first = next(runs, pl.DataFrame(schema={PLAIN: pl.String, LINE: pl.Int64}))[bool(options.header) :]
-    guessed = not options.layout and source.label is None and _gaps(first).sum() > RARE_GAPS * len(first)
+    free = not options.layout and source.label is None
+    labelled = free and first[PLAIN].str.contains(LABELS).sum() > len(first) / 2
+    guessed = free and not labelled and _gaps(first).sum() > RARE_GAPS * len(first)
     runs = chain([first], runs)
     if guessed or options.layout == "paragraphs":
         runs = _paragraphs(runs)
     loaded = load_rows(map(FrameRows, runs), source.name, context, lambda: stream.share)
     blocks = tuple(Block.of(run.frame) for run in loaded.runs)
     notes = ("each paragraph is one text (see `layout`)",) if guessed else ()
-    return loaded.noted_on(Sheet(source.name, (PLAIN,), blocks, notes, frozenset([PLAIN])))
+    sheet = Sheet(source.name, (PLAIN,), blocks, notes, frozenset([PLAIN]))
+    return loaded.noted_on(_with_labels(sheet) if labelled else sheet)
+
+
+def _with_labels(sheet: Sheet) -> Sheet:
+    """fastText's `__label__X text`. Of several labels, the first counts."""
+    lines, text = sheet.frame(), pl.col(PLAIN)
+    several = int(lines[PLAIN].str.extract(LABELS, 0).str.count_matches(LABEL_PREFIX).gt(1).sum())
+    notes = (f"several labels in {plural(several, 'line')}: the first is taken",) * bool(several)
+    label = text.str.extract(rf"^{LABEL_PREFIX}(\S+?),?(?:\s|$)").alias(LABEL)
+    frame = lines.select(label, text.str.replace(LABELS, "").replace("", None), LINE)
+    return Sheet(sheet.name, (LABEL, PLAIN), (Block.of(frame),), notes)
 
 
 def _filled_lines(stream: TextStream, skip: int) -> Iterator[pl.DataFrame]:

@@ -1,12 +1,13 @@
 """Files to a corpus. Whatever is guessed or left out on the way becomes a note."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from whyso.errors import UserError, plural
+from whyso.evaluation.splits import SplitPlan
 from whyso.options import Options
 from whyso.progress import Progress
 from whyso.reading.build import build_table
@@ -14,29 +15,30 @@ from whyso.reading.context import ReadContext
 from whyso.reading.inference import type_column
 from whyso.reading.request import Request
 from whyso.reading.scan import DistinctCells
-from whyso.reading.sheet import Block, Sheet, check_maps, edit_cells, stack
+from whyso.reading.sheet import LINE, Block, Sheet, check_maps, edit_cells, stack
 from whyso.reading.sources import Source
 from whyso.tables.conditions import select_rows
 from whyso.tables.dataset import MAX_CLASSES
 from whyso.tables.table import Column, Kind, Table
-from whyso.text.corpus import Corpus
+from whyso.text.corpus import BYTES_PER_BYTE, Corpus
 from whyso.text.labels import Labels, bands_of, without_outlier
 from whyso.text.layouts import read_layout
 from whyso.text.roles import Roles, find_roles
 from whyso.text.terms import TermList
 
 MAX_GROUPS = 100
+BYTES_PER_BYTE_TO_LABEL = 3  # only a block is split into words at a time
 SENTENCE = 4  # words
 MOSTLY = 0.8  # a rating column with this share of numbers is numeric, and its other cells are unrated
 
 
 def open_corpus(
-    request: Request, progress: Progress | None = None, *, tests: bool = True
+    request: Request, progress: Progress | None = None, *, tests: bool = True, plan: SplitPlan | None = None
 ) -> tuple[Corpus, Corpus | None]:
-    """The corpus, and its test files if it has any."""
+    """The corpus, and its test files if it has any. It keeps the column that `plan` splits by."""
     options, progress = request.options, progress or Progress()
     sheet = _read(request.sources(), ReadContext(options, progress))
-    corpus, roles = _corpus(sheet, options, progress)
+    corpus, roles = _corpus(sheet, options, progress, plan=plan)
     test, mapped = None, sheet.mapped
     if tests and request.tests:
         whole = replace(options, where=(), sample=None)
@@ -46,25 +48,75 @@ def open_corpus(
     return corpus, test
 
 
+@dataclass(frozen=True, eq=False)
+class OpenTexts:
+    """Rows to be labelled, blank ones too."""
+
+    cells: pl.DataFrame
+    texts: pl.Series
+    truth: Labels | None  # if they have the column that the model predicts
+    notes: tuple[str, ...]
+
+
+def open_texts(request: Request, text_column: str, ratings: Labels, progress: Progress) -> OpenTexts:
+    """The columns that a model was trained on are found by name. Failing that, the text is by content."""
+    options = request.options
+    context = ReadContext(options, progress, (text_column, ratings.column))
+    sheet = _read(request.sources(), context, BYTES_PER_BYTE_TO_LABEL)
+    check_maps(options, sheet.mapped)
+    frame, notes = _frame(sheet, progress), list(sheet.notes)
+    named = {name.casefold(): name for name in sheet.names}
+    asked = options.text_column or (None if sheet.headless else named.get(text_column.casefold()))
+    text = sheet.find(asked) if asked else find_roles(sheet, frame, options).text
+    if not asked and len(sheet.names) > 1 and not sheet.headless:
+        notes.append(f"there is no '{text_column}', so the text is '{text}' (see `text_column`)")
+    frame, truth = _selected(sheet, frame, options, progress, notes), None
+    if (target := named.get(ratings.column.casefold())) and target != text:
+        column = _column(sheet, frame[target], options, [])
+        truth = Labels.of(column, ratings.cut if column.ordered else None)
+    cells = frame.drop(LINE)
+    if sheet.names[0] in sheet.unnamed and not sheet.headless:  # an index, as pandas writes it
+        cells = cells.rename({sheet.names[0]: ""})
+    return OpenTexts(cells, frame[text], truth if truth and truth.names else None, tuple(notes))
+
+
 def _header(sheet: Sheet) -> list[str]:
     return [name for name in sheet.names if name not in sheet.unnamed]
 
 
-def _read(sources: Sequence[Source], context: ReadContext) -> Sheet:
-    first = read_layout(sources[0], context)
+def _read(sources: Sequence[Source], context: ReadContext, bytes_per_byte: int = BYTES_PER_BYTE) -> Sheet:
+    first = read_layout(sources[0], context, bytes_per_byte)
     later = replace(context, expected=context.expected or _header(first))
-    return edit_cells(stack([first, *(read_layout(each, later) for each in sources[1:])]), context.options)
+    others = [read_layout(each, later, bytes_per_byte) for each in sources[1:]]
+    return edit_cells(stack([first, *others]), context.options)
+
+
+def _frame(sheet: Sheet, progress: Progress) -> pl.DataFrame:
+    frame = sheet.frame(progress=progress)
+    if frame.is_empty():
+        raise UserError(f"{sheet.name}: there is no text in it")
+    return frame
 
 
 def _corpus(
-    sheet: Sheet, options: Options, progress: Progress, like: Roles | None = None
+    sheet: Sheet,
+    options: Options,
+    progress: Progress,
+    like: Roles | None = None,
+    plan: SplitPlan | None = None,
 ) -> tuple[Corpus, Roles]:
-    frame, notes = sheet.frame(progress=progress), list(sheet.notes)
-    if frame.is_empty():
-        raise UserError(f"{sheet.name}: there is no text in it")
-    roles = find_roles(sheet, frame, options, like)
-    if options.where or options.sample is not None:
-        frame = _selected(sheet, frame, options, progress, notes)
+    frame, notes = _frame(sheet, progress), list(sheet.notes)
+    key = plan and (plan.keep_together or plan.time_column)
+    key = key and sheet.find(key)
+    roles = find_roles(
+        sheet, frame, replace(options, ignore=(*options.ignore, key)) if key else options, like
+    )
+    if not roles.weight and (blank := frame[roles.text].null_count()):
+        if blank == len(frame):
+            raise UserError(f"{sheet.name}: '{roles.text}' is empty in every row; give another `text_column`")
+        frame = frame.filter(frame[roles.text].is_not_null())
+        notes.append(f"left out {plural(blank, 'row')} with no text")
+    frame = _selected(sheet, frame, options, progress, notes)
     texts = frame[roles.text].fill_null("")
     columns = sheet.names if len(sheet.names) > 1 else ()
     corpus = Corpus(sheet.name, texts, columns=columns, progress=progress)
@@ -80,8 +132,6 @@ def _corpus(
     notes += roles.doubts(sheet.names, options)
     if options.header is None and len(roles.text.split()) >= SENTENCE and not roles.text.endswith("?"):
         notes.append("the first row was taken for a header, though it reads like a text (see `header=False`)")
-    if blank := frame[roles.text].null_count():
-        notes.append(f"no text in {plural(blank, 'row')}")
     ratings = groups = None
     if roles.rating:
         column = _column(sheet, frame[roles.rating], options, notes)
@@ -94,6 +144,9 @@ def _corpus(
         groups = _labels(_column(sheet, frame[roles.group], options, notes), None, notes)
         if groups and len(groups.names) > MAX_GROUPS:
             raise _too_many(sheet, groups, MAX_GROUPS, "group")
+    if plan and key:
+        column = _column(sheet, frame[key], options, notes, "nominal" if plan.keep_together else None)
+        corpus = replace(corpus, keys=plan.keys(Table(sheet.name, (column,), np.arange(len(frame)))))
     bands = ratings and bands_of(ratings, options.scale, notes)
     return replace(corpus, ratings=ratings, bands=bands, groups=groups, notes=tuple(notes)), roles
 
@@ -102,6 +155,8 @@ def _selected(
     sheet: Sheet, frame: pl.DataFrame, options: Options, progress: Progress, notes: list[str]
 ) -> pl.DataFrame:
     """Apply `where` and `sample`, as any table does."""
+    if not options.where and options.sample is None:
+        return frame
     table = Table(sheet.name, (), np.arange(len(frame)))
     if options.where:
         whole = replace(sheet, blocks=(Block.of(frame),))
@@ -118,7 +173,7 @@ def _column(
         return cells.name.casefold() in (name.strip().casefold() for name in names)
 
     numbers = cells.drop_nulls().str.contains(r"^[-+]?(0|[1-9]\d*)([.,]\d+)?$")
-    if among(options.nominal):
+    if among(options.nominal) or kind == "nominal":
         kind = "nominal"
     elif among(options.numeric) or (len(numbers) and numbers.sum() >= MOSTLY * len(numbers)):
         kind = "numeric"

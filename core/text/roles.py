@@ -33,6 +33,7 @@ GROUP = ("group", "gender", "sex")
 WEIGHT = ("weight", "count", "frequency", "freq", "population")
 PROBE_ROWS, PROBE_CHARACTERS = 1000, 400
 FEW_GROUPS = 12
+NEARLY_EMPTY = 0.2  # of the rows with a text; a column filled in fewer is no rating or group unasked
 SHORT_TERMS = 5  # words
 
 
@@ -43,6 +44,7 @@ class Roles:
     cut: str | None = None  # from a target of `COL>V`
     group: str | None = None
     weight: str | None = None  # of a list of terms
+    passed_over: str | None = None  # a column named like a rating, but nearly empty
 
     def doubts(self, columns: Sequence[str], options: Options) -> list[str]:
         """A note that names the columns, unless the user or their own names leave no other choice."""
@@ -56,7 +58,9 @@ class Roles:
             for _, name, given, names in roles
         )
         said = ", ".join(f"the {role} is '{name}'" for role, name, _, _ in roles if name)
-        return [f"{said} (see `text_column`, `target`, `group`)"] if guessed and len(columns) > 1 else []
+        notes = [f"{said} (see `text_column`, `target`, `group`)"] if guessed and len(columns) > 1 else []
+        empty = f"'{self.passed_over}' is nearly empty, so it was not taken for the rating (see `target`)"
+        return notes + [empty] * bool(self.passed_over)
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,7 @@ class Profile:
 
     numeric: bool
     distinct: int
+    rows: int
     filled: int
     words: float  # in a cell, on average
 
@@ -74,7 +79,8 @@ class Profile:
         column = type_column(some, None, options, False, [])
         words = split_words(some.distinct[:100]).list.len().to_numpy()
         distinct = len(some.distinct if column.ordered else column.values)
-        return cls(column.ordered, distinct, int(some.counts.sum()), words.mean() if len(words) else 0)
+        filled = int((~column.missing()).sum())
+        return cls(column.ordered, distinct, len(cells), filled, words.mean() if len(words) else 0)
 
     def has_few(self, most: int) -> bool:
         return 0 < self.distinct <= most and self.words <= 3 and (self.numeric or self.repeats)
@@ -105,19 +111,30 @@ def find_roles(sheet: Sheet, frame: pl.DataFrame, options: Options, like: Roles 
     if len(sheet.names) == 1 and not rating and not group and options.layout != "terms":
         return Roles(sheet.names[0])
     taken = {text, rating, group, *map(sheet.find, ignored)}
-    probe = frame.gather_every(len(frame) // PROBE_ROWS + 1)
-    free = {name: Profile.of(probe[name], options) for name in sheet.names if name not in taken}
+    taken |= {name for name, kind in sheet.declared.items() if kind == "id"}
+
+    def profiles(rows: pl.DataFrame) -> dict[str, Profile]:
+        probe = rows.gather_every(len(rows) // PROBE_ROWS + 1)
+        return {name: Profile.of(probe[name], options) for name in sheet.names if name not in taken}
+
+    free = profiles(frame)
     text = text or _text_column(sheet, free)
+    if 0 < frame[text].null_count() < len(frame):  # only rows with a text will count
+        frame = frame.filter(frame[text].is_not_null())
+        free = profiles(frame)
     prose = free.pop(text, None)
     if not rating and (weight := _weight_column(sheet, frame, free, prose, options)):
         return Roles(text, weight=weight)
-    labels = {name: each for name, each in free.items() if each.filled and not IDENTIFIER.search(name)}
+    sparse = [name for name, each in free.items() if each.filled < NEARLY_EMPTY * each.rows]
+    labels = {name: each for name, each in free.items() if name not in sparse and not IDENTIFIER.search(name)}
     group = group or _named([n for n, each in labels.items() if each.has_few(FEW_GROUPS)], GROUP)
     labels.pop(group or "", None)
+    passed_over = None if rating or _named([*labels], RATING) else _named(sparse, RATING)
     rating = rating or _rating_column(labels, sheet)
     labels.pop(rating or "", None)
     others = (n for n, each in labels.items() if each.has_few(FEW_GROUPS) and each.distinct > 1)
-    return Roles(text, rating, cut, group or next((n for n in others if not labels[n].numeric), None))
+    group = group or next((n for n in others if not labels[n].numeric), None)
+    return Roles(text, rating, cut, group, passed_over=passed_over)
 
 
 def _rank(column: str, names: Sequence[str]) -> int:

@@ -7,11 +7,23 @@ from itertools import pairwise
 
 import polars as pl
 
+from whyso.text.markup import STAND_IN, ReadableText, places_of, readable
+
+_JOINER = "\u200d"
+_MARKS = rf"[\p{{M}}{_JOINER}]*"  # they belong to the character before them
 _UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ーｰ]&&[\p{L}\p{N}]]"
-_LETTER = rf"[\p{{L}}--{_UNSPACED}]\p{{M}}*"
+_ALPHA = rf"[\p{{L}}--{_UNSPACED}]"
+_LETTER = _ALPHA + _MARKS
 _DIGIT = rf"[\p{{N}}--{_UNSPACED}]"
-# A mark belongs to the character before it, so the selector after an emoji starts no word.
-WORD = rf"{_UNSPACED}\p{{M}}*|(?:{_LETTER}(?:['’-]{_LETTER})*|{_DIGIT}(?:[.,]{_DIGIT})*\p{{M}}*)+"
+_SPELLED = rf"{_UNSPACED}{_MARKS}|(?:{_LETTER}(?:['’-]{_LETTER})*|{_DIGIT}(?:[.,]{_DIGIT})*{_MARKS})+"
+# After Unicode's UTS #51: a flag, or pictures with their skin tones and tags, joined into one.
+_PICTURE = r"[\p{Extended_Pictographic}--[©®™\p{L}]][\p{Emoji_Modifier}\x{E0020}-\x{E007F}]*"
+_EMOJI = rf"\p{{Regional_Indicator}}{{2}}|{_PICTURE}(?:{_JOINER}{_PICTURE})*"
+# A bare host needs a path, so that `amazon.com` stays a name, and `good.me` a missing space.
+_HOST = r"(?:[a-z0-9][a-z0-9-]{0,30}\.){1,3}(?:com|org|net|edu|gov|co|io|ly|gl|be|me|uk)/"
+_ADDRESS = rf"(?i-u:https?://|ftp://|www\.|{_HOST})[[!-~{_ALPHA}\p{{M}}]--[<>\x22]]+"
+_MENTION = rf"(?-u:\B)@[0-9_]*{_ALPHA}[0-9_\p{{M}}{_ALPHA}]*"  # not in `ada@example.org`
+WORD = f"{STAND_IN}|{_ADDRESS}|{_MENTION}|{_SPELLED}|{_EMOJI}"
 
 
 @dataclass(frozen=True)
@@ -24,13 +36,21 @@ class Span:
 
 
 def fold(texts: pl.Series) -> pl.Series:
-    """Lower case, NFC, and one kind of apostrophe."""
+    """Lower case, NFC, one kind of apostrophe, and no joiner except in an emoji."""
+    texts = texts.str.replace_all(rf"([\p{{L}}\p{{M}}\p{{N}}]){_JOINER}+", "${1}")
     return texts.str.to_lowercase().str.normalize("NFC").str.replace_all("’", "'", literal=True)
 
 
 def split_words(texts: pl.Series) -> pl.Series:
     """A list of words for each text."""
-    return fold(texts).str.extract_all(WORD)
+    return fold(readable(texts)).str.extract_all(WORD).list.eval(_with_stand_ins(pl.element()))
+
+
+def _with_stand_ins(words: pl.Expr) -> pl.Expr:
+    """Each address and mention is new, and only that there is one tells anything."""
+    address = words.str.contains("/", literal=True) | words.str.starts_with("www.")
+    mention = words.str.starts_with("@")
+    return pl.when(address).then(pl.lit("<url>")).when(mention).then(pl.lit("<user>")).otherwise(words)
 
 
 def typed(text: str) -> pl.Series:
@@ -44,13 +64,13 @@ def words_of(text: str) -> list[str]:
 
 
 def spans_of(text: str) -> list[Span]:
-    written = typed(text).str.extract_all(WORD)[0]
-    spans, stop = [], 0
-    for spelling, word in zip(written.to_list(), fold(written).to_list(), strict=True):
-        start = text.index(spelling, stop)
-        stop = start + len(spelling)
-        spans.append(Span(word, start, stop))
-    return spans
+    shown = ReadableText.of(typed(text).item())
+    found = pl.Series([shown.text]).str.extract_all(WORD)[0]
+    words = pl.select(_with_stand_ins(pl.lit(fold(found)))).to_series().to_list()
+    return [
+        Span(word, shown.written_place(start), shown.written_place(stop))
+        for word, (start, stop) in zip(words, places_of(found, shown.text), strict=True)
+    ]
 
 
 @lru_cache(maxsize=1 << 16)

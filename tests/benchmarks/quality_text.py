@@ -47,7 +47,7 @@ def turns(corpus, test):
 def ours(corpus, rows, test, held):
     trained = train(corpus, TextParams(), rows=rows)
     probabilities = trained.probabilities(test.words.select(held))
-    return trained.classes[probabilities.argmax(1)], trained.expected(probabilities), probabilities.max(1)
+    return probabilities.argmax(1), trained.median(probabilities), probabilities.max(1)
 
 
 def peer(name, our_words):

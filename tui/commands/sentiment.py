@@ -1,11 +1,16 @@
 """`whyso sentiment`."""
 
+import os
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
 
+from whyso.errors import UserError
 from whyso.options import Options
 from whyso.reading.request import Request
+from whyso.saving import check_destination, save_file
 from whyso.text.methods import MODELS, SMOOTHINGS, TextParams
 from whyso.tui.commands import output
 from whyso.tui.commands.declare import (
@@ -14,68 +19,100 @@ from whyso.tui.commands.declare import (
     files_argument,
     holdout_option,
     json_option,
+    keep_together_option,
     seed_option,
     test_option,
+    time_column_option,
 )
 
 
 @command("sentiment", example="whyso sentiment course-reviews --text 'tough exams but a wonderful teacher'")
 @files_argument
 @click.option("--text", "texts", multiple=True, metavar="TEXT", help="Predict the rating of this text.")
+@click.option("--versus", is_flag=True, help="Explain it as the likeliest class against the second.")
 @click.option("--model", type=click.Choice(MODELS), help="[default: auto, or bayes with --smoothing]")
 @click.option("--smoothing", type=click.Choice(SMOOTHINGS), help="For bayes. [default: laplace]")
+@click.option("--save", metavar="MODEL", help="Save the model of all the texts, for 'whyso predict'.")
 @test_option
 @holdout_option
 @cv_option
+@time_column_option
+@keep_together_option
+@click.option(
+    "--mistakes", type=click.IntRange(0), metavar="K", help="List the K held-out texts most wrong; 0 for all."
+)
 @seed_option
 @json_option
 def sentiment(
     files: tuple[str, ...],
     options: Options,
     texts: tuple[str, ...],
+    versus: bool,
     model: str | None,
     smoothing: str | None,
+    save: str | None,
     tests: tuple[str, ...],
     holdout: float | None,
     cv: int | None,
+    time_column: str | None,
+    keep_together: str | None,
+    mistakes: int | None,
     seed: int | None,
     as_json: bool,
 ) -> None:
     """Predict a text's rating or label, and show why.
 
-    With nothing to predict or score, it scores the model on a fifth of the texts, held out.
+    With nothing to predict, save or score, it scores the model on a fifth of the texts, held out.
     """
     from whyso.evaluation.splits import SplitPlan
     from whyso.text.evaluation import score_splits, score_test
+    from whyso.text.explanation import explain
+    from whyso.text.model_file import dumps
+    from whyso.text.rare_terms import for_saving
     from whyso.text.reading import open_corpus
-    from whyso.text.sentiment import explain, train
-    from whyso.tui.views.sentiment import prediction_json, report_lines, text_score_json
+    from whyso.text.sentiment import train
+    from whyso.tui.views.sentiment import prediction_json, report_lines
+    from whyso.tui.views.text_scores import text_score_json
 
     request = Request.of(files, options, tests, holdout=holdout)
     request.check_holdout(holdout)
-    method = TextParams.of(model, smoothing)
-    trials = {}
+    method, listing = TextParams.of(model, smoothing), mistakes is not None
+    plan = SplitPlan(
+        holdout or SplitPlan.holdout, seed=seed or 0, keep_together=keep_together, time_column=time_column
+    )
+    by_column = bool(keep_together or time_column)
+    if by_column and tests and not cv:
+        raise UserError("`time_column` and `keep_together` say how to split, and `test` needs no split")
+    path = Path(os.path.expanduser(save)) if save else None  # noqa: PTH111 (no error for `~x`)
+    if path:
+        check_destination(path, model=True)
+    predictions, trials = [], {}
     with output.showing_progress() as progress:
-        corpus, test = open_corpus(request, progress)
+        corpus, test = open_corpus(request, progress, plan=plan)
         output.note(
             *corpus.notes, *(f"{test and test.name}: {note}" for note in (test.notes if test else ()))
         )
-        predictions = []
-        if texts or test:
+        # Scores come first, so that a plan that is refused leaves no model behind.
+        wants_score = by_column or listing or not (texts or save)
+        if holdout or (wants_score and not (test or cv)):
+            trials["test"] = score_splits(corpus, method, plan, progress, mistakes=listing)
+        if cv:
+            trials["cv"] = score_splits(corpus, method, replace(plan, cv=cv), progress, mistakes=listing)
+        if texts or test or save:
             trained = train(corpus, method, progress)
             output.note(*trained.notes)
+            if save:
+                trained, holds = for_saving(trained, corpus, progress)
             predictions = [explain(trained, text) for text in texts]
             if test:
-                trials["test"] = score_test(trained, test, progress)
-        if holdout or not (texts or test or cv):
-            trials["test"] = score_splits(
-                corpus, method, SplitPlan(holdout or SplitPlan.holdout, seed=seed or 0), progress
-            )
-        if cv:
-            trials["cv"] = score_splits(corpus, method, SplitPlan(cv=cv, seed=seed or 0), progress)
+                trials = {"test": score_test(trained, corpus, test, progress, mistakes=listing), **trials}
+            if path:
+                save_file(path, dumps(trained))
+                output.note(f"saved {save}; {holds}")
     if not as_json:
-        output.emit(report_lines(predictions, [*trials.values()], output.width()))
+        output.emit(report_lines(predictions, [*trials.values()], output.width(), versus, mistakes))
         return
     result: dict[str, Any] = {"model": method.model, "smoothing": method.smoothing}
     result["predictions"] = [prediction_json(each) for each in predictions]
-    output.emit_json(result | {name: text_score_json(trial) for name, trial in trials.items()})
+    result["warnings"] = [warning for trial in trials.values() for warning in trial.warnings]
+    output.emit_json(result | {name: text_score_json(trial, mistakes) for name, trial in trials.items()})

@@ -86,8 +86,11 @@ def complete(
 @click.argument("phrase")
 @files_argument
 @click.option("--show", type=click.IntRange(0), metavar="K", help="Also print K matching texts; 0 for all.")
+@click.option("--only", metavar="ROW", help="Print only the texts of this row, such as 'W, high'.")
 @json_option
-def keywords(phrase: str, files: tuple[str, ...], options: Options, show: int | None, as_json: bool) -> None:
+def keywords(
+    phrase: str, files: tuple[str, ...], options: Options, show: int | None, only: str | None, as_json: bool
+) -> None:
     """Show how often each group uses PHRASE at each rating."""
     from whyso.text.keywords import find_phrase
     from whyso.tui.views.safe import line
@@ -96,7 +99,8 @@ def keywords(phrase: str, files: tuple[str, ...], options: Options, show: int | 
     with output.showing_progress() as progress:
         corpus = _read(files, options, progress)
         usage = find_phrase(corpus, phrase)
-    shown = [] if show is None else usage.documents[: show or None].tolist()
+    documents, showing = usage.in_cell(only) if only else usage.documents, bool(only) or show is not None
+    shown = documents[: show or None].tolist() if showing else []
     if not as_json:
         output.emit(histogram_lines(usage, output.width()))
         for row in shown:
@@ -107,7 +111,7 @@ def keywords(phrase: str, files: tuple[str, ...], options: Options, show: int | 
         for cell in usage.cells
     ]
     totals = {"phrase": usage.phrase, "reviews": len(usage.documents), "occurrences": usage.occurrences}
-    texts = {} if show is None else {"texts": [corpus.texts[row] for row in shown]}
+    texts = {"texts": [corpus.texts[row] for row in shown]} if showing else {}
     output.emit_json({**totals, "cells": cells, **texts})
 
 
@@ -115,17 +119,32 @@ def keywords(phrase: str, files: tuple[str, ...], options: Options, show: int | 
 @files_argument
 @_length_option(3, "Test phrases of up to N words.")
 @_count_option(20)
+@click.option("--by", type=click.Choice(["group", "label"]), help="[default: group, if there are groups]")
+@click.option("--only", metavar="NAME", help="List only this group's or label's phrases.")
 @json_option
-def contrasts(files: tuple[str, ...], options: Options, longest: int, most: int, as_json: bool) -> None:
-    """Find the phrases that set groups apart at the same rating."""
-    from whyso.text.contrasts import FALSE_DISCOVERIES, find_contrasts
+def contrasts(
+    files: tuple[str, ...],
+    options: Options,
+    longest: int,
+    most: int,
+    by: str | None,
+    only: str | None,
+    as_json: bool,
+) -> None:
+    """Find the phrases that mark each label, or that set groups apart at the same rating."""
+    from whyso.text.contrasts import FALSE_DISCOVERIES, comparisons, find_contrasts
     from whyso.tui.views.text import contrast_lines
 
     with output.showing_progress() as progress:
-        result = find_contrasts(_read(files, options, progress), longest, progress)
-    listed = result.found[: most or None]
+        corpus = _read(files, options, progress)
+        result = find_contrasts(corpus, longest, progress, by)
+    listed = result.listed(most, only)
+    if by is None and corpus.groups and len(comparisons(corpus)) > 1:
+        output.note(
+            f"these set the values of '{corpus.groups.column}' apart; --by label finds what marks each label"
+        )
     if not as_json:
         output.emit(contrast_lines(result, listed, output.width()))
         return
     summary = {"tested": result.tested, "found": len(result.found), "false_discovery_rate": FALSE_DISCOVERIES}
-    output.emit_json({**summary, "contrasts": [asdict(each) for each in listed]})
+    output.emit_json({**summary, "by": result.by, "contrasts": [asdict(each) for each in listed]})

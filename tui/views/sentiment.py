@@ -1,8 +1,8 @@
-"""A prediction with its working, and how a model scores."""
+"""A prediction with its working."""
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
@@ -11,21 +11,20 @@ from rich.text import Text
 from whyso.errors import listing
 from whyso.tui.views import style
 from whyso.tui.views.bars import bar, level
-from whyso.tui.views.layout import fit, percent, signed, spread, wrap
+from whyso.tui.views.layout import fit, percent, wrap
+from whyso.tui.views.ledger import FAINT, Ledger, on_a_scale, tint
 from whyso.tui.views.safe import Part, line
-from whyso.tui.views.scores import score_json, score_lines
-from whyso.tui.views.text import clipped
+from whyso.tui.views.text import clipped, flat
+from whyso.tui.views.text_scores import mistakes_report, text_score_lines
 
 if TYPE_CHECKING:
     from whyso.text.evaluation import TextScore
-    from whyso.text.sentiment import Evidence, Prediction
+    from whyso.text.explanation import Prediction
 
-FAINT, STRONG = 0.15, 1.0  # pulls, in log odds, from which a word is tinted, and bold
 TINTED_WORDS = 500
-LISTED_TERMS, LISTED_CLASSES = 30, 12
+LISTED_TERMS = 30
 FEWEST_BARS = 5
 NUMBERED = re.compile(r"^[A-Za-z_]+_(?=\d)")  # the start of a label such as `__label__3`
-UNSEEN = "dim underline"
 
 
 def prediction_json(prediction: "Prediction") -> dict[str, Any]:
@@ -36,11 +35,13 @@ def prediction_json(prediction: "Prediction") -> dict[str, Any]:
     return {
         "text": prediction.text,
         "label": prediction.label,
-        "expected": prediction.expected,
+        "expected": prediction.median,
         "probabilities": prediction.probabilities,
         "against": prediction.against,
         "margin": finite(prediction.margin),
         "base": prediction.base,
+        "lean": prediction.lean,
+        "base_pull": prediction.base_pull,
         "evidence": [
             {"term": each.term, "weight": finite(each.weight), "pull": each.pull, "count": each.count}
             | ({"likelihoods": dict(zip(labels, each.likelihoods, strict=True))} if each.likelihoods else {})
@@ -49,17 +50,6 @@ def prediction_json(prediction: "Prediction") -> dict[str, Any]:
         "unseen": prediction.unseen,
         "note": prediction.note,
     }
-
-
-def text_score_json(trial: "TextScore") -> dict[str, Any]:
-    return {**score_json(trial.score), "mae": trial.mae, "baseline_mae": trial.baseline_mae}
-
-
-def tint(pull: float | None) -> str:
-    if pull is None:
-        return UNSEEN
-    colour = style.GOOD if pull > 0 else style.BAD
-    return "" if abs(pull) < FAINT else colour if abs(pull) < STRONG else f"{style.STRONG} {colour}"
 
 
 def tinted(prediction: "Prediction", words: slice = slice(TINTED_WORDS)) -> Text:
@@ -73,7 +63,7 @@ def tinted(prediction: "Prediction", words: slice = slice(TINTED_WORDS)) -> Text
     for span, pull in shown:
         sign = "?" if pull is None else "" if abs(pull) < FAINT else "+" if pull > 0 else "−"
         parts += [
-            clipped(text[done : span.start]),
+            flat(clipped(text[done : span.start])),
             (sign + clipped(text[span.start : span.stop]), tint(pull)),
         ]
         done = span.stop
@@ -83,17 +73,27 @@ def tinted(prediction: "Prediction", words: slice = slice(TINTED_WORDS)) -> Text
 def legend(prediction: "Prediction") -> Text:
     ordered, labels = prediction.trained.ratings.heights is not None, [*prediction.probabilities]
     up, down = (labels[-1], labels[0]) if ordered else (prediction.label, prediction.against)
-    if ordered and (prediction.expected is not None or len(labels) > 2):
+    if ordered and (prediction.median is not None or len(labels) > 2):
         up, down = "higher", "lower"
     return line(("+", style.GOOD), f" {up}  ", ("−", style.BAD), f" {down}  ? unseen")
 
 
 def verdict(prediction: "Prediction") -> Text:
-    """`Rating 4.5`: the expected rating, which need not be the likeliest."""
-    ratings, answer = prediction.trained.ratings, prediction.label
-    if ratings.numbers is not None:
-        answer = ratings.names[ratings.numbers.tolist().index(prediction.expected)]
-    return line("Label " if ratings.numbers is None else "Rating ", (answer, style.KEY))
+    """On a scale of numbers, `auto` leads with the median, which is off by least."""
+    ratings = prediction.trained.ratings
+    if _leads_with_median(prediction) and ratings.numbers is not None:
+        return line(
+            "Median rating ", (ratings.names[ratings.numbers.tolist().index(prediction.median)], style.KEY)
+        )
+    return line(
+        "Likeliest ", "label " if ratings.numbers is None else "rating ", (prediction.label, style.KEY)
+    )
+
+
+def _leads_with_median(prediction: "Prediction") -> bool:
+    return (
+        prediction.median is not None and on_a_scale(prediction) and prediction.trained.method.model == "auto"
+    )
 
 
 def chart(prediction: "Prediction", width: int, height: int) -> list[Text]:
@@ -134,119 +134,16 @@ def chart(prediction: "Prediction", width: int, height: int) -> list[Text]:
     ]
 
 
-def log_odds(value: float) -> str:
-    return (
-        signed(value)
-        if math.isfinite(value)
-        else "n/a"
-        if math.isnan(value)
-        else signed(value).replace("inf", "all")
-    )
-
-
-class Ledger:
-    """The sum behind a prediction: a row for each term, between the base and the margin.
-
-    For `bayes` its columns are P(word | class), for as many classes round the likeliest as fit.
-    """
-
-    PROBABILITY_WIDTH = 7  # cells for one probability
-
-    def __init__(self, prediction: "Prediction") -> None:
-        self._prediction, self._labels = prediction, [*prediction.probabilities]
-        self._bayes = prediction.trained.method.model == "bayes"
-        probabilities, self._order = [*prediction.probabilities.values()], [*range(len(self._labels))]
-        if prediction.trained.ratings.heights is None:
-            self._order.sort(key=lambda i: -probabilities[i])
-        self._centre = self._order.index(self._labels.index(prediction.label))
-        self._rival: int | None = self._labels.index(prediction.against)
-        self.evidence = sorted(prediction.evidence, key=lambda each: -abs(each.pull))
-        self._top = max((abs(each.pull) for each in prediction.evidence), default=0) or 1
-
-    def header(self, width: int) -> list[Text]:
-        prediction = self._prediction
-        favouring = f"for {prediction.label}" if line(prediction.label).cell_len <= 3 else "odds"
-        if self._bayes:
-            shown = self._shown(width)
-            heads = self._line("P(word | …)", [self._labels[i] for i in shown], favouring, width)
-            priors = [_probability_cell(prediction.trained.prior[i]) for i in shown]
-            return [
-                line(heads, style=style.HEADING),
-                self._line("P(class)", priors, signed(prediction.base), width),
-            ]
-        heads = self._line("term", [line(" " * self._gauge(width), "   pull")], favouring, width)
-        return [
-            line(heads, style=style.HEADING),
-            self._line(("base", style.MUTED), [], signed(prediction.base), width),
-        ]
-
-    def row(self, index: int, width: int) -> Text:
-        each = self.evidence[index]
-        repeats = (f" ×{each.count:,}", style.MUTED) if self._bayes and each.count > 1 else ""
-        name = line((clipped(each.term), tint(each.pull)), repeats)
-        return self._line(name, self._cells(each, width), log_odds(each.weight), width)
-
-    def rest(self, first: int, width: int) -> list[Text]:
-        """The terms from `first` on, as one row."""
-        others = self.evidence[first:]
-        total = log_odds(sum(each.weight for each in others))
-        return [self._line((f"{len(others):,} more", style.MUTED), [], total, width)] if others else []
-
-    def footer(self, width: int) -> list[Text]:
-        prediction = self._prediction
-        between = line((prediction.label, style.KEY), f" over {prediction.against}")
-        total = line("= log odds, " if between.cell_len + 21 <= width else "= ", between)
-        return [self._line(total, [], (log_odds(prediction.margin), style.STRONG), width)]
-
-    def shift(self, step: int, width: int) -> None:
-        """Bring other classes' columns into view."""
-        window = self._window(width)
-        self._centre, self._rival = self._order.index(window[len(window) // 2]) + step, None
-
-    def _window(self, width: int) -> list[int]:
-        size = min(max((width - 20) // (self.PROBABILITY_WIDTH + 1), 2), LISTED_CLASSES)
-        first = max(min(self._centre - size // 2, len(self._order) - size), 0)
-        return self._order[first : first + size]
-
-    def _shown(self, width: int) -> list[int]:
-        """Until the user shifts them, the columns hold both classes that the odds are between."""
-        window = self._window(width)
-        if self._rival is None or self._rival in window:
-            return window
-        window.remove(max(window, key=lambda each: abs(self._order.index(each) - self._centre)))
-        return sorted([*window, self._rival], key=self._order.index)
-
-    def _gauge(self, width: int) -> int:
-        return min(max(width - 35, 0), 20)
-
-    def _cells(self, each: "Evidence", width: int) -> Sequence[Part]:
-        if self._bayes:
-            return [_probability_cell(each.likelihoods[i]) for i in self._shown(width)]
-        gauge = bar(
-            abs(each.pull) / self._top, self._gauge(width), style.GOOD if each.pull > 0 else style.BAD
-        )
-        return [line(gauge, (f"{signed(each.pull):>7}", tint(each.pull) or style.MUTED))]
-
-    def _line(self, name: Part, cells: Sequence[Part], weight: Part, width: int) -> Text:
-        middle = (
-            [line(" ", fit(cell, self.PROBABILITY_WIDTH, ">")) for cell in cells] if self._bayes else cells
-        )
-        return spread(name, line(*middle, fit(weight, max(8, line(weight).cell_len + 1), ">")), width)
-
-
-def _probability_cell(value: float) -> str:
-    return "0" if value == 0 else f"{value:.5f}" if value >= 1e-4 else f"{value:.1e}"
-
-
-def prediction_lines(prediction: "Prediction", width: int) -> list[Text]:
+def prediction_lines(prediction: "Prediction", width: int, versus: bool) -> list[Text]:
     classes, bayes = len(prediction.probabilities), prediction.trained.method.model == "bayes"
-    room, ledger = min(width, 31 + 8 * classes if bayes else 64), Ledger(prediction)
-    likeliest = f"likeliest {prediction.label}, at {percent(prediction.probabilities[prediction.label])}"
+    room, ledger = min(width, 31 + 8 * classes if bayes else 64), Ledger(prediction, versus)
+    likeliest = f" · likeliest {prediction.label}" * _leads_with_median(prediction)
+    sure = f", at {percent(prediction.probabilities[prediction.label])}"
     lines = [
         *wrap(tinted(prediction), width),
         line(legend(prediction), style=style.MUTED),
         line(),
-        line(verdict(prediction), f" · {likeliest} · {prediction.trained.method}"),
+        line(verdict(prediction), f"{likeliest}{sure} · {prediction.trained.method}"),
         *chart(prediction, min(width, 64), 3),
         line(),
     ]
@@ -260,23 +157,17 @@ def prediction_lines(prediction: "Prediction", width: int) -> list[Text]:
     )
 
 
-def text_score_lines(trial: "TextScore", width: int) -> list[Text]:
-    lines = score_lines(f"{trial.title} ({trial.method})", trial.score, width)
-    if trial.mae is None or len(trial.score.labels) < 3:
-        return lines
-    error = line("the expected rating is off by ", (f"{trial.mae:.2f}", style.KEY), " on average")
-    baseline = (f"; always guessing the median, by {trial.baseline_mae:.2f}", style.MUTED)
-    gap = next(i for i, each in enumerate(lines) if not each)
-    return [*lines[:gap], *wrap(line(error, baseline), width), *lines[gap:]]
-
-
 def report_lines(
-    predictions: Sequence["Prediction"], trials: Sequence["TextScore"], width: int
+    predictions: Sequence["Prediction"],
+    trials: Sequence["TextScore"],
+    width: int,
+    versus: bool,
+    mistakes: int | None,
 ) -> Iterator[Text]:
-    sections = [
-        *(prediction_lines(each, width) for each in predictions),
-        *(text_score_lines(t, width) for t in trials),
-    ]
+    sections: list[Iterable[Text]] = [prediction_lines(each, width, versus) for each in predictions]
+    for trial in trials:
+        sections.append(text_score_lines(trial, width))
+        sections += [] if mistakes is None else [mistakes_report(trial, mistakes, width)]
     for i, section in enumerate(sections):
         yield from [line(), line()] if i else []
         yield from section

@@ -1,5 +1,6 @@
 """N-grams, completions, the histogram of a phrase, its matches, and contrasts."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,7 @@ from whyso.tui.views.safe import Part, line
 if TYPE_CHECKING:
     from whyso.text.contrasts import Contrast, Contrasts
     from whyso.text.corpus import Corpus
-    from whyso.text.keywords import Excerpt, Usage, UsageCell
+    from whyso.text.keywords import Excerpt, Usage
     from whyso.text.ngrams import NgramCounts
 
 Weighted = Sequence[tuple[str, float]]
@@ -27,6 +28,11 @@ ROOMY = 60  # cells, from which a pane has room for its optional columns
 def clipped(term: str) -> str:
     """A word can be as long as its file, and measuring all of it would stall the screen."""
     return term[:LONGEST_TERM]
+
+
+def flat(text: str) -> str:
+    """On one line, and as long as it was."""
+    return text.replace("\n", " ").replace("\t", " ")
 
 
 def weighted_lines(found: Weighted) -> Iterator[Text]:
@@ -53,9 +59,20 @@ def ngram_lines(counted: Sequence["NgramCounts"]) -> Iterator[Text]:
 
 
 def unique_strip(counted: Sequence["NgramCounts"], chosen: int, width: int) -> list[Text]:
-    """How many n-grams differ, for the lengths round the chosen one that fit."""
-    entries = [(f"{each.length}: ", f"{each.unique:,}") for each in counted]
-    first, stop = 0, len(entries)
+    """How many n-grams differ, for each length."""
+    return strip([(f"{each.length}: ", f"{each.unique:,}") for each in counted], chosen, width)
+
+
+def label_strip(result: "Contrasts", chosen: str, width: int) -> list[Text]:
+    """How many phrases mark each label."""
+    counts = Counter(each.group for each in result.found)
+    entries = [(f"{label}: ", f"{counts[label]:,}") for label in result.groups]
+    return strip(entries, result.groups.index(chosen) + 1, width)
+
+
+def strip(entries: Sequence[tuple[str, str]], chosen: int, width: int) -> list[Text]:
+    """Names and figures side by side, as many round the `chosen` (from 1) as fit."""
+    first, stop = max(chosen - 1 - width, 0), min(chosen + width, len(entries))
     while stop - first > 1 and sum(len(a + b) + 2 for a, b in entries[first:stop]) > width:
         first, stop = (first + 1, stop) if chosen - first > stop - chosen + 1 else (first, stop - 1)
     parts = [
@@ -68,10 +85,6 @@ def unique_strip(counted: Sequence["NgramCounts"], chosen: int, width: int) -> l
 def per_hundred(rate: float) -> str:
     decimals = 2 if 0.00005 <= rate < 0.00095 else 1 if rate < 0.9995 else 0
     return f"{100 * rate:.{decimals}f}"
-
-
-def cell_name(cell: "UsageCell") -> str:
-    return ", ".join(part for part in (cell.group, cell.band) if part) or "all"
 
 
 class Histogram:
@@ -155,7 +168,7 @@ def tag(corpus: "Corpus", row: int) -> Text:
 
 
 def marked(excerpt: "Excerpt", start: int = 0) -> Text:
-    shown = line(excerpt.text[start:].replace("\n", " ").replace("\t", " "))
+    shown = line(flat(excerpt.text[start:]))
     for first, last in excerpt.uses:
         shown.stylize(style.MARK, first - start, last - start)
     return shown
@@ -184,13 +197,13 @@ def match_lines(usage: "Usage", document: int, width: int) -> list[Text]:
 
 def contrast_summary(result: "Contrasts") -> str:
     if not result.tested:
-        return f"No phrase is in enough {result.noun}s to compare the groups."
+        return f"No phrase is in enough {result.noun}s to compare the {result.by}s."
     if not result.found:
         return f"Of {plural(result.tested, 'phrase')} tested, none differs by more than chance allows."
     folded = f", not counting {result.folded:,} that only contain one of these" if result.folded else ""
     return (
-        f"Of {plural(result.tested, 'phrase')} tested, {len(result.found):,} set a group apart{folded}. "
-        f"About 1 in 20 may be chance. Rates are per 100 {result.noun}s."
+        f"Of {plural(result.tested, 'phrase')} tested, {len(result.found):,} set a {result.by} apart"
+        f"{folded}. About 1 in 20 may be chance. Rates are per 100 {result.noun}s."
     )
 
 
@@ -206,20 +219,36 @@ def contrast_row(contrast: "Contrast | None", groups: Sequence[str], width: int)
     return line(spread(cells[0], right, width), style="" if contrast else style.HEADING)
 
 
+def mark_row(contrast: "Contrast | None", width: int) -> Text:
+    """The same, for a phrase that marks a label."""
+    cells: Sequence[Part] = ("phrase", "/100", "rest")
+    if contrast:
+        cells = (
+            clipped(contrast.term),
+            per_hundred(contrast.rate),
+            (per_hundred(contrast.others), style.MUTED),
+        )
+    right = line(fit(cells[1], 4, ">"), " ", fit(cells[2], 4, ">"))
+    return line(spread(cells[0], right, width), style="" if contrast else style.HEADING)
+
+
 def contrast_lines(result: "Contrasts", listed: Sequence["Contrast"], width: int) -> list[Text]:
+    banded = result.by == "group"
     rows = [
         [
             each.term,
             each.group,
-            each.band or "all",
+            *([each.band or "all"] if banded else []),
             f"{each.reviews:,}",
             per_hundred(each.rate),
             per_hundred(each.others),
+            f"{each.at_least:.1f}×",
             f"{each.z:.1f}",
             "<0.001" if each.q < 0.001 else f"{each.q:.3f}",
         ]
         for each in listed
     ]
-    header = ("phrase", "more by", "band", f"{result.noun}s", "rate", "others", "z", "q")
-    body = [line(), *table(rows, "<<<>>>>>", header=header, width=width)] if rows else []
+    names = ("phrase", "more by", "band") if banded else ("phrase", "marks")
+    header = (*names, f"{result.noun}s", "rate", "others", "at least", "z", "q")
+    body = [line(), *table(rows, "<" * len(names) + ">" * 6, header=header, width=width)] if rows else []
     return [*wrap(contrast_summary(result), width), *body]

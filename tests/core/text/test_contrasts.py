@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from scipy.stats import binomtest
 
 from whyso.errors import UserError
 from whyso.text.contrasts import find_contrasts
@@ -50,6 +51,35 @@ def test_the_statistic_is_the_textbook_one(read):
     assert (found.term, found.reviews, found.z) == ("yes", 30, pytest.approx((30 - 20 - 0.5) / variance**0.5))
 
 
-def test_contrasts_need_groups(read):
-    with pytest.raises(UserError, match="need two groups"):
-        find_contrasts(read("rating,text\n1,a b\n5,c d\n"))
+def test_contrasts_need_something_to_compare(read):
+    with pytest.raises(UserError, match="need two groups, and"):
+        find_contrasts(read("rating,text\n1,a b\n5,c d\n"), by="group")
+    with pytest.raises(UserError, match="need two groups or two labels"):
+        find_contrasts(read("a b\nc d\n", "a.txt"))
+
+
+def test_a_telling_phrase_comes_before_a_surer_common_one(read):
+    rows = ["0,not awful"] * 60 + ["0,not it"] * 1740 + ["0,it"] * 200 + ["1,not it"] * 1000 + ["1,it"] * 1000
+    found = find_contrasts(read("\n".join(["label,text", *rows])), longest=1)
+    awful, common = found.listed(only="0")
+    assert (found.by, awful.term, common.term, awful.z < common.z) == ("label", "awful", "not", True)
+    least = binomtest(1800, 2800).proportion_ci(0.998, "wilson").low
+    assert common.at_least == pytest.approx(least / (1 - least), abs=1e-3)
+
+
+def test_a_rare_label_has_its_phrases_too_and_its_turn_in_the_list(read):
+    rows = ["late,late flight"] * 500 + ["rude,rude crew"] * 490 + ["bag,torn bag"] * 10
+    listed = find_contrasts(read("\n".join(["label,text", *rows])), longest=1).listed(3)
+    assert [(each.group, each.term) for each in listed] == [
+        ("bag", "bag"),
+        ("late", "flight"),
+        ("rude", "crew"),
+    ]
+
+
+def test_rare_labels_given_at_random_are_marked_by_nothing(read):
+    chance = random.Random(0)
+    labels = (chr(97 + int(chance.expovariate(0.3)) % 26) for _ in range(3000))
+    rows = [f"l{label},{' '.join(f'w{chance.randrange(500)}' for _ in range(9))}" for label in labels]
+    found = find_contrasts(read("\n".join(["label,text", *rows])))
+    assert (found.tested, found.found) == (500, ())

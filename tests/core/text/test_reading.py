@@ -232,3 +232,75 @@ def test_bands_of_a_signed_scale_are_noted(read):
 def test_a_list_of_terms_has_no_note_about_columns(read):
     corpus = read("".join(f"{i + 100}\tCity {i}\n" for i in range(30)), "cities.txt")
     assert corpus.terms and not corpus.notes
+
+
+def test_rows_with_no_text_bring_no_rating(read):
+    corpus = read("my rating,my review\n5,a warm story\n1,far too long\n" + "0,\n" * 30)
+    assert (len(corpus), corpus.ratings.names, corpus.notes) == (
+        2,
+        ("1", "5"),
+        ("left out 30 rows with no text",),
+    )
+
+
+@pytest.mark.parametrize("gap", ["", "NA"])
+def test_a_nearly_empty_column_is_not_the_rating(read, gap):
+    rows = [f"{i % 5 + 1},{i % 2 if i < 4 else gap},some words {i}\n" for i in range(100)]
+    corpus = read("mood,label,text\n" + "".join(rows))
+    assert corpus.ratings.column == "mood"
+    assert "'label' is nearly empty" in corpus.notes[-1]
+    assert read("mood,label,text\n" + "".join(rows), target="label").ratings.names == ("0", "1")
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.train", "a.csv"])
+def test_fasttext_lines(read, name):
+    corpus = read(
+        "__label__b , so dull, so long\n\n__label__a __label__b fine, yes\n__label__a\nnone\n", name
+    )
+    assert corpus.texts.to_list() == ["so dull, so long", "fine, yes", "none"]
+    assert (corpus.ratings.names, corpus.ratings.codes.tolist()) == (("a", "b"), [1, 0, -1])
+    assert "several labels in 1 line" in corpus.notes[0]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    files = {
+        "neg/1.txt": b"dull,\r\n\r\nlong",
+        "neg/.DS_Store": b"hidden",
+        "neg/picture.png": b"\x89PNG\0\0\1",
+        "pos/2024/2": "tr\xe8s dr\xf4le".encode("cp1252"),
+        "pos/empty.txt": b"",
+        "README": b"about these",
+    }
+    for name, content in files.items():
+        (tmp_path / "reviews" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "reviews" / name).write_bytes(content)
+    (tmp_path / "reviews/pos/back").symlink_to(tmp_path / "reviews/pos")
+    return tmp_path / "reviews"
+
+
+def test_a_folder_for_each_class(folder):
+    corpus, _ = open_corpus(Request.of([str(folder)]))
+    assert corpus.texts.to_list() == ["dull,\n\nlong", "très drôle"]
+    assert (corpus.ratings.names, corpus.ratings.codes.tolist(), corpus.groups) == (
+        ("neg", "pos"),
+        [0, 1],
+        None,
+    )
+    assert [
+        name in note for name, note in zip(["README", "picture.png", "1 row"], corpus.notes, strict=True)
+    ] == [True] * 3
+
+
+def test_a_folder_under_a_label_or_with_none(folder):
+    corpus, _ = open_corpus(Request.of([f"5={folder}/pos", f"1={folder}/neg"]))
+    assert corpus.ratings.numbers[corpus.ratings.codes].tolist() == [5, 1]
+    assert open_corpus(Request.of([f"{folder}/neg"]))[0].ratings is None
+
+
+def test_train_and_test_are_no_classes(tmp_path):
+    for part in ("train", "test"):
+        (tmp_path / part / "pos").mkdir(parents=True)
+        (tmp_path / part / "pos/1.txt").write_text("fine")
+    with pytest.raises(UserError, match="name the one that holds the classes"):
+        open_corpus(Request.of([str(tmp_path)]))

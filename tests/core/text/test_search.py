@@ -99,7 +99,11 @@ def test_there_is_a_cell_for_every_group_and_band(read):
         ("M", "high", 1, 1, 1),
         ("W", "high", 0, 0, 0),
     ]
-    assert (len(usage.documents), usage.in_cell(4).tolist(), usage.cells[0].rate) == (5, [3], None)
+    assert (len(usage.documents), usage.in_cell(usage.cells[4].name).tolist(), usage.cells[0].rate) == (
+        5,
+        [3],
+        None,
+    )
 
 
 def test_a_phrase_needs_a_word():
@@ -113,3 +117,13 @@ def test_an_excerpt_finds_the_phrase_deep_in_a_long_text(written):
     found = excerpt(text, find_phrase(corpus_of([text]), written).words, 50)
     assert [found.text[start:stop] for start, stop in found.uses] == [written]
     assert len(found.text) == 102
+
+
+@pytest.mark.parametrize(
+    ("phrase", "written"),
+    [("didn't come", "didn&#39;t<br />come"), ("<url>", "http://t.co/x"), ("😡", "😡"), ("needle", "Needle")],
+)
+def test_an_excerpt_finds_a_phrase_deep_in_a_text_as_it_was_written(read, phrase, written):
+    corpus = read(f"{'très ' * 900}{written} {'after ' * 900}", "a.txt")
+    found = find_phrase(corpus, phrase).excerpt(0, 40)
+    assert [found.text[start:stop] for start, stop in found.uses] == [written]

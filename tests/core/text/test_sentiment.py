@@ -11,14 +11,13 @@ from sklearn.linear_model import Ridge
 from sklearn.naive_bayes import MultinomialNB
 
 from whyso.errors import UserError
-from whyso.evaluation.splits import SplitPlan
 from whyso.progress import Cancelled, Progress
 from whyso.text import additive, sentiment
 from whyso.text.calibration import Calibrator, fit_calibrator, softmax
-from whyso.text.evaluation import score_splits, score_test
+from whyso.text.explanation import explain
 from whyso.text.features import TermIndex
 from whyso.text.methods import METHODS, TextParams
-from whyso.text.sentiment import explain, train
+from whyso.text.sentiment import train
 from whyso.text.words import split_words
 
 AUTO, LAPLACE, PLUS_ONE, NONE = METHODS
@@ -81,8 +80,8 @@ def test_the_working_adds_up(sample, method, words):
         sum(e.pull for e in prediction.evidence)
     )
     assert prediction.unseen == ["zzqx"] * ("zzqx" in words)
-    assert sum(p for label, p in probabilities.items() if float(label) < prediction.expected) < 0.5
-    assert sum(p for label, p in probabilities.items() if float(label) <= prediction.expected) >= 0.5
+    assert sum(p for label, p in probabilities.items() if float(label) < prediction.median) < 0.5
+    assert sum(p for label, p in probabilities.items() if float(label) <= prediction.median) >= 0.5
 
 
 @pytest.mark.parametrize("method", METHODS, ids=str)
@@ -106,7 +105,7 @@ def test_scoring_many_texts_agrees_with_explaining_each(sample, method, monkeypa
     ],
 )
 def test_a_newcomers_sentence_gets_a_sensible_answer(sample, text, low, high):
-    assert low <= explain(trained_on(sample, AUTO), text).expected <= high
+    assert low <= explain(trained_on(sample, AUTO), text).median <= high
 
 
 @pytest.mark.parametrize("method", METHODS, ids=str)
@@ -161,27 +160,13 @@ def test_the_softmax_recovers_a_known_blend():
         assert np.allclose(getattr(found, part), getattr(true, part), atol=0.06)
 
 
-def test_held_out_texts_are_not_learned_from(read):
-    corpus = read(
-        "rating,text\n" + "".join(f"{1 + i % 2 * 4},only{i} here\n" for i in range(100)) + ",unrated one\n"
-    )
-    trial = score_splits(corpus, LAPLACE, SplitPlan(cv=5))
-    assert (trial.score.rows, trial.score.accuracy, trial.mae) == (100, 0.5, 2)
-    assert score_splits(corpus, AUTO, SplitPlan()).score.rows == 20
-
-
-def test_a_test_file_may_spell_its_labels_otherwise_and_have_new_ones(read):
-    trial = score_test(
-        train(read(SMALL), LAPLACE), read("rating,text\n1.0,so bad\n5.0,good good\n3.0,dull too\n")
-    )
-    assert (trial.score.correct, trial.score.new_labels, trial.mae) == (2, ("3.0",), pytest.approx(2 / 3))
-    with pytest.raises(UserError, match="`map"):
-        score_test(train(read(SMALL), LAPLACE), read("rating,text\nneg,so bad\npos,so good\n"))
-
-
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("rating,text\n5,a b\n5,c d\n", "needs two classes"), ("just words\n", "LABEL=FILE")],
+    [
+        ("rating,text\n5,a b\n5,c d\n", "needs two classes"),
+        ("rating,text\n1,!\n5,?\n", "a word of text"),
+        ("just words\n", "LABEL=FILE"),
+    ],
 )
 def test_there_must_be_something_to_learn(read, text, message):
     with pytest.raises(UserError, match=message):
@@ -189,9 +174,31 @@ def test_there_must_be_something_to_learn(read, text, message):
 
 
 @pytest.mark.parametrize("method", METHODS, ids=str)
-def test_texts_with_no_words_train_to_the_prior(read, method):
-    trained = train(read("rating,text\n" + "1,😀\n5,\n5,!!\n" * 20), method)
-    assert explain(trained, "anything").probabilities == pytest.approx({"1": 1 / 3, "5": 2 / 3})
+def test_rows_with_no_word_are_not_learned_from(read, method):
+    trained = train(read("rating,text\n" + "1,😡\n5,😀\n5,\n5,!!\n3,<br>\n" * 20), method)
+    assert explain(trained, "anything").probabilities == pytest.approx({"1": 1 / 2, "5": 1 / 2})
+    assert explain(trained, "😡").label == "1"
+
+
+@pytest.mark.parametrize("method", [AUTO, LAPLACE], ids=str)
+def test_the_pulls_add_up_to_the_slope_of_the_log_probabilities(sample, method):
+    prediction = explain(trained_on(sample, method), "tough exams but a wonderful teacher")
+    ratings, shares = sample.ratings.numbers, np.bincount(sample.ratings.codes)
+    slope = np.polyfit(ratings, np.log([*prediction.probabilities.values()]), 1, w=np.sqrt(shares))[0]
+    assert prediction.lean == pytest.approx(slope * np.ptp(ratings), abs=1e-5)
+
+
+def test_copies_do_not_make_auto_sure_of_noise(read):
+    chance = random.Random(0)
+    rows = [
+        f"{chance.choice('ab')},{' '.join(f'w{chance.randrange(300)}' for _ in range(8))}\n"
+        for _ in range(400)
+    ]
+    trained, new = (
+        train(read("label,text\n" + "".join(rows[:200] * 8)), AUTO),
+        read("label,text\n" + "".join(rows[200:])),
+    )
+    assert trained.probabilities(new.words).max(1).mean() < 0.62
 
 
 def test_training_can_be_cancelled(sample):

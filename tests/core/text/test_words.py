@@ -7,7 +7,16 @@ from whyso.text import encoding
 from whyso.text.encoding import BREAK, encode
 from whyso.text.words import join_words, spans_of, words_of
 
-texts = st.text("aB é\u0301'’-.,3\n\t好ก\u0e31ש😀\ufe0f\u00a0", max_size=30)
+PIECES = [
+    *"aB é\u0301'’-.,3\n\t好ก\u0e31ש😀\ufe0f\u00a0\u00ad\u200d@<>/",
+    "<br />",
+    "&amp;",
+    "&#39;",
+    "&eacute;",
+    "www.x",
+    "<url>",
+]
+texts = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
 
 
 @pytest.mark.parametrize(
@@ -22,7 +31,17 @@ texts = st.text("aB é\u0301'’-.,3\n\t好ก\u0e31ש😀\ufe0f\u00a0", max_siz
         ("café cafe\u0301's snake_case", ["café", "café's", "snake", "case"]),
         ("किताब; שָׁלוֹם مرحبا", ["किताब", "שָׁלוֹם", "مرحبا"]),
         ("好书abcコーヒー กัน 한국어", ["好", "书", "abc", "コ", "ー", "ヒ", "ー", "กั", "น", "한국어"]),
-        ("❤\ufe0f 😀 。", []),
+        ("❤\ufe0f❤ok😀 。™ 👍🏽🇫🇷👩\u200d🏫", ["❤", "❤", "ok", "😀", "👍🏽", "🇫🇷", "👩\u200d🏫"]),
+        ("pack\u00adaging jo\u200din mi\u200cravam", ["packaging", "join", "miravam"]),
+        ("didn&#39;t it&amp;#x27;s caf&eacute;&nbsp;R&amp;D", ["didn't", "it's", "café", "r", "d"]),
+        (
+            'a<br /><BR>b <a href="http://x.org"\ntitle=y>c</a>&lt;p&gt;<!-- no --><style>p {}</style>',
+            ["a", "b", "c"],
+        ),
+        ("x<y and y>z, I <3 it", ["x", "y", "and", "y", "z", "i", "3", "it"]),
+        ("(HTTPS://t.co/A?b=1&amp;c) www.x.de bit.ly/z http://a.cn好", ["<url>"] * 4 + ["好"]),
+        ("awww.so amazon.com and/or", ["awww", "so", "amazon", "com", "and", "or"]),
+        (".@Ann_1: @5 ada@example.org <user>", ["<user>", "5", "ada", "example", "org", "<user>"]),
         ("bad\udcffbyte", ["bad", "byte"]),
     ],
 )

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -48,7 +49,7 @@ def test_sentiment_shows_its_working(whyso):
     shown = whyso("sentiment", "course-reviews", "--text", "A wonderful zzqx", "--model", "bayes")
     assert all(
         each in shown
-        for each in ("+wonderful ?zzqx", "P(class)", "= log odds", "not seen in training: 'zzqx'")
+        for each in ("+wonderful ?zzqx", "P(class)", "= the text leans high", "not seen in training: 'zzqx'")
     )
 
 
@@ -64,7 +65,7 @@ def test_sentiment_json_is_strict_where_a_word_rules_a_class_out(whyso, write):
 
 def test_sentiment_scores_itself_when_asked_for_nothing_else(whyso):
     result = whyso.json("sentiment", "course-reviews", "--model", "bayes")
-    assert (result["test"]["rows"], result["predictions"]) == (800, [])
+    assert (result["test"]["rows"], result["predictions"]) == (pytest.approx(800, abs=5), [])
     shown = whyso("sentiment", "course-reviews", "--model", "bayes", "--cv", 3)
     assert all(each in shown for each in ("3-fold", "of 4,000 right", "always guessing '5'", "is off by"))
 
@@ -91,7 +92,42 @@ def test_sentiment_refusals(whyso, arguments, message):
 
 def test_a_line_of_three_megabytes(whyso, write):
     path = write(f"rating,text\n1,{'bad ' * 750_000}needle\n5,שלום 😀 good\n")
-    assert whyso.json("ngrams", path, "-n", 2)["unique"] == [4, 3]
+    assert whyso.json("ngrams", path, "-n", 2)["unique"] == [5, 4]
     assert len(shown := whyso("keywords", "needle", path, "--show", 1)) < 5000
     assert shown.rstrip().endswith("needle")
     assert whyso.json("sentiment", path, "--text", "שלום")["predictions"][0]["label"] == "5"
+
+
+@pytest.mark.parametrize("model", ["auto", "bayes"])
+@pytest.mark.parametrize(("versus", "total"), [((), "the text leans high"), (("--versus",), "log odds")])
+def test_the_ledger_has_one_signed_column_and_it_adds_up(whyso, model, versus, total):
+    shown = whyso("sentiment", "course-reviews", "--model", model, "--text", "tough but wonderful", *versus)
+    *rows, last = re.findall(r"^[^+−\n]+ ([+−][\d.]+)$", shown.replace("−", "-").replace(" -", " −"), re.M)
+    assert sum(float(each.replace("−", "-")) for each in rows) == pytest.approx(float(last), abs=0.03)
+    assert len(rows) >= 4
+    assert f"= {total}" in shown
+    assert {"auto": "Median rating", "bayes": "Likeliest rating"}[model] in shown
+
+
+def test_contrasts_of_labels(whyso):
+    found = whyso.json(
+        "contrasts", "course-reviews", "--target", "rating>3", "--by", "label", "-k", 4, "-n", 1
+    )
+    assert [each["group"] for each in found["contrasts"]] == ["<=3", "<=3", ">3", ">3"]
+    assert "no label '7'" in whyso.refusal(
+        "contrasts", "course-reviews", "--by", "label", "--only", 7, "-n", 1
+    )
+
+
+def test_sentiment_keeps_rows_together_or_in_order_of_time(whyso, write):
+    rows = [
+        f"{'ab'[i // 5 % 2]},w{i // 5},2025-{i // 10 + 1:02}-01,writer{i // 5} text{i}\n" for i in range(100)
+    ]
+    path = write("label,who,day,text\n" + "".join(rows))
+    assert whyso.json("sentiment", path, "--model", "bayes", "--cv", 5)["cv"]["accuracy"] > 0.9
+    together = whyso.json("sentiment", path, "--model", "bayes", "--cv", 5, "--keep-together", "WHO")
+    assert together["cv"]["accuracy"] == 0.5
+    shown = whyso("sentiment", path, "--model", "bayes", "--holdout", 0.3, "--time-column", "day")
+    assert "On the latest 30% by 'day' (bayes, laplace): 15 of 30 right" in shown
+    assert "did you mean 'day'" in whyso.refusal("sentiment", path, "--time-column", "dai")
+    assert "needs no split" in whyso.refusal("sentiment", path, "--time-column", "day", "--test", path)

@@ -1,7 +1,7 @@
 """The Text lab: search, the histogram of a phrase, n-grams and contrasts, and the scratchpad."""
 
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -18,15 +18,16 @@ from whyso.text.reading import open_corpus
 from whyso.tui.lab import Lab, stylesheet
 from whyso.tui.labs.text.columns import choose_columns
 from whyso.tui.labs.text.histogram import HistogramPane, look_up
-from whyso.tui.labs.text.matches import Matches
 from whyso.tui.labs.text.phrases import PhrasesPane
 from whyso.tui.labs.text.predicting import Predictor
-from whyso.tui.labs.text.scratchpad import Scratchpad, WhyPane
+from whyso.tui.labs.text.readers import matches, mistakes
+from whyso.tui.labs.text.scratchpad import Scratchpad
 from whyso.tui.labs.text.search import LISTED, Search
+from whyso.tui.labs.text.why import Versus, WhyPane
 from whyso.tui.views.flags import command_line, with_flags
 from whyso.tui.views.layout import wrap
-from whyso.tui.views.sentiment import text_score_lines
-from whyso.tui.views.text import cell_name
+from whyso.tui.views.ledger import on_a_scale
+from whyso.tui.views.text_scores import text_score_lines
 from whyso.tui.widgets.dialogs import Choice, Chooser, TextDialog
 from whyso.tui.widgets.pane import Pane
 from whyso.workspace.workspace import Workspace
@@ -34,7 +35,15 @@ from whyso.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from whyso.text.evaluation import TextScore
 
-FRESH = {"version": 1, "search": "", "scratchpad": "", "length": 2, "contrasts": False}
+FRESH = {
+    "version": 1,
+    "search": "",
+    "scratchpad": "",
+    "length": 2,
+    "contrasts": False,
+    "by": "group",
+    "label": "",
+}
 
 
 class TextLab(Lab):
@@ -43,9 +52,13 @@ class TextLab(Lab):
     BINDINGS = [
         Binding("slash", "search", "find", tooltip="Go to the search field"),
         Binding("w", "write", "write", tooltip="Go to the scratchpad"),
-        Binding("c", "contrast", "contrasts", tooltip="Switch between n-grams and contrasts between groups"),
+        Binding(
+            "c", "contrast", "contrasts", tooltip="Switch among n-grams, contrasts of groups and of labels"
+        ),
         Binding("m", "model", "model", tooltip="Choose the model: auto, or bayes with a smoothing"),
         Binding("v", "score", "score", tooltip="Score the model on held-out texts"),
+        Binding("x", "mistakes", "mistakes", tooltip="List the held-out texts that the model got most wrong"),
+        Binding("ctrl+s", "save", "save", tooltip="Save the model, to label other texts", show=False),
         Binding("t", "columns", "columns", tooltip="Choose the rating, group and text columns"),
         Binding("T", "test", "test file", tooltip="Choose a test file to score on", show=False),
         Binding("N", "notes", "notes", tooltip="Show how the file was read", show=False),
@@ -56,11 +69,12 @@ class TextLab(Lab):
         saved = FRESH | (workspace.recall(self.NAME) or {})
         self.corpus: Corpus | None = None
         self.search, self.histogram = Search(self, str(saved["search"])), HistogramPane()
-        self.phrases = PhrasesPane(self, int(str(saved["length"])), bool(saved["contrasts"]))
+        by = str(saved["by"]) if saved["contrasts"] else None
+        self.phrases = PhrasesPane(self, int(str(saved["length"])), by, str(saved["label"]))
         self.scratchpad, self.why = Scratchpad(str(saved["scratchpad"])), WhyPane()
         self.predictor = Predictor(self, self.scratchpad, self.why)
         self.scratchpad.field.result_pane = self.why
-        self.search.list.command = lambda: self._command("complete", self.search.field.value, f"-k {LISTED}")
+        self.search.list.command = self._complete_command
         self.histogram.command = lambda: self._keywords_command(self.histogram.usage)
         self.phrases.command = lambda: self.phrases.reproduce(self.request) if self.request else ""
         self.why.command = lambda: self._sentiment_command(text=self.scratchpad.field.value)
@@ -116,10 +130,14 @@ class TextLab(Lab):
         self._remember()
 
     def on_pane_selected(self, event: Pane.Selected) -> None:
-        if phrase := self._phrase_in(event.pane):
+        phrase, prediction = self._phrase_in(event.pane), self.why.prediction
+        if phrase and event.pane is self.why and prediction and on_a_scale(prediction):
+            command = self._sentiment_command(text=prediction.text, versus=True)
+            self.ask(Versus(prediction, phrase, command), self._find)
+        elif phrase:
             self._find(phrase)
         elif event.pane is self.histogram and self.histogram.usage:
-            self._read(self.histogram.usage, event.index)
+            self._read(self.histogram.usage, self.histogram.usage.cells[event.index].name)
 
     def action_search(self) -> None:
         self.screen.set_focus(self.search.field)
@@ -141,11 +159,23 @@ class TextLab(Lab):
 
     def action_score(self) -> None:
         def show(trial: "TextScore") -> None:
-            if self.display and self.screen.is_active:
-                command = self._sentiment_command(tests=True)
-                self.ask(TextDialog("Score", lambda width: text_score_lines(trial, width), command=command))
+            command = self._sentiment_command(tests=True)
+            self.ask(TextDialog("Score", lambda width: text_score_lines(trial, width), command=command))
 
         self.predictor.score(show)
+
+    def action_mistakes(self) -> None:
+        def show(trial: "TextScore") -> None:
+            if trial.mistakes:
+                self.ask(mistakes(trial, self._sentiment_command(tests=True, mistakes=0)))
+            else:
+                self.notify(f"The model got all {plural(trial.score.rows, 'held-out text')} right.")
+
+        self.predictor.score(show)
+
+    def action_save(self) -> None:
+        if self.request:
+            self.predictor.save(self.request.stem)
 
     def action_columns(self) -> None:
         if self.request and self.corpus:
@@ -178,34 +208,34 @@ class TextLab(Lab):
                 "read", lambda _: look_up(corpus, phrase), lambda it: self._read(it.usage) if it else None
             )
 
-    def _read(self, usage: Usage, cell: int | None = None) -> None:
-        if not (self.display and self.screen.is_active):
-            return
-        documents = usage.documents if cell is None else usage.in_cell(cell)
-        where = "" if cell is None else cell_name(usage.cells[cell])
+    def _read(self, usage: Usage, cell: str | None = None) -> None:
+        documents = usage.in_cell(cell) if cell else usage.documents
         if len(documents):
-            self.ask(Matches(usage, documents, where, f"{self._keywords_command(usage)} --show 0"))
+            self.ask(matches(usage, documents, cell or "", self._keywords_command(usage, only=cell, show=0)))
         else:
-            self.notify(f"No {usage.corpus.noun} {'in this row ' * bool(where)}has “{usage.phrase}”.")
+            self.notify(f"No {usage.corpus.noun} {'in this row ' * bool(cell)}has “{usage.phrase}”.")
 
     def _remember(self) -> None:
+        phrases = self.phrases
         typed = {"search": self.search.field.value, "scratchpad": self.scratchpad.field.value}
-        state = FRESH | typed | {"length": self.phrases.length, "contrasts": self.phrases.contrasting}
-        if state != (self.workspace.recall(self.NAME) or FRESH):
+        state = (
+            FRESH | typed | {"length": phrases.length, "contrasts": bool(phrases.by), "label": phrases.marked}
+        )
+        state["by"] = phrases.by or FRESH["by"]
+        if state != FRESH | (self.workspace.recall(self.NAME) or {}):
             self.workspace.remember(self.NAME, state)
 
-    def _command(self, name: str, phrase: str, tail: str = "") -> str:
-        # A leading hyphen would make the phrase an option, and is no part of a word.
-        return (
-            f"{command_line(self.request, name, phrase.lstrip('-'))} {tail}".rstrip() if self.request else ""
-        )
+    def _command(self, *words: str, **settings: Any) -> str:
+        return command_line(self.request, *words, **settings) if self.request else ""
 
-    def _keywords_command(self, usage: Usage | None) -> str:
-        return self._command("keywords", usage.phrase) if usage else ""
+    def _complete_command(self) -> str:
+        typed = self.search.field.value
+        # A space in front is ignored, and keeps a leading hyphen from making an option.
+        command = self._command("complete", " " * typed.startswith("-") + typed)
+        return command and f"{command} -k {LISTED}"
 
-    def _sentiment_command(self, *, text: str | None = None, tests: bool = False) -> str:
-        if self.request is None:
-            return ""
-        return command_line(
-            self.request, "sentiment", tests=tests, **asdict(self.predictor.method), text=text
-        )
+    def _keywords_command(self, usage: Usage | None, **settings: Any) -> str:
+        return self._command("keywords", usage.phrase, **settings) if usage else ""
+
+    def _sentiment_command(self, **settings: Any) -> str:
+        return self._command("sentiment", **asdict(self.predictor.method), **settings)

@@ -1,4 +1,4 @@
-"""The scratchpad's model: training it, predicting with it and scoring it, each in a worker."""
+"""The scratchpad's model: training, predicting, scoring and saving, each in a worker."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -8,13 +8,16 @@ from whyso.progress import Progress
 from whyso.text.corpus import Corpus
 from whyso.text.methods import TextParams
 from whyso.tui.lab import Lab
-from whyso.tui.labs.text.scratchpad import Scratchpad, WhyPane
+from whyso.tui.labs.text.scratchpad import Scratchpad
+from whyso.tui.labs.text.why import WhyPane
+from whyso.tui.share import save_as
 from whyso.tui.views.layout import hints, percent
 from whyso.tui.views.safe import line
 
 if TYPE_CHECKING:  # SciPy loads with the first model, after search already works
     from whyso.text.evaluation import TextScore
-    from whyso.text.sentiment import Prediction, SentimentModel
+    from whyso.text.explanation import Prediction
+    from whyso.text.sentiment import SentimentModel
 
 UNRATED = "These texts have no ratings or labels to learn from."
 
@@ -36,7 +39,7 @@ class Predictor:
 
     def switch(self, method: TextParams) -> None:
         self.method, corpus = method, self._corpus
-        for job in ("train", "predict", "score"):
+        for job in ("train", "predict", "score", "save"):
             self._lab.cancel(job)
         self._show_score()
         if method in self._models:
@@ -51,7 +54,7 @@ class Predictor:
 
     def predict(self) -> None:
         if trained := self._models.get(self.method):
-            from whyso.text.sentiment import explain
+            from whyso.text.explanation import explain
 
             text = self._scratchpad.field.value
             self._lab.run("predict", lambda _: explain(trained, text), self._predicted, pane=self._why)
@@ -65,8 +68,9 @@ class Predictor:
 
             assert corpus
             if test is None:
-                return score_splits(corpus, method, SplitPlan(), progress)
-            return score_test(trained or _train(corpus, method, progress), test, progress)
+                return score_splits(corpus, method, SplitPlan(), progress, mistakes=True)
+            model = trained or _train(corpus, method, progress)
+            return score_test(model, corpus, test, progress, mistakes=True)
 
         def done(trial: "TextScore") -> None:
             self._trials[method] = trial
@@ -77,6 +81,22 @@ class Predictor:
             then(self._trials[method])
         elif corpus:
             self._lab.run("score", work, done)
+
+    def save(self, stem: str) -> None:
+        """The dialog says what the file will hold of the texts, before it is written."""
+        corpus, method, trained = self._corpus, self.method, self._models.get(self.method)
+
+        def work(progress: Progress) -> tuple[str, str]:
+            from whyso.text.model_file import dumps
+            from whyso.text.rare_terms import for_saving
+
+            assert corpus
+            model, holds = for_saving(trained or _train(corpus, method, progress), corpus, progress)
+            return dumps(model), f"{holds.capitalize()}. 'whyso predict' labels files with it."
+
+        if corpus:
+            shell, name = self._lab.shell, f"{stem}-text-model.json"
+            self._lab.run("save", work, lambda made: save_as(shell, name, lambda: made[0], hint=made[1]))
 
     def _trained(self, trained: "SentimentModel") -> None:
         self._models[trained.method] = trained
@@ -98,7 +118,7 @@ class Predictor:
             )
         else:
             rated = self._corpus and self._corpus.ratings
-            self._why.set_status(hints(("m", "model"), ("v", "score")) if rated else "")
+            self._why.set_status(hints(("m", "model"), ("v", "score"), ("x", "mistakes")) if rated else "")
 
 
 def _train(corpus: Corpus, method: TextParams, progress: Progress) -> "SentimentModel":

@@ -1,8 +1,10 @@
 import re
 import shlex
 import threading
+from operator import attrgetter
 
 import pytest
+from textual.events import Paste
 
 from tests.tui.driving import after, make_app, using
 from whyso.tui.app import WhysoApp
@@ -89,20 +91,24 @@ async def test_the_scratchpad_predicts_and_a_word_opens_its_reviews(reviews):
     async with using(reviews, lab="text") as user:
         await user.press("escape", "w")
         await user.type("so rude")
-        assert all(each in user.screen for each in ("?so −rude", "Rating 1 · why · auto", "unseen: 'so'"))
+        assert all(each in user.screen for each in ("?so −rude", "Median rating 1 · auto", "unseen: 'so'"))
+        assert "= the text leans low" in user.screen
         await user.press("enter", "enter")
+        assert "= log odds, 1 over 5" in user.screen
+        await user.press("enter")
         assert "“rude” · 2 reviews" in user.screen
         await user.press("escape")
         for method in ("bayes, laplace", "bayes, plus-one", "bayes, none"):
             await user.press("m", "down", "enter")
-            assert f"why · {method}" in user.screen
+            assert f"Likeliest rating 1 · {method}" in user.screen
             assert "P(class)" in user.screen
 
 
 async def test_arrows_bring_every_class_of_the_bayes_table_into_view():
     async with using("course-reviews", lab="text", model="bayes") as user:
-        await user.press("escape", "w", *"rude", "enter")
+        await user.press("escape", "w", *"rude", "enter", "enter")
         label, against = re.search(r"log odds, (\S+) over (\S+)", user.screen).groups()
+        await user.press("escape")
         assert re.search(rf"P\(word \| …\) +{label} +{against} ", user.screen)
         await user.press(*["right"] * 8)
         assert re.search(r"P\(word \| …\) +4.5 +5 ", user.screen)
@@ -143,16 +149,79 @@ async def test_plain_text_gets_what_applies_to_it(write, monkeypatch):
         assert "contrasts need two" in user.screen
 
 
-async def test_each_pane_gives_a_command_that_runs(reviews, whyso):
+def words_in(lines):
+    """Without bars, which grow with the room."""
+    return re.findall(r"[\w<][^\s…]*", " ".join(lines))
+
+
+@pytest.mark.parametrize(
+    ("keys", "pane"),
+    [
+        ([["-very h"]], "search.list"),
+        ([["rude"]], "histogram"),
+        (["tab", "tab", "right"], "phrases"),
+        (["escape", "c"], "phrases"),
+        (["escape", "c", "c", "right"], "phrases"),
+        (["escape", "m", "down", "enter", "w", ["-so rude"]], "why"),
+        (["escape", "w", ["so rude"], "enter", "enter"], None),
+        (["escape", "v"], None),
+    ],
+)
+async def test_a_panes_command_prints_what_it_shows(whyso, keys, pane):
+    async with using("course-reviews", lab="text", model="bayes", options={"where": ("rating>1",)}) as user:
+        for key in keys:
+            await (user.type(key[0]) if isinstance(key, list) else user.press(key))
+        shown = attrgetter(pane)(user.app.lab) if pane else user.app.focused
+        rows = [*shown.export()][len(shown._pinned[0]) :][:12]
+        command = shown.command()
+    printed = whyso(*shlex.split(command)[1:])
+    figures = [each for each in words_in(rows) if each != "all"]
+    assert len(figures) > 5
+    assert set(figures) <= set(words_in([printed]))
+
+
+async def test_the_command_of_a_rows_texts_prints_only_those(reviews, whyso):
     async with using(reviews, lab="text") as user:
-        await user.press(*"ru", "escape", "m", *"plus", "enter", "w", *"kind", "escape")
-        text = user.app.lab
-        commands = [pane.command() for pane in (text.search.list, text.histogram, text.phrases, text.why)]
-        await user.press("c")
-        commands.append(text.phrases.command())
-    expected = ["2  rude", "'rude' is in 2 of 5", "2  very helpful", "bayes, plus-one", "compare the groups"]
-    for command, shown in zip(commands, expected, strict=True):
-        assert shown in whyso(*shlex.split(command)[1:])
+        await user.press(*"kind", "escape", "end", "enter")
+        command = user.app.focused.command()
+    assert whyso.json(*shlex.split(command)[1:])["texts"] == ["very helpful and kind"]
+
+
+async def test_a_paste_of_several_lines_arrives_whole(reviews):
+    async with using(reviews, lab="text") as user:
+        await user.press("escape", "w")
+        user.app.post_message(Paste("very rude\r\nbut kind"))
+        await user.settle()
+        assert all(each in user.screen for each in ("−rude", "+kind"))
+
+
+async def test_phrases_that_mark_a_label_open_their_texts(write):
+    rows = "".join(f"neg,cold food {i}\npos,kind staff {i}\n" for i in range(20))
+    async with using(write("label,text\n" + rows), lab="text") as user:
+        await user.press("escape", "c")
+        assert {"cold 100 0.0", "food 100 0.0"} <= user.phrases and "What marks neg" in user.screen
+        await user.press("right", "enter")
+        assert "“kind” · 20 reviews" in user.screen
+
+
+async def test_the_worst_mistakes_are_listed(reviews, write, whyso):
+    test = write("rating,text\n4,so helpful\n1,helpful and kind\n1,dull\n", "test.csv")
+    async with using(reviews, lab="text", model="bayes", tests=[test]) as user:
+        await user.press("escape", "x")
+        assert "2 of 3 wrong" in user.screen
+        assert user.screen.index("helpful and kind") < user.screen.index("so helpful")
+        command = user.app.focused.command()
+    printed = whyso(*shlex.split(command)[1:])
+    assert printed.index("was 1, got 5") < printed.index("was 4, got 5")
+
+
+async def test_saving_says_what_the_model_holds(reviews, whyso, monkeypatch):
+    monkeypatch.chdir(reviews.parent)
+    async with using(reviews, lab="text") as user:
+        await user.press("escape", "ctrl+s")
+        assert "The model holds 9 words" in user.screen
+        await user.press("enter")
+    assert whyso.json("predict", "reviews-text-model.json", reviews)["predictions"][-1] == "1"
 
 
 async def test_resume_brings_back_the_text_and_the_model(reviews):

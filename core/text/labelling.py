@@ -1,0 +1,127 @@
+"""A saved model's labels for files of texts, a block of rows at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from whyso.arrays import Floats, Ints, Mask
+from whyso.errors import UserError, plural
+from whyso.evaluation.measures import usual_positive
+from whyso.progress import Progress, in_parallel
+from whyso.reading.header import distinct_names
+from whyso.tables.writing import csv_text
+from whyso.text.encoding import EncodedTexts, blocks_of, encode
+from whyso.text.evaluation import match_labels
+from whyso.text.explanation import strongest_terms
+from whyso.text.features import Matrix
+from whyso.text.labels import Labels
+from whyso.text.sentiment import SentimentModel, median_class
+
+BLOCK_BYTES, BLOCK_CELLS = 1 << 23, 1 << 22  # of text; and rows × classes
+MAX_PROBABILITY_COLUMNS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    """A model's answers for some texts."""
+
+    trained: SentimentModel
+    words: EncodedTexts
+    values: Matrix
+    probabilities: Floats
+    classes: Ints
+
+    @classmethod
+    def of(cls, trained: SentimentModel, texts: pl.Series, threshold: float | None = None) -> "Labelled":
+        """Of two classes, the positive one is answered from `threshold`."""
+        words = encode(texts.fill_null(""))
+        values = trained.model.values(words)
+        probabilities = trained.probabilities_of(values)
+        classes = probabilities.argmax(1)
+        if threshold is not None:
+            positive = positive_of(trained)
+            classes = np.where(probabilities[:, positive] >= threshold, positive, 1 - positive)
+        return cls(trained, words, values, probabilities, classes)
+
+    @property
+    def blank(self) -> Mask:
+        return np.asarray(self.words.sizes == 1)
+
+    @property
+    def unknown(self) -> Mask:
+        """The texts that have words, and none that the model knows."""
+        return np.asarray((np.diff(self.values.indptr) == 0) & ~self.blank)
+
+    def columns(self, why: bool) -> pl.DataFrame:
+        """`prediction` and its `probability`; `why`; on a scale, the `median`; and `p_CLASS`."""
+        names, rounded = self.trained.ratings.names, self.probabilities.round(6)
+        columns = [
+            pl.Series("prediction", names).gather(self.classes),
+            pl.Series("probability", rounded[np.arange(len(rounded)), self.classes]),
+            *([strongest_terms(self.trained, self.values, self.probabilities)] if why else []),
+        ]
+        if self.trained.ratings.numbers is not None and len(names) > 2:
+            columns.append(pl.Series("median", names).gather(median_class(self.probabilities)))
+        if len(names) <= MAX_PROBABILITY_COLUMNS:
+            columns += [pl.Series(f"p_{name}", each) for name, each in zip(names, rounded.T, strict=True)]
+        return pl.DataFrame(columns)
+
+
+def positive_of(trained: SentimentModel) -> int:
+    """The high end of a scale, or else as for trees."""
+    ratings = trained.ratings
+    if len(ratings.names) != 2:
+        raise UserError(f"`threshold` needs two classes, and the model has {len(ratings.names):,}")
+    return 1 if ratings.heights is not None else usual_positive(ratings.names, trained.prior.tolist())
+
+
+class Labelling:
+    """One pass over many texts, which counts what there will be to say of them."""
+
+    def __init__(self, trained: SentimentModel, texts: pl.Series, threshold: float | None = None) -> None:
+        self._trained, self._texts, self._threshold = trained, texts.fill_null(""), threshold
+        self._classes: list[Ints] = []  # -1 for a row with no text
+        self.blank = self.unknown = 0
+
+    def blocks(self, progress: Progress, why: bool) -> Iterator[tuple[Labelled, pl.DataFrame]]:
+        """Each block's answers, and their columns, which are empty in a row with no text."""
+
+        def label(texts: pl.Series) -> tuple[Labelled, pl.DataFrame]:
+            block = Labelled.of(self._trained, texts, self._threshold)
+            worded = pl.when(pl.Series(~block.blank))
+            return block, block.columns(why).select(worded.then(pl.all()).name.keep())
+
+        done, rows = 0, BLOCK_CELLS // len(self._trained.prior)
+        large = blocks_of(self._texts, BLOCK_BYTES)
+        parts = (each.slice(start, rows) for each in large for start in range(0, len(each), rows))
+        for block, columns in in_parallel(label, parts):
+            self._classes.append(np.where(block.blank, -1, block.classes))
+            self.blank, self.unknown = self.blank + block.blank.sum(), self.unknown + block.unknown.sum()
+            done += len(columns)
+            progress.report("Labelling", done / len(self._texts))
+            yield block, columns
+
+    def csv(self, cells: pl.DataFrame, progress: Progress, why: bool) -> Iterator[str]:
+        """The rows' own `cells` and then the new columns, in pieces."""
+        done = 0
+        for _, added in self.blocks(progress, why):
+            added.columns = distinct_names([*cells.columns, *added.columns])[cells.width :]
+            yield csv_text(cells.slice(done, len(added)).hstack(added), header=not done)
+            done += len(added)
+
+    def notes(self, truth: Labels | None) -> list[str]:
+        """Once all blocks are done. `truth` has the rows' own labels, if the file has them."""
+        notes = [f"no text in {plural(self.blank, 'row')}, so no prediction"] * bool(self.blank)
+        prior = f"no word that the model knows in {plural(self.unknown, 'text')}, which got the prior"
+        return [*notes, *[prior] * bool(self.unknown), *(self._score(truth) if truth else [])]
+
+    def _score(self, truth: Labels) -> list[str]:
+        known, predicted = self._trained.ratings, np.concatenate(self._classes)
+        places = np.append(match_labels(truth, known)[0], len(known.names))[truth.codes]
+        scored = (places < len(known.names)) & (predicted >= 0)
+        right, rows = int((places == predicted)[scored].sum()), int(scored.sum())
+        return (
+            [f"against '{truth.column}', {right:,} of {rows:,} are right: {right / rows:.1%}"] if rows else []
+        )

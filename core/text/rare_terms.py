@@ -1,0 +1,64 @@
+"""Leaving the terms that only one text has, such as names and numbers, out of a model to be passed on."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from whyso.arrays import Mask
+from whyso.errors import plural
+from whyso.evaluation.splits import SplitKeys, SplitPlan
+from whyso.progress import Progress
+from whyso.text.additive import FOLDS, MIN_TO_CALIBRATE
+from whyso.text.corpus import Corpus
+from whyso.text.encoding import BREAK, EncodedTexts
+from whyso.text.sentiment import SentimentModel, ratings_of, train, usable_rows
+
+NEGLIGIBLE = 0.002  # of accuracy: less than another draw of the folds moves it
+ENOUGH_TEXTS = 20_000  # held out, after which no further fold is tried
+
+
+def for_saving(trained: SentimentModel, corpus: Corpus, progress: Progress) -> tuple[SentimentModel, str]:
+    """The model without such terms, unless held-out texts show that it needs them; and what it holds."""
+    rows = usable_rows(corpus)
+    slim = _without_rare_terms(trained, corpus.words.select(rows))
+    words, shared = (int(each.model.terms.known.sum()) for each in (trained, slim))
+    rare = f"the {words - shared:,} seen in one text only"
+    cost = _cost(trained, corpus, rows, progress)
+    if cost is not None and cost <= NEGLIGIBLE:
+        left = (
+            f"{rare} are left out, which costs no accuracy" if shared < words else "none is in one text only"
+        )
+        return slim, f"the model holds {plural(shared, 'word')} of the texts; {left}"
+    why = "too few texts show what" if cost is None else f"{100 * cost:.1f} points of accuracy is what"
+    among = f", even {rare}: {why} they are worth" if shared < words else ""
+    return trained, f"the model holds {plural(words, 'word')} of the texts{among}"
+
+
+def _without_rare_terms(trained: SentimentModel, training: EncodedTexts) -> SentimentModel:
+    """Copies count as one text. The other terms keep their weights."""
+    counts = trained.model.terms.counts(training.select(training.copies == np.arange(len(training))))
+    shared = np.bincount(counts.indices, minlength=counts.shape[1]) > 1
+    shared[BREAK] = True
+    return replace(trained, model=trained.model.keep(shared))
+
+
+def _cost(trained: SentimentModel, corpus: Corpus, usable: Mask, progress: Progress) -> float | None:
+    """The accuracy lost on held-out texts, if there are enough to tell."""
+    rows, codes = np.flatnonzero(usable), ratings_of(corpus).codes
+    copies = corpus.words.copies[rows]
+    if len(np.unique(copies)) < MIN_TO_CALIBRATE:
+        return None
+    lost = scored = 0
+    for held in SplitPlan(cv=FOLDS).test_masks(codes[rows], SplitKeys(copies)):
+        test = np.bincount(rows[held], minlength=len(corpus)) > 0
+        training = usable & ~test
+        if scored >= ENOUGH_TEXTS or len(classes := np.unique(codes[training])) < 2:
+            continue
+        with progress.part("Weighing the rare words"):
+            whole = train(corpus, trained.method, progress, training)
+        slim, texts = _without_rare_terms(whole, corpus.words.select(training)), corpus.words.select(test)
+        right = [
+            (classes[each.probabilities(texts).argmax(1)] == codes[test]).sum() for each in (whole, slim)
+        ]
+        lost, scored = lost + int(right[0] - right[1]), scored + len(texts)
+    return lost / scored
