@@ -7,12 +7,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from whyso.api.loading import load
     from whyso.api.reading import read
-    from whyso.api.trees import TreeClassifier, load
+    from whyso.api.text import TextClassifier
+    from whyso.api.trees import TreeClassifier
 
 __version__ = "0.1.0"
-__all__ = ["TreeClassifier", "load", "read"]
-_MODULES = {"TreeClassifier": "api.trees", "load": "api.trees", "read": "api.reading"}
+__all__ = ["TextClassifier", "TreeClassifier", "load", "read"]
+_MODULES = {
+    "TextClassifier": "api.text",
+    "TreeClassifier": "api.trees",
+    "load": "api.loading",
+    "read": "api.reading",
+}
 
 if not TYPE_CHECKING:  # so that type checkers still catch a wrong name
 
