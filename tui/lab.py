@@ -158,7 +158,16 @@ class Lab(Container):
     def ask(
         self, dialog: Dialog[T], then: Callable[[Any], object] = lambda answer: None, always: bool = False
     ) -> None:
-        self.shell.ask(dialog, then, always)
+        """An answer is dropped if other files, which were still being read, have opened meanwhile."""
+        about = self.request
+
+        def answered(answer: Any) -> None:
+            if about and self.request and about.files != self.request.files:
+                self.notify(f"That was about {about.title}, which is no longer open.", severity="warning")
+            else:
+                then(answer)
+
+        self.shell.ask(dialog, answered, always)
 
     def pick_test_file(self, then: Callable[[Any], object]) -> None:
         self.ask(FilePicker(self.shell.jobs, self.NAME, title="Test file", tests=True), then)

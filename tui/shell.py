@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from whyso.errors import UserError
 from whyso.progress import Progress
 from whyso.reading.request import Request
-from whyso.tui.jobs import Claim, Jobs
+from whyso.tui.jobs import PROGRESS_DELAY, Claim, Jobs
 from whyso.tui.typeahead import TypeAheadApp
 from whyso.tui.views import style
 from whyso.tui.views.flags import with_flags
@@ -121,13 +121,18 @@ class Shell(TypeAheadApp):
         for name, unsaved in [*self._unsaved.items()]:
             if unsaved.error:
                 self.save(name, unsaved.write, unsaved.work)
+        self.set_timer(PROGRESS_DELAY, self._explain_wait)
         self._job_ended()
+
+    def _explain_wait(self) -> None:
+        if self._quitting and (writing := self.jobs.writing):
+            self.notify(f"ctrl+q leaves at once. Finishing {writing[0]} first…", severity="warning")
 
     def _job_ended(self) -> None:
         if not self._quitting:
             self.show_put_off()
-        elif writing := self.jobs.writing:
-            self.notify(f"Finishing {writing[0]} first; ctrl+q leaves without it.", severity="warning")
+        elif self.jobs.writing:
+            return
         elif (losses := self._unsaved_work()) and not self._insisting:
             self._quitting = False
             self.ask(QuitDialog(losses), lambda _: self._leave())
@@ -139,7 +144,9 @@ class Shell(TypeAheadApp):
         return [f"{each.work} could not be kept: {each.error}" for each in failed]
 
     def _leave(self) -> None:
-        self.losses += [*self._unsaved_work(), *(f"left before writing {each}" for each in self.jobs.writing)]
+        minor = {name for name, each in self._unsaved.items() if not each.work}
+        abandoned = [f"left before writing {each}" for each in self.jobs.writing if each not in minor]
+        self.losses += [*self._unsaved_work(), *abandoned]
         self.jobs.cancel_all()
         self.exit()
 

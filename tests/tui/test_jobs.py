@@ -65,6 +65,15 @@ async def test_a_result_waits_until_its_own_file_is_in_front(away, back, shown):
         assert ("Former figures" in user.screen) == shown
 
 
+async def test_an_answer_about_a_former_file_does_not_act_on_the_next():
+    async with using() as user:
+        await user.press("s")
+        user.app.lab.open(Request.of(["vegetables"]))
+        await user.settle()
+        await user.press("end", "enter")
+        assert "no longer open" in user.screen and "✎" not in user.screen
+
+
 @pytest.mark.parametrize("outcome", ["written", "failed", "abandoned"])
 async def test_quitting_waits_for_an_export(tmp_path, outcome):
     go, path = threading.Event(), tmp_path / "out.txt"
