@@ -146,10 +146,10 @@ class Cells:
             # Databases fold few letters beyond ASCII, and do not know that é may be two characters.
             cases = [case for each in written for case in (each, each.lower(), each.upper(), each.title())]
             forms = [unicodedata.normalize(form, case) for case in cases for form in ("NFC", "NFD")]
-            found.append(
-                [text for text in (*written, *forms) if column.code(text) == code]
-                + [text for text in self._typed(written[0]) if column.code(text) is None]
-            )
+            own = [text for text in (*written, *forms) if column.code(text) == code]
+            loaded = [*self._typed(written[0]), *(text.replace("\n", "\r\n") for text in own)]
+            loaded += [f"'{text}'" for text in own if column.form == "'"]  # loaders keep Weka's quotes
+            found.append(own + [text for text in loaded if column.code(text) is None])
         return found
 
     def _typed(self, word: str) -> list[str]:

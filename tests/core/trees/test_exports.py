@@ -33,6 +33,7 @@ COLUMNS = {
     "zoned times": (["2020-01-11T12:00:00+05:30", "2020-01-11T08:00:00Z", "2020-01-11 05:00:00-04"], []),
     "accents": (["Émile", "ÉMILE", "e\u0301mile", "Zoë", "ZOE\u0308", "Ελλάς", "İzmir", "emile"], []),
     "quotes": (["O'Neil", 'say "hi"', "a\\b", "x'); --", "*/ 1 /*", "\tpadded\u00a0", "?", ""], []),
+    "two lines": (["one\r\ntwo", "one", "two"], []),
     "letter case that matters": (["a", "A", "b", ""], ["--exact-case"]),
     "codes": (["007", "012", "1.50", "3", ""], ["--nominal", "x"]),
     "times of day": (["09:30", "12:00", "18:45"], []),
