@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from whyso.atomic import write_atomically, writing_to
 from whyso.errors import UserError
-from whyso.store import is_writable, write_atomically, write_shared, writing_to
+from whyso.store import is_writable, write_shared
 
 MODEL_START = re.compile(rb'\s*\{\s*"format":\s*"whyso ')  # of every kind of model file
 START_BYTES = 100
