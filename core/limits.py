@@ -1,6 +1,7 @@
 """How large a job whyso takes on. Past these limits it refuses at once, and offers `sample`."""
 
 import math
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +11,10 @@ MAX_BYTES = 4 << 30  # of one file, once unpacked
 MAX_COLUMNS = 20_000
 SMALL_JOB = 32 << 20  # not worth asking the system about
 USUAL_SAMPLE = 100_000
-CGROUPS = Path("/sys/fs/cgroup")
+THREAD_RESERVE = 256 << 20  # address space that libraries take for their threads' stacks and buffers
+CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+# For each version of cgroups, by its controller: the file with the cap, and the line with what is in use.
+CGROUP_FILES = {"": ("memory.max", "anon"), "memory": ("memory.limit_in_bytes", "total_rss")}
 
 
 def show_bytes(count: float) -> str:
@@ -51,6 +55,15 @@ def require_memory(needed: float, job: str, rows: int | None = None, available: 
     )
 
 
+def require_whole(needed: float, name: str) -> None:
+    """For a format that is read whole, where `sample` is no help."""
+    if needed > SMALL_JOB and needed > (available := available_memory()):
+        raise UserError(
+            f"{name}: reading it needs about {show_bytes(needed)} of memory, and {show_bytes(available)} is "
+            "available; this format is read whole, so save it as CSV, where `sample` works"
+        )
+
+
 def available_memory() -> int:
     """What this process may still take: the least that the machine, its container and `ulimit -v` allow."""
     import psutil
@@ -59,7 +72,7 @@ def available_memory() -> int:
     if hasattr(psutil, "RLIMIT_AS"):
         process = psutil.Process()
         if (cap := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
-            room.append(cap - process.memory_info().vms)
+            room.append(cap - process.memory_info().vms - THREAD_RESERVE)
     return max(min(room), 0)
 
 
@@ -74,13 +87,14 @@ def release_memory() -> None:
 def _room_in_cgroups() -> list[int]:
     """Containers and batch schedulers cap memory here, unseen by psutil. The page cache can be reclaimed."""
     try:
-        own = Path(Path("/proc/self/cgroup").read_text().rpartition("::/")[2].strip())
+        memberships = re.findall(r"(?m)^\d+:(?:[^:]*\b(memory)\b[^:]*)?:/(.*)", OWN_CGROUPS.read_text())
     except OSError:
         return []
     room = []
-    for group in (own, *own.parents):
-        with suppress(OSError, ValueError, KeyError):  # "max" is no cap
-            cap = int((CGROUPS / group / "memory.max").read_text())
-            used = dict(map(str.split, (CGROUPS / group / "memory.stat").read_text().splitlines()))
-            room.append(cap - int(used["anon"]))
+    for controller, own in memberships:
+        cap_file, in_use = CGROUP_FILES[controller]
+        for group in (CGROUPS / controller / each for each in (own, *Path(own).parents)):
+            with suppress(OSError, ValueError, KeyError):  # "max" is no cap
+                used = dict(map(str.split, (group / "memory.stat").read_text().splitlines()))
+                room.append(int((group / cap_file).read_text()) - int(used[in_use]))
     return room

@@ -1,7 +1,5 @@
 """pandas, Polars and NumPy inputs as Polars, with their types. It imports neither pandas nor PyArrow."""
 
-from datetime import date, timedelta
-from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -11,6 +9,7 @@ from sklearn.utils import check_array
 
 from whyso.errors import UserError
 from whyso.reading.header import distinct_names
+from whyso.tables.frames import series_of
 
 
 def as_frame(cells: Any) -> pl.DataFrame:
@@ -43,12 +42,7 @@ def as_series(cells: Any) -> pl.Series:
         None if _is_gap(cell) else cell.item() if isinstance(cell, np.generic) else cell
         for cell in cells.tolist()
     ]
-    kinds = {type(value) for value in values if value is not None}
-    if kinds and kinds <= {int, float, Decimal}:
-        return pl.Series([value and float(value) for value in values], dtype=pl.Float64, strict=False)
-    if len(kinds) == 1 and issubclass(kinds.pop(), bool | str | date | timedelta):
-        return pl.Series(values)
-    return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)
+    return series_of(values)
 
 
 def _from_pandas(cells: Any) -> pl.Series:

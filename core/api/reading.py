@@ -10,8 +10,9 @@ import polars as pl
 
 from whyso.errors import not_found
 from whyso.options import DECLARATIONS, Options
-from whyso.reading.opening import open_table
+from whyso.reading.build import read_table
 from whyso.reading.request import Request
+from whyso.reading.sheet import check_maps
 from whyso.tables.frames import to_frame
 
 
@@ -21,15 +22,18 @@ def read(file: str | os.PathLike[str], *more: str | os.PathLike[str], **options:
     `options` are those of the commands, such as `sheet="2024"` or `missing=["-999"]`. Whatever had to be
     guessed or changed is issued as a warning.
     """
+    if "seed" in options:
+        options["sample_seed"] = options.pop("seed")
     for name, value in options.items():
         if name not in DECLARATIONS:
             raise not_found("option", name, DECLARATIONS)
         if DECLARATIONS[name].form == "list":
             options[name] = [*map(str, value)] if isinstance(value, list | tuple | set) else [str(value)]
         elif DECLARATIONS[name].form == "text" and value is not None:
-            options[name] = str(value)
+            options[name] = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
     request = Request.of([os.fspath(each) for each in (file, *more)], Options().changed(options))
-    table = open_table(replace(request, tests=())).table
+    table = read_table(request.sources(), request.options)
+    check_maps(request.options, table.mapped)
     warn(table.notes)
     return to_frame(replace(table, columns=tuple(column for column in table.columns if not column.ignored)))
 

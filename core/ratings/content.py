@@ -1,7 +1,6 @@
 """What a ratings file holds now, and how its text is made back into bytes of the same kind."""
 
 import codecs
-import gzip
 import io
 import zlib
 from collections.abc import Iterable
@@ -9,7 +8,7 @@ from functools import cached_property
 
 from whyso.errors import UserError
 from whyso.reading.decoding import TextStream
-from whyso.reading.formats import FORMATS, OTHER_ARCHIVES, START_BYTES
+from whyso.reading.formats import is_text
 from whyso.reading.sources import PIECE, Source
 
 
@@ -17,11 +16,12 @@ class Content:
     """The whole text is read only for those who ask: a large file is opened without it."""
 
     def __init__(self, source: Source, encoding: str | None = None) -> None:
-        self.source, self._stream = source, TextStream(source, encoding)
-        with source.open() as stream:
-            self._start = stream.read(START_BYTES)
-        claimed = any(each.claims(self._start, source.suffix) for each in FORMATS)
-        self.is_text = not claimed and not self._start.startswith(OTHER_ARCHIVES)  # only text is saved back
+        self.source, self._encoding = source, encoding
+        self.is_text = is_text(source)  # only text is saved back
+
+    @cached_property
+    def _stream(self) -> TextStream:
+        return TextStream(self.source, self._encoding)
 
     @cached_property
     def head(self) -> str:
@@ -29,10 +29,7 @@ class Content:
 
     @cached_property
     def utf8(self) -> bytearray:
-        """The whole text, appended piece by piece, because one large join would stall the screen."""
-        whole = bytearray()
-        for piece in self._stream:
-            whole += piece
+        whole = self._stream.whole()
         if whole and not whole.endswith(b"\n"):
             whole += b"\n"
         return whole
@@ -45,8 +42,8 @@ class Content:
         """New text, given as UTF-8, in this file's encoding and line ends. Read `utf8` first."""
         encoding = codecs.lookup(self._stream.encoding or "utf-8").name.removesuffix("-sig")
         if encoding == "utf-16":  # this codec would write its own byte order, not the file's
-            encoding += "-be" if self._start.startswith(codecs.BOM_UTF16_BE) else "-le"
-        start = self._start.decode(encoding, errors="ignore")
+            encoding += "-be" if self.source.start().startswith(codecs.BOM_UTF16_BE) else "-le"
+        start = self.source.start().decode(encoding, errors="ignore")
         newline = "\r\n" if "\r\n" in start else "\r" if "\r" in start and "\n" not in start else "\n"
         encoder, data = codecs.getincrementalencoder(encoding)(), io.BytesIO()
         try:
@@ -56,14 +53,14 @@ class Content:
         except UnicodeEncodeError as error:
             odd = error.object[error.start : error.end]
             raise UserError(f"{self.source.name} is in {encoding}, which has no '{odd}'") from None
-        zipped = self.source.path is not None and self.source.plain_file is None
-        return gzip.compress(data.getvalue(), 6, mtime=0) if zipped else data.getvalue()
+        return self.source.repacked(data.getvalue())
 
 
 def checksum(source: Source) -> int:
     """Shows whether a file has changed."""
     total = 0
-    with source.open() as stream:
-        while piece := stream.read(PIECE):
-            total = zlib.crc32(piece, total)
+    for file in source.files():
+        with file.open() as stream:
+            while piece := stream.read(PIECE):
+                total = zlib.crc32(piece, total)
     return total

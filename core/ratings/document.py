@@ -1,6 +1,5 @@
 """A text file, changed a few cells at a time, so that all else stays as its owner wrote it."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -32,10 +31,6 @@ class Document:
         self.margin = 0  # columns to the left that the reader of tables has dropped
         self._changes: dict[int, tuple[int, str]] = {}  # by start: the stop, and what goes between
         self._added: list[str] = []
-        gap = re.escape(dialect.delimiter)
-        pairs = "|".join(f"{q}(?:[^{q}]|{q}{q})*+{q}" for q in {'"', dialect.quote})
-        pad, after = ("", " *+") if dialect.delimiter == " " else (" *+", "")
-        self._cell = re.compile(f"{after}({pad}(?:{pairs}){pad}(?=[{gap}\n])|[^{gap}\n]*+){after}".encode())
 
     def empty_columns(self) -> int:
         """The number of empty columns to the left of the table."""
@@ -56,13 +51,8 @@ class Document:
             yield line, offset
 
     def record(self, start: int) -> Record:
-        cells, offset = [], start
-        while found := self._cell.match(self._utf8, offset):
-            cells.append(found[1].decode())
-            if self._utf8[found.end()] == ord("\n"):
-                return Record(start, found.end(), cells)
-            offset = found.end() + (self.dialect.delimiter != " ")
-        raise AssertionError
+        cells, stop = self.dialect.row(self._utf8, start)
+        return Record(start, stop - 1, [cell.decode() for cell in cells])
 
     def records(self, stop: int | None = None) -> Iterator[Record]:
         """The records that have at least one filled cell."""
@@ -74,16 +64,7 @@ class Document:
             offset = record.stop + 1
 
     def unquoted(self, cell: str) -> str:
-        cell = cell.strip()
-        if len(cell) > 1 and cell[0] == cell[-1] and cell[0] in ('"', self.dialect.quote):
-            return cell[1:-1].replace(cell[0] * 2, cell[0]).strip()
-        return cell
-
-    def quoted(self, text: str) -> str:
-        """Spaces cannot mark off an empty cell, so there it is a question mark."""
-        if not text and self.dialect.delimiter == " ":
-            return "?"
-        return quoted(text, self.dialect.delimiter + self.dialect.quote * text.startswith(self.dialect.quote))
+        return self.dialect.content(cell.strip().encode()).decode().strip()
 
     def splice(self, offset: int, start: int, stop: int, text: str) -> None:
         """Replace some characters of the line that starts at `offset`."""
@@ -101,7 +82,7 @@ class Document:
         self._added.append(line + "\n")
 
     def add_row(self, cells: Sequence[str]) -> None:
-        self.add_line(self.dialect.delimiter.join(map(self.quoted, [""] * self.margin + [*cells])))
+        self.add_line(self.dialect.delimiter.join(map(self.dialect.written, [""] * self.margin + [*cells])))
 
     def pieces(self) -> Iterator[bytes]:
         """The new text. No piece is so long that copying it would hold up the screen."""
@@ -111,8 +92,3 @@ class Document:
             yield text.encode()
             offset = stop
         yield from map(str.encode, self._added)
-
-
-def quoted(text: str, special: str) -> str:
-    needs = any(char in text for char in f'{special}"\n')
-    return '"' + text.replace('"', '""') + '"' if needs else text

@@ -6,9 +6,10 @@ from typing import Any
 
 import polars as pl
 
-from whyso.ratings.document import Document, Record, quoted
+from whyso.ratings.document import Document, Record
 from whyso.ratings.layouts import Layout
 from whyso.ratings.listed import GAPS
+from whyso.reading.dialect import quoted
 from whyso.reading.sheet import LINE
 
 
@@ -44,7 +45,9 @@ def patch_long(document: Document, layout: Layout, patch: Patch, items_are_liste
         if rating is None and (len(names) == 3 or not layout.rating):
             document.remove(record)
         else:  # a cleared row stays for the sake of its other cells
-            record.put(document.margin + names.index(layout.rating), document.quoted(patch.cell(rating, "")))
+            record.put(
+                document.margin + names.index(layout.rating), document.dialect.written(patch.cell(rating, ""))
+            )
             document.replace(record)
 
     def add(user: str, item: str, rating: float | None) -> None:
@@ -78,9 +81,9 @@ def patch_grid(document: Document, layout: Layout, patch: Patch) -> None:
     offsets = list(document.offsets(users))
 
     def change(record: Record, cells: Mapping[int, str]) -> None:
-        record.cells += [document.quoted("")] * (max(cells, default=0) - len(record.cells))
+        record.cells += [document.dialect.written("")] * (max(cells, default=0) - len(record.cells))
         for place, cell in cells.items():
-            record.put(document.margin + place, document.quoted(cell))
+            record.put(document.margin + place, document.dialect.written(cell))
         document.replace(record)
 
     if patch.new_items:

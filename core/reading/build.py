@@ -10,14 +10,17 @@ from whyso import limits
 from whyso.errors import UserError, listing
 from whyso.options import Options
 from whyso.progress import Progress
+from whyso.reading.classes import without_blank_classes
+from whyso.reading.clean import read_head, scan_clean
 from whyso.reading.context import ReadContext
 from whyso.reading.formats import read_sheets
-from whyso.reading.inference import UNSETTLED, TypeInference, is_counter
-from whyso.reading.scan import scan_sheet
+from whyso.reading.ids import is_counter
+from whyso.reading.inference import UNSETTLED, TypeInference
+from whyso.reading.scan import Scan, scan_sheet
 from whyso.reading.sheet import Sheet, edit_cells
 from whyso.reading.sources import Source
-from whyso.tables.conditions import select_rows, split_cut
-from whyso.tables.table import Column, Kind, Table
+from whyso.tables.conditions import select_rows, split_names, split_test, with_test_column
+from whyso.tables.table import FEW_NUMBERS, Column, Kind, Table
 
 TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 MAX_NOTES = 200  # about single columns; a wide table could have thousands
@@ -25,88 +28,116 @@ MAX_NOTES = 200  # about single columns; a wide table could have thousands
 
 def read_table(sources: Sequence[Source], options: Options, progress: Progress | None = None) -> Table:
     context = ReadContext(options, progress or Progress())
+    head, path = read_head(sources, context), sources[0].path
+    if head and path and (scan := scan_clean(path, head, _Columns(head, options).candidates(head))):
+        return select_rows(build_table(head, options, context.progress, scan=scan), options)
     table = build_table(edit_cells(read_sheets(sources, context), options), options, context.progress)
     limits.release_memory()  # the file's text
     return select_rows(table, options)
 
 
+class _Columns:
+    """What the options, the format and any training table say of a sheet's columns."""
+
+    def __init__(self, sheet: Sheet, options: Options, like: Mapping[str, Column] | None = None) -> None:
+        self.like = like or {}
+        nominal, self.numeric, ignored = (
+            _named(sheet, options, each) for each in ("nominal", "numeric", "ignore")
+        )
+        self.kinds: dict[str, Kind] = {
+            **sheet.declared,
+            **{name: each.kind for name, each in self.like.items()},
+        }
+        self.kinds |= {name: "nominal" if name in nominal else "numeric" for name in nominal | self.numeric}
+        self.ignored = (
+            ignored
+            | {name for name, role in sheet.roles.items() if role == "ignored"} - nominal - self.numeric
+        )
+        usable = [name for name in sheet.names if name not in self.ignored] or sheet.names
+        self.target = max(reversed(usable), key=lambda name: sheet.roles.get(name) == "target")
+        if options.target:
+            try:
+                self.target = sheet.find(split_test(options.target, sheet.names)[0])
+            except UserError as error:
+                raise UserError(str(error), {"target": None}) from None
+
+    def candidates(self, sheet: Sheet) -> dict[str, str]:
+        """Those that may be plain numbers, each with its usual decimal mark."""
+        names = [name for name in sheet.names if self.kinds.get(name, "numeric") == "numeric"]
+        # Classes keep the spelling of their numbers, so a target that has few must be read as text.
+        if (
+            self.target in names
+            and sheet.blocks[0].load().get_column(self.target).n_unique() <= 5 * FEW_NUMBERS
+        ):
+            names.remove(self.target)
+        return {name: self.like[name].form[:1] or "." if name in self.like else "." for name in names}
+
+
 def build_table(
-    sheet: Sheet, options: Options, progress: Progress, like: Mapping[str, Column] | None = None
+    sheet: Sheet,
+    options: Options,
+    progress: Progress,
+    like: Mapping[str, Column] | None = None,
+    scan: Scan | None = None,
 ) -> Table:
     """`like` gives, by this sheet's names, the training columns that a test file's must follow."""
-    like = like or {}
-    nominal, numeric, ignored = (_named(sheet, options, each) for each in ("nominal", "numeric", "ignore"))
-    requested_kinds: dict[str, Kind] = {
-        **sheet.declared,
-        **{name: column.kind for name, column in like.items()},
-    }
-    requested_kinds |= {name: "nominal" if name in nominal else "numeric" for name in nominal | numeric}
-    target = _target(sheet, options, ignored)
-    # The target skips the fast path, so that its classes keep the spelling of their numbers.
-    candidates = {
-        name: like[name].form[:1] or "." if name in like else "."
-        for name in sheet.names
-        if requested_kinds.get(name, "numeric") == "numeric" and name != target
-    }
-    scan = scan_sheet(sheet, candidates, options.decimal, progress)
+    stated, like = _Columns(sheet, options, like), like or {}
+    scan = scan or scan_sheet(sheet, stated.candidates(sheet), options.decimal, progress)
     if not scan.rows:
-        hint = (
-            "; if its one line is data, give `header=False`"
-            if options.header is None and sheet.dialect
-            else ""
+        hint = "; if its one line is data, give `header=False`" * bool(
+            options.header is None and sheet.dialect
         )
         raise UserError(f"{sheet.name}: the table has no rows{hint}")
 
     semicolons = sheet.dialect is not None and sheet.dialect.delimiter == ";"
-    inference, columns = TypeInference(sheet.name, options, scan.decimal, semicolons), []
+    inference, columns = TypeInference(sheet.name, options, scan.decimal, semicolons), list[Column]()
     # With no header at all, a missing name says nothing about a column.
     unnamed = frozenset() if sheet.headless else sheet.unnamed
     for name in sheet.names:
         progress.check()
+        kind, model = stated.kinds.get(name), like.get(name)
         if name in scan.numbers:
-            own_name = like[name].name if name in like else name
-            column = Column(own_name, "numeric", scan.numbers[name], form=scan.decimals[name])
-            if name in like:
-                inference.compare_percent(column, like[name])
-        elif name in like:
-            column = inference.conform(scan.take(name), like[name])
-        else:
-            column = inference.column(
-                scan.take(name), requested_kinds.get(name), sheet.declared.get(name) == "nominal"
+            column = Column(
+                model.name if model else name, "numeric", scan.numbers[name], form=scan.decimals[name]
             )
-        if name in numeric and column.missing().all():
-            rest = [each for each in options.numeric if sheet.find(each) != name]
+            if model:
+                inference.compare_percent(column, model)
+        elif (typed := scan.typed.get(name)) is not None:
+            column = inference.conform_typed(typed, model) if model else inference.typed(typed, kind)
+        else:
+            cells, exact = scan.take(name), sheet.declared.get(name) == "nominal"
+            if name == stated.target and (not like or name in sheet.roles):
+                classes = model.values if model else sheet.values.get(name)
+                cells = without_blank_classes(cells, classes, inference.notes)
+            column = inference.conform(cells, model) if model else inference.column(cells, kind, exact)
+        if name in stated.numeric and column.missing().all():
+            rest = [each for each in stated.numeric if each != name]
             raise UserError(
                 f"{sheet.name}: '{name}' has no numbers, so it cannot be `numeric`", {"numeric": rest}
             )
-        if (
-            column.kind == "numeric"
-            and name not in requested_kinds
-            and is_counter(name, name in unnamed, column.data)
-        ):
+        if column.kind == "numeric" and not kind and is_counter(column, name in unnamed, not columns):
             column = replace(column, kind="id")
-        columns.append(replace(column, ignored=True) if name in ignored else column)
-    notes = (*sheet.notes, *_notes(columns, inference, target if not like else None))
-    return Table(sheet.name, tuple(columns), np.arange(scan.rows), notes, sheet.mapped, sheet.format)
+        if not column.ordered and sheet.dialect and sheet.dialect.quote == "'":
+            column = replace(column, form=column.form or "'")  # other programs leave such quotes on
+        declared = sheet.values.get(name, ()) if column.kind == "nominal" else ()
+        columns.append(replace(column, ignored=column.ignored or name in stated.ignored, declared=declared))
+    notes = (*sheet.notes, *_notes(columns, inference, stated.target if not like else None))
+    table = Table(
+        sheet.name, tuple(columns), np.arange(scan.rows), notes, sheet.mapped, sheet.format, stated.target
+    )
+    if options.target and split_test(options.target, sheet.names)[1] not in ("", ">"):
+        return replace(with_test_column(table, options.target), target=options.target.strip())
+    return table
 
 
 def _named(sheet: Sheet, options: Options, option: str) -> set[str]:
     names = set()
-    for name in (given := getattr(options, option)):
+    for name in (given := split_names(getattr(options, option), sheet.names)):
         try:
             names.add(sheet.find(name))
         except UserError as error:
             raise UserError(str(error), {option: [each for each in given if each != name]}) from None
     return names
-
-
-def _target(sheet: Sheet, options: Options, ignored: set[str]) -> str:
-    if not options.target:
-        return next((name for name in reversed(sheet.names) if name not in ignored), sheet.names[-1])
-    try:
-        return sheet.find(split_cut(options.target, sheet.names)[0])
-    except UserError as error:
-        raise UserError(str(error), {"target": None}) from None
 
 
 def _notes(columns: Sequence[Column], inference: TypeInference, target: str | None) -> list[str]:

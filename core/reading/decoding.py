@@ -1,41 +1,16 @@
-"""Bytes to text: charset-normalizer names the encoding, and the standard codec reads it."""
+"""Bytes to text: chardet names the encoding, and Python's own codec reads it."""
 
-import codecs
 import io
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
+from whyso import limits
 from whyso.errors import UserError
 from whyso.reading.sources import PIECE, Source
 
-# In order of trust: bytes that are valid UTF-8 are hardly ever anything else.
-ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
-
-
-def find_encoding(data: bytes, name: str) -> str:
-    import charset_normalizer
-
-    # Its measure of mess is made for prose, so it neither rules an encoding out nor ranks them:
-    # by that measure, a short UTF-8 table with `°` or `€` in it is often Windows-1252.
-    matches = charset_normalizer.from_bytes(
-        data, cp_isolation=[*ENCODINGS], threshold=math.inf, preemptive_behaviour=False
-    )
-    if not matches:
-        raise _not_text(name)
-    return min((match.encoding for match in matches), key=[*ENCODINGS].index)
-
-
-@dataclass(frozen=True)
-class Decoded:
-    text: str  # with LF line ends
-    encoding: str
-
-
-def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
-    """A whole file."""
-    encoding = encoding or find_encoding(data, name)
-    return Decoded(_Decoder(name, encoding).decode(data, last=True), encoding)
+ENCODINGS = {"utf-8": "UTF-8", "utf-8-sig": "UTF-8", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
+PACKED_PIECES = 32  # of an archive, that are unpacked in search of its first accent
 
 
 class TextStream:
@@ -43,71 +18,55 @@ class TextStream:
 
     def __init__(self, source: Source, encoding: str | None = None) -> None:
         self.source, self.encoding = source, encoding
-        self.size, self._read = source.size(), 0
-
-    @property
-    def share(self) -> float:
-        """How much of the file has been read."""
-        return self._read / max(self.size, self._read, 1)
-
-    @property
-    def about(self) -> str:
-        return ENCODINGS.get(self.encoding or "utf_8", str(self.encoding))
+        self.size, self.share = source.size(), 0.0  # how much of it has been read
 
     def __iter__(self) -> Iterator[bytes]:
-        name = self.source.name
-        decoder = _Decoder(name, self.encoding or "ascii")
-        for piece, last in self._pieces():
-            # A large file may show its first accent anywhere, and until then there is nothing to choose.
-            if not self.encoding and not piece.isascii():
-                self.encoding = find_encoding(piece, name)
-                decoder.use(self.encoding)
-            yield decoder.decode(piece, last).encode(errors="replace")
-
-    def _pieces(self) -> Iterator[tuple[bytes, bool]]:
-        """Cut at a line end and at an even length, so that no character is cut in two."""
+        name, self.encoding = self.source.name, self.encoding or _detected(self.source)
         with self.source.open() as stream:
-            piece = stream.read(PIECE)
-            while more := stream.read(PIECE):
-                cut = (piece.rfind(b"\n") + 1 or piece.rfind(b"\r") + 1) & ~1 or len(piece)
-                self._read += cut
-                yield piece[:cut], False
-                piece = piece[cut:] + more
-            self._read += len(piece)
-            yield piece, True
+            try:
+                text, mark = io.TextIOWrapper(stream, self.encoding), "\ufeff"  # type: ignore[type-var]
+                while piece := text.read(PIECE):
+                    if "\0" in piece:
+                        raise UserError(f"{name}: not text; if it is, give its `encoding`")
+                    self.share = min(stream.tell() / max(self.size, 1), 1)
+                    yield piece.removeprefix(mark).encode(errors="replace")
+                    mark = ""
+            except LookupError:
+                fault = f"there is no encoding '{self.encoding}'; give a name such as latin-1 or shift-jis"
+                raise UserError(f"{name}: {fault}", {"encoding": None}) from None
+            except UnicodeError:
+                shown = ENCODINGS.get(self.encoding, self.encoding)
+                raise UserError(
+                    f"{name}: not all of it is {shown} text; give the right `encoding`",
+                    {"encoding": "cp1252" if self.encoding == "utf-8" else None},
+                ) from None
+
+    def whole(self) -> bytearray:
+        """Appended piece by piece, because one large join would stall the screen."""
+        text = bytearray()
+        for piece in self:
+            text += piece
+            limits.require_size(len(text), self.source.name)
+        return text
 
 
-class _Decoder:
-    """Python's own decoder, with LF line ends, no byte-order mark, and errors in the user's terms."""
-
-    def __init__(self, name: str, encoding: str) -> None:
-        self._name, self._mark = name, "\ufeff"
-        self._newlines = io.IncrementalNewlineDecoder(None, translate=True)
-        self.use(encoding)
-
-    def use(self, encoding: str) -> None:
-        try:
-            "".encode(encoding)  # refuses codecs that are not about text, such as zip
-            self._encoding, self._codec = encoding, codecs.getincrementaldecoder(encoding)()
-        except (LookupError, ValueError):
-            raise UserError(
-                f"{self._name}: there is no encoding '{encoding}'; give a name such as latin-1 or shift-jis",
-                {"encoding": None},
-            ) from None
-
-    def decode(self, data: bytes, last: bool) -> str:
-        try:
-            text, self._mark = self._codec.decode(data, last).removeprefix(self._mark), ""
-        except UnicodeError:
-            shown = ENCODINGS.get(self._encoding, self._encoding)
-            raise UserError(
-                f"{self._name}: not all of it is {shown}; give the right `encoding`",
-                {"encoding": "cp1252" if self._encoding == "utf_8" else None},
-            ) from None
-        if "\0" in text:
-            raise _not_text(self._name)
-        return self._newlines.decode(text, last)
+@dataclass(frozen=True)
+class Decoded:
+    text: str
 
 
-def _not_text(name: str) -> UserError:
-    return UserError(f"{name}: not text in UTF-8, UTF-16 or Windows-1252; if it is text, give `encoding`")
+def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
+    """A whole file, with LF line ends."""
+    return Decoded(TextStream(Source(name, make=lambda: data), encoding).whole().decode())
+
+
+def _detected(source: Source) -> str:
+    """From the first piece that is not ASCII, which a large file may have anywhere."""
+    with source.open() as stream:
+        pieces = islice(iter(lambda: stream.read(PIECE), b""), PACKED_PIECES if source.packing else None)
+        if not (telling := next((piece + stream.read(4) for piece in pieces if not piece.isascii()), b"")):
+            return "utf-8"
+    import chardet
+
+    found = chardet.detect(telling, max_bytes=len(telling), include_encodings=ENCODINGS, compat_names=False)
+    return found["encoding"] or "utf-8"

@@ -2,10 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from whyso.errors import listing, plural
+from whyso.reading import orange
+from whyso.reading.context import ReadContext
+from whyso.reading.sheet import Sheet
 from whyso.tables.numbers import MISSING, NO_FIGURES
 
 NO_HEADER = "the first row looks like data, so columns are named col0, col1, … (see `header`)"
@@ -15,16 +18,26 @@ FIGURE = re.compile(
     r"|\d{1,4}[-/]\d{1,2}[-/]\d{1,4}([T ]\d.*)?"
 )
 WORD = re.compile(r""" "[^"]*" | '[^']*'(?!\S) | \S+ """, re.VERBOSE)
-RULE = re.compile(r":?(-{2,}|={2,})[-=+: ]*|:-:?|-:")  # under the names, in Markdown and SQL clients
+RULE = re.compile(r":?(-{2,}|={2,})[-=+: ]*|:-:?|-:|\+[-=+]+")  # under the names, in Markdown and SQL clients
+QUALTRICS = re.compile(r"""\{["']ImportId["']""")
+SURVEY_MONKEY = ("Response", "Open-Ended Response")  # under a question that has one column
 
 
 @dataclass(frozen=True)
 class Header:
     start: int  # rows above the first row of data
     names: tuple[str, ...]
-    unnamed: frozenset[str]
-    notes: tuple[str, ...]
+    unnamed: frozenset[str] = frozenset()
+    notes: tuple[str, ...] = ()
     row: int | None = None  # its own, if numbers below it mean that no row of data can be the same
+    stated: Sequence[orange.Declaration] = ()  # for each column
+
+    def over(self, sheet: Sheet) -> Sheet:
+        """The sheet, with what this header says of its columns."""
+        stated = list(zip(self.names, self.stated, strict=False))
+        kinds = {name: kind for name, (_, kind, _) in stated if kind}
+        roles = {name: "target" if role == "c" else "ignored" for name, (_, _, role) in stated if role}
+        return replace(sheet, unnamed=self.unnamed, declared={**sheet.declared, **kinds}, roles=roles)
 
 
 def head_rows(width: int) -> int:
@@ -32,64 +45,67 @@ def head_rows(width: int) -> int:
     return max(12, min(300, 100_000 // max(width, 1)))
 
 
-def find_header(
-    rows: Sequence[Sequence[str]],
-    header: bool | None,
-    titles: bool = True,
-    expected: Sequence[str] = (),
-    familiar: Callable[[Sequence[str]], int] = lambda row: 0,
-) -> Header:
-    """`rows` are the first rows of the file, stripped.
-
-    For a test file, `expected` names the training columns, and `familiar` counts a row's cells that fit them.
-    """
+def find_header(rows: Sequence[Sequence[str]], context: ReadContext) -> Header:
+    """`rows` are the first rows of the file, stripped."""
+    options, header, familiar = context.options, context.options.header, context.familiar
     filled = [i for i, row in enumerate(rows) if any(row)]
     body = [rows[i] for i in filled]
-    usual, known = _usual_width(body), {name.casefold() for name in expected}
+    usual = _usual_width(body)
+    known = {name.strip().casefold() for name in (*context.expected, *(options.names or "").split(","))} - {
+        ""
+    }
 
     def names_in(row: Sequence[str]) -> int:
         return sum(cell.casefold() in known for cell in row)
 
     top = 0
-    while titles and top < len(body) and _is_title(body[top], body[top + 1 :], usual):
+    while options.skip is None and top < len(body) and _is_title(body[top], body[top + 1 :], usual):
         # A test file's first row may be mostly empty, and still be a row.
         if len(body[top]) >= usual and (names_in(body[top]) or familiar(body[top])):
             break
         top += 1
-    top %= len(body)  # lines that all look like titles are the table
-    if top and header is not False and _names_all_but_row_names(body[top - 1], body[top:], usual):
-        top, header = top - 1, True
-        body[top] = ["", *body[top]]
-    skipped = [next(filter(None, row)) for row in body[:top]]
-    notes = [f"skipped {plural(top, 'title line')}: {listing(skipped, 2)} (see `skip`)"] if top else []
+    top, notes = top % len(body), []  # lines that all look like titles are the table
+    named_by_r = top - bool(top)
+    if header is not False and _names_all_but_row_names(body[named_by_r], body[named_by_r + 1 :], usual):
+        top, header, body[named_by_r] = named_by_r, True, ["", *body[named_by_r]]
+        notes.append("the header is one cell short, so the first column holds row names, as R writes them")
+    if skipped := [next(filter(None, row)) for row in body[:top]]:
+        notes.insert(0, f"skipped {plural(top, 'title line')}: {listing(skipped, 2)} (see `skip`)")
 
-    first, below = body[top], body[top + 1 :]
-    if _is_commented(first, below):
-        first = first[1:]
+    first, start = body[top][_is_commented(body[top], body[top + 1 :]) :], filled[top] + 1
+    width = max(usual, len(first))
+    given = [*first, *[""] * (width - len(first))]
+    if stated := orange.in_rows(given, rows[start:]) * (header is not False):
+        start += 2
+        notes.append("took the kinds and the class from Orange's rows under the header")
+    while header is not False and (left := [i for i in filled if i >= start])[1:]:
+        row, rest = rows[left[0]], [rows[i] for i in left[1:]]
+        if not (what := _under_header(given, row, rest, bool(header))):
+            break
+        given, start = given if what == "a rule" else _with_subheadings(given, row), left[0] + 1
+        notes.append(f"skipped {what} under the header: {listing([*filter(None, row)], 3)}")
+
+    below = [rows[i] for i in filled if i >= start]
     repeats, below = first in below, [row for row in below if row != first] or below
     numeric = any(_is_numeric(_column(below, i)) for i in range(usual))
-    if header is None:
+    if header is None and start == filled[top] + 1:
         named, fitting = names_in(first), familiar(first)
-        if named or fitting:
-            header = named >= fitting
+        if named or fitting or options.names:
+            header = named >= max(fitting, 1, len(first) // 2 + 1 if options.names else 0)
         else:
-            header = _counts_columns(first, below) or not (
-                _looks_like_data(first, below) or (repeats and not numeric)
-            )
-        if not header:
-            notes.append(NO_HEADER)
-    start = filled[top] + header
-    if header and len(below) > 1 and (what := _underline(body[top + 1], below[1:])):
-        start = filled[top + 1] + 1
-        notes.append(f"skipped {what} under the header: {listing([*filter(None, body[top + 1])], 3)}")
-    width = max(usual, len(first))
-    given = [*first, *[""] * (width - len(first))] if header else [""] * width
+            data = _looks_like_data(first, below) or (repeats and not numeric)
+            header = not data or _counts_columns(first, below)
+        notes += [] if header else [NO_HEADER]
+    if header is False:
+        given, start = [""] * width, filled[top]
+    stated = stated or orange.in_names(given)
+    given = [name for name, _, _ in stated]
     names = distinct_names(given)
     if renamed := [name for name, cell in zip(names, given, strict=True) if cell and name != cell]:
         notes.append(f"repeated names were made distinct: {listing(renamed)}")
     unnamed = frozenset(name for name, cell in zip(names, given, strict=True) if not cell)
-    unlike_data = header and numeric and not any(map(FIGURE.fullmatch, first))
-    return Header(start, names, unnamed, tuple(notes), filled[top] if unlike_data else None)
+    unlike_data = header is not False and numeric and not any(map(FIGURE.fullmatch, first))
+    return Header(start, names, unnamed, tuple(notes), filled[top] if unlike_data else None, stated)
 
 
 def are_phrases(lines: Sequence[str]) -> bool:
@@ -118,7 +134,7 @@ def distinct_names(given: Sequence[str]) -> tuple[str, ...]:
 
 
 def _usual_width(rows: Sequence[Sequence[str]]) -> int:
-    widths = Counter(max(i for i, cell in enumerate(row) if cell) + 1 for row in rows)
+    widths = Counter(next(end for end in range(len(row), 0, -1) if row[end - 1]) for row in rows)
     return max(widths, key=lambda width: (widths[width], width))
 
 
@@ -157,24 +173,50 @@ def _counts_columns(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     return sum(1 for _ in fractions) > len(figures) * len(below[:30]) / 2
 
 
-def _underline(row: Sequence[str], below: Sequence[Sequence[str]]) -> str:
-    """What the row under the header is, if it is not data."""
-    cells = [cell for cell in row if cell]
-    if all(map(RULE.fullmatch, cells)):
+def _under_header(
+    names: Sequence[str], row: Sequence[str], below: Sequence[Sequence[str]], sure: bool
+) -> str:
+    """What the row under the names is, if it is not data. `sure` says that they are names."""
+    cells = {i: cell for i, cell in enumerate(row) if cell}
+    if all(map(RULE.fullmatch, cells.values())):
         return "a rule"
-    units = (_is_word(cell) and _is_numeric(_column(below, i)) for i, cell in enumerate(row) if cell)
-    return "a row of units" if len(cells) > 1 and len(below) > 2 and all(units) else ""
+    if any(QUALTRICS.match(cell) for each in (row, below[0]) for cell in each):
+        return "a row of Qualtrics' own"
+    if any(map(FIGURE.fullmatch, row)) or (not sure and any(map(FIGURE.fullmatch, names))) or row == names:
+        return ""
+    new = [i for i, cell in cells.items() if _is_word(cell) and cell not in _column(below, i)]
+    units = [i for i in new if _is_numeric(_column(below, i))]
+    if len(below) > 2 and len(units) == len(cells) > 1:
+        return "a row of units"
+    letters = [[*filter(str.isalnum, name.lower())] for name in names]
+    again = any(letters[i : i + 1] == [[*filter(str.isalnum, cells[i].lower())]] for i in new)
+    questions = len(below) > 2 and len(new) == len(cells) and (again or len(units) > 1)
+    survey = any(cells[i] in SURVEY_MONKEY for i in new) or (
+        names[0].lower() == "respondent id" and not row[0]
+    )
+    return "a second row of names" if questions or survey else ""
+
+
+def _with_subheadings(names: Sequence[str], row: Sequence[str]) -> list[str]:
+    """A heading over several columns is written once, and the row below tells them apart."""
+    parts = [*row, *[""] * len(names)]
+    headings = [next(filter(None, names[i::-1]), "") for i in range(len(names))]
+    shared = {i for i, name in enumerate(names) if not name and parts[i]}
+    return [
+        ": ".join(filter(None, [headings[i], parts[i]]))
+        if {i, i + 1} & shared and parts[i] not in ("", name, *SURVEY_MONKEY)
+        else name
+        for i, name in enumerate(names)
+    ]
 
 
 def _names_all_but_row_names(row: Sequence[str], below: Sequence[Sequence[str]], width: int) -> bool:
     """R's `write.table` gives its column of row names no cell in the header."""
-    if len(row) != width - 1 or len(row) < 2 or not all(row) or any(map(FIGURE.fullmatch, row)):
+    if len(row) != width - 1 or len(row) < 2 or not all(row) or any(map(FIGURE.fullmatch, row)) or not below:
         return False
     firsts = [each[0] for each in below]
     counted = firsts == [str(i + 1) for i in range(len(firsts))]
-    return counted or (
-        width >= 5 and len(set(firsts)) == len(firsts) and _looks_like_data(below[0], below[1:])
-    )
+    return counted or (len(set(firsts)) == len(firsts) and _looks_like_data(below[0], below[1:]))
 
 
 def _looks_like_data(first: Sequence[str], below: Sequence[Sequence[str]]) -> bool:

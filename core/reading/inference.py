@@ -11,15 +11,23 @@ from whyso.arrays import Floats, Mask
 from whyso.errors import UserError, listing, plural
 from whyso.options import Options
 from whyso.reading.header import FIGURE
+from whyso.reading.ids import IDENTIFIER as IDENTIFIER
 from whyso.reading.scan import DistinctCells
 from whyso.tables.dates import ISO, Dates, read_dates
-from whyso.tables.numbers import NO_FIGURES, ZERO_AMOUNT, Numbers, form_of, is_mark, read_numbers, show_number
+from whyso.tables.frames import among_text, spelled, typed_column
+from whyso.tables.numbers import (
+    MISSING,
+    NO_FIGURES,
+    ZERO_AMOUNT,
+    Numbers,
+    form_of,
+    is_mark,
+    read_numbers,
+    show_number,
+)
 from whyso.tables.table import FEW_NUMBERS, Column, Kind, fold
 
 NUMERIC_SHARE = 0.99
-IDENTIFIER = re.compile(
-    r"(?i:^(index|key|no\.?|nr\.?|#|row|unnamed: 0|\.\.\.1)$|(^|[\W_])id$|^id[\W_])|[a-z](Id|ID)$"
-)
 FIGURES = re.compile(r"\D{0,24}\d.{0,400}$|" + ZERO_AMOUNT)  # all that could be a number or a date
 WHOLE = re.compile(r"(-?\d+)(\.0)?")
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u309f\u3400-\u9fff]")  # Thai, hiragana and Han
@@ -59,6 +67,23 @@ class TypeInference:
         column = self._words(cells, self.options.exact_case or declared)
         return replace(column, kind=requested_kind or _kind_of_words(cells, column.values))
 
+    def typed(self, cells: pl.Series, requested_kind: Kind | None) -> Column:
+        """A column of any type. Only its text is guessed."""
+        column = typed_column(cells)
+        if column is None or requested_kind not in (None, column.kind):
+            return self.column(self._as_text(cells), requested_kind, cells.dtype != pl.String)
+        if column.ordered and (lost := int(column.missing().sum()) - cells.null_count()):
+            lost -= int(cells.is_nan().sum()) if cells.dtype.is_float() else 0
+            self.notes += [f"'{cells.name}': {plural(lost, 'infinite value')} became missing"] * bool(lost)
+        return column
+
+    def conform_typed(self, cells: pl.Series, like: Column) -> Column:
+        column = typed_column(cells) if like.ordered else None
+        if column is None or not column.ordered or (column.kind == "date") != (like.kind == "date"):
+            return self.conform(self._as_text(cells), like)
+        self.compare_percent(column, like)
+        return replace(column, name=like.name)
+
     def conform(self, cells: DistinctCells, like: Column) -> Column:
         """Read a test file's column as the training column was. New words follow the known ones."""
         if like.kind == "date":
@@ -76,11 +101,10 @@ class TypeInference:
             self.compare_percent(column, like)
             return replace(column, name=like.name)
         new: dict[str, int] = {}
+        known = ((cell, _known(like, cell)) for cell in _listed(cells.distinct))
         codes = [
-            new.setdefault(cell, len(like.values) + len(new))
-            if (code := _known(like, cell)) is None
-            else code
-            for cell in _listed(cells.distinct)
+            new.setdefault(cell, len(like.values) + len(new)) if code is None else code
+            for cell, code in known
         ]
         return replace(like, data=cells.spread(np.array(codes, np.int32), -1), values=(*like.values, *new))
 
@@ -88,6 +112,12 @@ class TypeInference:
         if ("%" in column.form) != ("%" in like.form) and not column.missing().all():
             where = "here, but not in training" if "%" in column.form else "in training, but not here"
             self.notes.append(f"'{like.name}' has percent signs {where}; 12% is read as 12, not as 0.12")
+
+    def _as_text(self, cells: pl.Series) -> DistinctCells:
+        text = spelled(cells)
+        if self.options.decimal and cells.dtype.is_numeric():
+            text = among_text(cells, self.options.decimal)
+        return DistinctCells.of(text).stripped()
 
     def _numeric(self, cells: DistinctCells, numbers: Numbers) -> Column:
         self._note_odd_cells(cells, np.isnan(numbers.values) & ~numbers.marks, "is numeric")
@@ -175,21 +205,14 @@ def type_column(
     return TypeInference(cells.name, options, notes=notes).column(cells, requested_kind, declared)
 
 
-def is_counter(name: str, unnamed: bool, values: Floats) -> bool:
-    """Whole numbers that only number the rows."""
-    if len(values) < 2 or not (values[:100] == np.floor(values[:100])).all():
-        return False
-    if unnamed or IDENTIFIER.search(name):
-        return bool((values == np.floor(values)).all() and np.diff(np.sort(values)).all())
-    return len(values) >= 100 and values[99] - values[0] == 99 and bool((np.diff(values) == 1).all())
-
-
 def _known(like: Column, cell: str) -> int | None:
-    """pandas writes the code 2 as 2.0 in any column that has a gap."""
+    """pandas writes the code 2 as 2.0 in a column with a gap, and Weka puts some words in single quotes."""
     code = like.code(cell)
     if code is None and (whole := WHOLE.fullmatch(cell)):
         return like.code(whole[1] if whole[2] else f"{cell}.0")
-    return code
+    if code is None and cell == MISSING:  # ARFF's quoted ?, if training had none
+        return -1
+    return like.code(cell[1:-1]) if code is None and cell[0] == cell[-1] == "'" else code
 
 
 def _either_order(dates: Dates) -> str:

@@ -1,9 +1,11 @@
 """Reading test and prediction files the way the training table was read."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from whyso.errors import UserError
 from whyso.options import Options
 from whyso.progress import Progress
 from whyso.reading.build import build_table
@@ -12,6 +14,7 @@ from whyso.reading.formats import read_sheets
 from whyso.reading.header import FIGURE, NO_HEADER
 from whyso.reading.sheet import Sheet, edit_cells
 from whyso.reading.sources import Source
+from whyso.tables.conditions import with_test_column
 from whyso.tables.schema import Schema
 from whyso.tables.table import Column, Table
 
@@ -42,7 +45,12 @@ def read_like(
             "columns were matched by their places",
         )
         edited = replace(edited, notes=notes)
-    return build_table(edited, options, context.progress, like), sheet
+    roles = {name: "target" for name, column in like.items() if column.name == schema.target}
+    table = build_table(replace(edited, roles=roles), options, context.progress, like)
+    if schema.target and not table.has(schema.target):
+        with suppress(UserError):  # the target may be a test, of a column that this file may have
+            table = with_test_column(table, schema.target)
+    return table, sheet
 
 
 def _familiar(schema: Schema, row: Sequence[str]) -> int:

@@ -7,6 +7,7 @@ from whyso.reading.build import read_table
 from whyso.reading.matching import read_like
 from whyso.reading.request import Request
 from whyso.reading.sheet import check_maps
+from whyso.tables.conditions import split_names
 from whyso.tables.dataset import Dataset, NeedsTarget, dataset_of
 from whyso.tables.schema import Schema
 from whyso.tables.table import Table
@@ -39,7 +40,8 @@ def open_table(request: Request, progress: Progress | None = None) -> OpenTable:
     if request.tests:
         test, _ = read_like(request.test_sources(), schema, options, progress)
     check_maps(options, table.mapped | (test.mapped if test else frozenset()))
+    numeric = split_names(options.numeric, table.names)
     try:
-        return OpenTable(table, schema, test, dataset_of(table, options.target, options.numeric), None)
+        return OpenTable(table, schema, test, dataset_of(table, options.target, numeric), None)
     except NeedsTarget as problem:
         return OpenTable(table, schema, test, None, problem)

@@ -1,8 +1,9 @@
-"""Delimited text to strict CSV: the same cells on the same lines, with paired double quotes only."""
+"""Delimited text to strict CSV for Polars: the same cells on the same lines, as RFC 4180 has them."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -12,6 +13,7 @@ from whyso.reading.dialect import Dialect
 
 MIN_RUN, LONGEST_ROW = 1 << 20, 16 << 20
 BYTES_PER_COLUMN = 1500  # a run costs something for each column, so a wide table gets longer ones
+ESCAPED = re.compile(rb"\\.", re.DOTALL)
 QUOTE, NEWLINE = b'"\n'
 
 
@@ -28,27 +30,40 @@ def whole_lines(pieces: Iterable[bytes], name: str) -> Iterator[bytes]:
         yield rest + b"\n"
 
 
+def strict_delimiter(dialect: Dialect) -> str:
+    """Polars takes one byte, so ASCII's unit separator stands for a longer delimiter."""
+    return dialect.delimiter if len(dialect.delimiter.encode()) == 1 else "\x1f"
+
+
 def strict_runs(pieces: Iterable[bytes], dialect: Dialect, name: str) -> Iterator[bytes]:
     """Text that is cut anywhere becomes runs of whole rows, each with a final line end."""
     held, least, usual = b"", MIN_RUN, 0
     for lines in whole_lines(pieces, name):
         held += lines
         usual = usual or _usual_count(held, dialect.delimiter.encode())
-        if len(held) > least and (cut := _rows_end(held, dialect)):
-            yield standardise(held[:cut], dialect, usual)
+        if len(held) <= least:
+            continue
+        cut = paired_lines(held)
+        if _is_standard(held[:cut], dialect) and (2 * cut > len(held) or 2 * len(held) < LONGEST_ROW):
+            run, cut = (held[:cut], cut) if 2 * cut > len(held) else (b"", 0)  # or a long cell is still open
+        else:
+            run, cut = _requoted(held, len(held) // 2, dialect, usual)  # the rest may close one of its cells
+        if run:
+            yield _tidy(run, dialect)
             held, least = held[cut:], min(MIN_RUN + BYTES_PER_COLUMN * usual, LONGEST_ROW)
     if held:
-        yield standardise(held, dialect, usual)
+        yield _tidy(
+            held if _is_standard(held, dialect) else _requoted(held, len(held), dialect, usual)[0], dialect
+        )
 
 
-def standardise(rows: bytes, dialect: Dialect, usual: int) -> bytes:
-    """`rows` are whole, with a final line end. Most lines of the file have `usual` delimiters."""
-    if dialect.quote != '"' or not is_strict(rows, dialect.delimiter):
-        rows = _requote(rows.decode(), dialect, usual).encode()
-    if dialect.delimiter == " " and (rows[:1] == b" " or any(gap in rows for gap in (b"  ", b" \n", b"\n "))):
-        tidy = pl.Series([rows.decode()]).str.replace_all(r'(?m)("[^"]*")|^ +| +$|( ) +', "${1}${2}")
-        rows = tidy.item().encode()
-    return rows
+def paired_lines(text: bytes) -> int:
+    """The length of the most lines that hold an even number of quotes."""
+    codes = np.frombuffer(text, np.uint8)
+    if QUOTE not in text or np.count_nonzero(codes == QUOTE) % 2 == 0:
+        return len(text)
+    ends = np.flatnonzero(codes == NEWLINE)
+    return int(ends[np.searchsorted(np.flatnonzero(codes == QUOTE), ends) % 2 == 0].max(initial=-1)) + 1
 
 
 def is_strict(rows: bytes, delimiter: str) -> bool:
@@ -58,10 +73,20 @@ def is_strict(rows: bytes, delimiter: str) -> bool:
     codes = np.frombuffer(rows, np.uint8)
     quotes = np.flatnonzero(codes == QUOTE)
     # Before the first byte comes, by wrapping round, the final line end.
-    beside = np.concatenate([codes[quotes[::2] - 1], codes[quotes[1::2] + 1]])
-    return len(quotes) % 2 == 0 and bool(
-        ((beside == ord(delimiter)) | (beside == NEWLINE) | (beside == QUOTE)).all()
-    )
+    beside = np.concatenate([codes[quotes[::2] - 1], codes[quotes[1::2] + 1]]).tobytes()
+    return len(quotes) % 2 == 0 and not beside.translate(None, f'{delimiter}"\n\r'.encode())
+
+
+def _is_standard(rows: bytes, dialect: Dialect) -> bool:
+    return dialect == Dialect(strict_delimiter(dialect)) and is_strict(rows, dialect.delimiter)
+
+
+def _tidy(rows: bytes, dialect: Dialect) -> bytes:
+    """Any number of spaces is one delimiter."""
+    if dialect.delimiter == " " and (rows[:1] == b" " or any(gap in rows for gap in (b"  ", b" \n", b"\n "))):
+        tidy = pl.Series([rows.decode()]).str.replace_all(r'(?m)("[^"]*")|^ +| +$|( ) +', "${1}${2}")
+        return str(tidy.item()).encode()
+    return rows
 
 
 def _usual_count(text: bytes, delimiter: bytes) -> int:
@@ -69,53 +94,26 @@ def _usual_count(text: bytes, delimiter: bytes) -> int:
     return max(counts, key=lambda count: (counts[count], count), default=0)
 
 
-def _rows_end(text: bytes, dialect: Dialect) -> int:
-    """The last line end that is not inside a cell, or 0 if more text is needed to tell."""
-    end, quotes = len(text), list(dict.fromkeys(['"', dialect.quote]))
-    if not any(quote.encode() in text for quote in quotes):
-        return end
-    if dialect.quote == '"':
-        cut, odd = end, np.count_nonzero(np.frombuffer(text, np.uint8) == QUOTE) % 2
-        while odd and cut:
-            earlier = text.rfind(b"\n", 0, text.rfind(b'"', 0, cut)) + 1
-            cut, odd = earlier, (odd + text.count(b'"', earlier, cut)) % 2
-        if cut and is_strict(text[:cut], dialect.delimiter):
-            return cut
-    # Stray quotes defeat counting. An unclosed cell must have begun at the last undoubled quote.
-    backwards, cut = text[::-1], end
-    starts = re.compile(rf" *(?:[{re.escape(dialect.delimiter)}\n]|\Z)".encode())
-    lone = [re.compile(f"(?<!{q})(?:{q}{q})*+{q}(?!{q})".encode()) for q in quotes]
-    while cut:
-        last = [found.end() for each in lone if (found := each.search(backwards, end - cut))]
-        if not (opened := [after for after in last if starts.match(backwards, after)]):
-            return cut
-        cut = text.rfind(b"\n", 0, end - max(opened)) + 1
-    return end if end > LONGEST_ROW // 2 else 0
-
-
-def _requote(text: str, dialect: Dialect, usual: int) -> str:
-    """Quotes count only in pairs round a whole cell; any others are ordinary characters."""
-    end = re.escape(dialect.delimiter) + r"\n"
-    pad = "" if dialect.delimiter == " " else " *+"
-    pairs = "|".join(f"{q}(?:[^{q}]++|{q}{q})*+{q}" for q in dict.fromkeys(['"', dialect.quote]))
-    bare = re.compile(f"[^{end}]*+")
-    cell = re.compile(rf'(?<![^{end}])(?:{pad}({pairs}){pad}(?=[{end}])|[^{end}"]*+"[^{end}]*+)')
-    pieces, position = [], 0
-    while found := cell.search(text, position):
-        quoted, start = found[1], found.start()
-        if quoted and not _swallows_rows(text, start, found.end(), dialect.delimiter, usual):
-            content, stop = quoted[1:-1].replace(quoted[0] * 2, quoted[0]), found.end()
-        else:
-            content = bare.match(text, start)[0]  # type: ignore[index]
-            stop = start + len(content)
-        pieces += [text[position:start], '"', content.replace('"', '""'), '"']
+def _requoted(text: bytes, enough: int, dialect: Dialect, usual: int) -> tuple[bytes, int]:
+    """The rows that start before `enough`, written again by the dialect's grammar, and where they end."""
+    if b'\\"' in text and is_strict(
+        (bare := ESCAPED.sub(b"x", text))[: paired_lines(bare)], dialect.delimiter
+    ):
+        dialect = replace(dialect, escapes=True)  # the first of them came below the sample
+    gap, strict_gap = dialect.delimiter.encode(), strict_delimiter(dialect).encode()
+    special = re.compile(f'["{dialect.quote}{re.escape(chr(92)) * dialect.escapes}]'.encode())
+    pieces, position, end = [], 0, text.index(b"\n", enough - 1) + 1
+    while found := special.search(text, position, end):
+        start = text.rfind(b"\n", 0, found.start()) + 1
+        cells, stop = dialect.row(text, start)
+        lines = [line for line in text[start:stop].split(b"\n") if line.strip()]
+        # Quotes on different lines pair up only by chance, if every line between is a row by itself.
+        if usual and lines[1:] and all(line.count(gap) == usual for line in lines):
+            cells, stop = dialect.row(text, start, text.index(b"\n", start) + 1)
+        cells = [
+            b'"%b"' % dialect.content(cell).replace(b'"', b'""') if special.search(cell) else cell
+            for cell in cells
+        ]
+        pieces += [text[position:start].replace(gap, strict_gap), strict_gap.join(cells), b"\n"]
         position = stop
-    return "".join([*pieces, text[position:]])
-
-
-def _swallows_rows(text: str, start: int, stop: int, delimiter: str, usual: int) -> bool:
-    """Whether two quotes on different lines pair up only by chance: every line between is a row by itself."""
-    if text.find("\n", start, stop) < 0:
-        return False
-    lines = text[text.rfind("\n", 0, start) + 1 : text.index("\n", stop)].split("\n")
-    return usual > 0 and all(line.count(delimiter) == usual for line in lines if line.strip())
+    return b"".join([*pieces, text[position:end].replace(gap, strict_gap)]), max(position, end)

@@ -39,7 +39,7 @@ class Request:
     @property
     def title(self) -> str:
         """A short name for the top bar."""
-        names = [Path(split_label(file)[1]).name for file in self.files]
+        names = [Path(split_label(file)[1]).absolute().name for file in self.files]
         first = "standard input" if names[0] == "-" else names[0]
         return first if len(names) == 1 else f"{first} +{len(names) - 1}"
 

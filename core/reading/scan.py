@@ -1,14 +1,14 @@
 """One pass over a sheet, which leaves every column as numbers, if it plainly is numbers, or else as codes."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
 
 from whyso.arrays import Array, Floats, Ints, Mask
 from whyso.progress import Progress, in_parallel
-from whyso.reading.sheet import Block, Sheet
+from whyso.reading.sheet import Block, Sheet, pick
 from whyso.tables.numbers import EITHER, MISSING, bare_numbers, decimal_signs, is_mark, plain_numbers
 
 PROBE_ROWS, PROBE_CELLS = 200, 100_000
@@ -28,6 +28,16 @@ class DistinctCells:
         words = DictionaryEncoder()
         return words.cells(cells.name, words.encode(cells))
 
+    def stripped(self) -> "DistinctCells":
+        padded = self.distinct.str.contains(r"^\s|\s$|^$").any()
+        return self.recoded(self.distinct.str.strip_chars().replace("", None)) if padded else self
+
+    def recoded(self, distinct: pl.Series) -> "DistinctCells":
+        """With another cell, or none, in the place of each distinct one."""
+        merged = DistinctCells.of(distinct)
+        codes = self.spread(merged.codes, -1)
+        return DistinctCells(self.name, codes, merged.distinct, np.bincount(codes + 1)[1:])
+
     def spread(self, values: Array, missing: float) -> Array:
         """A value for each distinct cell becomes one for each row."""
         return np.append(values, np.array(missing, values.dtype))[self.codes]
@@ -36,14 +46,16 @@ class DistinctCells:
 class DictionaryEncoder:
     """Numbers the distinct cells of all columns together, so that a block of any width is one call."""
 
-    def __init__(self) -> None:
-        self._type = pl.Categorical(pl.Categories.random())
-        self._missing = pl.Series([MISSING], dtype=self._type)  # Polars forgets codes that no series holds
+    def __init__(self, missing: str | None = MISSING) -> None:
+        self.type = pl.Categorical(pl.Categories.random())
+        self._missing = pl.Series(
+            [missing or "\0"], dtype=self.type
+        )  # Polars forgets codes that no series holds
         self._places = np.empty(0, np.int32)
 
     def encode(self, cells: pl.Series) -> Ints:
         """0 stands for a missing cell."""
-        return cells.alias("").cast(self._type).to_physical().fill_null(0).to_numpy()
+        return cells.alias("").cast(self.type).to_physical().fill_null(0).to_numpy()
 
     def cells(self, name: str, codes: Ints) -> DistinctCells:
         seen = pl.Series(codes).unique(maintain_order=True).to_numpy()
@@ -52,7 +64,7 @@ class DictionaryEncoder:
             self._places = np.empty(2 * most + 1, np.int32)
         self._places[0], self._places[seen] = -1, np.arange(len(seen))
         own = self._places[codes]
-        distinct = pl.Series(seen).cat.to(self._type).cast(pl.String)
+        distinct = pl.Series(seen).cat.to(self.type).cast(pl.String)
         return DistinctCells(name, own, distinct, np.bincount(own + 1, minlength=len(seen) + 1)[1:])
 
 
@@ -62,37 +74,47 @@ class Scan:
     numbers: Mapping[str, Floats]
     decimals: Mapping[str, str]  # the mark that each of those was read with
     decimal: str  # the mark that the file's first rows agree on, if they do
-    words: DictionaryEncoder
-    codes: dict[str, Ints]
-
-    def take(self, name: str) -> DistinctCells:
-        return self.words.cells(name, self.codes.pop(name))
+    take: Callable[[str], DistinctCells]  # any other column of text, once
+    typed: Mapping[str, pl.Series] = field(default_factory=dict)
 
 
 def scan_sheet(sheet: Sheet, candidates: Mapping[str, str], decimal: str | None, progress: Progress) -> Scan:
     """`candidates` may be numbers; each comes with its usual decimal mark. `decimal` overrides it."""
-    first = sheet.blocks[0].load()
+    first, text = sheet.blocks[0].load(), [name for name in sheet.names if name not in sheet.types]
     probe = first[: max(min(PROBE_ROWS, PROBE_CELLS // len(sheet.names)), 10)]
-    shown, agreed, unsure = _decimals_shown(probe, sheet.names)
+    shown, agreed, unsure = _decimals_shown(probe, text) if text else ({}, "", set())
     marks = {name: decimal or shown.get(name) or agreed or usual for name, usual in candidates.items()}
     # Among semicolons, 1.234 may mean 1234. Only the full parser notes that doubt.
     wary = not (decimal or agreed) and sheet.dialect is not None and sheet.dialect.delimiter == ";"
     plain: dict[str, list[str]] = {}
     for mark in ".,":
-        names = [name for name in marks if marks[name] == mark and not (wary and name in unsure)]
+        names = [
+            name
+            for name in marks
+            if marks[name] == mark and name not in sheet.types and not (wary and name in unsure)
+        ]
         if names and len(probe):
             values, doubtful = _numbers(probe, names, mark)
             sure = ~doubtful & ~np.isnan(values).all(axis=1)
             if sure.any():
                 plain[mark] = [name for name, kept in zip(names, sure, strict=True) if kept]
 
-    words, quick = DictionaryEncoder(), {name for names in plain.values() for name in names}
+    words, quick = DictionaryEncoder(sheet.missing), {name for names in plain.values() for name in names}
     blocks = (Block.of(first), *sheet.blocks[1:])
-    wordy = [name for name in sheet.names if name not in quick]
+    wordy = [name for name in text if name not in quick]
     rows, numbers, codes = _gather(blocks, plain, wordy, words, progress, sheet.name)
     if late := [name for name in sheet.names if name in quick and name not in numbers]:
         codes |= _gather(blocks, {}, late, words, progress, sheet.name)[2]
-    return Scan(rows, numbers, marks, agreed, words, codes)
+    names = [name for name in sheet.names if name in sheet.types]
+    typed = pl.concat(in_parallel(lambda block: pick(block.load(), names), blocks)) if names else ()
+    return Scan(
+        rows,
+        numbers,
+        marks,
+        agreed,
+        lambda name: words.cells(name, codes.pop(name)),
+        {c.name: c for c in typed},
+    )
 
 
 def _gather(

@@ -1,8 +1,8 @@
-"""Cells as text, before any column has a kind. Every reader returns a `Sheet`."""
+"""Cells as the file has them, before any column has a kind. Every reader returns a `Sheet`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,18 +12,22 @@ from whyso.errors import UserError, find_name, listing
 from whyso.options import Options
 from whyso.progress import Progress, in_parallel
 from whyso.reading.dialect import Dialect
+from whyso.tables.conditions import split_names
+from whyso.tables.frames import among_text, spelled
+from whyso.tables.numbers import MISSING
 from whyso.tables.schema import map_splits, missing_cells
 from whyso.tables.table import Kind
 
 LINE = "\0line"  # a block's extra column: where in its file each row starts, from 1
+TYPES = (pl.Boolean, pl.Categorical, pl.Enum, pl.Date, pl.Datetime, pl.Duration)  # that last, as numbers do
 
 
 @dataclass(frozen=True)
 class Block:
     """Some rows, parsed on demand, so that a large file is never held as text cells all at once.
 
-    `load` gives a string column for each of the sheet's names, and `LINE`. Cells are stripped, an empty
-    one is null, and empty rows are gone.
+    `load` gives a column for each of the sheet's names, and `LINE`. It is text, unless the sheet's `types`
+    name it. Text is stripped, an empty cell is null, and empty rows are gone.
     """
 
     most_rows: int
@@ -49,6 +53,10 @@ class Sheet:
     mapped: frozenset[str] = frozenset()  # the `map` options that matched a cell
     format: str = ""  # what kind of file it came from, in words
     share: float = 1.0  # of the file's rows, that `drawn` kept
+    types: Mapping[str, pl.DataType] = field(default_factory=dict)  # of the columns that are not text
+    values: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # that the format lists for a column
+    roles: Mapping[str, str] = field(default_factory=dict)  # `target` or `ignored`, if the format says so
+    missing: str | None = MISSING  # the cell that means missing, unless the reader has made it null
 
     @property
     def headless(self) -> bool:
@@ -59,11 +67,15 @@ class Sheet:
         """A column's name as the file spells it."""
         return self.names[find_name("column", name, self.names, self.name)]
 
+    def find_all(self, names: Sequence[str]) -> list[str]:
+        """The columns that an option names, in comma lists or one by one."""
+        return [self.find(name) for name in split_names(names, self.names)]
+
     def frame(self, names: Sequence[str] | None = None, progress: Progress | None = None) -> pl.DataFrame:
-        """All rows of some columns, and `LINE`."""
+        """All rows of some columns as text, and `LINE`."""
         wanted = [*(self.names if names is None else names), LINE]
-        frames = []
-        for frame in in_parallel(lambda block: pick(block.load(), wanted), self.blocks):
+        frames, blocks = [], self.retyped({}, None, sure=False).blocks
+        for frame in in_parallel(lambda block: pick(block.load(), wanted), blocks):
             frames.append(frame)
             if progress:
                 progress.report(f"Reading {self.name}", len(frames) / len(self.blocks))
@@ -72,15 +84,36 @@ class Sheet:
     def then(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> "Sheet":
         return replace(self, blocks=tuple(block.then(change) for block in self.blocks))
 
+    def renamed(self, names: Sequence[str]) -> "Sheet":
+        new = dict(zip(self.names, names, strict=True))
+        by_name = {each: getattr(self, each).items() for each in ("declared", "types", "values", "roles")}
+        stated: dict[str, Any] = {
+            each: {new.get(k, k): v for k, v in items} for each, items in by_name.items()
+        }
+        sheet = self.then(lambda frame: pl.DataFrame([c.alias(new.get(c.name, c.name)) for c in frame]))
+        return replace(sheet, names=tuple(names), **stated)
+
+    def retyped(self, types: Mapping[str, pl.DataType], decimal: str | None, sure: bool = True) -> "Sheet":
+        """With other types; see `among_text` for `sure`, which is for cells that join text."""
+        if types == self.types:
+            return self
+
+        def change(cells: pl.Series) -> pl.Series:
+            if cells.name == LINE or cells.name in types:
+                return cells.cast(types.get(cells.name, cells.dtype), strict=False)
+            return among_text(cells, decimal) if sure or decimal else spelled(cells)
+
+        return replace(self.then(lambda frame: pl.DataFrame([*map(change, frame)])), types=types)
+
 
 def pick(frame: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
     """Some columns. Polars' own selection reads a name such as `*` or `^a$` as a pattern."""
     return pl.DataFrame([frame.get_column(name) for name in names])
 
 
-def drawn(lines: Ints, share: float) -> Mask:
+def drawn(lines: Ints, share: float, seed: int | None = None) -> Mask:
     """A random share of rows, by a hash of their lines (SplitMix64), so that smaller shares nest."""
-    keys = lines.astype(np.uint64) * 0x9E3779B97F4A7C15
+    keys = (lines.astype(np.uint64) + np.uint64(((seed or 0) << 40) % 2**64)) * 0x9E3779B97F4A7C15
     keys = (keys ^ (keys >> 30)) * 0xBF58476D1CE4E5B9
     keys = (keys ^ (keys >> 27)) * 0x94D049BB133111EB
     return np.asarray(keys >> 11 < share * 2**53)
@@ -88,11 +121,12 @@ def drawn(lines: Ints, share: float) -> Mask:
 
 def strip_cells(frame: pl.DataFrame) -> pl.DataFrame:
     """All columns go end to end, because a call for each is slow in a wide table."""
-    names = [name for name in frame.columns if name != LINE]
+    if not (names := [cells.name for cells in frame if cells.dtype == pl.String]):
+        return frame
     cells = pl.concat([frame.get_column(name) for name in names]).alias("")
     cells = cells.str.strip_chars().replace("", None)
-    stripped = [cells.slice(i * len(frame), len(frame)).alias(name) for i, name in enumerate(names)]
-    return pl.DataFrame(stripped + ([frame[LINE]] if LINE in frame.columns else []))
+    stripped = {name: cells.slice(i * len(frame), len(frame)).alias(name) for i, name in enumerate(names)}
+    return pl.DataFrame([stripped.get(each.name, each) for each in frame])
 
 
 def drop_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
@@ -125,48 +159,94 @@ def with_label(sheet: Sheet, label: str) -> Sheet:
     if "label" in sheet.names:
         raise UserError(f"{sheet.name}: it has a column 'label' already; give the file without '{label}='")
     labelled = sheet.then(lambda frame: frame.with_columns(label=pl.lit(label)))
-    return replace(labelled, names=(*sheet.names, "label"))
+    return replace(labelled, names=(*sheet.names, "label"), roles={**sheet.roles, "label": "target"})
 
 
-def stack(sheets: Sequence[Sheet]) -> Sheet:
+def common_types(schemas: Iterable[Mapping[str, pl.DataType]]) -> dict[str, pl.DataType]:
+    """For each column that is not text, a type that holds its cells from all these schemas."""
+    found: dict[str, set[pl.DataType]] = {}
+    for schema in schemas:
+        for name, dtype in schema.items():
+            found.setdefault(name, set()).add(dtype)
+    types: dict[str, pl.DataType] = {}
+    for name, (first, *others) in found.items():
+        if not others and (first.is_numeric() or first in TYPES):
+            types[name] = first
+        elif all(each.is_numeric() for each in (first, *others)):
+            types[name] = pl.Int128() if all(each.is_integer() for each in (first, *others)) else pl.Float64()
+        elif all(each in (pl.Date, pl.Datetime) for each in (first, *others)):
+            types[name] = pl.Datetime("us")
+    return types
+
+
+def stack(sheets: Sequence[Sheet], options: Options | None = None) -> Sheet:
     """The rows of several sheets, with columns matched by name in any order and letter case."""
     first, *others = sheets
     if not others:
         return first
-    spelling = {name.casefold(): name for name in first.names}
-    blocks: list[Block] = []
-    share = min(sheet.share for sheet in sheets)
+    options, spelling = options or Options(), {name.casefold(): name for name in first.names}
+    share, parts = min(sheet.share for sheet in sheets), []
     for sheet in sheets:
         if sheet.share > share:  # or a small file would outweigh a large one in a sample
-            sheet = sheet.then(lambda frame: frame.filter(drawn(frame[LINE].to_numpy(), share)))
-        renamed = {n: n if n in first.names else spelling.get(n.casefold(), n) for n in sheet.names}
-        if odd := sorted(set(renamed.values()) ^ set(first.names)):
-            raise UserError(f"{sheet.name} and {first.name} cannot be stacked: only one has {listing(odd)}")
-        if len(set(renamed.values())) < len(renamed):
-            raise UserError(f"{sheet.name} and {first.name} cannot be stacked: their columns differ")
-        blocks += sheet.then(partial(_renamed, names=renamed)).blocks
-    notes = tuple(f"{sheet.name}: {note}" for sheet in sheets for note in sheet.notes)
+            sheet = sheet.then(
+                lambda frame: frame.filter(drawn(frame[LINE].to_numpy(), share, options.sample_seed))
+            )
+        names = [name if name in first.names else spelling.get(name.casefold(), name) for name in sheet.names]
+        if (odd := sorted(set(names) ^ set(first.names))) or len(set(names)) < len(names):
+            fault = f"only one has {listing(odd)}" if odd else "their columns differ"
+            raise UserError(f"{sheet.name} and {first.name} cannot be stacked: {fault}")
+        parts.append(sheet.renamed(names))
+    types = common_types({name: each.types.get(name, pl.String()) for name in each.names} for each in parts)
     return replace(
         first,
         name=f"{first.name} +{len(others)}",
-        blocks=tuple(blocks),
-        notes=notes,
+        blocks=tuple(block for part in parts for block in part.retyped(types, options.decimal).blocks),
+        notes=tuple(f"{sheet.name}: {note}" for sheet in sheets for note in sheet.notes),
         dialect=None,
         share=share,
+        types=types,
+        missing=first.missing or others[-1].missing,
     )
 
 
 def edit_cells(sheet: Sheet, options: Options) -> Sheet:
-    """Apply `map` and `missing`."""
+    """Apply `map` and `missing`. A typed column stays typed, unless a `map` gives it a new cell."""
     changes: dict[str, str | None] = dict.fromkeys(missing_cells(options.missing))
     splits = {each: map_splits(each) for each in options.map}
-    present = _cells_among(sheet, [old for split in splits.values() for old in split])
-    mapped = {each: olds[0] for each, split in splits.items() if (olds := [o for o in split if o in present])}
+    holders = _holders(sheet, [old for split in splits.values() for old in split])
+    mapped = {each: olds[0] for each, split in splits.items() if (olds := [o for o in split if o in holders])}
     changes |= {old: splits[each][old] or None for each, old in mapped.items()}
     if not changes:
         return sheet
-    edited = sheet.then(lambda frame: frame.with_columns(pl.col(pl.String).replace(changes)))
-    return replace(edited, mapped=frozenset(mapped))
+    changed = {name for old in mapped.values() if changes[old] for name in holders[old]}
+
+    def edit(frame: pl.DataFrame) -> pl.DataFrame:
+        typed = [
+            edited(cells, changes, options.decimal, cells.name in changed)
+            for cells in frame
+            if cells.name in sheet.types
+        ]
+        return frame.with_columns(pl.col(pl.String).replace(changes)).with_columns(typed)
+
+    types = {name: dtype for name, dtype in sheet.types.items() if name not in changed}
+    return replace(sheet.then(edit), mapped=frozenset(mapped), types=types)
+
+
+def edited(
+    cells: pl.Series, changes: Mapping[str, str | None], decimal: str | None, as_text: bool = False
+) -> pl.Series:
+    """One column of any type. It keeps that, if it only loses cells."""
+    if not changes:
+        return cells
+    changes = {
+        **{old.removesuffix(".0"): new for old, new in changes.items() if cells.dtype.is_float()},
+        **changes,
+    }
+    text = spelled(cells).alias("").str.strip_chars()
+    hit, new = text.is_in([*changes]).fill_null(False), text.replace(changes)
+    if as_text or new.filter(hit).count():
+        return new.zip_with(hit, among_text(cells, decimal)).alias(cells.name)
+    return cells.zip_with(~hit, cells.clear(len(cells)))
 
 
 def check_maps(options: Options, mapped: frozenset[str]) -> None:
@@ -179,13 +259,13 @@ def check_maps(options: Options, mapped: frozenset[str]) -> None:
             )
 
 
-def _renamed(frame: pl.DataFrame, names: Mapping[str, str]) -> pl.DataFrame:
-    return pl.DataFrame([cells.alias(names.get(cells.name, cells.name)) for cells in frame])
-
-
-def _cells_among(sheet: Sheet, wanted: Sequence[str]) -> set[str]:
-    found: set[str] = set()
+def _holders(sheet: Sheet, wanted: Sequence[str]) -> dict[str, set[str]]:
+    """The columns that hold each of these cells, if any does."""
+    found: dict[str, set[str]] = {}
     for block in sheet.blocks if wanted else ():
-        cells = pl.concat(block.load().drop(LINE).get_columns()).alias("")
-        found.update(cells.filter(cells.is_in(wanted)).unique())
+        for cells in block.load().drop(LINE):
+            olds = {old.removesuffix(".0") if cells.dtype.is_float() else old: old for old in wanted}
+            text = spelled(cells).alias("")
+            for cell in text.filter(text.is_in([*olds])).unique():
+                found.setdefault(olds[cell], set()).add(cells.name)
     return found

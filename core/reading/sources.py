@@ -1,12 +1,11 @@
 """Where bytes come from: a path, standard input or a bundled sample."""
 
 import glob
-import gzip
 import io
 import os
 import pkgutil
+import re
 import sys
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,10 +17,10 @@ from typing import BinaryIO
 
 from whyso import limits
 from whyso.errors import UserError
+from whyso.reading import archives
 from whyso.reading.samples import TEST_SUFFIX, find_sample, samples
 
-GZIP = b"\x1f\x8b"
-PIECE = 1 << 21
+PIECE, START_BYTES = 1 << 21, 1 << 16
 
 
 @dataclass(frozen=True)
@@ -34,26 +33,65 @@ class Source:
 
     @property
     def suffix(self) -> str:
-        """`.csv` for `a.CSV` and for `a.csv.gz`."""
-        return Path(self.name.lower().removesuffix(".gz")).suffix
+        """`.csv` for `a.CSV`, for `a.csv.gz`, and for a zip archive that holds `a.csv`."""
+        name = self.name.lower()
+        if name.endswith(".zip") and self.packing == "zip":
+            with self.open() as member:
+                name = member.name.lower()  # type: ignore[attr-defined]
+        return Path(re.sub(r"\.(gz|bz2|xz)$", "", name)).suffix
+
+    @property
+    def packing(self) -> str:
+        with self._packed() as packed:
+            return archives.packing_of(packed)
+
+    @property
+    def is_folder(self) -> bool:
+        return self.path is not None and os.path.isdir(self.path)  # noqa: PTH112 (it never raises)
 
     @property
     def plain_file(self) -> Path | None:
         """Its path, if a library can read it from there."""
         with self._packed() as packed:
-            return None if isinstance(packed, io.BytesIO) or _is_gzip(packed) else self.path
+            return None if isinstance(packed, io.BytesIO) or archives.packing_of(packed) else self.path
+
+    def files(self) -> list["Source"]:
+        """Itself or, of a folder, all the files below it but hidden ones and `_SUCCESS` and its like."""
+
+        def refuse(error: OSError) -> None:
+            raise UserError(f"{error.filename}: cannot be read: {error.strerror}")
+
+        if not (self.path and self.is_folder):
+            return [self]
+        paths = (
+            Path(folder, name) for folder, _, names in os.walk(self.path, onerror=refuse) for name in names
+        )
+        parts = sorted(path.relative_to(self.path) for path in paths)
+        shown = (part for part in parts if not any(re.match(r"\.|_[^=]*$", step) for step in part.parts))
+        return [Source(str(self.name / part), self.path / part) for part in shown]
 
     @contextmanager
     def open(self) -> Iterator[io.BufferedIOBase]:
         """The bytes, unpacked as they are read."""
         with self._packed() as packed:
-            yield gzip.GzipFile(fileobj=packed) if _is_gzip(packed) else packed
+            yield archives.unpacked(packed, self.name)
+
+    def start(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(START_BYTES)
 
     def size(self) -> int:
-        """How many bytes `open` gives. For an archive this is an estimate, made in little time and memory."""
+        """How many bytes `open` gives. A large archive is judged by how its start unpacks."""
         with self._packed() as packed:
             length = packed.seek(0, os.SEEK_END)
-            return _unpacked_size(packed, length) if _is_gzip(packed) else length
+            packed.seek(0)
+            return archives.unpacked_size(packed, length, self.name)
+
+    def repacked(self, data: bytes) -> bytes:
+        """New content, packed as this file is."""
+        if self.packing == "zip":
+            raise UserError(f"{self.name}: whyso reads zip archives but does not write them")
+        return archives.packed(data, self.packing)
 
     def read(self) -> bytes:
         """All the bytes, unpacked."""
@@ -73,11 +111,13 @@ class Source:
         except FileNotFoundError:
             raise UserError(f"{self.name}: no such file{self._suggestion()}") from None
         except IsADirectoryError:
-            raise UserError(f"{self.name}: this is a folder; name a file in it") from None
-        except (gzip.BadGzipFile, EOFError, zlib.error):
-            raise UserError(f"{self.name}: the archive is damaged or cut short") from None
-        except OSError as error:
-            raise UserError(f"{self.name}: cannot be read: {error.strerror}") from None
+            raise UserError(
+                f"{self.name}: this is a folder, and not of Parquet files; name a file in it"
+            ) from None
+        except (OSError, *archives.DAMAGE) as error:
+            cause = getattr(error, "strerror", None)  # which only the system gives
+            fault = f"cannot be read: {cause}" if cause else "the archive is damaged or cut short"
+            raise UserError(f"{self.name}: {fault}") from None
 
     @cached_property
     def _made(self) -> bytes:
@@ -85,7 +125,8 @@ class Source:
 
     def _suggestion(self) -> str:
         path = Path(self.name)
-        nearby = [*samples(), *map(str, islice(path.parent.glob(f"*{glob.escape(path.suffix)}"), 2000))]
+        pattern = Path(glob.escape(str(path.parent)), f"*{glob.escape(path.suffix)}")
+        nearby = [*samples(), *islice(glob.iglob(str(pattern)), 2000)]  # noqa: PTH207 (it never raises)
         close = get_close_matches(self.name, nearby, n=1, cutoff=0.8)
         return f"; did you mean '{close[0]}'?" if close else ""
 
@@ -115,27 +156,6 @@ def _read_whole(stream: io.BufferedIOBase | BinaryIO, name: str, size: int = 0) 
         f"{name}: more than the {limits.show_bytes(most)} that can be held whole; "
         "use a part of it, or give a table as a file, with `sample=N`"
     )
-
-
-def _is_gzip(packed: io.BufferedIOBase) -> bool:
-    packed.seek(0)
-    start = packed.read(len(GZIP))
-    packed.seek(0)
-    return start == GZIP
-
-
-def _unpacked_size(packed: io.BufferedIOBase, length: int) -> int:
-    """An archive states its size only modulo 4 GiB, so a large one is judged by how its start unpacks."""
-    stream, unpacked = gzip.GzipFile(fileobj=packed), 0
-    while piece := stream.read(PIECE):
-        unpacked += len(piece)
-        guess = unpacked * length // packed.tell()
-        if guess < limits.MAX_BYTES // 2:
-            packed.seek(-4, os.SEEK_END)
-            return min(int.from_bytes(packed.read(4), "little"), 2 * guess)  # noise, if it is cut short
-        if unpacked >= 128 * PIECE:
-            return guess
-    return unpacked
 
 
 def split_label(file: str) -> tuple[str | None, str]:

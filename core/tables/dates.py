@@ -37,17 +37,9 @@ ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:[.]\d+)?)?(?:Z|[-+]\d\d(?::\d\
     r"\d", "[0-9]"
 )
 # The letters of Java's date patterns, which ARFF uses.
-STRFTIME = {
-    "yy": "%y",
-    "MMM": "%b",
-    "MMMM": "%B",
-    "EEEE": "%A",
-    ".": "%.f",
-    "S": "%3f",
-    "Z": "%#z",
-    "X": "%#z",
-}
-STRFTIME |= {letter: f"%{code}" for letter, code in zip("yYMdHkhmsaEz", "YYmdHHIMSpaZ", strict=True)}
+STRFTIME = {letter: f"%{code}" for letter, code in zip("yYMdHkhmsaE", "YYmdHHIMSpa", strict=True)}
+STRFTIME |= {"yy": "%y", "MMM": "%b", "MMMM": "%B", "EEEE": "%A", ".": "%.f", "S": "%3f"}
+STRFTIME |= dict.fromkeys("zZX", "%#z")
 
 
 @dataclass(frozen=True)
@@ -110,7 +102,9 @@ def iso_spelling(cells: pl.Series, java_pattern: str) -> pl.Series:
     absent = {"%Y": "1970", "%m": "1", "%d": "1", "%H": "0", "%M": "0"}  # Polars wants all of these
     for present in re.sub("%[bB]", "%m", form).replace("%y", "%Y").replace("%I", "%H").split("%"):
         absent.pop(f"%{present[:1]}", None)
-    whole = cells + "|".join(["", *absent.values()])
+    whole = cells.str.replace(r"(UTC|GMT)([-+])", "$2").str.replace("UTC|GMT", "+0000") + "|".join(
+        ["", *absent.values()]
+    )
     moments = whole.str.to_datetime("|".join([form, *absent]), time_unit="us", strict=False)
     return moments.dt.to_string("%Y-%m-%d %H:%M:%S%.f").fill_null(cells)
 

@@ -1,10 +1,15 @@
-"""Polars columns that have a type of their own, to and from a table's columns."""
+"""Polars columns that have a type of their own: to and from a table's columns, and as text."""
+
+import json
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from whyso.arrays import Floats
-from whyso.tables.dates import DAY
+from whyso.tables.dates import DAY, in_range
 from whyso.tables.numbers import EXACT_WHOLE
 from whyso.tables.table import Column, Table
 
@@ -14,20 +19,75 @@ BOOLEAN = "boolean"  # the form of a column of truth values
 def typed_column(cells: pl.Series) -> Column | None:
     """Numbers, dates, truth values and categories stay what they are. `None` for text and all else."""
     name, dtype = cells.name, cells.dtype
-    if dtype == pl.Float32:  # by its shortest spelling, or 0.1 would become 0.10000000149
-        cells = cells.cast(pl.String)
-    if dtype.is_numeric():
-        return Column(name, "numeric", _finite(cells), form=".")
-    if isinstance(dtype, pl.Duration):
-        return Column(name, "numeric", _finite(cells.dt.total_microseconds()) / 1e6, form=".")
     if isinstance(dtype, pl.Date | pl.Datetime):
-        return Column(name, "date", _finite(cells.dt.epoch("us")) / 1e6)
+        return Column(name, "date", _seconds(cells).to_numpy(writable=True))
+    if dtype.is_numeric() or isinstance(dtype, pl.Duration):
+        values = _floats(cells).to_numpy(writable=True)
+        if dtype.is_integer() and (np.abs(values) >= EXACT_WHOLE).any():
+            return None  # codes, which would merge as float64
+        values[np.isinf(values)] = np.nan
+        return Column(name, "numeric", np.add(values, 0.0, out=values), form=".")  # -0.0 becomes 0.0
     if not isinstance(dtype, pl.Boolean | pl.Categorical | pl.Enum):
         return None
     words, truths = cells.cast(pl.String), dtype == pl.Boolean
-    values = tuple(words.drop_nulls().unique(maintain_order=True))
-    codes = words.cast(pl.Enum(values)).to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
-    return Column(name, "nominal", codes, values, exact_case=not truths, form=BOOLEAN * truths)
+    seen = tuple(words.drop_nulls().unique(maintain_order=True))
+    codes = words.cast(pl.Enum(seen)).to_physical().cast(pl.Int32).fill_null(-1).to_numpy(writable=True)
+    return Column(name, "nominal", codes, seen, exact_case=not truths, form=BOOLEAN * truths)
+
+
+def spelled(cells: pl.Series) -> pl.Series:
+    """Cells of any type as text."""
+    name, dtype = cells.name, cells.dtype
+    if dtype == pl.String:
+        return cells
+    if dtype.is_nested():
+        lists = (
+            json.dumps(each, default=str, ensure_ascii=False) if each else None for each in cells.to_list()
+        )
+        return pl.Series(name, list(lists), pl.String)
+    cells = cells.alias("")  # Polars reads a name such as `*` as a pattern
+    if isinstance(dtype, pl.Date | pl.Datetime):
+        moments = cells.set(_seconds(cells).is_null(), None).cast(pl.Datetime("us"))
+        cells = moments.dt.to_string("%Y-%m-%d %H:%M:%S%.f").str.strip_suffix(" 00:00:00")
+    elif isinstance(dtype, pl.Time):
+        cells = cells.dt.to_string("%H:%M:%S%.f")
+    elif dtype.is_float() or isinstance(dtype, pl.Duration):
+        cells = _floats(cells).fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    try:
+        return cells.cast(pl.String).alias(name)
+    except pl.exceptions.PolarsError:  # bytes that are not text
+        return cells.bin.encode("hex").alias(name)
+
+
+def among_text(cells: pl.Series, decimal: str | None) -> pl.Series:
+    """Typed cells as text, for a column that has text too. 1.234 gains a zero, so as not to mean 1234."""
+    if not (cells.dtype.is_float() or cells.dtype.is_decimal() or cells.dtype == pl.Duration):
+        return spelled(cells)
+    sure = spelled(cells).alias("").str.replace(r"^-?[1-9]\d{0,2}\.\d{3}$", "${0}0")
+    return sure.str.replace(".", decimal or ".", literal=True).alias(cells.name)
+
+
+def series_of(values: Sequence[Any], decimal: str | None = None) -> pl.Series:
+    """Python's values as one column, which is text unless they are all of a kind."""
+    kinds = set(map(type, values)) - {type(None)}
+    if timedelta in kinds and time in kinds:  # a workbook's hours, of which some pass 24
+        return series_of([_since_midnight(each) if type(each) is time else each for each in values], decimal)
+    try:
+        if kinds == {date, datetime}:
+            return pl.Series(values, dtype=pl.Datetime("us"))
+        if kinds - {int} and kinds <= {int, float, Decimal}:
+            return pl.Series(values, dtype=pl.Float64, strict=False)
+        if len(kinds) <= 1 and all(
+            issubclass(each, int | str | bytes | date | time | timedelta) for each in kinds
+        ):
+            return pl.Series(values)
+    except (UnicodeError, OverflowError, TypeError):  # half a pair of surrogates; a very long number
+        kinds = set()
+    if len(kinds) <= 1:
+        texts = [each if each is None else str(each).encode(errors="replace").decode() for each in values]
+        return pl.Series(texts, dtype=pl.String)
+    parts = (series_of([each if type(each) is kind else None for each in values]) for kind in kinds)
+    return pl.select(pl.coalesce([among_text(part, decimal) for part in parts])).to_series()
 
 
 def to_frame(table: Table) -> pl.DataFrame:
@@ -36,17 +96,34 @@ def to_frame(table: Table) -> pl.DataFrame:
 
 
 def _series(column: Column, table: Table) -> pl.Series:
-    data = column.data[table.rows]
+    data = column.data if len(table) == len(column.data) else column.data[table.rows]
     if not column.ordered:
         words = pl.Series([*column.values, None], dtype=pl.String).gather(data)
         return words == "true" if column.form == BOOLEAN else words
-    known, numbers = data[~np.isnan(data)], pl.Series(data, nan_to_null=True)
+    numbers = pl.Series(data, nan_to_null=True)
     if column.kind == "date":
         moments = (numbers * 1e6).round().cast(pl.Int64).cast(pl.Datetime("us"))
-        return moments if (known % DAY).any() else moments.dt.date()
-    return numbers if (known % 1).any() or (np.abs(known) >= EXACT_WHOLE).any() else numbers.cast(pl.Int64)
+        return moments if (data % DAY > 0).any() else moments.dt.date()
+    fractions = any((part > np.floor(part)).any() for part in (data[:100], data))
+    return numbers if fractions or (np.abs(data) >= EXACT_WHOLE).any() else numbers.cast(pl.Int64)
 
 
-def _finite(cells: pl.Series) -> Floats:
-    values = cells.cast(pl.Float64).to_numpy()
-    return np.where(np.isfinite(values), values + 0.0, np.nan)
+def _floats(cells: pl.Series) -> pl.Series:
+    if cells.dtype == pl.Duration:
+        return cells.alias("").dt.total_microseconds() / 1e6
+    # By its shortest spelling, or 0.1 would become 0.10000000149.
+    return (cells.cast(pl.String) if cells.dtype == pl.Float32 else cells).cast(pl.Float64)
+
+
+def _seconds(cells: pl.Series) -> pl.Series:
+    ticks = cells.to_physical().cast(pl.Float64).to_numpy()
+    if isinstance(cells.dtype, pl.Datetime) and cells.dtype.time_unit == "ns":
+        ticks = (cells.to_physical() // 1000).cast(pl.Float64).to_numpy()
+    per_second = 1e3 if getattr(cells.dtype, "time_unit", "") == "ms" else 1e6
+    return pl.Series(
+        in_range(ticks * DAY if cells.dtype == pl.Date else ticks / per_second), nan_to_null=True
+    )
+
+
+def _since_midnight(moment: time) -> timedelta:
+    return datetime.combine(date.min, moment) - datetime.min

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from whyso.errors import UserError, listing
 from whyso.options import Options
-from whyso.tables.conditions import split_cut
 from whyso.tables.numbers import MISSING
 from whyso.tables.table import Column, Table
 
@@ -17,7 +16,7 @@ class Schema:
     columns: tuple[Column, ...]
     missing: tuple[str, ...] = ()
     map: tuple[str, ...] = ()
-    target: str = ""  # the column that a file with no header may lack, if it is not the last
+    target: str = ""  # the column that a file with no header may lack; if empty, the last
 
     @classmethod
     def of(cls, table: Table, options: Options) -> "Schema":
@@ -27,8 +26,7 @@ class Schema:
             )
             for column in table.columns
         )
-        target = table.column(split_cut(options.target, table.names)[0]).name if options.target else ""
-        return cls(columns, options.missing, options.map, target)
+        return cls(columns, options.missing, options.map, table.target)
 
     def replacements(self) -> dict[str, str | None]:
         """What `missing` and `map` did to the training cells."""

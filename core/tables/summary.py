@@ -7,12 +7,13 @@ import numpy as np
 import polars as pl
 
 from whyso.arrays import Floats
-from whyso.tables.conditions import split_cut, threshold_of
+from whyso.tables.conditions import RowTest, split_test, threshold_of
 from whyso.tables.dates import DAY
 from whyso.tables.table import MISSING_LABEL, Cell, Column, Kind, Table
 
 SHOWN_VALUES = 50
 MAX_BARS = 200
+OPPOSITES = {"<=": ">", ">": "<=", "<": ">=", ">=": "<", "=": "!=", "!=": "="}
 
 
 @dataclass(frozen=True)
@@ -81,11 +82,11 @@ def _round_ends(low: float, high: float, ranges: int, dates: bool) -> Floats:
 
 
 def partition(table: Table, split: str) -> list[Partition]:
-    """Split on `COL` or `COL<=V`. A column that is split by value is gone from the parts."""
-    name, cut = split_cut(split, table.names, "<=")
+    """Split on `COL` or on a test. A column that is split by value is gone from the parts."""
+    name, operator, value = split_test(split, table.names)
     column = table.column(name)
     data, missing = column.data[table.rows], column.missing(table.rows)
-    if cut is None:
+    if not operator:
         rest, known = table.without(column.name), table.rows[~missing]
         order = np.argsort(data[~missing], kind="stable")
         groups = (
@@ -95,9 +96,12 @@ def partition(table: Table, split: str) -> list[Partition]:
             (f"= {column.show(column.cell(rows[0]))}", rows) for rows in sorted(groups, key=lambda g: g[0])
         ]
     else:
-        rest, threshold = table, threshold_of(column, cut)
-        shown = column.show(threshold)
-        tests = [(f"<= {shown}", table.rows[data <= threshold]), (f"> {shown}", table.rows[data > threshold])]
+        rest, test = table, RowTest.of(table, split)
+        passes = test.mask()[table.rows]
+        shown = value if test.operator in ("=", "!=") else column.show(threshold_of(column, value))
+        missing &= ~passes
+        tests = [(f"{test.operator} {shown}", table.rows[passes])]
+        tests.append((f"{OPPOSITES[test.operator]} {shown}", table.rows[~passes & ~missing]))
     if missing.any():
         tests.append((f"= {MISSING_LABEL}", table.rows[missing]))
     return [Partition(f"{column.name} {test}", rest.view(rows)) for test, rows in tests]

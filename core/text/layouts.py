@@ -8,7 +8,7 @@ import polars as pl
 from whyso.errors import UserError
 from whyso.reading.context import ReadContext
 from whyso.reading.decoding import TextStream
-from whyso.reading.formats import FORMATS, OTHER_ARCHIVES, START_BYTES, read_sheet
+from whyso.reading.formats import is_text, parquet, read_sheet
 from whyso.reading.formats.delimited import read_text
 from whyso.reading.sheet import LINE, Sheet, with_label
 from whyso.reading.sources import Source
@@ -29,18 +29,11 @@ def read_layout(source: Source, context: ReadContext, bytes_per_byte: int) -> Sh
         fault = f"`layout={options.layout}` is for ratings; a corpus is table, lines, paragraphs or terms"
         raise UserError(fault, {"layout": None})
     context.progress.report(f"Reading {source.name}")
-    if source.path and source.path.is_dir():
-        files = files_in(source.path)
-        if any(each.endswith(".parquet") for each in files):
-            return read_sheet(source, context)
-        return read_folder(source, source.path, files, context)
-    with source.open() as stream:
-        start = stream.read(START_BYTES)
-    if start.startswith(OTHER_ARCHIVES) or any(each.claims(start, source.suffix) for each in FORMATS):
+    if source.path and source.is_folder and not parquet.is_folder(source):
+        return read_folder(source, source.path, files_in(source.path), context)
+    if not is_text(source):
         return read_sheet(source, context)
-    top = next(iter(TextStream(source, options.encoding))).decode()
-    if len(start) < START_BYTES and not top.strip():
-        raise UserError(f"{source.name}: the file is empty")
+    top = next(iter(TextStream(source, options.encoding)), b"").decode()
     if as_table := _table_reading(top, source, replace(context, delimiters=_delimiters(top))):
         return read_sheet(source, as_table)
     sheet = read_plain(source, context, bytes_per_byte)

@@ -7,13 +7,13 @@ from whyso.errors import UserError
 from whyso.options import Options
 from whyso.ratings.layouts import ITEM, RATING, USER
 from whyso.reading.build import read_table
-from whyso.reading.decoding import decode
+from whyso.reading.decoding import TextStream
 from whyso.reading.dialect import Dialect
+from whyso.reading.formats import parquet
 from whyso.reading.request import Request
-from whyso.reading.sources import Source
+from whyso.reading.sources import START_BYTES, Source
 from whyso.tables.table import Table
 
-HEAD_BYTES = 1 << 16
 PROSE_WORDS = 6  # a line, on average
 LAB_OF_OPTION = {
     **dict.fromkeys(("text_column", "group"), "text"),
@@ -31,16 +31,22 @@ def guess_lab(request: Request) -> str:
         return labs[0]
     with suppress(UserError):  # the lab will say what is wrong
         source = request.sources()[0]
-        with source.open() as stream:
-            head = stream.read(HEAD_BYTES)
+        if source.is_folder:
+            return "tree" if parquet.is_folder(source) else "text"
+        head = next(iter(TextStream(source, request.options.encoding)), b"")[:START_BYTES]
+        if head.startswith(b"__label__"):
+            return "text"
         return _by_content(source, head[: head.rfind(b"\n") + 1] or head, request.options)
     return "tree"
 
 
 def _by_content(source: Source, head: bytes, options: Options) -> str:
-    lines = [line for line in decode(head, source.name, options.encoding).text.split("\n") if line.strip()]
+    lines = [line for line in head.decode(errors="ignore").split("\n") if line.strip()]
     try:
-        table = read_table([Source(source.name, make=lambda: head)], replace(options, where=(), target=None))
+        table = read_table(
+            [Source(source.name, make=lambda: head)],
+            replace(options, where=(), target=None, encoding="utf-8"),
+        )
     except UserError:
         table = None
     prose = sum(word.isalpha() for line in lines for word in line.split()) >= PROSE_WORDS * len(lines) > 0

@@ -15,7 +15,7 @@ HEAD_ROWS = 5
 
 @command("describe", example="whyso describe weather-numeric --split 'humidity<=80'", blas=False)
 @files_argument
-@click.option("--split", metavar="COL|COL<=V", help="Also show the parts of this split.")
+@click.option("--split", metavar="COL|TEST", help="Also show the parts of this split.")
 @json_option
 def describe(files: tuple[str, ...], options: Options, split: str | None, as_json: bool) -> None:
     """Show a table's columns, first rows and partitions."""

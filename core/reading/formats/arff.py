@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, takewhile
 
 import numpy as np
 import polars as pl
@@ -12,30 +12,26 @@ from whyso import limits
 from whyso.errors import UserError, plural
 from whyso.reading.context import ReadContext
 from whyso.reading.decoding import TextStream
+from whyso.reading.dialect import quoted
 from whyso.reading.formats.records import Records, records_of, sheet_of
 from whyso.reading.header import Header, distinct_names
 from whyso.reading.quoting import is_strict, whole_lines
 from whyso.reading.sheet import Sheet
 from whyso.reading.sources import PIECE, Source
 from whyso.tables.dates import iso_spelling
+from whyso.tables.numbers import MISSING
 from whyso.tables.table import Kind
 
 QUOTED = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
-CELL = re.compile(rf"\s*+({QUOTED}|[^,]*+)\s*+(?:,|$)")
-SPACED_CELL = re.compile(rf"{QUOTED}|\S+")
-SPARSE_CELL = re.compile(rf"\s*(\d{{1,9}})\s+({QUOTED}|[^,]*+)\s*(?:,|$)")
-BEFORE_COMMENT = re.compile(rf"(?:{QUOTED}|[^%]|(?<=[^\s'\"}}])%)*+")
-WEIGHT = re.compile(r",\s*\{\s*[\d.]+\s*\}$")
-ATTRIBUTE = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
+# As Weka's tokenizer has it: commas are white space, braces stand alone, and `%` starts a comment.
+TOKEN = re.compile(rf"{QUOTED}|[{{}}]|%.*|[^\s,{{}}%]+")
+LOOSE_CELL = re.compile(rf"\s*+({QUOTED}|[^,]*+)\s*+(?:,|$)")
+ATTRIBUTE = re.compile(r"\s*@attribute\b", re.IGNORECASE)
 DATA = re.compile(rb"^[ \t]*@data\b.*\n", re.IGNORECASE | re.MULTILINE)
 ESCAPES = {"n": "\n", "r": "\n", "t": "\t"}
-KINDS: dict[str, Kind] = {
-    "numeric": "numeric",
-    "real": "numeric",
-    "integer": "numeric",
-    "string": "text",
-    "date": "date",
-}
+KINDS: dict[str, Kind] = {"string": "text", "date": "date"}
+KINDS |= dict.fromkeys(("numeric", "real", "integer"), "numeric")
+QUESTION = "\x01"  # stands for a quoted ?, which is a value, until the others are null
 
 
 @dataclass(frozen=True)
@@ -43,6 +39,7 @@ class Attribute:
     name: str
     kind: Kind
     zero: str  # what a sparse row means by leaving it out
+    values: tuple[str, ...] = ()
     pattern: str = ""  # of its dates, as Java writes one
 
 
@@ -58,9 +55,9 @@ def read(source: Source, context: ReadContext) -> Sheet:
         marker = DATA.search(head, len(head) - len(piece))
     lines = head[: marker.start() if marker else None].decode().split("\n")
     attributes = [
-        _attribute(line.strip(), f"{name}, line {number}")
+        _attribute(line, f"{name}, line {number}")
         for number, line in enumerate(lines, 1)
-        if line.lstrip().lower().startswith("@attribute")
+        if ATTRIBUTE.match(line)
     ]
     if not marker or not attributes:
         raise UserError(f"{name}: not valid ARFF: it has no {'@attribute' if marker else '@data'} line")
@@ -68,28 +65,32 @@ def read(source: Source, context: ReadContext) -> Sheet:
 
     rows, names = _Rows(name, attributes), distinct_names([each.name for each in attributes])
     runs = rows.runs(chain([head[marker.end() :]], pieces), len(lines) + 1)
-    sheet = sheet_of(name, Header(0, names, frozenset(), ()), runs, context, lambda: stream.share)
+    sheet = sheet_of(name, Header(0, names), runs, context, lambda: stream.share)
     by_name = dict(zip(names, attributes, strict=True))
-    if patterns := {column: each.pattern for column, each in by_name.items() if each.pattern}:
-        sheet = sheet.then(
-            lambda frame: pl.DataFrame(
-                [
-                    iso_spelling(cells, patterns[cells.name]) if cells.name in patterns else cells
-                    for cells in frame
-                ]
-            )
-        )
+
+    def finished(cells: pl.Series) -> pl.Series:
+        if cells.name not in by_name:
+            return cells
+        cells = cells.replace({MISSING: None, QUESTION: MISSING}) if rows.questions else cells
+        return iso_spelling(cells, pattern) if (pattern := by_name[cells.name].pattern) else cells
+
     notes = [f"ignored the weights of {plural(rows.weighted, 'row')}"] if rows.weighted else []
-    declared = {column: each.kind for column, each in by_name.items()}
-    return replace(sheet, declared=declared, format="ARFF", notes=(*sheet.notes, *notes))
+    return replace(
+        sheet.then(lambda frame: pl.DataFrame([*map(finished, frame)])),
+        declared={column: each.kind for column, each in by_name.items()},
+        values={column: each.values for column, each in by_name.items()},
+        missing=None if rows.questions else MISSING,
+        format="ARFF",
+        notes=(*sheet.notes, *notes),
+    )
 
 
 class _Rows:
     """Writes ARFF's rows again as strict CSV."""
 
     def __init__(self, name: str, attributes: list[Attribute]) -> None:
-        self._name, self._zeros = name, [_csv_cell(each.zero) for each in attributes]
-        self.weighted = 0
+        self._name, self._zeros = name, [each.zero for each in attributes]
+        self.weighted, self.questions = 0, any(MISSING in each.values for each in attributes)
 
     def runs(self, pieces: Iterator[bytes], line: int) -> Iterator[Records]:
         for piece in filter(None, pieces):
@@ -108,45 +109,53 @@ class _Rows:
     def _as_it_stands(self, piece: bytes) -> Records | None:
         """Most rows are CSV already, but for the kind of quote."""
         text = piece.replace(b"'", b'"')
-        if any(mark in piece for mark in b'"{%\\') or not is_strict(text, ","):
+        if any(mark in piece for mark in b'"{%\\') or b"'?'" in piece or not is_strict(text, ","):
             return None
         records, lines = records_of(text, ",")
         whole = (records.widths == len(self._zeros)) | (np.diff(records.starts) == 1)
         return records if len(records.lines) == lines and whole.all() else None
 
     def _row(self, text: str, line: int) -> str:
-        text = _uncommented(text)
-        if text.endswith("}") and (weight := WEIGHT.search(text)):
-            text, self.weighted = text[: weight.start()].rstrip(), self.weighted + 1
-        if text.startswith("{"):
-            return self._sparse_row(text, f"{self._name}, line {line}")
-        if "," in text and "'" not in text and '"' not in text:
-            return text
-        cells = CELL.findall(text)[:-1]
-        if len(cells) < len(self._zeros) == len(spaced := SPACED_CELL.findall(text)):
-            cells = [cell.removesuffix(",") for cell in spaced]  # Weka takes white space for a comma
-        return ",".join(_csv_cell(_unquote(cell.strip())) for cell in cells)
+        tokens, width = _tokens(text), len(self._zeros)
+        if tokens[3:] and tokens[-3::2] == ["{", "}"]:
+            tokens, self.weighted = tokens[:-3], self.weighted + 1
+        if tokens[:1] == ["{"]:
+            tokens = self._dense(tokens, f"{self._name}, line {line}")
+        elif tokens and len(tokens) != width == len(loose := LOOSE_CELL.findall(text)[:-1]):
+            tokens = [cell.strip() for cell in loose]  # Weka would refuse its empty or unquoted cells
+        if "'" not in (row := ",".join(tokens)) and '"' not in row:
+            return row
+        cells = [
+            QUESTION if token[1:-1] == MISSING == _unquote(token) else _unquote(token) for token in tokens
+        ]
+        self.questions |= QUESTION in cells
+        return ",".join(quoted(cell, ",") for cell in cells)
 
-    def _sparse_row(self, text: str, where: str) -> str:
-        cells, position, inside = self._zeros.copy(), 0, text[1:-1].strip()
-        while position < len(inside) or not text.endswith("}"):
-            if not (found := SPARSE_CELL.match(inside, position)):
-                raise UserError(f"{where}: a sparse row is written {{index value, index value}}")
-            if int(found[1]) >= len(cells):
-                raise UserError(f"{where}: there is no attribute number {found[1]}")
-            cells[int(found[1])], position = _csv_cell(_unquote(found[2].strip())), found.end()
-        # A row is never empty, even if it leaves out nothing but strings.
-        return ",".join(cells) if any(cells) else ",".join("?" * len(cells))
+    def _dense(self, tokens: list[str], where: str) -> list[str]:
+        cells, places = self._zeros.copy(), tokens[1:-1:2]
+        if (
+            tokens[-1] != "}"
+            or len(tokens) % 2
+            or not all(re.fullmatch(r"[0-9]{1,9}", each) for each in places)
+        ):
+            raise UserError(f"{where}: a sparse row is written {{index value, index value}}")
+        for place, token in zip(map(int, places), tokens[2:-1:2], strict=True):
+            if place >= len(cells):
+                raise UserError(f"{where}: there is no attribute number {place}")
+            cells[place] = token
+        return cells
 
 
 def _attribute(line: str, where: str) -> Attribute:
-    found = ATTRIBUTE.match(line)
-    if not found or not (declared := _uncommented(found[2])):
+    if len(tokens := _tokens(line)) < 3:
         raise UserError(f"{where}: an @attribute needs a name and a type")
-    name = _unquote(found[1]).strip()
-    if declared.startswith("{"):
-        return Attribute(name, "nominal", _unquote(CELL.findall(declared[1:].rpartition("}")[0])[0].strip()))
-    word, *rest = declared.split(maxsplit=1)
+    _, name, word, *rest = tokens
+    name = _unquote(name).strip()
+    if word == "{":
+        listed = list(takewhile(lambda token: token != "}", rest))
+        return Attribute(
+            name, "nominal", (*listed, MISSING)[0], tuple(_unquote(each).strip() for each in listed)
+        )
     if word.lower() == "relational":
         raise UserError(
             f"{where}: '{name}' is relational; whyso reads flat tables, so flatten it in Weka first"
@@ -154,22 +163,19 @@ def _attribute(line: str, where: str) -> Attribute:
     if (kind := KINDS.get(word.lower())) is None:
         raise UserError(f"{where}: '{word}' is not an ARFF type; use numeric, string, date or {{values}}")
     if kind == "date":
-        return Attribute(name, kind, "1970-01-01", _unquote("".join(rest)))
-    return Attribute(name, kind, "0" if kind == "numeric" else "")
+        return Attribute(name, kind, "1970-01-01", pattern=_unquote(" ".join(rest)))
+    return Attribute(name, kind, "0" if kind == "numeric" else MISSING)
 
 
-def _uncommented(text: str) -> str:
-    found = BEFORE_COMMENT.match(text) if "%" in text else None
-    return (found[0] if found else text).strip()
+def _tokens(text: str) -> list[str]:
+    tokens = TOKEN.findall(text)
+    return tokens[:-1] if tokens and tokens[-1].startswith("%") else tokens
 
 
-def _csv_cell(cell: str) -> str:
-    return '"' + cell.replace('"', '""') + '"' if "," in cell or '"' in cell or "\n" in cell else cell
-
-
-def _unquote(cell: str) -> str:
-    if len(cell) < 2 or cell[0] not in "'\"" or cell[-1] != cell[0]:
-        return cell
-    if "\\" not in cell:
-        return cell[1:-1]
-    return re.sub(r"\\(.)", lambda found: ESCAPES.get(found[1], found[1]), cell[1:-1])
+def _unquote(token: str) -> str:
+    if len(token) < 2 or token[0] not in "'\"" or token[-1] != token[0]:
+        return token
+    inside = token[1:-1]
+    return (
+        re.sub(r"\\(.)", lambda found: ESCAPES.get(found[1], found[1]), inside) if "\\" in inside else inside
+    )

@@ -9,22 +9,28 @@ import numpy as np
 
 from whyso import limits
 from whyso.errors import UserError, listing, plural
+from whyso.options import Options
 from whyso.reading.context import ReadContext
-from whyso.reading.decoding import TextStream
+from whyso.reading.decoding import ENCODINGS, TextStream
 from whyso.reading.dialect import SAMPLE_CHARACTERS, SAMPLE_LINES, find_dialect
 from whyso.reading.formats.records import Records, find_records, sheet_of
 from whyso.reading.header import are_phrases, find_header, head_rows
-from whyso.reading.quoting import strict_runs
-from whyso.reading.sheet import Sheet, without_empty_edges
+from whyso.reading.quoting import strict_delimiter, strict_runs
+from whyso.reading.sheet import Sheet, edit_cells, without_empty_edges
 from whyso.reading.sources import PIECE, Source
 
 
 def read(source: Source, context: ReadContext) -> Sheet:
     stream = TextStream(source, context.options.encoding)
     sheet = _read(iter(stream), source.name, context, lambda: stream.share)
-    guessed = stream.encoding == "cp1252" and not context.options.encoding
+    encoding = stream.encoding or ""
+    guessed = encoding == "cp1252" and not context.options.encoding
     notes = ["it is not UTF-8, so it was read as Windows-1252 (see `encoding`)"] if guessed else []
-    return replace(sheet, format=f"{stream.about} text, {sheet.format}", notes=(*notes, *sheet.notes))
+    return replace(
+        sheet,
+        format=f"{ENCODINGS.get(encoding, encoding)} text, {sheet.format}",
+        notes=(*notes, *sheet.notes),
+    )
 
 
 def read_text(text: str, name: str, context: ReadContext) -> Sheet:
@@ -38,28 +44,26 @@ def _read(pieces: Iterator[bytes], name: str, context: ReadContext, done: Callab
     first, line = _start(pieces, options.skip or 0)
     sample = first[:SAMPLE_CHARACTERS].decode(errors="ignore")
     dialect = find_dialect(sample, options.delimiter, _delimiters(sample, context))
-    runs = find_records(strict_runs(chain([first], pieces), dialect, name), dialect.delimiter, line)
+    runs = find_records(strict_runs(chain([first], pieces), dialect, name), strict_delimiter(dialect), line)
     top = next(runs, None)
     if top is None or not any(map(any, head := _head(top, name))):
         if options.skip:
             raise UserError(f"{name}: no rows below line {options.skip}", {"skip": None})
         raise UserError(f"{name}: the table has no rows")
-    header = find_header(head, options.header, options.skip is None, context.expected, context.familiar)
+    header = find_header(head, context)
     rows: Iterable[Records] = chain([top.part(header.start)], runs)
     repeats: list[int] = []
     if header.row is not None:
         rows = _without_repeats(rows, top.part(header.row, header.row + 1), repeats)
     sheet = sheet_of(name, header, rows, context, done)
     notes = [*sheet.notes]
-    if dialect.delimiter == " " and not options.delimiter and len(sheet.names) > 1:
-        notes.insert(0, "spaces were taken to separate the cells (see `delimiter`)")
-    if (
-        len(sheet.names) == 1
-        and not options.delimiter
-        and " " in context.delimiters
-        and " " in sample.strip()
-    ):
-        notes.insert(0, "it was read as one column, spaces and all (see `delimiter`)")
+    if not options.delimiter and " " in context.delimiters and " " in sample.strip():
+        if len(sheet.names) == 1:
+            notes.insert(0, "it was read as one column, spaces and all (see `delimiter`)")
+        elif dialect.delimiter == " ":
+            notes.insert(0, "spaces were taken to separate the cells (see `delimiter`)")
+    if dialect.delimiter == "|" and "\n+-" in sample:  # as mysql prints a table
+        sheet = edit_cells(sheet, Options(missing=("NULL",)))
     if repeats:
         notes.append(f"left out {plural(len(repeats), 'repeat')} of the header (line {listing(repeats, 5)})")
     sheet = replace(sheet, notes=tuple(notes), dialect=dialect, format=dialect.about)

@@ -3,26 +3,27 @@
 import io
 import re
 import zipfile
-import zlib
-from typing import TYPE_CHECKING
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, Any
 
-import polars as pl
-
-from whyso import limits
-from whyso.errors import UserError, find_name, listing
+from whyso.errors import UserError, listing, plural
+from whyso.reading import archives
 from whyso.reading.context import ReadContext
-from whyso.reading.formats.intake import FrameRows
-from whyso.reading.header import find_header, head_rows
-from whyso.reading.sheet import LINE, Sheet, strip_cells, without_empty_edges
+from whyso.reading.formats import workbook_xml
+from whyso.reading.formats.typed import asked_for, choice_notes, header_of_grid, sheet_of_grid
+from whyso.reading.formats.workbook_xml import Place, Span
+from whyso.reading.sheet import Sheet
 from whyso.reading.sources import Source
 
 if TYPE_CHECKING:
-    import fastexcel
+    from python_calamine import CalamineSheet, CalamineWorkbook
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="(?:[A-Z]+(\d+):)?([A-Z]{1,3})(\d+)"')
-BYTES_PER_CELL = 100  # the library holds every cell of a sheet's rectangle, filled or not
-BLOCK_CELLS = 500_000
+LONG_TIME = re.compile(r"(-?)PT(\d+)H(\d+)M([\d.]+)S")  # in ODS, which the library leaves as it is
+DAY_ZERO, LEAP_DAY = datetime(1899, 12, 31), datetime(1900, 3, 1)
 
 
 def claims(start: bytes, suffix: str) -> bool:
@@ -30,91 +31,92 @@ def claims(start: bytes, suffix: str) -> bool:
 
 
 def read(source: Source, context: ReadContext) -> Sheet:
-    import fastexcel
+    from python_calamine import CalamineError, CalamineWorkbook
 
-    name, options, data = source.name, context.options, source.read()
+    name, data = source.name, source.read()
     try:
-        if data.startswith(ZIP):
-            _require_room(zipfile.ZipFile(io.BytesIO(data)), name)
-        book = fastexcel.read_excel(data)
-        title, cells = _chosen_sheet(book, name, context)
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+        archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(ZIP) else None
+        ods = archive is not None and "content.xml" in archive.namelist()
+        if archive:
+            workbook_xml.require_room(archive, name)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        cells = _chosen_sheet(book, name, context, merges=not ods)
+        if archive and ods:
+            merges, formulas = workbook_xml.ods_details(archive, cells.name)
+        else:
+            merges = cells.merged_cell_ranges
+            formulas = workbook_xml.unstored_formulas(archive, cells.name) if archive else []
+    except (CalamineError, *archives.DAMAGE, RuntimeError, SyntaxError):
         raise UserError(
             f"{name}: not a workbook that can be read: it is damaged, or has a password"
         ) from None
 
-    lines = pl.int_range(1, len(cells) + 1, eager=True).alias(LINE)
-    cells = cells.hstack([lines])[options.skip or 0 :]
-    cells = cells.filter(pl.any_horizontal(pl.col(pl.String).is_not_null()))
-    if cells.is_empty():
-        raise UserError(f"{name}: the sheet '{title}' has no rows", {"skip": None} if options.skip else None)
-    head = [[cell or "" for cell in row[:-1]] for row in cells[: head_rows(cells.width)].iter_rows()]
-    header = find_header(head, options.header, options.skip is None, context.expected, context.familiar)
-    cells.columns = [*header.names, LINE]
-    runs = cells[header.start :].iter_slices(BLOCK_CELLS // cells.width + 1)
-    blocks = tuple(FrameRows(run).block(lambda frame: frame) for run in runs)
-    notes = list(header.notes)
-    if not options.sheet and (others := [each for each in book.sheet_names if each != title]):
-        notes.insert(0, f"read the sheet '{title}'; `sheet` chooses another: {listing(others)}")
-    sheet = Sheet(
-        name, header.names, blocks, tuple(notes), header.unnamed, format=f"workbook, sheet '{title}'"
-    )
-    return without_empty_edges(sheet, len(context.expected))
+    # A title or a footnote may be merged across the table, and is no value of its columns.
+    down = [((top, left), (bottom, left)) for (top, left), (bottom, _) in merges]
+    header = header_of_grid(_rows(cells, down, formulas, ods), cells.width, context)
+    across = [
+        merge
+        if merge[1][0] >= header.start - 1 and not merge[1][1] - merge[0][1] + 1 >= cells.width > 2
+        else first
+        for merge, first in zip(merges, down, strict=True)
+    ]
+    if across != down:
+        header = header_of_grid(_rows(cells, across, formulas, ods), cells.width, context)
+    sheet = sheet_of_grid(name, _rows(cells, across, formulas, ods), cells.total_height + 1, header, context)
+    notes = [*choice_notes("sheet", cells.name, book.sheet_names, context), *sheet.notes]
+    if formulas:
+        notes.append(
+            f"{plural(len(formulas), 'formula')} with no stored value became missing "
+            f"({listing([*map(workbook_xml.address, sorted(formulas))], 3)}); recalculate and save"
+        )
+    return replace(sheet, notes=tuple(notes), format=f"workbook, sheet '{cells.name}'")
 
 
-def _require_room(archive: zipfile.ZipFile, name: str) -> None:
-    """Judge by what the archive states, before anything is unpacked."""
-    parts = [part for part in archive.infolist() if part.filename.startswith(("xl/", "content.xml"))]
-    if not parts:
-        raise UserError(f"{name}: a zip archive, not a workbook; unpack it first")
-    size, cells = sum(part.file_size for part in parts), 0
-    for part in parts:
-        if part.filename.startswith("xl/worksheets/"):
-            with archive.open(part) as stream:
-                extent = EXTENT.search(stream.read(4096))
-            if extent:
-                columns = sum(26**i * (letter - 64) for i, letter in enumerate(extent[2][::-1]))
-                cells = max(cells, columns * (int(extent[3]) - int(extent[1] or 1) + 1))
-    try:
-        limits.require_size(size, name)
-        limits.require_memory(max(size, cells * BYTES_PER_CELL), f"{name}: reading it")
-    except UserError as error:
-        fault = str(error).rpartition(";")[0]
-        raise UserError(
-            f"{fault}; a workbook is read whole, so save it as CSV, where `sample` works"
-        ) from None
-
-
-def _chosen_sheet(book: "fastexcel.ExcelReader", name: str, context: ReadContext) -> tuple[str, pl.DataFrame]:
+def _chosen_sheet(book: "CalamineWorkbook", name: str, context: ReadContext, merges: bool) -> "CalamineSheet":
     """The one asked for, or else the first in view that holds a table and not just a line or two."""
-    titles, wanted = book.sheet_names, context.options.sheet
-    if wanted and wanted not in titles and wanted.isdecimal() and 1 <= int(wanted) <= len(titles):
-        titles = [titles[int(wanted) - 1]]
-    elif wanted:
-        try:
-            titles = [titles[find_name("sheet", wanted, titles, name)]]
-        except UserError as error:
-            raise UserError(str(error), {"sheet": None}) from None
+    from python_calamine import SheetVisibleEnum
+
+    visible = {each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible}
     best = None
-    for title in titles:
+    for title in asked_for("sheet", book.sheet_names, name, context):
         context.progress.report(f"Reading {name}")
-        sheet = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string")
-        rank = (sheet.height > 1 and sheet.width > 1, sheet.width > 0, sheet.visible == "visible")
+        sheet = book.get_sheet_by_name(title, load_merged_cells=merges)
+        rank = (sheet.height > 1 and sheet.width > 1, sheet.width > 0, title in visible)
         if best is None or rank > best[0]:
             best = rank, sheet
         if all(rank):
             break
     if best is None or not best[1].width:
-        raise UserError(f"{name}: {f'the sheet {titles[0]!r}' if wanted else 'the workbook'} is empty")
-    title, words = best[1].name, pl.DataFrame(best[1])
-    del best, sheet
-    context.progress.report(f"Reading {name}", 0.25)
-    numbers = pl.DataFrame(book.load_sheet(title, header_row=None, skip_rows=0, dtypes="float"))
-    return title, strip_cells(pl.DataFrame([_spelled(*pair) for pair in zip(words, numbers, strict=True)]))
+        raise UserError(f"{name}: the {'sheet' if context.options.sheet else 'workbook'} is empty")
+    return best[1]
 
 
-def _spelled(words: pl.Series, numbers: pl.Series) -> pl.Series:
-    """As text, the library rounds numbers to nine decimals, and gives dates a time and times a date."""
-    rounded = (words.cast(pl.Float64, strict=False) != numbers).fill_null(False) & numbers.is_finite()
-    cells = numbers.cast(pl.String).zip_with(rounded.fill_null(False), words) if rounded.any() else words
-    return cells.str.replace(r"^1899-12-3[01] ([\d:.]+)$|^(\d{4}-\d\d-\d\d) 00:00:00$", "${1}${2}")
+def _rows(
+    cells: "CalamineSheet", merges: Sequence[Span], blanks: Iterable[Place], ods: bool
+) -> Iterator[list[Any]]:
+    """From the first row and the first filled column, with a merged cell's value in all that it covers."""
+    margin = cells.start[1] if cells.start else 0
+    changes = defaultdict[int, dict[int, Any]](dict)
+    starting = defaultdict[int, list[Span]](list)
+    for number, column in blanks:
+        changes[number][column - margin] = None
+    for merge in merges:
+        starting[merge[0][0]].append(merge)
+    for number, row in enumerate(cells.iter_rows(empty_as_none=True)):
+        values: list[Any] = [*map(_duration, row)] if ods or datetime in map(type, row) else row
+        for (_, left), (bottom, right) in starting.pop(number, ()):
+            if 0 <= left - margin < len(values):
+                value = changes[number].get(left - margin, values[left - margin])
+                for covered in range(number, min(bottom, cells.total_height) + 1):
+                    changes[covered].update(dict.fromkeys(range(left - margin, right - margin + 1), value))
+        changed = changes.pop(number, None)
+        yield [changed.get(i, value) for i, value in enumerate(values)] if changed else values
+
+
+def _duration(value: Any) -> Any:
+    """Hours past 24 come as text, or as a moment in January 1900."""
+    if isinstance(value, str) and (found := LONG_TIME.fullmatch(value)):
+        return timedelta(hours=int(found[2]), minutes=int(found[3]), seconds=float(found[4])) * int(
+            f"{found[1]}1"
+        )
+    return value - DAY_ZERO if isinstance(value, datetime) and DAY_ZERO <= value < LEAP_DAY else value

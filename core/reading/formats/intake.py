@@ -1,6 +1,6 @@
 """Taking in a file's rows within the limits: all or, for `sample`, a random share of a large file."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Generic, Protocol, Self, TypeVar
 
@@ -8,8 +8,9 @@ import polars as pl
 
 from whyso import limits
 from whyso.arrays import Ints, Mask
+from whyso.errors import UserError, listing, plural
 from whyso.reading.context import ReadContext
-from whyso.reading.sheet import LINE, Block, Sheet, drawn, drop_empty_rows, strip_cells
+from whyso.reading.sheet import LINE, Sheet, drawn
 
 BYTES_PER_CELL, BYTES_PER_ROW = 10, 50  # a float64 with room to work; row indices and classes
 POOL_BYTES = 128 << 20  # a sample is drawn from at most about this much of a file
@@ -68,9 +69,6 @@ class FrameRows:
         """As a copy: a filtered column would keep in memory all the text that it was cut from."""
         return FrameRows(self.frame.filter(rows).with_columns(pl.col(pl.String) + ""))
 
-    def block(self, as_cells: Callable[[pl.DataFrame], pl.DataFrame]) -> Block:
-        return Block(len(self.frame), lambda: drop_empty_rows(strip_cells(as_cells(self.frame))))
-
 
 def load_rows(runs: Iterable[R], name: str, context: ReadContext, done: Callable[[], float]) -> LoadedRows[R]:
     """`done` says what share of the file has gone by, so that a refusal can come long before its end."""
@@ -82,7 +80,7 @@ def load_rows(runs: Iterable[R], name: str, context: ReadContext, done: Callable
         context.progress.report(f"Reading {name}", done() / 2)
         limits.require_width(run.width, name)
         rows += len(run.lines)
-        kept.append(run if share == 1 else run.keep(drawn(run.lines, share)))
+        kept.append(run if share == 1 else run.keep(drawn(run.lines, share, options.sample_seed)))
         held_rows, held, needed = (
             held_rows + len(kept[-1].lines),
             held + kept[-1].size,
@@ -96,12 +94,24 @@ def load_rows(runs: Iterable[R], name: str, context: ReadContext, done: Callable
         while options.sample and max(held, needed // 2) > pool and held_rows > 3 * options.sample + 1000:
             share /= 2
             for i, each in enumerate(kept):
-                kept[i] = each.keep(drawn(each.lines, share))
+                kept[i] = each.keep(drawn(each.lines, share, options.sample_seed))
             held_rows, held = sum(len(each.lines) for each in kept), sum(each.size for each in kept)
             needed = sum(map(_cost, kept))
         limits.require_size(held, name)
         limits.require_memory(needed * scale, f"{name}: reading it", int(held_rows * scale), available)
     return LoadedRows(kept, rows, share)
+
+
+def bad_rows_note(
+    name: str, fault: str, lines: Sequence[int], context: ReadContext, noun: str = "row"
+) -> list[str]:
+    """Refuse these lines, unless they are to be left out."""
+    fault = f"{plural(len(lines), noun)} {fault} (line {listing(lines, 5)})"
+    if lines and not context.options.skip_bad_rows:
+        raise UserError(
+            f"{name}: {fault}; mend the file or give `skip_bad_rows=True`", {"skip_bad_rows": True}
+        )
+    return [f"left out {fault}"] if lines else []
 
 
 def _cost(run: RowRun) -> int:

@@ -1,88 +1,120 @@
-"""Parquet."""
+"""Parquet: a file, or a folder of them whose subfolders name the values of more columns."""
 
+import base64
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+from urllib.parse import unquote
 
 import polars as pl
 
 from whyso import limits
 from whyso.errors import UserError
 from whyso.reading.context import ReadContext
-from whyso.reading.formats.intake import BYTES_PER_CELL, FrameRows, load_rows
-from whyso.reading.header import distinct_names
-from whyso.reading.sheet import LINE, Sheet
+from whyso.reading.formats.pandas_types import unwrapped
+from whyso.reading.formats.typed import BLOCK_CELLS, sheet_of_frames
+from whyso.reading.sheet import Sheet
 from whyso.reading.sources import Source
+from whyso.tables.frames import spelled
 
-MAGIC = b"PAR1"
-BLOCK_CELLS = 500_000
-PANDAS_INDEX = "__index_level_"
+SUFFIXES = (".parquet", ".pq", ".parq")
+NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 def claims(start: bytes, suffix: str) -> bool:
-    return start.startswith(MAGIC) and (suffix in (".parquet", ".pq") or b"\0" in start)
+    return start.startswith(b"PAR1") and (suffix in SUFFIXES or b"\0" in start)
+
+
+def is_folder(source: Source) -> bool:
+    """Whether it is a folder of Parquet files."""
+    return source.is_folder and bool(_parts(source))
 
 
 def read(source: Source, context: ReadContext) -> Sheet:
-    name = source.name
+    name, parts = source.name, _parts(source) if source.is_folder else [source]
     try:
-        path = source.plain_file
-        scan = pl.scan_parquet(
-            path.absolute() if path else source.read(), glob=False, hive_partitioning=False
-        )
-        given = [cells.name for cells in _flattened(pl.DataFrame(schema=scan.collect_schema()))]
-        count, seen = scan.select(pl.len()).collect().item(), 0
-        limits.require_width(len(given), name)
+        scans = [_scan(part) for part in parts]
+        count = sum(scan.select(pl.len()).collect().item() for scan, _ in scans)
+        width = max(len(scans[0][0].collect_schema()), 1)
         if not context.options.sample:
-            limits.require_size(count * len(given) * 8, name)
-            limits.require_memory(count * len(given) * 2 * BYTES_PER_CELL, f"{name}: reading it", count)
-        given = ["" if each.startswith(PANDAS_INDEX) else each.strip() for each in given]
-        names = distinct_names(given)
+            limits.require_size(count * width * 8, name)
 
-        def runs() -> Iterator[FrameRows]:
-            nonlocal seen
-            for frame in scan.collect_batches(chunk_size=max(BLOCK_CELLS // len(names), 500)):
-                columns = [cells.alias(each) for each, cells in zip(names, _flattened(frame), strict=True)]
-                lines = pl.int_range(seen + 1, seen + len(frame) + 1, eager=True).alias(LINE)
-                seen += len(frame)
-                yield FrameRows(pl.DataFrame([*columns, lines]))
+        def frames() -> Iterator[pl.DataFrame]:
+            for part, (scan, pandas) in zip(parts, scans, strict=True):
+                seen = 0
+                for frame in scan.collect_batches(chunk_size=max(BLOCK_CELLS // width, 500)):
+                    leading = [
+                        *_partitions(part, source, len(frame)),
+                        *_named_range(pandas, seen, len(frame)),
+                    ]
+                    yield _restored(
+                        frame, [cells for cells in leading if cells.name not in frame.columns], pandas
+                    )
+                    seen += len(frame)
 
-        loaded = load_rows(runs() if count and names else (), name, context, lambda: seen / count)
+        return replace(sheet_of_frames(name, frames(), context, lambda rows: rows / count), format="Parquet")
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         raise UserError(f"{name}: not Parquet that can be read: it is damaged or cut short") from None
-    blocks = tuple(run.block(_as_cells) for run in loaded.runs)
-    unnamed = frozenset(each for each, cell in zip(names, given, strict=True) if not cell)
-    return loaded.noted_on(Sheet(name, names, blocks, unnamed=unnamed, format="Parquet"))
 
 
-def _flattened(frame: pl.DataFrame, prefix: str = "") -> Iterator[pl.Series]:
-    """The fields of a struct become columns such as `address.city`.
-
-    pandas stores its index last, where it would be taken for the target.
-    """
-    for cells in sorted(frame, key=lambda cells: not cells.name.startswith(PANDAS_INDEX)):
-        if isinstance(cells.dtype, pl.Struct):
-            yield from _flattened(cells.struct.unnest(), f"{prefix}{cells.name}.")
-        else:
-            yield cells.alias(prefix + cells.name)
+def _parts(folder: Source) -> list[Source]:
+    """Hive gives its files no suffix."""
+    files = folder.files()
+    parts = [each for each in files if each.suffix in SUFFIXES]
+    return parts or (files if files and not files[0].suffix and claims(files[0].start(), "") else [])
 
 
-def _as_cells(frame: pl.DataFrame) -> pl.DataFrame:
-    return pl.DataFrame(
-        [cells if cells.name == LINE else _spelled(cells.alias("")).alias(cells.name) for cells in frame]
-    )
+def _scan(source: Source) -> tuple[pl.LazyFrame, dict[str, Any]]:
+    """Its rows, and what pandas wrote about them."""
+    data = path.absolute() if (path := source.plain_file) else source.read()
+    stated = pl.read_parquet_metadata(data)
+    # Polars refuses a zone such as +05:30. Moments are stored in UTC, so the zone's name can change alone.
+    arrow = base64.b64decode(stated.get("ARROW:schema", ""))
+    if (in_utc := re.sub(rb"(?<=\x06\0\0\0)[-+]\d\d:\d\d(?=\0)", b"+00:00", arrow)) != arrow:
+        data = source.read().replace(base64.b64encode(arrow), base64.b64encode(in_utc))
+    return pl.scan_parquet(data, glob=False, hive_partitioning=False), json.loads(stated.get("pandas", "{}"))
 
 
-def _spelled(cells: pl.Series) -> pl.Series:
-    if cells.dtype.is_nested():
-        lists = (each and json.dumps(each, default=str, ensure_ascii=False) for each in cells.to_list())
-        return pl.Series(cells.name, [each or None for each in lists], pl.String)
-    if cells.dtype == pl.Binary:
-        try:
-            return cells.cast(pl.String)  # older writers store text this way
-        except pl.exceptions.PolarsError:
-            return cells.bin.encode("hex")
-    if isinstance(cells.dtype, pl.Duration):
-        return (cells.dt.total_microseconds() / 1e6).cast(pl.String)
-    if isinstance(cells.dtype, pl.Time):
-        return cells.dt.to_string("%H:%M:%S%.f")
-    return cells.cast(pl.String)
+def _partitions(part: Source, folder: Source, rows: int) -> Iterator[pl.Series]:
+    """The columns that a path such as `year=2026/town=Ayr` states."""
+    for step in part.path.relative_to(folder.path).parts[:-1] if part.path and folder.path else ():
+        key, equals, value = map(unquote, step.partition("="))
+        if equals:
+            yield pl.repeat(
+                None if value == NO_PARTITION else value, rows, dtype=pl.String, eager=True
+            ).alias(key)
+
+
+def _named_range(pandas: Mapping[str, Any], seen: int, rows: int) -> Iterator[pl.Series]:
+    """Of an index in even steps, such as years, pandas stores only the name and the steps."""
+    for index in pandas.get("index_columns", ()):
+        if isinstance(index, dict) and index.get("name"):
+            steps = pl.int_range(seen, seen + rows, eager=True)
+            yield (index["start"] + steps * index["step"]).alias(str(index["name"]))
+
+
+def _restored(frame: pl.DataFrame, leading: list[pl.Series], pandas: Mapping[str, Any]) -> pl.DataFrame:
+    """pandas stores its index last, in the place of a target, and categories of numbers as numbers."""
+    index = pandas.get("index_columns", ())
+    categories = {
+        each.get("field_name") for each in pandas.get("columns", ()) if each["pandas_type"] == "categorical"
+    }
+    columns = [
+        spelled(cells).cast(pl.Categorical)
+        if cells.name in categories and cells.dtype != pl.Categorical
+        else cells
+        for cells in map(unwrapped, frame)
+    ]
+    columns.sort(key=lambda cells: cells.name not in index and not cells.name.startswith("__index_level_"))
+    return pl.DataFrame([*leading, *(flat for cells in columns for flat in _flattened(cells))])
+
+
+def _flattened(cells: pl.Series) -> Iterator[pl.Series]:
+    """The fields of a struct become columns such as `address.city`."""
+    if not isinstance(cells.dtype, pl.Struct):
+        yield cells
+        return
+    for inner in cells.struct.unnest():
+        yield from _flattened(unwrapped(inner).alias(f"{cells.name}.{inner.name}"))

@@ -1,24 +1,30 @@
 """Runs of strict CSV. Polars parses the cells; this finds the rows, so that a fault can name its line."""
 
 import os
+import re
 import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import chain
 
 import numpy as np
 import polars as pl
 
 from whyso.arrays import Ints, Mask
-from whyso.errors import UserError, listing, plural
+from whyso.errors import listing, plural
 from whyso.progress import in_parallel
 from whyso.reading.context import ReadContext
-from whyso.reading.formats.intake import load_rows
+from whyso.reading.formats.intake import bad_rows_note, load_rows
 from whyso.reading.header import Header
 from whyso.reading.sheet import LINE, Block, Sheet, drop_empty_rows, strip_cells
 
 HELD_BYTES = 40 << 20  # any more of a file's text waits on disk
+# What SQL clients print round a table, and Markdown's fence.
+FRAMING = re.compile(
+    rb"\s*(\+[-=+]+\+|-+(\+-+)+|```|~~~|\(\d+ rows?[ a-z]*\)|\d+ rows? in set.*|Time: [\d.]+ ms.*)\s*"
+)
 
 
 @dataclass(frozen=True)
@@ -133,24 +139,23 @@ def sheet_of(
     width, notes = len(header.names), list(header.notes)
     # Cells that the header ends with, but does not name, need not be there.
     named = max((i + 1 for i, each in enumerate(header.names) if each not in header.unnamed), default=width)
-    short = [line for run in loaded.runs for line in _short_lines(run, named)]
-    long_by_run = [_long_lines(run, width) for run in loaded.runs]
-    if short:
+    framing = [_framing_lines(run, width) for run in loaded.runs]
+    framed = {line for lines in framing for line in lines}
+    long = [_long_lines(run, width) for run in loaded.runs]
+    if short := [line for run in loaded.runs for line in _short_lines(run, named) if line not in framed]:
         notes.append(
             f"padded {plural(len(short), 'short row')} with missing cells (line {listing(short, 5)})"
         )
-    if long := [line for lines in long_by_run for line in lines]:
-        fault = f"{plural(len(long), 'row')} with more than {plural(width, 'cell')} (line {listing(long, 5)})"
-        if not context.options.skip_bad_rows:
-            raise UserError(
-                f"{name}: {fault}; mend the file or give `skip_bad_rows=True`", {"skip_bad_rows": True}
-            )
-        notes.append(f"left out {fault}")
+    if framed:
+        notes.append(
+            f"skipped {plural(len(framed), 'line')} of borders or footers (line {listing(sorted(framed), 5)})"
+        )
+    notes += bad_rows_note(name, f"with more than {plural(width, 'cell')}", [*chain(*long)], context)
     blocks = tuple(
-        Block(len(run.lines), partial(_load, run, header.names, bad))
-        for run, bad in zip(loaded.runs, long_by_run, strict=True)
+        Block(len(run.lines), partial(_load, run, header.names, [*bad, *borders]))
+        for run, bad, borders in zip(loaded.runs, long, framing, strict=True)
     )
-    return loaded.noted_on(Sheet(name, header.names, blocks, tuple(notes), header.unnamed))
+    return loaded.noted_on(header.over(Sheet(name, header.names, blocks, tuple(notes))))
 
 
 def _spooled(runs: Iterable[Records]) -> Iterator[Records]:
@@ -169,6 +174,12 @@ def _spooled(runs: Iterable[Records]) -> Iterator[Records]:
 def _load(run: Records, names: Sequence[str], bad_lines: Sequence[int]) -> pl.DataFrame:
     frame = drop_empty_rows(run.cells(names))
     return frame.filter(~pl.col(LINE).is_in(bad_lines)) if bad_lines else frame
+
+
+def _framing_lines(run: Records, width: int) -> list[int]:
+    alone = (run.widths == 1) & (np.diff(run.starts) > 1)
+    alone[: 0 if width > 1 else -4] = False  # in a table of one column, only its end
+    return [int(run.lines[i]) for i, row in run.rows(alone) if FRAMING.fullmatch(row)]
 
 
 def _short_lines(run: Records, width: int) -> list[int]:

@@ -1,9 +1,31 @@
+import bz2
+import csv
 import gzip
+import io
 import json
+import lzma
+import tarfile
+import zipfile
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from whyso.errors import UserError
+
+
+def zipped(files):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def tarred():
+    with tarfile.open(fileobj=(file := io.BytesIO()), mode="w:gz") as archive:
+        archive.addfile(tarfile.TarInfo("a.csv"))
+    return file.getvalue()
+
 
 CLEAN = "size,café,ripe\n1.5,NA,yes\n2.25,Nîmes,no\n3.5,NA,yes\n4.75,Nîmes,no\n"
 CELLS = [row.split(",") for row in CLEAN.splitlines()]
@@ -16,7 +38,25 @@ SAME = {
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "bars": CLEAN.replace(",", " | "),
     "aligned": CLEAN.replace(",", "   "),
-    "single quotes": CLEAN.replace("Nîmes", "'Nîmes'"),
+    "single quotes": "".join("'" + "','".join(row) + "'\n" for row in CELLS),
+    "double colons": CLEAN.replace(",", "::"),
+    "bzip2": bz2.compress(CLEAN.encode()),
+    "xz": lzma.compress(CLEAN.encode()),
+    "zip": zipped({"__MACOSX/._a.csv": "\0", "README.txt": "Read me", "in/a.csv": CLEAN}),
+    "fenced": f"```csv\n{CLEAN}```\n",
+    "psql": CLEAN.replace(",", " | ").replace("\n", "\n-----+-----+----\n", 1) + "(4 rows)\n\n",
+    "psql unaligned": CLEAN.replace(",", "|") + "(4 rows)\n",
+    "mysql": "mysql> select * from t;\n+---+--+\n"
+    + "".join(f"| {' | '.join(row)} |\n" + "+---+--+\n" * (i in (0, 4)) for i, row in enumerate(CELLS))
+    + "4 rows in set, 1 warning (0.00 sec)\n",
+    "qualtrics": CLEAN.replace("\n", '\nHow big?,Where?,Ripe?\n"{""ImportId"":""QID1""}",,\n', 1),
+    "qualtrics with no ids": CLEAN.replace("\n", "\nSize,Where was it?,Is it ripe?\n", 1),
+    "surveymonkey": CLEAN.replace("\n", "\n,Open-Ended Response,Response\n", 1),
+    "orange": CLEAN.replace("\n", "\nc,discrete,no yes\n,,class\n", 1).replace(",", "\t"),
+    "orange in one row": CLEAN.replace("size,café,ripe", "C#size,café,cD#ripe"),
+    "pandas split": json.dumps({"columns": CELLS[0], "index": [0, 1, 2, 3], "data": CELLS[1:]}, indent=1),
+    "json arrays": json.dumps(CELLS),
+    "json lists": json.dumps({name: cells for name, *cells in zip(*CELLS, strict=True)}),
     "titles": "Harvest\nExported,today\n\n" + CLEAN,
     "padded title": "Harvest,,\n,,\n" + CLEAN,
     "comments": "# Harvest, as weighed, in May\n# by the gram\n" + CLEAN,
@@ -138,8 +178,102 @@ def test_cells_survive_being_cut_into_pieces(encoding, stray, read, rows, small_
         (b"a,b\n", "no rows"),
         (b"a\0b", "not text"),
         (gzip.compress(b"a,b\n1,2")[:-9], "cut short"),
+        (bz2.compress(b"a,b\n1,2")[:-9], "cut short"),
+        (lzma.compress(b"a,b\n1,2")[:-20] + b"x" * 20, "damaged"),
+        (zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "holds 'a.csv', 'b.csv'"),
+        (zipped({"[Content_Types].xml": "", "word/document.xml": ""}), "not a workbook"),
+        (tarred(), "tar archives"),
+        (b"ARROW1\0\0\xff", "Feather"),
+        (gzip.compress(b"RDX3\nX\n\0"), "R's data"),
+        (b"%PDF-1.7\n\xe2", "PDF"),
+        (b"<html><table><tr><td>1,2", "HTML"),
     ],
+    ids=lambda each: each if isinstance(each, str) else "",
 )
 def test_what_is_no_table_is_refused_by_name(content, cause, read):
     with pytest.raises(UserError, match=f"table.csv: .*{cause}"):
         read(content)
+
+
+CELL = st.text("ab ,;|\t'\"\\\n:é", max_size=8).map(lambda text: f"{text}w".strip()) | st.just("'Dune'")
+
+
+@settings(max_examples=150)
+@given(
+    cells=st.integers(2, 4).flatmap(lambda n: st.lists(st.lists(CELL, min_size=n, max_size=n), min_size=1)),
+    dialect=st.sampled_from(
+        [{}, {"quoting": csv.QUOTE_ALL}, {"delimiter": ";"}, {"delimiter": "\t", "lineterminator": "\n"}]
+    ),
+)
+def test_valid_csv_reads_as_pythons_csv_reads_it(cells, dialect, read, rows):
+    names, file = ["one", "two", "three", "four"][: len(cells[0])], io.StringIO()
+    csv.writer(file, **dialect).writerows([names, *cells])
+    _, *expected = csv.reader(io.StringIO(file.getvalue()), **dialect)
+    table = read(file.getvalue(), header=True)
+    assert (list(table.names), rows(table)) == (names, expected)
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_ALL, csv.QUOTE_MINIMAL, csv.QUOTE_NONE])
+@pytest.mark.parametrize("above", [0, 100])
+def test_backslash_escapes(quoting, above, read, rows, small_pieces):
+    cells = [["lamp", "p"]] * above + [['the "big" one, oak', "q"], ['5"', "p"], ["a\\b", "q"], ["desk", "p"]]
+    csv.writer(file := io.StringIO(), quoting=quoting, escapechar="\\", doublequote=False).writerows(cells)
+    assert rows(read("what,y\n" + file.getvalue())) == cells
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("When,Full Name\n4/25/2026 9:10:16,Ana Reed\n4/26/2026 9:11:16,Bo Moss\n", "Ana Reed"),
+        ("My form\nWhen,Full Name\n4/25/2026 9:10:16,Ana Reed\n4/26/2026 9:11:16,Bo Moss\n", "Ana Reed"),
+        ("n,city\n1,'Rome, GA'\n2,Oslo\n", "Rome, GA"),
+        ("n,film\n1,'Dune'\n2,Star Wars\n", "'Dune'"),
+        ("n,job,y\n1,'no job',p\n2,'own firm',q\n", "no job"),
+        ("1,5;2,5\n3,5;4,5\n", 2.5),
+        ("1,5 2,5\n3,5 4,5\n", 2.5),
+        ("1,Comedy|Drama\n2,Drama|War\n", "Comedy|Drama"),
+        ("1\tgood, very\n0\tbad, very\n", "good, very"),
+        ('1::"Up" 2: It\'s, Like (1995)::A|B\n2::Heat::C\n', '"Up" 2: It\'s, Like (1995)'),
+        ("+--+\n| n | t |\n+--+\n| 1 | NULL |\n| 2 | a |\n+--+\n", None),
+    ],
+)
+def test_where_cells_are_cut(text, first, read, rows):
+    table = rows(read(text))
+    assert (len(table), table[0][1]) == (2, first)
+
+
+def test_one_long_line_is_not_cut_inside_a_character(read, small_pieces):
+    for shift in range(3):
+        text = json.dumps([{"k": "x" * shift + "y"}] + [{"k": "很好"}] * 300, ensure_ascii=False)
+        assert read(text, "t.json").columns[0].values[1:] == ("很好",)
+
+
+def test_a_heading_over_several_columns_joins_their_names(read):
+    text = "Respondent ID,Which pets?,,,Happy?\n,Cat,Dog,Other,Response\n11,Cat,,,Yes\n12,,Dog,emu,No\n"
+    table = read(text)
+    assert len(table) == 2
+    assert table.names == ("Respondent ID", *(f"Which pets?: {a}" for a in ("Cat", "Dog", "Other")), "Happy?")
+
+
+def test_oranges_kinds_and_class_stand(read):
+    table = read("y\tcode\tx\twho\nd\td\tc\ts\nclass\t\t\tmeta\np\t1\t1.5\tAl\nq\t2\t2.5\tAl\n", "t.tab")
+    assert table.target == "y"
+    assert [(c.kind, c.usable) for c in table.columns[1:]] == [
+        ("nominal", True),
+        ("numeric", True),
+        ("text", False),
+    ]
+    assert len(read("a,b\nc,d\nc,m\nd,c\nc,d\n")) == 4
+
+
+def test_rs_header_is_one_cell_short(read, rows):
+    table = read("age\ttown\np1\t40\tEly\np2\t43\tAyr\np3\t28\tEly\n")
+    assert (table.names, rows(table)[0]) == (("col0", "age", "town"), ["p1", 40, "Ely"])
+
+
+def test_names_for_a_file_with_no_header(read):
+    for text in ("sun,hot\nrain,cold\n", "Sky,Air\nsun,hot\nrain,cold\n"):
+        table = read(text, names="sky, air")
+        assert (table.names, len(table), table.notes) == (("sky", "air"), 2, ())
+    with pytest.raises(UserError, match="3 names for 2 columns"):
+        read("1,2\n", names="a,b,c")

@@ -141,3 +141,25 @@ def test_the_index_that_pandas_stores_last_is_not_the_target(read, tmp_path):
     pl.DataFrame({"x": [1, 2], "y": ["a", "b"], "__index_level_0__": [7, 3]}).write_parquet(tmp_path / "made")
     table = read((tmp_path / "made").read_bytes(), "table.parquet")
     assert [(c.name, c.kind) for c in table.columns] == [("col0", "id"), ("x", "numeric"), ("y", "nominal")]
+
+
+def test_arff_is_cut_into_tokens_as_weka_cuts_it(read, rows):
+    head = "@relation r\n@attribute a {no yes}%c\n@attribute b real\n@attribute c {x,,'?' z}\n@data\n"
+    table = read(head + "{1 2}\nyes,,3 x%first\nyes 4 '?'\n{0,yes,2,?}\n", "t.arff")
+    assert rows(table) == [["no", 2, "x"], ["yes", 3, "x"], ["yes", 4, "?"], ["yes", 0, None]]
+    assert table.columns[2].declared == ("x", "?", "z")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cell", "moment"),
+    [
+        ("yy-MM-dd HH:mm z", "99-01-31 00:01 +0430", "1999-01-30 19:31:00"),
+        ("d MMM yyyy h:mm a Z", "3 Jan 2020 3:04 PM UTC", "2020-01-03 15:04:00"),
+        ("yyyyMMdd'T'HHmmss.SSS", "20200102T030405.500", "2020-01-02 03:04:05.500000"),
+        ("MM/yyyy", "03/2020", "2020-03-01"),
+    ],
+)
+def test_arff_dates_follow_their_pattern(pattern, cell, moment, read, rows):
+    assert rows(read(f'@relation r\n@attribute d date "{pattern}"\n@data\n"{cell}"\n', "t.arff")) == [
+        [moment]
+    ]

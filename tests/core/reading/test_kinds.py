@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from whyso.errors import UserError
@@ -99,3 +101,57 @@ def test_a_wrong_option_carries_its_cure(options, column):
     with pytest.raises(UserError) as refusal:
         column("aabb", **options)
     assert column("aabb", **refusal.value.suggested_options)[1] == list("aabb")
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["£74.71", "+ £56.45", "- £3.00"], [74.71, 56.45, -3]),
+        (["12 kg", "7.5kg", "NA"], [12, 7.5, None]),
+        (["1 year", "20 years"], [1, 20]),
+        (["-3°C", "20°C"], [-3, 20]),
+        (["12 kg", "7 lb"], ["12 kg", "7 lb"]),
+        (["2B", "3B"], ["2B", "3B"]),
+        (["4th", "5th"], ["4th", "5th"]),
+        (["1E2", "10E1"], ["1E2", "10E1"]),
+        (["1e2", "2.5e-1"], [100, 0.25]),
+    ],
+)
+def test_signs_units_and_codes(cells, values, column):
+    assert column(cells)[1] == values
+
+
+@pytest.mark.parametrize("order", [sorted, lambda cells: random.Random(0).sample(cells, len(cells))])
+@pytest.mark.parametrize(
+    ("cells", "name", "kind"),
+    [
+        (range(1900, 2021), "x", "numeric"),
+        (range(1, 200), "Year", "numeric"),
+        (range(1, 200), "x", "id"),
+        (range(1, 10), "Instance", "id"),
+        (range(9), "Case No.", "id"),
+        (range(1, 10), "rooms", "numeric"),
+    ],
+)
+def test_an_id_is_one_in_any_order(cells, name, kind, order, column):
+    assert column(order(cells), name)[0].kind == kind
+
+
+@pytest.mark.parametrize(
+    ("classes", "kept", "note"),
+    [
+        (["yes", "NA", "no", "null"], ("yes", "no"), "taken for missing"),
+        (["LOW", "NA", "HIGH"], ("LOW", "HIGH"), "taken for missing"),
+        (["EU", "NA", "APAC"], ("EU", "NA", "APAC"), "taken for a value"),
+        (["DE", "NA", "FR", "KE"], ("DE", "NA", "FR", "KE"), "taken for a value"),
+    ],
+)
+def test_na_in_a_target(classes, kept, note, read):
+    table = read("x,y\n" + "".join(f"{each},{each}\n" for each in classes * 3), header=True)
+    assert (table.columns[0].values, table.columns[1].values) == (tuple(classes), kept)
+    assert note in table.notes[0]
+
+
+def test_options_take_comma_lists(read):
+    table = read('a,b,"c,d",y\n1,2,3,p\n', ignore=("a,B", "c,d"), nominal=("a, b",))
+    assert [(c.kind, c.ignored) for c in table.columns[:3]] == [("nominal", True)] * 2 + [("numeric", True)]

@@ -9,6 +9,7 @@ import pytest
 
 from whyso import limits
 from whyso.errors import UserError
+from whyso.reading.sources import Source
 
 FRAME = pl.DataFrame({"x": np.arange(20_000) + 0.5, "y": ["p", "q"] * 10_000})
 
@@ -54,3 +55,28 @@ def test_a_job_past_the_memory_is_offered_a_sample_that_fits(monkeypatch):
     with pytest.raises(UserError, match=r"needs about 10\.0 GiB") as refusal:
         limits.require_memory(10 << 30, "this", rows=1_000_000)
     assert refusal.value.suggested_options == {"sample": 10_000}
+
+
+def test_joined_gzip_files_are_judged_by_all_their_parts(write):
+    joined = gzip.compress(b"1,2\n" * 100_000) * 3 + gzip.compress(b"1,2\n")
+    assert Source("t.gz", write(joined)).size() == 1_200_004
+
+
+@pytest.mark.parametrize(
+    ("membership", "folder", "cap", "stat"),
+    [
+        ("0::/job/step", "job", "memory.max", "anon 1000\nfile 9"),
+        ("5:cpu:/\n4:memory:/job/step\n0::/", "memory/job", "memory.limit_in_bytes", "rss 1\ntotal_rss 1000"),
+    ],
+)
+def test_a_containers_memory_is_seen(membership, folder, cap, stat, tmp_path, write, monkeypatch):
+    (tmp_path / folder).mkdir(parents=True)
+    write("5000\n", f"{folder}/{cap}"), write(stat, f"{folder}/memory.stat")
+    monkeypatch.setattr(limits, "CGROUPS", tmp_path)
+    monkeypatch.setattr(limits, "OWN_CGROUPS", write(membership, "cgroup"))
+    assert limits.available_memory() == 4000
+
+
+@pytest.mark.parametrize("command", ["describe", "sentiment", "recommend"])
+def test_a_name_that_is_too_long_is_a_clear_error(command, whyso):
+    assert "xxx.csv: cannot be read: File name too long" in whyso.refusal(command, "x" * 300 + ".csv")

@@ -68,3 +68,18 @@ def test_dates_that_training_cannot_settle_are_refused(like):
 def test_a_column_keeps_its_cells(training, test, cells, write, rows):
     request = Request.of([str(write(training))], tests=[str(write(test, "test.csv"))])
     assert [row[0] for row in rows(open_table(request).test)] == cells
+
+
+def test_a_unit_is_taken_off_only_if_training_had_it(like, rows):
+    assert rows(like("x\n5 kg\n6 lb\n", "x,y\n1 kg,a\n2 kg,b\n")) == [[5], [None]]
+    assert rows(like("x\n5 kg\n6 kg\n", "x,y\n1,a\n2,b\n")) == [[None], [None]]
+
+
+def test_na_is_no_class_in_a_test_file_either(like, rows):
+    assert rows(like("x,y\nNA,NA\n", "x,y\nu,a\nv,b\n")) == [["NA", None]]
+
+
+def test_a_test_as_the_target_is_made_in_test_files_too(like, rows):
+    table = like("age,x\n39,u\n40,v\n,u\n", "age,x\n30,u\n50,v\n", target="age>=40")
+    assert [row[-1] for row in rows(table)] == ["no", "yes", None]
+    assert not table.column("age").usable

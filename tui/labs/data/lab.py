@@ -11,6 +11,7 @@ from whyso.progress import Progress
 from whyso.reading.inference import UNSETTLED
 from whyso.reading.opening import OpenTable
 from whyso.reading.request import Request
+from whyso.tables.conditions import split_names
 from whyso.tables.summary import Distribution, distribution_of, summarise
 from whyso.tables.table import Column
 from whyso.tui.lab import stylesheet
@@ -155,7 +156,11 @@ class DataLab(TableLab):
         """A second key builds on the first, even before a large file has been read again."""
         if self._wanted and self.shell.jobs.running(self.opening_job):
             return self._wanted
-        return self.request.options if self.request else Options()
+        if not self.request or not self._opened:
+            return Options()
+        options, names = self.request.options, self._opened.table.names
+        lists = ("ignore", "nominal", "numeric")
+        return options.changed({each: split_names(getattr(options, each), names) for each in lists})
 
     def _read_with(self, options: Options) -> None:
         if self.request and options != self._options:

@@ -40,7 +40,7 @@ async def test_the_order_of_dates_is_asked_for(write):
 
 async def test_options_are_applied_together_and_a_wrong_one_loses_nothing():
     async with using(lab="data") as user:
-        await user.press("O", "end", "enter", "x", "enter")
+        await user.press("O", "end", "up", "enter", "x", "enter")
         assert "type a whole number" in user.screen
         await user.press("backspace", "3", "enter", "up", "enter")
         await user.type("outlook=sunny")

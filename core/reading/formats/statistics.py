@@ -1,0 +1,95 @@
+"""SPSS, Stata and SAS files, with their value labels."""
+
+import io
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from whyso import limits
+from whyso.errors import UserError, listing
+from whyso.reading.context import ReadContext
+from whyso.reading.formats.typed import BLOCK_CELLS, sheet_of_frames
+from whyso.reading.sheet import Sheet
+from whyso.reading.sources import Source
+from whyso.tables.frames import spelled
+from whyso.tables.table import FEW_NUMBERS
+
+# How each starts: its program, and pyreadstat's name for it.
+KINDS = {
+    rb"\$FL[23]": ("SPSS", "sav"),
+    rb".{40}ASCII SPSS PORT FILE": ("SPSS", "por"),
+    rb"<stata_dta>|[h-s][\x01\x02]\x01\0": ("Stata", "dta"),
+    rb"\0{12}\xc2\xea\x81\x60": ("SAS", "sas7bdat"),
+    rb"HEADER RECORD\*{7}LIB": ("SAS", "xport"),
+}
+BYTES_PER_CELL = 50  # the library makes Python's values first
+Labels = Mapping[Any, str]
+
+
+def claims(start: bytes, suffix: str) -> bool:
+    return any(re.match(magic, start, re.DOTALL) for magic in KINDS)
+
+
+def read(source: Source, context: ReadContext) -> Sheet:
+    import pyreadstat
+
+    name, data = source.name, source.read()
+    program, kind = next(each for magic, each in KINDS.items() if re.match(magic, data, re.DOTALL))
+    how: dict[str, Any] = {"output_format": "polars"}
+    if context.options.encoding and kind != "por":
+        how["encoding"] = context.options.encoding
+    try:
+        load = getattr(pyreadstat, f"read_{kind}")
+        about = load(io.BytesIO(data), metadataonly=True, **how)[1]
+        cells = (about.number_rows or 0) * about.number_columns or len(data) // 8
+        limits.require_whole(cells * BYTES_PER_CELL, name)
+        frame, about = load(io.BytesIO(data), **how)
+        labels: Mapping[str, Labels] = about.variable_value_labels
+        if kind == "sas7bdat" and (catalog := _catalog(source)):
+            formats = pyreadstat.read_sas7bcat(catalog, output_format="dict")[1].value_labels
+            labels = {column: formats.get(each, {}) for column, each in about.variable_to_label.items()}
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
+        if isinstance(error, UserError):
+            raise
+        raise UserError(f"{name}: this {program} file cannot be read: {error}") from None
+    notes: list[str] = []
+    frame = pl.DataFrame([_labelled(cells, labels.get(cells.name, {}), notes) for cells in frame])
+    frames = frame.iter_slices(BLOCK_CELLS // max(frame.width, 1) + 1)
+    sheet = sheet_of_frames(name, frames, context, lambda rows: rows / len(frame))
+    return replace(sheet, notes=(*notes, *sheet.notes), format=program)
+
+
+def _catalog(source: Source) -> str | None:
+    """SAS keeps its labels in a file of their own."""
+    names = [source.path.stem, "formats"] if source.path else []
+    beside = [source.path.with_name(f"{name}.sas7bcat") for name in names if source.path]
+    return next((str(path) for path in beside if path.is_file()), None)
+
+
+def _labelled(cells: pl.Series, labels: Labels, notes: list[str]) -> pl.Series:
+    """Codes become their labels. Measurements stay numbers, even if a few of them have one."""
+    if not labels:
+        return cells
+    values = cells.drop_nulls().unique(maintain_order=True)
+    named = [
+        f"{text}: {labels[each]}"
+        for each, text in zip(values, spelled(values), strict=True)
+        if each in labels
+    ]
+    if (
+        values.dtype.is_numeric()
+        and len(values) > len(named)
+        and (len(values) > FEW_NUMBERS or 2 * len(named) < len(values))
+    ):
+        if named:
+            notes.append(
+                f"'{cells.name}' stays numeric, though it labels {listing(named, 3)} (see `missing`)"
+            )
+        return cells
+    words = [labels.get(each) or text for each, text in zip(values, spelled(values), strict=True)]
+    return (
+        cells.replace_strict(values, words, return_dtype=pl.String).cast(pl.Categorical) if named else cells
+    )
