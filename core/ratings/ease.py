@@ -1,22 +1,28 @@
 """The `auto` model: each item is predicted from all the others by ridge regression (EASE, Steck 2019).
 
 With X the weighted ratings, scaled so that the penalty is 1, G = X'X and P = (G + I)^-1, the link from
-item i to item j is (PG)[i, j] / P[j, j]. The links are never stored: P is applied to one user's ratings.
+item i to item j is (PG)[i, j] / P[j, j]. A fit stores no links: P is applied to one user's ratings. For many
+users it pays to work the links out once, as a `LinkTable`.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
+from whyso import limits
 from whyso.arrays import Floats, Ints
-from whyso.progress import Progress, in_parallel
-from whyso.ratings.matrix import Matrix, Sparse, column_sums, with_values
+from whyso.progress import Progress, in_parallel, threads
+from whyso.ratings.matrix import Matrix, Sparse, batches, column_sums, with_values
+from whyso.ratings.ranking import LEFT_OUT
 from whyso.ratings.ratings import padded
 from whyso.ratings.scale import Scale
 
 MAX_INVERTED = 2048  # the largest side of the dense matrix that is inverted
+MAX_TABLE_CELLS = 1 << 27
 BLOCK_CELLS = 1 << 20
+BLAS_BYTES = 64 << 20  # a thread's buffer and stack. OpenBLAS ends the process if it cannot have them
 FEW_COLUMNS, SLAB = 8, 16  # 16 rows times 8 columns is too little for BLAS to share among threads
 PENALTY = 200  # times the mean squared weight
 PER_USER = 1 / 3  # scales the penalty down when there are few users
@@ -25,33 +31,129 @@ SLOPE = 0.8
 DISLIKE = 0.1
 FITTING = "Fitting auto"
 
-Solve = Callable[[Floats], Floats]  # multiplies by P
+
+class _ThroughUsers:
+    """Exact, by the Woodbury identity: GP = X'(XX' + I)^-1 X."""
+
+    def __init__(self, weighted: Sparse, progress: Progress) -> None:
+        self._by_item = weighted.T.tocsr()
+        by_item = self._by_item.astype(np.float32)
+        self._inverse = _inverse(by_item, progress)
+        single = self._inverse.astype(np.float32)
+
+        def explained(block: Sparse) -> Floats:
+            rows = np.repeat(np.arange(block.shape[0]), np.diff(block.indptr))
+            terms = (block @ single)[rows, block.indices] * block.data
+            return np.bincount(rows, terms, block.shape[0]).astype(float)
+
+        self.diagonal = 1 - np.concatenate([np.zeros(0), *in_parallel(explained, _blocks(by_item, progress))])
+
+    def gp(self, rows: Sparse) -> Floats:
+        return np.asarray(self._by_item @ _times(self._inverse, (rows @ self._by_item).T.toarray()))
+
+    pg = gp
+
+
+class _ThroughItems:
+    """Exact for the most rated items, the head. The tail is set against those, but not against itself."""
+
+    def __init__(self, weighted: Sparse, progress: Progress) -> None:
+        squares = column_sums(with_values(weighted, weighted.data**2))
+        self._head, self._tail = map(np.sort, np.split(np.argsort(-squares, kind="stable"), [MAX_INVERTED]))
+        self._x_head, self._x_tail = weighted[:, self._head], weighted[:, self._tail]
+        self._inverse = _inverse(with_values(self._x_head, self._x_head.data.astype(np.float32)), progress)
+        self.diagonal = 1 / (1 + squares)
+        self.diagonal[self._head] = self._inverse.diagonal()
+
+    def gp(self, rows: Sparse) -> Floats:
+        columns = rows.T.toarray()
+        head, _, of_tail = self._solve(columns[self._head], columns[self._tail])
+        columns[self._head] -= head  # where the inverse is exact, GP = I - P
+        if len(self._tail):
+            columns[self._tail] = self._x_tail.T @ (self._x_head @ head + of_tail)
+        return columns
+
+    def pg(self, rows: Sparse) -> Floats:
+        columns = rows.T.toarray()
+        head, tail = -columns[self._head], columns[self._tail]
+        if tail.any():
+            of_tail = self._x_tail @ tail
+            head, tail = head + self._x_head.T @ of_tail, self._x_tail.T @ of_tail
+        head, columns[self._tail], _ = self._solve(head, tail)
+        columns[self._head] += head
+        return columns
+
+    def _solve(self, head: Floats, tail: Floats) -> tuple[Floats, Floats, Floats]:
+        """P times some columns, by block elimination: the head's rows, the tail's, and X times the tail's."""
+        head = _times(self._inverse, head)
+        if not len(tail):
+            return head, tail, tail
+        tail = self.diagonal[self._tail, None] * (tail - self._x_tail.T @ (self._x_head @ head))
+        of_tail = self._x_tail @ tail
+        return head - _times(self._inverse, self._x_head.T @ of_tail), tail, of_tail
 
 
 @dataclass(frozen=True, eq=False)
 class Ease:
-    weighted: Sparse  # X
-    scaling: Floats  # of each item; a column, like the next
-    diagonal: Floats  # of P
-    solve: Solve
+    scaling: Floats  # of each item
+    solver: _ThroughUsers | _ThroughItems  # multiplies each of some rows by GP or PG, giving columns
+    side: int  # the longer one of the matrix
 
-    def scores(self, weights: Floats) -> Floats:
-        """Every item's score, for each column of `weights`. Items added since the fit get 0."""
-        scaled = padded(weights, len(self.scaling)) * self.scaling
-        others = self._gram(self.solve(scaled)) - (1 - self.diagonal) * scaled
-        return padded(others / (self.diagonal * self.scaling), len(weights))
+    def scores(self, weights: Sparse) -> Floats:
+        """Every item's score, a column for each row of `weights`. Items added since the fit get 0."""
+        known = weights[:, : len(self.scaling)]
+        scaled = with_values(known, known.data * self.scaling[known.indices])
+        scores = self._less_own(self.solver.gp(scaled), scaled)
+        scores /= (self.solver.diagonal * self.scaling)[:, None]
+        return padded(scores, weights.shape[1])
 
-    def links(self, items: Ints, count: int) -> Floats:
-        """What a weight of 1 on each of `count` items adds to the score of these, a column each."""
-        chosen = np.equal.outer(np.arange(len(self.scaling)), items) / (self.diagonal * self.scaling)
-        return padded((self.solve(self._gram(chosen)) - (1 - self.diagonal) * chosen) * self.scaling, count)
+    def links_to(self, targets: Ints, count: int) -> tuple[Floats, Ints]:
+        """What a weight of 1 on each of `count` items adds to a score, and which column is each target's."""
+        distinct, column = np.unique(targets, return_inverse=True)
+        known = distinct[distinct < len(self.scaling)]
+        values = 1 / (self.solver.diagonal[known] * self.scaling[known])
+        chosen = csr_array((values, (np.arange(len(known)), known)), (len(distinct), len(self.scaling)))
+        links = self._less_own(self.solver.pg(chosen), chosen)
+        links *= self.scaling[:, None]
+        return padded(links, count), column
 
-    def _gram(self, columns: Floats) -> Floats:
-        return np.asarray(self.weighted.T @ (self.weighted @ columns))
+    def tabulated(self, targets: Ints, progress: Progress) -> "LinkTable":
+        count = len(self.scaling)
+        limits.require_memory(4 * count * len(targets), "working out the links between items")
+        table, parts = np.empty((count, len(targets)), np.float32), batches(len(targets), self.side)
+        results = in_parallel(lambda part: self.links_to(targets[part], count)[0], parts)
+        for part, links in zip(parts, results, strict=True):
+            table[:, part] = links
+            progress.report("Linking items", part.start / len(targets))
+        return LinkTable(targets, table)
+
+    def _less_own(self, columns: Floats, rows: Sparse) -> Floats:
+        """No item predicts itself."""
+        cells = rows.tocoo()
+        columns[cells.col, cells.row] -= (1 - self.solver.diagonal[cells.col]) * cells.data
+        return columns
+
+
+@dataclass(frozen=True, eq=False)
+class LinkTable:
+    """Answers as an `Ease` does, in a time that follows the user's own ratings and not everyone's."""
+
+    targets: Ints  # ascending; other items are left out
+    table: Floats  # from every item, to each target
+
+    def scores(self, weights: Sparse) -> Floats:
+        scores = np.full(weights.shape[::-1], LEFT_OUT, np.float32)
+        scores[self.targets] = (weights.astype(np.float32) @ self.table).T
+        return scores
+
+    def links_to(self, targets: Ints, count: int) -> tuple[Floats, Ints]:
+        return self.table, self.targets.searchsorted(targets)
 
 
 def weights_of(ratings: Floats, scale: Scale) -> Floats:
     """Input weights for a user's ratings: 1 to 1.8 from the midpoint up, and negative below it."""
+    if scale.implicit:
+        return ratings
     liking = (ratings - scale.midpoint) / scale.reach
     return np.where(liking < 0, DISLIKE * liking, 1 + SLOPE * liking)
 
@@ -59,13 +161,23 @@ def weights_of(ratings: Floats, scale: Scale) -> Floats:
 def fit(matrix: Matrix, progress: Progress | None = None) -> Ease:
     progress = progress or Progress()
     progress.report(FITTING)
+    users, items = matrix.by_user.shape
+    dense = 8 * max(min(users, items, MAX_INVERTED) ** 2, BLOCK_CELLS)
+    needed = 32 * len(matrix) + 4 * dense + threads() * (dense + BLAS_BYTES)
+    limits.require_memory(needed, "fitting auto", len(matrix))
     weighted, scaling = _weighted(matrix)
-    users, items = weighted.shape
-    if users < items and users <= MAX_INVERTED:
-        solve, diagonal = _through_users(weighted, progress)
-    else:
-        solve, diagonal = _through_items(weighted, progress)
-    return Ease(weighted, scaling[:, None], diagonal[:, None], solve)
+    solver = _ThroughUsers if users < items and users <= MAX_INVERTED else _ThroughItems
+    return Ease(scaling, solver(weighted, progress), max(users, items))
+
+
+def for_many(model: Ease, users: int, progress: Progress) -> Ease | LinkTable:
+    """The same model, in the form that is quicker for so many users."""
+    items = len(model.scaling)
+    return model.tabulated(np.arange(items), progress) if items < users and fits_a_table(items) else model
+
+
+def fits_a_table(items: int) -> bool:
+    return items**2 <= MAX_TABLE_CELLS
 
 
 def _weighted(matrix: Matrix) -> tuple[Sparse, Floats]:
@@ -78,42 +190,6 @@ def _weighted(matrix: Matrix) -> tuple[Sparse, Floats]:
     scaling = (min(PENALTY, 1 + len(counts) * PER_USER) * mean + POPULAR_PENALTY * squares) ** -0.5
     values *= scaling[matrix.shifted.indices]
     return with_values(matrix.shifted, values), scaling
-
-
-def _through_users(weighted: Sparse, progress: Progress) -> tuple[Solve, Floats]:
-    """Exact, by the Woodbury identity: P = I - X'(XX' + I)^-1 X."""
-    by_item = weighted.T.tocsr().astype(np.float32)
-    inverse = _inverse(by_item, progress)
-    single = inverse.astype(np.float32)
-
-    def explained(block: Sparse) -> Floats:
-        rows = np.repeat(np.arange(block.shape[0]), np.diff(block.indptr))
-        terms = (block @ single)[rows, block.indices] * block.data
-        return np.bincount(rows, terms, block.shape[0]).astype(float)
-
-    diagonal = 1 - np.concatenate([np.zeros(0), *in_parallel(explained, _blocks(by_item, progress))])
-    return lambda columns: columns - weighted.T @ _times(inverse, weighted @ columns), diagonal
-
-
-def _through_items(weighted: Sparse, progress: Progress) -> tuple[Solve, Floats]:
-    """Exact for the most rated items. The rest are set against those, but not against each other."""
-    squares = column_sums(with_values(weighted, weighted.data**2))
-    head = np.sort(np.argsort(-squares, kind="stable")[:MAX_INVERTED])
-    inverse = _inverse(with_values(weighted, weighted.data.astype(np.float32))[:, head], progress)
-    tail = 1 / (1 + squares)
-    tail[head] = 0
-    diagonal = tail.copy()
-    diagonal[head] = inverse.diagonal()
-
-    def solve(columns: Floats) -> Floats:
-        solved = np.zeros_like(columns)
-        solved[head] = first = _times(inverse, columns[head])
-        if len(head) < len(tail):
-            solved = tail[:, None] * (columns - weighted.T @ (weighted @ solved))
-            solved[head] = first - _times(inverse, (weighted.T @ (weighted @ solved))[head])
-        return solved
-
-    return solve, diagonal
 
 
 def _times(square: Floats, columns: Floats) -> Floats:

@@ -10,9 +10,11 @@ from whyso.options import Options
 from whyso.progress import Progress
 from whyso.ratings.export import as_csv
 from whyso.ratings.journal import Journal
+from whyso.ratings.layouts import BY_ROWS
 from whyso.ratings.ratings import RatingEdit, Ratings, cell_of
 from whyso.ratings.reading import RatingsFile
-from whyso.ratings.saving import save, write_new
+from whyso.ratings.saving import save
+from whyso.saving import save_file
 from whyso.store import spare_of
 from whyso.tables.writing import as_text
 
@@ -102,7 +104,8 @@ class RatingsEditor:
         ratings = Ratings.of(file.matrix, edits)
         zeros = file.zero_is_rating and 0 in ratings.scale.steps
         progress.report(f"Saving {path.name}")
-        write_new(path, as_csv(ratings, file.layout != "long" and not zeros, file.zero_is_rating, progress))
+        as_grid = file.layout not in BY_ROWS and not zeros
+        save_file(path, as_csv(ratings, as_grid, file.zero_is_rating, progress), agreed=True)
         self._forget(edits)
         return Options(zero="rating" if zeros else None)
 
@@ -139,7 +142,7 @@ class RatingsEditor:
             (self.journal.withdraw if withdrawn else self.journal.add)(edit)
             self.warning = ""
         except UserError as error:
-            self.warning = f"save before you quit, as edits cannot be recorded: {error}"
+            self.warning = f"edits cannot be recorded yet, so ctrl+s is safer: {error}"
 
     def _restored_steps(self) -> Iterator[UndoStep]:
         saved = Ratings.of(self.file.matrix)

@@ -1,45 +1,67 @@
-"""How well each method ranks ratings that it has not seen: mean nDCG@10."""
+"""How well each method does on ratings that it has not seen: nDCG@10, and the error of predicted ratings."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from whyso.arrays import Floats, shuffled
+from whyso import limits
+from whyso.arrays import Floats, Ints, shuffled
 from whyso.errors import UserError
-from whyso.evaluation.measures import ndcg
-from whyso.evaluation.splits import SplitPlan
+from whyso.evaluation.measures import mean_absolute_error, ndcg, root_mean_squared_error
+from whyso.evaluation.splits import SplitKeys, SplitPlan
 from whyso.progress import Progress, in_parallel
-from whyso.ratings.ease import Ease, fit
-from whyso.ratings.matrix import Matrix, Sparse, stored
-from whyso.ratings.methods import LEFT_OUT, batch_size, best, method_named
+from whyso.ratings import ease
+from whyso.ratings.ease import Ease
+from whyso.ratings.matrix import Matrix, batches
+from whyso.ratings.methods import method_named
 from whyso.ratings.ratings import Ratings
+from whyso.ratings.scoring import Scorer
+from whyso.ratings.textbook import RATERS, UserKnn
 
 DEPTH = 10
-BASELINE = "most rated"
+BASELINE, MEAN = "most rated", "the mean"
+SCORING_WORK = 2_000_000_000  # users times the cells that scoring one takes; beyond it, users are drawn
+LEAST_DRAWN = 1000
+BYTES_A_RATING = 90  # at the peak, while they are split
 
 
 @dataclass(frozen=True)
-class RankingScore:
+class RatingError:
+    rmse: float
+    mae: float
+
+
+@dataclass(frozen=True)
+class Evaluation:
     users: int  # scored
     eligible: int  # in both parts, with a liked test item
     ratings: int  # held out
     ndcg: dict[str, float]  # by method, and for the baseline
+    errors: dict[str, RatingError] = field(default_factory=dict)  # of those that predict, and of the mean
 
 
-def split(matrix: Matrix, share: float) -> tuple[Matrix, Matrix]:
-    """Training and test ratings, with that share of each user's held out."""
-    user, item, rating = matrix.triples()
-    if len(rating) < 2:
+@dataclass(frozen=True)
+class _MostRated(Scorer):
+    def scores(self, users: Ints) -> Floats:
+        return np.repeat(self.ratings.counts[:, None] + 0.0, len(users), axis=1)
+
+
+def split(matrix: Matrix, plan: SplitPlan, times: Floats | None = None) -> tuple[Matrix, Matrix]:
+    """Training and test ratings: a share of each user's is held out or, with their `times`, the latest."""
+    if len(matrix) < 2:
         raise UserError("there are too few ratings to hold any out")
-    (held,) = SplitPlan(share).test_masks(user)
-    training, test = (
+    limits.require_memory(BYTES_A_RATING * len(matrix), "holding ratings out", len(matrix))
+    user, item, rating = matrix.triples()
+    ((train, test),) = plan.splits(user, SplitKeys(times=times))
+    if times is not None:  # those who came later have nothing to go on
+        test = test & (np.bincount(user[train], minlength=len(matrix.users)) > 0)[user]
+    training, held = (
         Matrix.of(matrix.users, matrix.items, matrix.scale, user[part], item[part], rating[part])
-        for part in (~held, held)
+        for part in (train, test)
     )
-    return training, test
+    return training, held
 
 
 def evaluate(
@@ -49,54 +71,70 @@ def evaluate(
     progress: Progress | None = None,
     *,
     model: Ease | None = None,
+    raters: int = RATERS,
     most_users: int | None = None,
-) -> RankingScore:
+) -> Evaluation:
+    """`most_users` of 0 scores them all. By default that is as many as take a few seconds."""
     progress, ratings = progress or Progress(), Ratings.of(training)
-    if model is None and "auto" in methods:
-        model = fit(training, progress)
-    scorers = {name: method_named(name, ratings, model).scores for name in methods}
-    scorers[BASELINE] = lambda users: np.repeat(ratings.counts[:, None] + 0.0, len(users), axis=1)
-    return measure(training, test, scorers, progress, most_users)
+    most = (_affordable(training, methods) if most_users is None else most_users) or len(training.users)
+    links = None
+    if "auto" in methods:
+        links = ease.for_many(model or ease.fit(training, progress), min(most, len(training.users)), progress)
+    scorers = {name: method_named(name, ratings, links, raters) for name in methods}
+    return measure(training, test, {**scorers, BASELINE: _MostRated(ratings)}, progress, most)
 
 
 def measure(
     training: Matrix,
     test: Matrix,
-    scorers: Mapping[str, Callable[[Sequence[int]], Floats]],
+    scorers: Mapping[str, Scorer],
     progress: Progress,
     most_users: int | None = None,
-) -> RankingScore:
-    """A scorer gives a row for each item and a column for each of the users that it is passed."""
-    liked, wanted = _liked(training, test)
+) -> Evaluation:
+    user, item, rating = test.triples()
+    user, item = training.users.places(test.users)[user], training.items.places(test.items)[item]
+    liked = (rating > training.scale.midpoint) & (user >= 0)
+    wanted = np.bincount(user[liked], minlength=len(training.users))  # with items that training lacks
     eligible = np.flatnonzero(wanted)
     if not len(eligible):
         raise UserError("no user has ratings to train on and a liked item to test on")
-    users = np.sort(eligible[shuffled(len(eligible), 0)[:most_users]]).tolist()
-    size = batch_size(Ratings.of(training))
-    batches = [users[start : start + size] for start in range(0, len(users), size)]
+    users, width = _drawn(eligible, most_users), len(training.items)
+    liked &= item >= 0
+    liked_cells = np.append(np.sort(user[liked].astype(np.int64) * width + item[liked]), -1)
 
-    def total(scorer: Callable[[Sequence[int]], Floats], batch: Sequence[int]) -> float:
-        gained = 0.0
-        for user, scores in zip(batch, np.array(scorer(batch).T, order="C"), strict=True):
-            scores[stored(training.by_user, user)[0]] = LEFT_OUT
-            hits = np.equal.outer(best(scores, DEPTH), stored(liked, user)[0]).sum(axis=1)
-            gained += ndcg(hits, int(wanted[user]), DEPTH)
-        return gained
+    def total(scorer: Scorer, part: slice) -> float:
+        top, hits = scorer.ranking(users[part], DEPTH), np.zeros((len(users[part]), DEPTH), bool)
+        cells = top.users * width + top.items
+        found = liked_cells[liked_cells[:-1].searchsorted(cells)] == cells
+        hits[users[part].searchsorted(top.users), top.ranks] = found
+        return float(ndcg(hits, wanted[users[part]], DEPTH).sum())
 
-    means = dict.fromkeys(scorers, 0.0)
+    means, parts = dict.fromkeys(scorers, 0.0), batches(len(users), Ratings.of(training).side)
     for name, scorer in scorers.items():
-        for done, gained in enumerate(in_parallel(partial(total, scorer), batches), 1):
+        for done, gained in enumerate(in_parallel(partial(total, scorer), parts), 1):
             means[name] += gained / len(users)
-            progress.report(f"Scoring {name}", done / len(batches))
-    return RankingScore(len(users), len(eligible), len(test), means)
+            progress.report(f"Scoring {name}", done / len(parts))
+    errors = {}
+    if predicting := {name: each for name, each in scorers.items() if isinstance(each, UserKnn)}:
+        if len(users) < len(eligible):  # drawn afresh, since those who liked nothing count here
+            drawn = np.isin(user, _drawn(np.unique(user), most_users))
+            user, item, rating = user[drawn], item[drawn], rating[drawn]
+        guesses = {name: each.predict(user, item, progress) for name, each in predicting.items()}
+        guesses[MEAN] = np.full(len(rating), training.by_user.data.mean())
+        for name, guess in guesses.items():
+            errors[name] = RatingError(
+                root_mean_squared_error(rating, guess), mean_absolute_error(rating, guess)
+            )
+    return Evaluation(len(users), len(eligible), len(test), means, errors)
 
 
-def _liked(training: Matrix, test: Matrix) -> tuple[Sparse, Floats]:
-    """Liked test items by training's positions, and each user's count of them, unknown items included."""
-    user, item, rating = test.triples()
-    user = np.array([training.users.index.get(name, -1) for name in test.users.names], np.int32)[user]
-    item = np.array([training.items.index.get(name, -1) for name in test.items.names], np.int32)[item]
-    counted = (rating > training.scale.midpoint) & (user >= 0)
-    known = counted & (item >= 0)
-    liked = csr_array((np.ones(known.sum()), (user[known], item[known])), shape=training.by_user.shape)
-    return liked, np.bincount(user[counted], minlength=len(training.users)).astype(float)
+def _affordable(training: Matrix, methods: Sequence[str]) -> int:
+    """Setting one user against all the ratings takes as long as there are ratings, so all users cannot be."""
+    items = len(training.items)
+    if items <= ease.MAX_INVERTED and set(methods) <= {"auto", "average"}:
+        return 0  # these go by the user's own ratings alone
+    return max(LEAST_DRAWN, SCORING_WORK // (len(training) + 10 * items + 1))
+
+
+def _drawn(users: Ints, most: int | None) -> Ints:
+    return np.sort(users[shuffled(len(users), 0)[:most]])

@@ -11,6 +11,7 @@ from whyso.progress import Progress
 from whyso.ratings.matrix import Matrix
 from whyso.ratings.ratings import Ratings
 from whyso.ratings.scale import Scale, find_scale
+from whyso.ratings.values import ValueCounts
 from whyso.tables.numbers import show_number
 from whyso.tables.writing import csv_text
 
@@ -24,28 +25,35 @@ def empty_grid(scale: str) -> bytes:
 
 def as_csv(ratings: Ratings, as_grid: bool, zero_is_rating: bool, progress: Progress | None = None) -> bytes:
     """A grid if asked for and if one can hold these ratings, or else a rating a row."""
-    progress, matrix = progress or Progress(), ratings.flattened()
-    present = np.unique(matrix.by_user.data)
+    progress, matrix = progress or Progress(), ratings.flattened
+    present, counts = np.unique(matrix.by_user.data, return_counts=True)
     spellings = pl.Series([show_number(each) for each in present.tolist()], dtype=pl.String)
-    stated = _stated(matrix.scale, find_scale(present, None, zero_is_rating), bool(len(present)))
+    stated = (
+        ""
+        if _shows_scale(ValueCounts(present, counts), matrix.scale, zero_is_rating)
+        else f"({matrix.scale})"
+    )
 
     def spell(values: Floats) -> pl.Series:
         return spellings.gather(present.searchsorted(values))
 
-    plain = matrix.items.labels == matrix.items.names and 0 not in present
+    plain = matrix.items.labels == matrix.items.names and 0 not in present and not matrix.scale.implicit
     if as_grid and plain and len(matrix.users) * len(matrix.items) <= MAX_GRID_CELLS:
         corner = f"user({matrix.scale})" if "user" in matrix.items.index else "user" + stated
         return csv_text(_grid(matrix, spell(matrix.by_user.data), corner)).encode()
     data = io.BytesIO()
     for block in _long(matrix, spell, "rating" + stated):
         progress.check()
-        text = csv_text(block)
+        text = csv_text(block[:, :-1] if matrix.scale.implicit else block)  # a like needs no value
         data.write((text.partition("\n")[2] if data.tell() else text).encode())  # the header only once
     return data.getvalue()
 
 
-def _stated(scale: Scale, found: Scale, any_rating: bool) -> str:
-    return "" if any_rating and str(found) == str(scale) else f"({scale})"
+def _shows_scale(given: ValueCounts, scale: Scale, zero_is_rating: bool) -> bool:
+    """Whether reading these ratings gives this scale, with no header to state it."""
+    if not len(given.values) or given.unrated_marks():
+        return False
+    return str(find_scale(given.values, None, zero_is_rating)) == str(scale)
 
 
 def _grid(matrix: Matrix, cells: pl.Series, corner: str) -> pl.DataFrame:

@@ -1,5 +1,6 @@
 """The file that names the items: `author,title` lines, or a table of ids and titles."""
 
+import os
 import re
 from collections.abc import Container
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from whyso.reading.header import distinct_names
 from whyso.reading.sheet import Sheet
 from whyso.reading.sources import Source, find_sources
 
-BESIDE = ("books.txt", "movies.csv")
+BESIDE = ("books.txt", "movies.csv", "movies.dat", "u.item")
 TITLE = re.compile(r"(book|movie|film|item|product)?[ _-]?(title|name)", re.IGNORECASE)
 
 
@@ -32,6 +33,15 @@ class ItemList:
     title_at: int
     id_at: int | None = None
 
+    def fits(self, ratings: int) -> bool:
+        """Whether rows of this length can be of this list, which another file may have added items to since.
+
+        Items added by whyso have no author.
+        """
+        return 0 < ratings <= len(self.names) and (
+            2 * ratings >= len(self.names) or not any(self.authors[ratings:])
+        )
+
     def row(self, name: str, title: str) -> list[str]:
         return [title if i == self.title_at else name if i == self.id_at else "" for i in range(self.cells)]
 
@@ -41,7 +51,7 @@ def find_item_files(ratings: Source, named: str | None) -> list[Source]:
     if named:
         return find_sources([named])[:1]
     paths = [ratings.path.with_name(name) for name in BESIDE] if ratings.path else []
-    found = [path for path in paths if path != ratings.path and path.is_file()]
+    found = [path for path in paths if path != ratings.path and os.path.isfile(path)]  # noqa: PTH113 (never raises)
     return [Source(path.name, path, bundled=ratings.bundled) for path in found]
 
 

@@ -11,9 +11,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from whyso.atomic import write_atomically
 from whyso.errors import UserError
 from whyso.ratings.ratings import RatingEdit
-from whyso.store import key_of, state_locked, state_path, write_atomically
+from whyso.store import key_of, state_locked, state_path
 
 VERSION = 1
 
@@ -48,23 +49,33 @@ class Journal:
         """These are saved. Others, from another copy of the app too, stay."""
         saved = {edit.id for edit in edits}
         with self._changing():
-            self._unwritten = [line for line in self._unwritten if json.loads(line).get("id") not in saved]
+            for line in [line for line in self._unwritten if json.loads(line).get("id") in saved]:
+                self._unwritten.remove(line)  # in place, as the screen's thread may be adding to it
             if self.path.exists():
                 self._rewrite([edit for edit in self._read()[0] if edit.id not in saved])
 
     def sync(self) -> None:
-        """A line outlives the process once it is appended. After this, which may be slow, a power cut too."""
+        """Write what a full disk has refused so far, and make it all outlast a power cut. It may be slow."""
+        self._append()
         with suppress(OSError), self.path.open("rb") as file:
             os.fsync(file.fileno())
 
-    def _append(self, line: str) -> None:
-        """What a full disk refuses is tried again with the next line."""
-        self._unwritten.append(line)
-        with self._changing(), open(self.path, "ab", opener=_privately) as file:
-            # The line end comes first, so that a line cut short never runs into the next.
-            lines = ["" if file.tell() else self._head, *self._unwritten]
-            file.write("\n".join(lines).encode())
-        self._unwritten = []
+    def _append(self, *lines: str) -> None:
+        """Lines wait until the disk takes them whole."""
+        self._unwritten += lines
+        if not self._unwritten:
+            return
+        with self._changing(), open(self.path, "ab", buffering=0, opener=_privately) as file:
+            size, waiting = file.tell(), [*self._unwritten]
+            # The line end comes first, so that a line cut short by a kill never runs into the next.
+            data = "\n".join(["" if size else self._head, *waiting]).encode()
+            try:
+                while data:
+                    data = data[file.write(data) :]
+            except OSError:
+                file.truncate(size)
+                raise
+            del self._unwritten[: len(waiting)]
 
     @contextmanager
     def _changing(self) -> Iterator[None]:

@@ -4,43 +4,37 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
 import polars as pl
 
 from whyso.errors import UserError, listing, plural
 from whyso.options import Options
-from whyso.ratings import listed
+from whyso.ratings import line_layouts, listed
 from whyso.ratings.content import Content
-from whyso.ratings.item_list import TITLE, ItemList, read_titles
+from whyso.ratings.item_list import ItemList, read_titles
+from whyso.ratings.roles import MAX_LONG_COLUMNS, NO_ITEM, RATING, STATED_SCALE, TOTAL, USER, Columns, named
 from whyso.reading.context import ReadContext
 from whyso.reading.formats import read_sheet
-from whyso.reading.header import distinct_names
+from whyso.reading.header import FIGURE, distinct_names
 from whyso.reading.sheet import LINE, Block, Sheet, edit_cells
 from whyso.reading.sources import Source
-from whyso.tables.numbers import read_numbers
 
-LAYOUTS = ("long", "grid", "listed")
-PEOPLE = ("user", "reader", "customer", "person", "member", "student", "rater", "reviewer", "viewer")
-USER = re.compile(rf"({'|'.join(PEOPLE)})s?(id|name)?|uid|name")
-ITEM = re.compile(
-    r"(item|movie|book|film|product|song|track|game|article|anime)s?(id|name)?|iid|isbn|asin|sku"
-)
-RATING = re.compile(r"(user|book|movie|item|star)?(ratings?|scores?|stars?)|value|grade|vote|overall")
-# A header cell such as `reader(-5..5)` states the scale, which a few ratings could not show.
-STATED_SCALE = re.compile(r"\((-?[\d.]+\.\.[\d.]+)\)$")
-TOTAL = r"(?i)^((grand )?totals?|sum|average|mean):?$"
-NO_ITEM = re.compile(rf"{TOTAL}|^(timestamp|e-?mail( address)?|comments?)$")
-MAX_RATING = 100
-HEAD_ROWS = 500
+BY_ROWS = ("long", "pairs", "three-lines")  # these name a user and an item for each rating
+LAYOUTS = (*BY_ROWS, "grid", "listed")
+# The layouts that no reader of tables could take, each with its test, in the order in which they are tried.
+LOOKS = {
+    "three-lines": line_layouts.looks_three_lined,
+    "pairs": line_layouts.looks_paired,
+    "listed": listed.looks_listed,
+}
+LINE_READERS = {"three-lines": line_layouts.read_three_lines, "pairs": line_layouts.read_pairs}
 FORM_COLUMNS = 4  # at either end of a grid, where a form puts a timestamp, an address or a comment
-MAX_LONG_COLUMNS = 8  # unless their names show the layout
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
     name: str
     sheet: Sheet
-    user: str  # the column, like the next three
+    user: str  # the column, like the next three. In a grid without one, users go by their lines
     item: str = ""
     rating: str = ""
     title: str = ""
@@ -48,151 +42,122 @@ class Layout:
     item_list: ItemList | None = None
     entries: Sequence[listed.Entry] = ()
     notes: tuple[str, ...] = ()
+    implicit: bool = False
+    is_text: bool = True
 
     @property
     def stated_scale(self) -> str | None:
         found = STATED_SCALE.search(self.rating or self.user)
         return found[1] if found else None
 
+    @property
+    def copy_only(self) -> str:
+        """Why edits cannot be written into such a file, if they cannot."""
+        if not self.is_text:
+            return "whyso reads this format but does not write it"
+        if self.name in LINE_READERS:
+            return f"whyso reads the {self.name} layout but does not write it"
+        if self.implicit and not {self.user, self.item, self.title}.issuperset(self.sheet.names):
+            return "a log is never changed"
+        return "" if self.user else "it does not name its users"
+
 
 def find_layout(content: Content, lists: Sequence[Source], context: ReadContext) -> Layout:
     """One of `lists` may be its item list."""
-    source, options, requested_kind = content.source, context.options, context.options.layout
-    if requested_kind and requested_kind not in LAYOUTS:
-        raise UserError(
-            f"ratings are laid out as {listing(LAYOUTS)}, not '{requested_kind}'", {"layout": None}
-        )
-    if content.is_text and (
-        requested_kind == "listed" if requested_kind else listed.looks_listed(content.head, options.skip or 0)
-    ):
-        return _listed(source, content.text, lists, options)
+    layout = _layout(content, lists, context)
+    return replace(
+        layout, implicit=layout.implicit or bool(context.options.implicit), is_text=content.is_text
+    )
 
-    def read(**changes: object) -> Sheet:
+
+def table_layout(sheet: Sheet, options: Options) -> Layout:
+    """Of a table that comes from no file."""
+    columns = Columns(sheet, options)
+    if options.layout == "long" or (not options.layout and (columns.headless or columns.is_long())):
+        return _long(columns)
+    return replace(_grid(columns, options), implicit=bool(options.implicit))
+
+
+def _layout(content: Content, lists: Sequence[Source], context: ReadContext) -> Layout:
+    source, options, skip = content.source, context.options, context.options.skip or 0
+    if (kind := options.layout) and kind not in LAYOUTS:
+        raise UserError(f"ratings are laid out as {listing(LAYOUTS)}, not '{kind}'", {"layout": None})
+    if not kind and not options.item_column:
+        kind = next((name for name, looks in LOOKS.items() if looks(content.head, skip)), None)
+    if kind == "listed" and content.is_text:
+        return _listed(source, content.text, lists, options)
+    if kind in LINE_READERS:
+        if not content.is_text:
+            raise UserError(f"{source.name}: the {kind} layout is read only from text", {"layout": None})
+        sheet = edit_cells(LINE_READERS[kind](content.text, source.name, skip), options)
+        return Layout(kind, sheet, "user", "item", "" if options.implicit else "rating")
+
+    def read(**changes: object) -> Columns:
         how = replace(context, options=options.changed(changes))
-        return edit_cells(read_sheet(source, how), options)
+        return Columns(edit_cells(read_sheet(source, how), options), options)
 
     if re.fullmatch(r"\w+" + STATED_SCALE.pattern, content.head[:80].partition("\n")[0]):
-        return _grid(read(header=True, delimiter=","), pl.DataFrame(), options)  # one that has no items yet
-    if not options.delimiter and re.match(r"[^:\n]+::[^:\n]+::", content.head):  # as MovieLens 1M has it
-        options = options.changed({"delimiter": ":"})
-    sheet = read()
-    head = sheet.blocks[0].load()[:HEAD_ROWS] if sheet.blocks else pl.DataFrame()
-    if (
-        options.header is None
-        and _unheaded(sheet)
-        and len(head)
-        and _is_grid_header(head.select(_used(sheet, head, options)).row(0), requested_kind)
-    ):
-        sheet = read(header=True)
-        head = sheet.blocks[0].load()[:HEAD_ROWS]
-    if requested_kind == "long" or (not requested_kind and _is_long(sheet, head, lists, options)):
-        return _long(sheet, head, options)
-    if requested_kind == "listed" or (_unheaded(sheet) and (lists or not requested_kind)):
-        return (
-            _listed(source, content.text, lists, options) if content.is_text else _listed_sheet(sheet, lists)
-        )
-    return _grid(sheet, head, options)
+        return _grid(read(header=True, delimiter=","), options)  # one that has no items yet
+    columns = read()
+    if options.header is None and columns.headless and len(columns.head):
+        first_row = [columns.head[name][0] for name in columns.names]
+        columns = read(header=True) if _is_grid_header(first_row, kind) else columns
+    if kind == "long" or (not kind and (columns.is_long() or _is_long_by_default(columns, lists))):
+        return _long(columns)
+    if kind == "listed" or (columns.headless and (lists or not (kind or columns.lacks_users()))):
+        if content.is_text:
+            return _listed(source, content.text, lists, options)
+        return _listed_sheet(columns.sheet, lists)
+    return _grid(columns, options)
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[\W_]", "", STATED_SCALE.sub("", name)).casefold()
-
-
-def _named(pattern: re.Pattern[str], names: Sequence[str]) -> str:
-    """The column whose name fits a role. If several do, one named as an id wins."""
-    found = [name for name in names if pattern.fullmatch(_key(name))]
-    return min(found, key=lambda name: (not _key(name).endswith("id"), _key(name) == "name"), default="")
-
-
-def _unheaded(sheet: Sheet) -> bool:
-    return sheet.unnamed.issuperset(sheet.names)
-
-
-def _is_grid_header(row: Sequence[str | None], requested_kind: str | None) -> bool:
+def _is_grid_header(row: Sequence[str | None], kind: str | None) -> bool:
     """A header with items such as `1984` looks like data to the reader of tables."""
-    if not row[0] or _named(USER, [cell for cell in (row[0], *row[2:]) if cell]):
-        return requested_kind != "listed"
+    if not row or not row[0] or named(USER, [cell for cell in (row[0], *row[2:]) if cell]):
+        return kind != "listed"
     words = [bool(cell) and not listed.NUMBER.fullmatch(cell or "") for cell in row[1:]]
-    like_a_rating_row = len(row) <= 5 and words[1:2] == [False]
-    return sum(words) >= 2 and (requested_kind == "grid" or (not requested_kind and not like_a_rating_row))
+    like_a_row = len(row) <= 5 and (words[1:2] == [False] or any(FIGURE.fullmatch(c or "") for c in row[1:]))
+    return sum(words) >= 2 and (kind == "grid" or (not kind and not like_a_row))
 
 
-def _numeric_share(cells: pl.Series) -> float:
-    """Of the filled cells; 1 if there are none."""
-    numbers = read_numbers(cells.drop_nulls().str.replace("−", "-"))
-    filled = ~numbers.marks
-    return float(np.isfinite(numbers.values[filled]).mean()) if filled.any() else 1.0
-
-
-def _largest(cells: pl.Series) -> float:
-    return float(np.nanmax(cells.cast(pl.Float64, strict=False).to_numpy(), initial=0))
-
-
-def _is_long(sheet: Sheet, head: pl.DataFrame, lists: Sequence[Source], options: Options) -> bool:
-    """By the names of its columns if they tell, or else by what the first three hold."""
-    names = _used(sheet, head, options)
-    user, rating = _named(USER, names), _named(RATING, names)
-    item = _named(ITEM, names) or _named(TITLE, [name for name in names if name != user])
-    if item and (rating or (user and len(names) < 6)):
-        return True
-    if not 3 <= len(names) <= MAX_LONG_COLUMNS or not len(head):
+def _is_long_by_default(columns: Columns, lists: Sequence[Source]) -> bool:
+    """A few columns of numbers with no header, unless an item list beside them fits."""
+    count = len(columns.names)
+    if not columns.headless or not 3 <= count <= 4:
         return False
-    first, second, third = head[user or names[0]].drop_nulls(), head[names[1]], head[names[2]]
-    repeats = len(first) > 3 and first.n_unique() <= 0.75 * len(first)
-    if repeats or rating == names[2]:
-        return True
-    if _largest(second) > MAX_RATING >= _largest(third):  # the second holds ids
-        return True
-    if _numeric_share(second) < 0.5 <= _numeric_share(third):
-        return user != names[1] and (len(names) == 3 or _unheaded(sheet))
-    if not _unheaded(sheet) or len(names) > 4:
-        return False
-    return not any(each.suffix == ".txt" and len(read_titles(each).names) == len(names) - 1 for each in lists)
+    titles = (read_titles(each) for each in lists if each.suffix == ".txt")
+    by_name = columns.cells(columns.names[0]).is_words  # with ids there, only an exact fit will do
+    return not any(each.fits(count - 1) if by_name else len(each.names) == count - 1 for each in titles)
 
 
-def _used(sheet: Sheet, head: pl.DataFrame, options: Options) -> list[str]:
-    """The columns that are neither ignored nor mere spacing."""
-    ignored = set(map(sheet.find, options.ignore))
-    ignored |= {name for name in sheet.unnamed & set(head.columns) if len(head) and not head[name].count()}
-    return [name for name in sheet.names if name not in ignored]
+def _long(columns: Columns) -> Layout:
+    roles = columns.roles()
+    return Layout("long", columns.sheet, **vars(roles), implicit=not roles.rating)
 
 
-def _long(sheet: Sheet, head: pl.DataFrame, options: Options) -> Layout:
-    free = _used(sheet, head, options)
-    if len(free) < 3:
-        raise UserError(
-            f"{sheet.name}: ratings need a user, an item and a rating, but it has {listing(free)}"
-        )
-    rating = sheet.find(options.target) if options.target else _named(RATING, free)
-    user = _named(USER, free)
-    title = _named(TITLE, [name for name in free if name != user])
-    item = _named(ITEM, free) or title
-    rest = [name for name in free if name not in (user, item, rating, title)]
-    if len(rest) < [user, item, rating].count(""):
-        raise UserError(f"{sheet.name}: none of {listing(free)} holds the rating; name it with `target`")
-    user, item = user or rest.pop(0), item or rest.pop(0)
-    rating = rating or next((name for name in rest if _numeric_share(head[name]) >= 0.5), rest[0])
-    notes = (
-        ()
-        if len(sheet.names) == 3 or _named(RATING, [rating])
-        else (f"the ratings are in '{rating}' (see `target`)",)
-    )
-    return Layout("long", sheet, user, item, rating, title if title != item else "", notes=notes)
-
-
-def _grid(sheet: Sheet, head: pl.DataFrame, options: Options) -> Layout:
-    names = _used(sheet, head, options)
+def _grid(columns: Columns, options: Options) -> Layout:
+    sheet, names = columns.sheet, [*columns.names]
     if not names:
         raise UserError(f"{sheet.name}: no column is left to read ratings from")
-    wordy = [name for name in names[:MAX_LONG_COLUMNS] + names[-1:] if len(head) and _is_words(head[name])]
-    user = _named(USER, [names[0], *wordy]) or names[0]
-    names.remove(user)
-    if (not names and not STATED_SCALE.search(user)) or (len(names) == 1 and _named(RATING, names)):
+    if columns.lacks_users():
+        if not options.layout:
+            fault = f"{sheet.name}: it has no user column, as every column holds ratings"
+            raise UserError(f"{fault}; `layout=grid` takes each row as a user", {"layout": "grid"})
+        note = "no column names the users, so they go by their line numbers"
+        return Layout("grid", sheet, "", items=tuple(names), notes=(note,))
+
+    def is_words(name: str) -> bool:
+        return columns.cells(name).is_words and not columns.is_ticks(name)
+
+    wordy = filter(is_words, names[:MAX_LONG_COLUMNS] + names[-1:])
+    user = columns.user if options.user_column else named(USER, [names[0], *wordy]) or names[0]
+    names = [name for name in names if name != user]
+    if (not names and not STATED_SCALE.search(user)) or (len(names) == 1 and named(RATING, names)):
         raise UserError(
             f"{sheet.name}: no column of {listing([user, *names])} names an item; see `delimiter`"
         )
     ends = names[:FORM_COLUMNS] + names[FORM_COLUMNS:][-FORM_COLUMNS:]
-    other = [name for name in ends if len(head) and (_is_words(head[name]) or NO_ITEM.match(name))]
+    other = [name for name in ends if len(columns.head) and (is_words(name) or NO_ITEM.match(name))]
     if other == names:
         other = []  # leave the words in, so that the error names the first of them
     notes = [f"left out {plural(len(other), 'column')} of words or totals: {listing(other)}"] * bool(other)
@@ -201,10 +166,6 @@ def _grid(sheet: Sheet, head: pl.DataFrame, options: Options) -> Layout:
         notes.append(f"left out the row {listing(totals[user].to_list())}")
         sheet = sheet.then(lambda frame: frame.filter(~is_total))
     return Layout("grid", sheet, user, items=tuple(n for n in names if n not in other), notes=tuple(notes))
-
-
-def _is_words(cells: pl.Series) -> bool:
-    return cells.count() > 1 and not _numeric_share(cells)
 
 
 def _item_list(name: str, lists: Sequence[Source]) -> ItemList:
@@ -216,25 +177,34 @@ def _item_list(name: str, lists: Sequence[Source]) -> ItemList:
 def _listed(source: Source, text: str, lists: Sequence[Source], options: Options) -> Layout:
     items = _item_list(source.name, lists)
     entries = listed.read_entries(text, source.name, options.skip or 0)
-    rows = listed.fitted(entries, len(items.names), source.name, items.source.name)
+    rows = listed.fitted(entries, items, source.name)
     user = distinct_names([*items.names, "user"])[-1]
     cells = pl.Series([cell or None for row in rows for cell in row], dtype=pl.String)
     columns = {name: cells.gather_every(len(items.names), i) for i, name in enumerate(items.names)}
     users = pl.Series([entry.name for entry in entries], dtype=pl.String)
     frame = pl.DataFrame({user: users, **columns, LINE: [entry.line for entry in entries]})
     sheet = edit_cells(Sheet(source.name, (user, *items.names), (Block.of(frame),)), options)
-    return Layout("listed", sheet, user, items=items.names, item_list=items, entries=entries)
+    notes = _unreached(items, len(entries[0].cells)) if entries else ()
+    return Layout("listed", sheet, user, items=items.names, item_list=items, entries=entries, notes=notes)
 
 
 def _listed_sheet(sheet: Sheet, lists: Sequence[Source]) -> Layout:
     """A workbook's rows, say, with their item list in a file of its own."""
     items, (user, *columns) = _item_list(sheet.name, lists), sheet.names
-    if len(columns) != len(items.names):
+    if not items.fits(len(columns)):
         raise UserError(
             f"{sheet.name}: its rows have {plural(len(columns), 'rating')}, "
             f"but {items.source.name} lists {plural(len(items.names), 'item')}"
         )
-    renamed = sheet.then(lambda frame: frame.rename(dict(zip(columns, items.names, strict=True))))
-    return Layout(
-        "listed", replace(renamed, names=(user, *items.names)), user, items=items.names, item_list=items
-    )
+    blanks = [pl.lit(None, pl.String).alias(name) for name in items.names[len(columns) :]]
+    titles = dict(zip(columns, items.names, strict=False))
+    sheet = sheet.then(lambda frame: frame.rename(titles).with_columns(blanks))
+    sheet, notes = replace(sheet, names=(user, *items.names)), _unreached(items, len(columns))
+    return Layout("listed", sheet, user, items=items.names, item_list=items, notes=notes)
+
+
+def _unreached(items: ItemList, ratings: int) -> tuple[str, ...]:
+    later = items.names[ratings:]
+    return (
+        f"{items.source.name} lists more items than its rows have, so these are unrated: {listing(later)}",
+    ) * bool(later)

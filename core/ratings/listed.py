@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from whyso.errors import UserError, plural
+from whyso.ratings.item_list import ItemList
 from whyso.tables.numbers import NUMBER_MARKS
 
 NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,]\d+)?|\.\d+)|\?")
@@ -74,20 +75,21 @@ def read_entries(text: str, name: str, skip: int) -> list[Entry]:
     return [entry for entry in found[top:] if entry]
 
 
-def fitted(entries: Sequence[Entry], count: int, name: str, items: str) -> Iterator[list[str]]:
-    """Each entry's `count` ratings.
-
-    A save that adds items lengthens every row before it lengthens the list, so that much is no fault.
-    """
-    even = len({len(entry.cells) for entry in entries}) == 1
+def fitted(entries: Sequence[Entry], items: ItemList, name: str) -> Iterator[list[str]]:
+    """Each entry's rating of each item. Rows that are all of one length may stop short, or end in unrated."""
+    count, lengths = len(items.names), {len(entry.cells) for entry in entries}
     for entry in entries:
-        spare = entry.cells[count:]
-        if len(entry.cells) < count or not (all(c in UNRATED for c in spare) if even else not any(spare)):
-            has = plural(len(entry.cells), "rating")
+        spare, lacking = entry.cells[count:], count - len(entry.cells)
+        if len(lengths) == 1:
+            fits = items.fits(len(entry.cells)) if lacking > 0 else all(cell in UNRATED for cell in spare)
+        else:
+            fits = lacking <= 0 and not any(spare)
+        if not fits:
+            fault = f"{entry.name} has {plural(len(entry.cells), 'rating')}"
             raise UserError(
-                f"{name}, line {entry.line}: {entry.name} has {has}, but {items} lists {count:,} items"
+                f"{name}, line {entry.line}: {fault}, but {items.source.name} lists {count:,} items"
             )
-        yield entry.cells[:count]
+        yield [*entry.cells[:count], *[""] * lacking]
 
 
 def _lines(text: str, skip: int) -> Iterator[_Line]:

@@ -10,6 +10,7 @@ from whyso.ratings.names import Names
 from whyso.ratings.scale import Scale
 
 Sparse = csr_array
+BATCH_CELLS, MAX_BATCH = 1 << 22, 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +59,12 @@ def stored(matrix: Sparse | csc_array, index: int) -> tuple[Ints, Floats]:
     """The positions and values in one row of a CSR matrix, or one column of a CSC; none past its end."""
     start, stop = matrix.indptr[index : index + 2] if index + 1 < len(matrix.indptr) else (0, 0)
     return matrix.indices[start:stop], matrix.data[start:stop]
+
+
+def batches(count: int, side: int) -> list[slice]:
+    """Stretches of `count` users or items, so short that a column of `side` cells for each can be held."""
+    size = max(1, min(MAX_BATCH, BATCH_CELLS // max(side, 1)))
+    return [slice(start, start + size) for start in range(0, count, size)]
 
 
 def column_sums(matrix: Sparse) -> Floats:

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
+from whyso.arrays import Ints
 from whyso.errors import UserError, listing, not_found
 
 
@@ -37,6 +39,10 @@ class Names:
         if name in self.index:
             return self.index[name]
         return self.labels.index(name) if name in self.labels else None
+
+    def places(self, others: "Names") -> Ints:
+        """Where each of other names stands among these, or -1."""
+        return np.array([self.index.get(name, -1) for name in others.names], np.int32)
 
     def plus(self, name: str) -> "Names":
         longer = Names((*self.names, name), (*self.labels, name), {**self.index, name: len(self)})

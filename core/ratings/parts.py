@@ -1,100 +1,106 @@
 """One file of any layout as rows of user, item and rating, each still as it is spelled."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
-from whyso import limits
+from whyso.errors import UserError, plural
 from whyso.options import Options
 from whyso.progress import Progress, in_parallel
-from whyso.ratings.content import Content, checksum
 from whyso.ratings.item_list import ItemList
-from whyso.ratings.layouts import Layout, find_layout
+from whyso.ratings.layouts import Layout
 from whyso.reading.build import build_table
-from whyso.reading.context import ReadContext
-from whyso.reading.sheet import LINE, Block, Sheet
-from whyso.reading.sources import Source
+from whyso.reading.sheet import LINE, Block, Sheet, pick
 from whyso.tables.conditions import select_rows
+
+Codes = Mapping[str, pl.Categorical]  # shared by the parts that are to be stacked
+NOT_LIKED = r"(?i)^([-+]?0*[.,]?0*|no?|false|\?|n/?a|nan)$"  # in a grid of likes
 
 
 @dataclass(frozen=True, eq=False)
 class RatingsPart:
     """What is kept of one file."""
 
+    name: str
     cells: pl.DataFrame  # user, item, rating and line; a row without a rating only brings in its names
     layout: str
+    implicit: bool
     scale: str | None
     item_list: ItemList | None
     titles: dict[str, str]
-    is_text: bool
-    checksum: int
     mapped: frozenset[str]
     notes: tuple[str, ...]
 
 
+def new_codes() -> Codes:
+    return {name: pl.Categorical(pl.Categories.random()) for name in ("user", "item", "rating")}
+
+
 def read_part(
-    source: Source,
-    options: Options,
-    lists: Sequence[Source],
-    codes: dict[str, pl.Categorical],
-    progress: Progress,
+    layout: Layout, options: Options, codes: Codes, progress: Progress, time_column: str | None = None
 ) -> RatingsPart:
-    progress.report(f"Reading {source.name}")
-    content = Content(source, options.encoding)
-    if not options.sample:
-        limits.require_size(source.size(), source.name)
-    before = checksum(source)  # taken first, so that a change during the reading is noticed at the save
-    layout = find_layout(content, lists, ReadContext(options, progress))
-    sheet = _selected(layout.sheet, options, progress)
-    schema = pl.Schema({**codes, LINE: pl.Int32()})
+    """With a `time_column`, the cells have `time` too."""
+    sheet, by_rows = _selected(layout.sheet, options, progress), bool(layout.item)
+    if time_column and layout.name != "long":
+        raise UserError(f"{sheet.name}: `time_column` needs a rating a row, and its layout is {layout.name}")
+    time = time_column and sheet.find(time_column)
+    schema = pl.Schema({**codes, LINE: pl.Int32(), **({"time": pl.String()} if time else {})})
 
     def load(block: Block) -> pl.DataFrame:
         frame = block.load()
-        if layout.name == "long":
-            return (
-                frame.select(LINE, user=layout.user, item=layout.item, rating=layout.rating)
-                .select(schema.names())
-                .cast(schema)
-            )
-        return _unpivoted(frame, layout, options.zero == "rating").cast(schema)
+        if not by_rows:
+            return _unpivoted(frame, layout, options.zero == "rating").cast(schema)
+        user, item = frame[layout.user], frame[layout.item]
+        rating = frame[layout.rating] if layout.rating else _likes(_is_name(user) & _is_name(item))
+        columns = [user, item, rating, frame[LINE], *([frame[time]] if time else [])]
+        return pl.DataFrame(dict(zip(schema, columns, strict=True))).cast(schema)
 
     headings = pl.DataFrame({"item": layout.items}, {"item": pl.String})
-    frames = [
-        headings.with_columns(**dict.fromkeys(("user", "rating", LINE))).select(schema.names()).cast(schema)
-    ]
+    frames = [pl.concat([schema.to_frame(), headings.cast({"item": codes["item"]})], how="diagonal")]
     for frame in in_parallel(load, sheet.blocks):
         frames.append(frame)
-        progress.report(f"Reading {source.name}", len(frames) / (len(sheet.blocks) + 1))
+        progress.report(f"Reading {sheet.name}", len(frames) / (len(sheet.blocks) + 1))
     titles = {}
     if layout.title:
-        pairs = (
-            sheet.frame([layout.item, layout.title]).drop(LINE).drop_nulls().unique(layout.item, keep="last")
-        )
+        columns = [layout.item, layout.title]
+        pairs = pick(sheet.frame(columns), columns).drop_nulls().unique(layout.item, keep="last")
         titles = dict(pairs.iter_rows())
-    notes = (*(note for note in sheet.notes if "col0" not in note), *layout.notes)
+    cells, notes = pl.concat(frames), [*(note for note in sheet.notes if "col0" not in note), *layout.notes]
+    if by_rows and layout.implicit and (nameless := cells["rating"].null_count()):
+        notes.append(f"{plural(nameless, 'row')} without a user or an item")
     return RatingsPart(
-        pl.concat(frames),
+        sheet.name,
+        cells,
         layout.name,
+        layout.implicit,
         layout.stated_scale,
         layout.item_list,
         titles,
-        content.is_text,
-        before,
         sheet.mapped,
-        notes,
+        tuple(notes),
     )
+
+
+def _is_name(cells: pl.Series) -> pl.Series:
+    return (cells != "?").fill_null(False)
+
+
+def _likes(liked: pl.Series) -> pl.Series:
+    return pl.Series([None, "1"]).gather(liked.cast(pl.UInt8))
 
 
 def _unpivoted(frame: pl.DataFrame, layout: Layout, zeros: bool) -> pl.DataFrame:
     """A row for each user, and then one for each filled cell, in the order of the file."""
-    users = frame.select(
-        user=layout.user, item=pl.lit(None, pl.String), rating=pl.lit(None, pl.String), **{LINE: LINE}
-    )
+    nothing = pl.lit(None, pl.String)
+    users = frame.select(user=pl.col(layout.user or LINE).cast(pl.String), item=nothing, rating=nothing)
+    users = users.with_columns(frame[LINE])
     if not layout.items or not len(frame):
         return users
     cells = pl.concat([frame[name] for name in layout.items])
+    if layout.implicit:
+        cells = _likes(~cells.str.contains(NOT_LIKED).fill_null(True))
     filled = np.flatnonzero((cells.is_not_null() if zeros else (cells != "0").fill_null(False)).to_numpy())
     filled = filled[np.argsort(filled % len(frame), kind="stable")]
     column, row = np.divmod(filled, len(frame))

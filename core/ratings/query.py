@@ -1,41 +1,48 @@
 """One question put to a ratings file, as the command asks it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from whyso.errors import UserError
+from whyso.evaluation.splits import SplitKeys, SplitPlan
 from whyso.progress import Progress
 from whyso.ratings.ease import fit
-from whyso.ratings.evaluation import RankingScore, evaluate, split
-from whyso.ratings.methods import METHODS
+from whyso.ratings.evaluation import Evaluation, evaluate, split
+from whyso.ratings.everyone import Lists, recommend_all
+from whyso.ratings.indexing import Indexed
+from whyso.ratings.methods import check_method, compared_with, methods_for
+from whyso.ratings.neighbours import Agreement, Neighbours, agreement, neighbours
 from whyso.ratings.ratings import RatingEdit, Ratings
 from whyso.ratings.reading import RatingsFile, open_ratings, open_test
-from whyso.ratings.recommendations import (
-    Agreement,
-    Neighbours,
-    Recommendations,
-    agreement,
-    neighbours,
-    recommend,
-)
+from whyso.ratings.recommendations import ListSpec, Recommendations, overlaps, recommend
 from whyso.ratings.scale import MEANINGS
 from whyso.reading.header import distinct_names
 from whyso.reading.request import Request
-from whyso.tables.numbers import parse_number
+from whyso.tables.numbers import parse_number, show_number
 
 NEWCOMER = "Someone new"
+
+TypedEdit = tuple[str, str, str]  # a user, an item and a rating; any may be empty
 
 
 @dataclass(frozen=True)
 class RecommendQuery:
+    spec: ListSpec = field(default_factory=ListSpec)
     user: str | None = None
     rate: Sequence[str] = ()
-    count: int = 5
-    include_rated: bool = False
-    method: str = "auto"
+    edits: Sequence[TypedEdit] = ()
     compare: bool = False
     neighbour: str | None = None
     holdout: float | None = None
+    time_column: str | None = None
+    seed: int | None = None
+    scored_users: int | None = None
+
+    @property
+    def plan(self) -> SplitPlan | None:
+        if not (self.holdout or self.time_column):
+            return None
+        return SplitPlan(self.holdout or SplitPlan.holdout, seed=self.seed or 0, time_column=self.time_column)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,54 +53,99 @@ class RecommendResult:
     by_method: Mapping[str, Recommendations]
     neighbours: Neighbours
     agreement: Agreement | None
-    evaluation: RankingScore | None
+    evaluation: Evaluation | None
 
     @property
     def recommended(self) -> Recommendations:
-        return self.by_method[self.query.method]
+        return self.by_method[self.query.spec.method]
 
 
 def answer(request: Request, query: RecommendQuery, progress: Progress) -> RecommendResult:
-    request.check_holdout(query.holdout)
-    file = open_ratings(request, progress)
-    ratings, user = _with_ratings(file, query)
+    if query.plan and request.tests:
+        raise UserError(f"give `test` or `{'holdout' if query.holdout else 'time_column'}`, not both")
+    spec, (file, edited) = query.spec, _open(request, query, progress)
+    ratings, user = with_user(file, edited, query.user, query.rate)
     other = ratings.users.find("user", query.neighbour, file.name) if query.neighbour else None
-    methods = list(METHODS) if query.compare else [query.method]
-    personal = bool(len(ratings.of_user(user)[0]))
-    model = fit(file.matrix, progress) if "auto" in methods and personal else None
-    evaluation = None
-    if request.tests:
-        evaluation = evaluate(file.matrix, open_test(request, file, progress), methods, progress, model=model)
-    elif query.holdout:
-        evaluation = evaluate(*split(file.matrix, query.holdout), methods, progress)
+    methods = compared_with(spec.method, ratings.scale) if query.compare else [spec.method]
+    model = None
+    if "auto" in methods and overlaps(ratings, user):
+        model = fit(edited.training_for(user).flattened, progress)
+    evaluation, scored = None, methods_for(ratings.scale) if query.compare else methods
+    if plan := query.plan:
+        times = file.times_of(edited)
+        file = replace(file, notes=(*file.notes, *plan.notes(SplitKeys(times=times))))
+        parts = split(edited.flattened, plan, times)
+    elif request.tests:
+        parts = edited.flattened, open_test(request, file, progress)
+    if plan or request.tests:
+        same = None if plan or edited.unsaved else model
+        evaluation = evaluate(
+            *parts, scored, progress, model=same, raters=spec.raters, most_users=query.scored_users
+        )
+    near = neighbours(ratings, user, spec.method)
     return RecommendResult(
         file,
         query,
         wanted=bool(query.user or query.rate or not evaluation),
-        by_method={m: recommend(ratings, user, m, model, query.count, query.include_rated) for m in methods},
-        neighbours=neighbours(ratings, user),
-        agreement=None if other is None else agreement(ratings, user, other),
+        by_method={each: recommend(ratings, user, replace(spec, method=each), model) for each in methods},
+        neighbours=near,
+        agreement=None if other is None else agreement(near, other),
         evaluation=evaluation,
     )
 
 
-def _with_ratings(file: RatingsFile, query: RecommendQuery) -> tuple[Ratings, int]:
-    users = file.matrix.users
-    name = (query.user or "").strip()
+def answer_all(request: Request, query: RecommendQuery, progress: Progress) -> tuple[RatingsFile, Lists]:
+    file, ratings = _open(request, query, progress)
+    return file, recommend_all(ratings, query.spec, None, progress)
+
+
+def typed_edits(ratings: Ratings) -> list[TypedEdit]:
+    """The edits that, laid over the same file, give these very ratings."""
+    users, items = ratings.users.names, ratings.items.names
+    return [
+        *((name, "", "") for name in users[len(ratings.matrix.users) :]),
+        *(("", name, "") for name in items[len(ratings.matrix.items) :]),
+        *(
+            (users[user], items[item], "" if new is None else show_number(new))
+            for (user, item), (_, new) in ratings.changes.items()
+        ),
+    ]
+
+
+def with_user(file: Indexed, ratings: Ratings, typed: str | None, rate: Sequence[str]) -> tuple[Ratings, int]:
+    """With these `ITEM=VALUE` ratings by a user, who may then be someone new; and that user."""
+    users, name = ratings.users, (typed or "").strip()
     if not name:
         name = distinct_names([*users.names, NEWCOMER])[-1] if NEWCOMER in users.index else NEWCOMER
-    elif not query.rate or users.alike(name, range(len(users))):
+    elif not rate or users.alike(name, range(len(users))):
         name = users.names[users.find("user", name, file.name)]
-    ratings = Ratings.of(file.matrix, [RatingEdit(name), *(_edit(file, name, each) for each in query.rate)])
+    ratings = ratings.edited(RatingEdit(name), *(_rated(file, ratings, name, each) for each in rate))
     return ratings, ratings.users.index[name]
 
 
-def _edit(file: RatingsFile, user: str, text: str) -> RatingEdit:
+def _open(request: Request, query: RecommendQuery, progress: Progress) -> tuple[RatingsFile, Ratings]:
+    file = open_ratings(request, progress, query.time_column)
+    check_method(query.spec.method, file.matrix.scale)
+    edits = [
+        RatingEdit(user or None, item or None, _rating(file, typed, "`edit`: write USER ITEM VALUE"))
+        for user, item, typed in query.edits
+    ]
+    return file, Ratings.of(file.matrix, edits)
+
+
+def _rated(file: Indexed, ratings: Ratings, user: str, text: str) -> RatingEdit:
     title, equals, typed = text.rpartition("=")
+    fault = f"`rate='{text}'`; write ITEM=VALUE"
+    if not equals:  # a like needs no value
+        title, typed = text, "1" if ratings.scale.implicit else "?"
+    rating = _rating(file, typed, fault)
+    return RatingEdit(user, ratings.items.names[ratings.items.find("item", title, file.name)], rating)
+
+
+def _rating(file: Indexed, typed: str, fault: str) -> float | None:
     scale, typed = file.matrix.scale, typed.strip().replace("−", "-")
     words = {word: value for value, word in MEANINGS.items() if scale.worded}
     value = words.get(typed.casefold()) or parse_number(typed)
-    if not equals or (typed and value is None):
-        raise UserError(f"cannot read `rate='{text}'`; write ITEM=VALUE, with a value from {scale}")
-    item = file.matrix.items.names[file.matrix.items.find("item", title, file.name)]
-    return RatingEdit(user, item, None if value is None else scale.rating(value, file.zero_is_rating))
+    if typed and value is None:
+        raise UserError(f"cannot read {fault}, with a value from {scale}")
+    return None if value is None else scale.rating(value, file.zero_is_rating)

@@ -2,15 +2,18 @@
 
 import secrets
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from whyso.arrays import Floats, Ints
-from whyso.ratings.matrix import Matrix, stored
+from whyso.arrays import Floats, Ints, starts_of
+from whyso.ratings.matrix import Matrix, Sparse, stored
 from whyso.ratings.names import Names
 from whyso.ratings.scale import Scale
+
+MAX_REFITTED = 200_000  # ratings; up to here, `auto` also learns from other users' unsaved edits
 
 Change = tuple[float | None, float | None]  # a cell's rating in the matrix, and now
 
@@ -61,6 +64,11 @@ class Ratings:
         return self.matrix.scale
 
     @property
+    def side(self) -> int:
+        """The longer one."""
+        return max(len(self.users), len(self.items))
+
+    @property
     def density(self) -> float:
         return len(self) / max(len(self.users) * len(self.items), 1)
 
@@ -78,6 +86,16 @@ class Ratings:
         """The items that a user has rated, ascending, and the ratings."""
         users, items, _, new = self._changed
         return _overlaid(*stored(self.matrix.by_user, user), items[users == user], new[users == user])
+
+    def of_users(self, users: Ints) -> Sparse:
+        """A row for each."""
+        if not self.unsaved or not len(users):
+            return self.matrix.by_user[users]
+        items, given = zip(*map(self.of_user, users.tolist()), strict=True)
+        starts = starts_of(np.array([*map(len, items)])).astype(np.int32)
+        return csr_array(
+            (np.concatenate(given), np.concatenate(items), starts), (len(users), len(self.items))
+        )
 
     def of_item(self, item: int) -> tuple[Ints, Floats]:
         """The users who have rated an item, ascending, and the ratings."""
@@ -108,6 +126,24 @@ class Ratings:
         np.add.at(sums, items, self._shifts[:, None] * weights[users])
         return sums
 
+    def same_edits(self, other: "Ratings") -> bool:
+        def edits(ratings: Ratings) -> object:
+            added = (
+                ratings.users.names[len(self.matrix.users) :],
+                ratings.items.names[len(self.matrix.items) :],
+            )
+            return ratings.changes, added
+
+        return edits(self) == edits(other)
+
+    def training_for(self, user: int) -> "Ratings":
+        """What `auto` is fitted on for a user, whose own edits need no new fit."""
+        others = {cell: change for cell, change in self.changes.items() if cell[0] != user}
+        if others and len(self.matrix) <= MAX_REFITTED:
+            return replace(self, changes=others)
+        return Ratings.of(self.matrix)
+
+    @cached_property
     def flattened(self) -> Matrix:
         """One matrix with the edits in it."""
         if not self.unsaved:

@@ -1,21 +1,37 @@
-"""One user's recommendations with their reasons, and the users who agree with them."""
+"""One user's recommendations, with their reasons."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from whyso.arrays import Floats, Ints
+from whyso.arrays import Floats, Ints, Mask
 from whyso.errors import plural
 from whyso.ratings.ease import Ease
-from whyso.ratings.methods import LEFT_OUT, Scorer, ScoreTerms, best, method_named, similarities
+from whyso.ratings.matrix import with_values
+from whyso.ratings.methods import dot_products, method_named
+from whyso.ratings.ranking import LEFT_OUT, best
 from whyso.ratings.ratings import Ratings
+from whyso.ratings.scoring import Scorer, ScoreTerms
+from whyso.ratings.textbook import RATERS
 from whyso.tables.numbers import show_number
+
+COUNTED = ("average", "popular")  # no one rating is the reason for their scores
+
+
+@dataclass(frozen=True)
+class ListSpec:
+    """How a user's list is made."""
+
+    method: str = "auto"
+    count: int = 5  # 0 is all
+    include_rated: bool = False
+    raters: int = RATERS
 
 
 @dataclass(frozen=True)
 class Reason:
-    """`share` is `factor` times `value`. The entry that gathers the small ones has only a share."""
+    """`share` is `factor` times `value` over `divisor`. An entry of no one rating has only a share."""
 
     name: str
     share: float
@@ -23,6 +39,7 @@ class Reason:
     rating: float | None = None
     value: float = 0
     factor: float = 0
+    divisor: float = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +53,11 @@ class Recommendations:
     personal: bool
     message: str  # why the list is empty, or is not the method's own
 
+    def because(self, items: Ints) -> list[str]:
+        return because(self.method, self.scorer, np.full(len(items), self.user), items)
+
     def reasons(self, items: Ints, most: int) -> Iterator[tuple[Reason, ...]]:
-        """For each item the largest shares of its score, and the rest gathered in a last entry."""
+        """For each item the largest shares of its score, and the rest gathered in one entry. 0 is all."""
         return (self._gathered(terms, most) for terms in self.scorer.terms(self.user, items))
 
     def _gathered(self, terms: ScoreTerms, most: int) -> tuple[Reason, ...]:
@@ -45,9 +65,10 @@ class Recommendations:
         kept = best(np.abs(shares), most + (len(shares) == most + 1))
         reasons = [self._reason(terms, i, float(shares[i])) for i in kept.tolist()]
         if rest := len(shares) - len(kept):
-            noun = "other user" if self.method in ("weighted", "average") else "other rating"
+            noun = "other rating" if self.method in ("auto", "popular") else "other user"
             reasons.append(Reason(plural(rest, noun), float(np.delete(shares, kept).sum())))
-        return tuple(reasons)
+        opening, closing = ([Reason(*each) for each in part] for part in (terms.opening, terms.closing))
+        return (*opening, *reasons, *closing)
 
     def _reason(self, terms: ScoreTerms, i: int, share: float) -> Reason:
         names = self.ratings.items if self.method == "auto" else self.ratings.users
@@ -55,75 +76,58 @@ class Recommendations:
         name, title = names.names[who], names.title(who)
         if self.method == "popular":
             name = f"{plural(int(factor), 'rating')} of {show_number(rating)}"
-        return Reason(name, share, title, rating, float(terms.values[i]), factor)
+        return Reason(name, share, title, rating, float(terms.values[i]), factor, terms.divisor)
 
 
-@dataclass(frozen=True, eq=False)
-class Neighbours:
-    ratings: Ratings
-    user: int
-    others: Ints  # most similar first
-    similarity: Floats  # of all users
-    overlaps: bool
-
-
-@dataclass(frozen=True, eq=False)
-class Agreement:
-    """The terms of two users' dot product, largest first."""
-
-    ratings: Ratings
-    user: int
-    other: int
-    items: Ints
-    own: Floats
-    theirs: Floats
-    products: Floats
-
-
-def recommend(
-    ratings: Ratings,
-    user: int,
-    method: str,
-    model: Ease | None = None,
-    count: int = 5,
-    include_rated: bool = False,
-) -> Recommendations:
-    """`auto` needs a `model`, which may have been fitted before this user's edits. A count of 0 is all."""
-    name, message = ratings.users.names[user], ""
+def recommend(ratings: Ratings, user: int, spec: ListSpec, model: Ease | None = None) -> Recommendations:
+    """`auto` needs a `model`, which may have been fitted before this user's edits."""
+    method, name, message = spec.method, ratings.users.names[user], ""
     rated, _ = ratings.of_user(user)
     personal = bool(len(rated)) and (method == "average" or overlaps(ratings, user))
     if not personal and method != "average":
         cause = "overlaps with nobody" if len(rated) else "has rated nothing yet"
         method, message = "popular", f"{name} {cause}, so these are well-liked, much-rated items"
-    scorer = method_named(method, ratings, model)
-    scores = scorer.scores([user])[:, 0] + 0.0
+    scorer = method_named(method, ratings, model, spec.raters)
+    scores = scorer.scores(np.array([user]))[:, 0] + 0.0
     open_to = scores.copy()
-    open_to[rated[: 0 if include_rated else None]] = LEFT_OUT
-    items = best(open_to, count)
+    open_to[rated[: 0 if spec.include_rated else None]] = LEFT_OUT
+    items = best(open_to, spec.count)
     if not len(items):
-        message = _why_none(ratings, user, method, len(rated) == len(ratings.items) and not include_rated)
-    elif personal and method != "nearest" and method != "average" and not open_to[items].any():
+        rated_all = len(rated) == len(ratings.items) and not spec.include_rated
+        message = _why_none(ratings, user, method, rated_all)
+    elif method in ("auto", "weighted") and not open_to[items].any():
         message = f"Nothing that {name} has rated speaks for these items, so they are in file order"
     return Recommendations(ratings, user, method, scorer, items, scores, personal, message)
 
 
+def because(method: str, scorer: Scorer, users: Ints, items: Ints) -> list[str]:
+    """A few words for each user's item: how many rated it, or what adds most to its score."""
+    ratings, scale = scorer.ratings, scorer.ratings.scale
+    if method in COUNTED:
+        return [plural(n, "like" if scale.implicit else "rater") for n in ratings.counts[items].tolist()]
+    labels = ratings.items.labels if method == "auto" else ratings.users.labels
+
+    def wording(rating: float) -> tuple[str, str]:
+        """What goes before the name, and after it."""
+        if method == "auto":
+            return "like " if rating >= scale.midpoint else "unlike ", ""
+        verb = scale.meaning(rating)
+        return "", f" {verb} it" if verb and verb != "so-so" else f" gave {show_number(rating)}"
+
+    who, given = scorer.strongest(users, items)
+    words = {rating: wording(rating) for rating in np.unique(given[~np.isnan(given)]).tolist()}
+    pairs = zip(who.tolist(), given.tolist(), strict=True)
+    return [labels[each].join(words[rating]) if rating in words else "" for each, rating in pairs]
+
+
+def overlap(ratings: Ratings, users: Ints) -> Mask:
+    """For each user, whether anyone else has rated an item that they have."""
+    rated = ratings.of_users(users)
+    return np.asarray(with_values(rated, ratings.counts[rated.indices] - 1.0).sum(axis=1) > 0)
+
+
 def overlaps(ratings: Ratings, user: int) -> bool:
-    """Whether anyone else has rated an item that this user has."""
-    return bool((ratings.counts[ratings.of_user(user)[0]] > 1).any())
-
-
-def neighbours(ratings: Ratings, user: int, count: int = 0) -> Neighbours:
-    similarity = similarities(ratings, [user], own=LEFT_OUT)[:, 0] + 0.0
-    return Neighbours(ratings, user, best(similarity, count), similarity, overlaps(ratings, user))
-
-
-def agreement(ratings: Ratings, user: int, other: int) -> Agreement:
-    (items, own), (their_items, theirs) = ratings.of_user(user), ratings.of_user(other)
-    both, mine, yours = np.intersect1d(items, their_items, assume_unique=True, return_indices=True)
-    own, theirs, midpoint = own[mine], theirs[yours], ratings.scale.midpoint
-    products = (own - midpoint) * (theirs - midpoint) + 0.0
-    order = best(products, 0)
-    return Agreement(ratings, user, other, both[order], own[order], theirs[order], products[order])
+    return bool(overlap(ratings, np.array([user]))[0])
 
 
 def _why_none(ratings: Ratings, user: int, method: str, rated_all: bool) -> str:
@@ -133,6 +137,6 @@ def _why_none(ratings: Ratings, user: int, method: str, rated_all: bool) -> str:
     if rated_all:
         return f"{name} has rated everything"
     if method == "nearest":
-        nearest = ratings.users.names[neighbours(ratings, user, 1).others[0]]
-        return f"{nearest}, the nearest user, liked nothing that {name} has not rated"
+        (nearest,) = best(dot_products(ratings, np.array([user]), own=LEFT_OUT)[:, 0], 1)
+        return f"{ratings.users.names[nearest]}, the nearest user, liked nothing that {name} has not rated"
     return f"{name} has rated everything that anyone has"

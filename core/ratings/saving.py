@@ -27,8 +27,10 @@ def why_not_saveable(file: RatingsFile) -> str:
         return "a sample is never changed"
     if len(file.sources) > 1 or source.label or not source.path:
         return "these ratings are not from one file"
-    if not file.is_text:
-        return f"whyso reads {source.suffix or 'this format'} but does not write it"
+    if file.copy_only:
+        return file.copy_only
+    if source.packing == "zip":
+        return "whyso reads .zip but does not write it"
     if not source.path.exists():
         return f"{file.name} is gone"
     return "" if is_writable(source.path) else f"{file.name} is read-only"
@@ -50,16 +52,12 @@ def save(
         changed = checksum(source) != file.checksum
         if changed or whole != options or _list_has_changed(file):
             file = read_ratings([source], whole, items, progress)
+        if file.copy_only:  # it may have become another kind of file
+            raise UserError(file.copy_only)
         writes, saved = _plan(file, edits, whole, items, progress)
         for path, data in writes:
             write_shared(path, data)
     return saved if whole == options else read_ratings([source], options, items, progress), changed
-
-
-def write_new(path: Path, data: bytes) -> None:
-    if path.exists() and not is_writable(path):
-        raise UserError(f"{path} is read-only; choose another name")
-    write_shared(path, data)
 
 
 def _list_has_changed(file: RatingsFile) -> bool:
@@ -86,10 +84,6 @@ def _plan(
     if item_list and patch.new_items:
         if item_list.source.bundled or not (path := item_list.source.path) or not is_writable(path):
             raise UserError(f"{item_list.source.name} is read-only, so no item can be added")
-        if layout.name == "listed":
-            writes.append(
-                (source.path, _patched(content, layout, replace(patch, cells={}, new_users=()), file))
-            )
         writes.append((path, listing := _lengthened(item_list, patch)))
         lists = [replace(item_list.source, make=lambda: listing)]
     del layout, content  # a large file's text would not fit beside its new reading
@@ -115,7 +109,7 @@ def _patch_of(wanted: Ratings, file: RatingsFile) -> Patch:
         new_users=users[len(matrix.users) :],
         new_items=items[old:],
         titles=dict(zip(items, wanted.items.labels, strict=True)),
-        spell=lambda rating: show_number(rating).replace(".", file.decimal),
+        spell=lambda rating: show_number(rating).replace(".", file.spelling.decimal),
         zero_is_rating=file.zero_is_rating,
     )
 

@@ -18,13 +18,14 @@ class Scale:
     low: float
     high: float
     steps: tuple[float, ...]
+    implicit: bool = False  # there are only likes, and nothing counts against
 
     def __str__(self) -> str:
         return f"{show_number(self.low)}..{show_number(self.high)}"
 
     @property
     def midpoint(self) -> float:
-        return 0.0 if self.low < 0 else (self.low + self.high) / 2
+        return 0.0 if self.low < 0 or self.implicit else (self.low + self.high) / 2
 
     @property
     def reach(self) -> float:
@@ -36,12 +37,14 @@ class Scale:
         return self.steps == tuple(MEANINGS)
 
     def meaning(self, rating: float) -> str:
-        return MEANINGS.get(rating, "") if self.worded else ""
+        return "liked" if self.implicit else MEANINGS.get(rating, "") if self.worded else ""
 
     def rating(self, value: float, zero_is_rating: bool) -> float | None:
         """What a typed number stands for: `None` is unrated."""
         if value == 0 and not (zero_is_rating and self.low <= 0):
             return None
+        if self.implicit and value != 1:
+            raise UserError(f"there are only likes here, so give 1 or 0, not {show_number(value)}")
         if not self.low <= value <= self.high:
             raise UserError(f"{show_number(value)} is off the scale {self}; `scale=LOW..HIGH` sets another")
         return value
@@ -56,6 +59,9 @@ class Scale:
         start = self.midpoint if rating is None else rating
         beyond = [each for each in self.steps[::direction] if (each - start) * direction > 0]
         return beyond[0] if beyond else rating
+
+
+LIKES = Scale(0.0, 1.0, (1.0,), implicit=True)
 
 
 def find_scale(present: Floats, stated: tuple[float, float] | None, zero_is_rating: bool) -> Scale:

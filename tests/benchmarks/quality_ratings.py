@@ -4,16 +4,19 @@ ALS is tuned for each file on the very ratings that score it; `auto` has one set
 """
 
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from whyso.evaluation.splits import SplitPlan
 from whyso.progress import Progress
 from whyso.ratings.ease import fit
 from whyso.ratings.evaluation import evaluate, measure, split
 from whyso.ratings.methods import Auto
 from whyso.ratings.ratings import Ratings
 from whyso.ratings.reading import open_ratings
+from whyso.ratings.scoring import Scorer
 from whyso.reading.request import Request
 
 FILES = ("filmtrust/ratings.txt", "movielens-small/ratings.csv")
@@ -23,8 +26,16 @@ GRID = [
 ]
 
 
+@dataclass(frozen=True)
+class Als(Scorer):
+    model: object
+
+    def scores(self, users):
+        return self.model.item_factors @ self.model.user_factors[users].T
+
+
 def auto(training):
-    return Auto(Ratings.of(training), fit(training)).scores
+    return Auto(Ratings.of(training), fit(training))
 
 
 def als(training, factors, regularisation, alpha):
@@ -34,7 +45,7 @@ def als(training, factors, regularisation, alpha):
     with threadpool_limits(1, "blas"):  # as its documentation asks
         model = AlternatingLeastSquares(factors, regularisation, alpha, random_state=0)
         model.fit(csr_matrix(training.by_user, dtype="float32"), show_progress=False)
-    return lambda users: (model.item_factors @ model.user_factors[users].T).astype(float)
+    return Als(Ratings.of(training), model)
 
 
 def ndcg(training, test, scorer):
@@ -46,7 +57,7 @@ def main(folder):
     print("|---" * 6 + "|")
     for pattern in FILES:
         path = next(folder.rglob(pattern))
-        training, test = split(open_ratings(Request.of([str(path)])).matrix, 0.2)
+        training, test = split(open_ratings(Request.of([str(path)])).matrix, SplitPlan())
         ours = evaluate(training, test, ["auto", "weighted"]).ndcg
         peer, settings = max((ndcg(training, test, als(training, *each)), each) for each in GRID)
         others = f"{ours['weighted']:.4f} | {ours['most rated']:.4f}"

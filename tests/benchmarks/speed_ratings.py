@@ -1,5 +1,6 @@
 """The ratings rows of the speed table. Run as a module, it times the large sizes, which have no peer."""
 
+import math
 import resource
 import statistics
 import sys
@@ -47,22 +48,29 @@ def read(path):
     return open_ratings(Request.of([str(path)])).matrix
 
 
+def held_out(inputs, share):
+    from whyso.evaluation.splits import SplitPlan
+    from whyso.ratings.evaluation import split
+
+    return split(read(films(inputs)), SplitPlan(share))
+
+
 def our_edit(inputs):
     from whyso.ratings.ratings import RatingEdit, Ratings
-    from whyso.ratings.recommendations import recommend
+    from whyso.ratings.recommendations import ListSpec, recommend
 
     ratings = Ratings.of(read(films(inputs)))
     user, item = ratings.users.names[1], ratings.items.names[0]
-    return lambda: len(recommend(ratings.edited(RatingEdit(user, item, 5.0)), 1, "weighted").items)
+    return lambda: len(recommend(ratings.edited(RatingEdit(user, item, 5.0)), 1, ListSpec("weighted")).items)
 
 
 def surprise_edit(inputs):
     """It cannot take in one rating, so it fits again; its training set is built outside the timing."""
     import pandas as pd
-    from surprise import Dataset, KNNBasic, TextDialog
+    from surprise import Dataset, KNNBasic, Reader
 
     frame = pd.read_csv(films(inputs)).iloc[:, :3]
-    training = Dataset.load_from_df(frame, TextDialog(rating_scale=(0.5, 5))).build_full_trainset()
+    training = Dataset.load_from_df(frame, Reader(rating_scale=(0.5, 5))).build_full_trainset()
 
     def work():
         model = KNNBasic(verbose=False).fit(training)
@@ -88,9 +96,8 @@ class Fitted:
 
 def our_fit(inputs):
     from tests.benchmarks.quality_ratings import auto
-    from whyso.ratings.evaluation import split
 
-    training, test = split(read(films(inputs)), 0.05)
+    training, test = held_out(inputs, 0.05)
     return lambda: Fitted(training, test, auto(training))
 
 
@@ -98,10 +105,67 @@ def implicit_fit(inputs):
     import implicit  # noqa: F401
 
     from tests.benchmarks.quality_ratings import als
-    from whyso.ratings.evaluation import split
 
-    training, test = split(read(films(inputs)), 0.05)
+    training, test = held_out(inputs, 0.05)
     return lambda: Fitted(training, test, als(training, 64, 30, 1))
+
+
+def our_all(inputs):
+    """With a reason for each, which the peer does not give. BLAS has one thread, as in the command."""
+    from threadpoolctl import threadpool_limits
+
+    from whyso.progress import Progress
+    from whyso.ratings.everyone import as_csv, recommend_all
+    from whyso.ratings.ratings import Ratings
+    from whyso.ratings.recommendations import ListSpec
+
+    threadpool_limits(1, "blas")
+    ratings = Ratings.of(read(films(inputs)))
+    return lambda: "".join(as_csv(recommend_all(ratings, ListSpec(), None, Progress()).blocks)).count("\n")
+
+
+def implicit_all(inputs):
+    import implicit  # noqa: F401
+    import numpy as np
+    import pandas as pd
+    from scipy.sparse import csr_matrix
+
+    from tests.benchmarks.quality_ratings import als
+
+    matrix = read(films(inputs))
+    users, rated = np.arange(len(matrix.users)), csr_matrix(matrix.by_user)
+
+    def work():
+        items, scores = als(matrix, 64, 30, 1).model.recommend(users, rated, N=5)
+        rows = pd.DataFrame({"user": users.repeat(5), "item": items.ravel(), "score": scores.ravel()})
+        return rows.to_csv().count("\n")
+
+    return work
+
+
+def our_pearson(inputs):
+    from whyso.evaluation.measures import root_mean_squared_error
+    from whyso.progress import Progress
+    from whyso.ratings.methods import method_named
+    from whyso.ratings.ratings import Ratings
+
+    training, test = held_out(inputs, 0.2)
+    users, items, given = test.triples()
+    return lambda: root_mean_squared_error(
+        given, method_named("pearson", Ratings.of(training)).predict(users, items, Progress())
+    )
+
+
+def surprise_pearson(inputs):
+    import pandas as pd
+    from surprise import Dataset, KNNWithMeans, Reader, accuracy
+
+    training, test = held_out(inputs, 0.2)
+    frame = pd.DataFrame(dict(zip("uir", training.triples(), strict=True)))
+    rows = Dataset.load_from_df(frame, Reader(rating_scale=(0.5, 5))).build_full_trainset()
+    held = list(zip(*(each.tolist() for each in test.triples()), strict=True))
+    model = KNNWithMeans(sim_options={"name": "pearson"}, verbose=False)
+    return lambda: float(accuracy.rmse(model.fit(rows).test(held), verbose=False))
 
 
 CASES = [
@@ -123,14 +187,35 @@ CASES = [
         float.__ge__,
         films,
     ),
+    Case(
+        "`recommend --all`, 100k ratings, fit included",
+        "`implicit` ALS",
+        3,
+        our_all,
+        implicit_all,
+        int.__eq__,
+        films,
+    ),
+    Case(
+        "`pearson`, scoring a fifth of 100k ratings",
+        "Surprise `KNNWithMeans`",
+        5,
+        our_pearson,
+        surprise_pearson,
+        math.isclose,
+        films,
+    ),
 ]
 
 
 def time_size(path):
     """An edit's time is for all that the lab asks: the top five, their reasons and the neighbours."""
+    from whyso.progress import Progress
     from whyso.ratings.ease import fit
+    from whyso.ratings.everyone import as_csv, recommend_all
+    from whyso.ratings.neighbours import neighbours
     from whyso.ratings.ratings import RatingEdit, Ratings
-    from whyso.ratings.recommendations import neighbours, recommend
+    from whyso.ratings.recommendations import ListSpec, recommend
 
     def timed(work):
         start = time.perf_counter()
@@ -140,8 +225,8 @@ def time_size(path):
         edited = ratings.edited(
             RatingEdit(ratings.users.names[user], ratings.items.names[item], EDITS[item % 2])
         )
-        recommended = recommend(edited, user, method, model)
-        return list(recommended.reasons(recommended.items, 3)), neighbours(edited, user)
+        recommended = recommend(edited, user, ListSpec(method), model)
+        return recommended.because(recommended.items), neighbours(edited, user)
 
     matrix, opening = timed(lambda: read(path))
     (model, fitting), ratings = timed(lambda: fit(matrix)), Ratings.of(matrix)
@@ -151,6 +236,10 @@ def time_size(path):
         for user in (0, len(matrix.users) // 2):
             seconds = statistics.median(timed(lambda: answer(method, user, i))[1] for i in range(5))  # noqa: B023
             print(f"  edit, {method}, a user with {len(ratings.of_user(user)[0]):,}: {1000 * seconds:.0f} ms")
+    print(f"  peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
+    lists, linking = timed(lambda: recommend_all(ratings, ListSpec(), model, Progress()))
+    rows, writing = timed(lambda: sum(text.count("\n") for text in as_csv(lists.blocks)))
+    print(f"  everyone: links {linking:.1f} s, {rows:,} rows {writing:.1f} s", *lists.notes)
     print(f"  peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
 
 

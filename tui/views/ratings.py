@@ -1,13 +1,15 @@
 """Recommendations, neighbours and scores, as a pane and a command both show them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from rich.text import Text
 
 from whyso.errors import plural
-from whyso.ratings.evaluation import BASELINE, RankingScore
+from whyso.ratings.evaluation import BASELINE, MEAN, Evaluation
+from whyso.ratings.methods import PREDICTING
+from whyso.ratings.neighbours import Neighbours
 from whyso.ratings.ratings import Ratings
-from whyso.ratings.recommendations import Neighbours, Reason, Recommendations
+from whyso.ratings.recommendations import COUNTED, Recommendations
 from whyso.ratings.scale import Scale
 from whyso.tui.views import style
 from whyso.tui.views.bars import bar
@@ -25,7 +27,7 @@ def number(value: float, decimals: int = 2, sign: str = "") -> str:
 
 def score(method: str, value: float, sign: str = "") -> str:
     """Fractions keep their decimals, so that they line up."""
-    if method in ("auto", "average"):
+    if method in ("auto", "average", *PREDICTING):
         return f"{value:{sign}z,.{3 if method == 'auto' else 2}f}".replace("-", "−")
     return number(value, 2, sign)
 
@@ -38,7 +40,17 @@ def rating(value: float | None, scale: Scale) -> Text:
     """With its meaning, where the scale has words."""
     if value is None:
         return line(("unrated", style.MUTED))
+    if scale.implicit:
+        return line((scale.meaning(value), style.GOOD))
     return line((f"{number(value, 4)} {scale.meaning(value)}".strip(), tint(value - scale.midpoint)))
+
+
+def noun(scale: Scale) -> str:
+    return "like" if scale.implicit else "rating"
+
+
+def similarity(method: str, value: float, sign: str = "") -> str:
+    return f"{value:{sign}z.3f}".replace("-", "−") if method in PREDICTING else number(value, 2, sign)
 
 
 def sparsity(ratings: Ratings) -> str:
@@ -46,25 +58,11 @@ def sparsity(ratings: Ratings) -> str:
     filled = (
         f"{share:.0%}" if share >= 0.1 or not share else f"{100 * share:.2g}%" if share > 1e-6 else "<0.0001%"
     )
-    return f"{plural(len(ratings), 'rating')} · {filled} filled"
+    return f"{plural(len(ratings), noun(ratings.scale))} · {filled} filled"
 
 
 def size(ratings: Ratings) -> str:
     return f"{plural(len(ratings.users), 'user')} × {plural(len(ratings.items), 'item')}"
-
-
-def remark(recommended: Recommendations, item: int, reasons: Sequence[Reason]) -> str:
-    """The few words beside a score: how many rated the item, or its largest reason."""
-    if recommended.method in ("average", "popular"):
-        return plural(int(recommended.ratings.counts[item]), "rater")
-    chief = next((each for each in reasons if each.rating is not None and each.share > 0), None)
-    if chief is None or chief.rating is None:
-        return ""
-    name, scale = chief.title or chief.name, recommended.ratings.scale
-    if recommended.method == "auto":
-        return f"like {name}" if chief.value > 0 else f"unlike {name}"
-    verb = scale.meaning(chief.rating)
-    return f"{name} {verb} it" if verb and verb != "so-so" else f"{name} gave {number(chief.rating)}"
 
 
 def recommendation_row(recommended: Recommendations, rank: int, said: str, width: int, longest: int) -> Text:
@@ -76,7 +74,7 @@ def recommendation_row(recommended: Recommendations, rank: int, said: str, width
         len(score(recommended.method, float(recommended.scores[each]))) for each in recommended.items[[0, -1]]
     )
     room = width - ranks - figures - 1
-    counted = recommended.method in ("average", "popular")
+    counted = recommended.method in COUNTED
     titles = min(longest, room - (12 if counted else 7))
     rest = room - titles - 1
     bars = 6 if rest >= 28 else 0 if counted or rest >= 15 else min(rest, 12)
@@ -103,13 +101,13 @@ def message_lines(recommended: Recommendations, width: int) -> list[Text]:
 def neighbour_row(found: Neighbours, rank: int, width: int) -> Text:
     other, names = int(found.others[rank]), found.ratings.users.labels
     value, ends = float(found.similarity[other]), found.similarity[found.others[[0, -1]]].tolist()
-    figures = max(len(number(each, 2)) for each in (*ends, value))
+    figures = max(len(similarity(found.method, each)) for each in (*ends, value))
     figures = figures if found.ratings.scale.worded else max(figures, SCORE_WIDTH)
     bars = max(0, min(12, (width - figures) // 3))
     share = abs(value) / (max(map(abs, ends)) or 1)
     return line(
         fit(names[other], min(width - figures - bars - 2, 24)),
-        fit((number(value), "" if value >= 0 else style.BAD), figures + 1, ">"),
+        fit((similarity(found.method, value), "" if value >= 0 else style.BAD), figures + 1, ">"),
         " ",
         bar(share, bars) if value >= 0 else ("░" * max(1, round(share * bars)), style.BAD),
     )
@@ -148,7 +146,7 @@ def comparison_lines(by_method: Mapping[str, Recommendations], width: int) -> li
     return lines
 
 
-def evaluation_lines(result: RankingScore, source: str, width: int) -> list[Text]:
+def evaluation_lines(result: Evaluation, source: str, width: int) -> list[Text]:
     ranked = sorted(result.ndcg.items(), key=lambda pair: -pair[1])
     top, base = ranked[0][1] or 1, result.ndcg[BASELINE]
     rows: list[list[Part]] = [
@@ -167,8 +165,16 @@ def evaluation_lines(result: RankingScore, source: str, width: int) -> list[Text
         f"On {plural(result.ratings, 'rating')} {source}, for {users} who liked one of them. "
         "nDCG@10 is 1 when those that a user liked head their list, and 0 when none is in the top ten."
     )
-    return [
-        *table(rows, "<><<", header=["method", "nDCG@10", "", ""]),
-        line(),
-        *wrap((about, style.MUTED), width),
-    ]
+    lines = table(rows, "<><<", header=["method", "nDCG@10", "", ""])
+    if result.errors:
+        errors: list[list[Part]] = [
+            [
+                (name, style.MUTED if name == MEAN else ""),
+                (f"{each.rmse:.3f}", style.STRONG),
+                f"{each.mae:.3f}",
+            ]
+            for name, each in sorted(result.errors.items(), key=lambda pair: pair[1].rmse)
+        ]
+        lines += [line(), *table(errors, "<>>", header=["predicted by", "RMSE", "MAE"])]
+        about += " RMSE and MAE are how far off a predicted rating is."
+    return [*lines, line(), *wrap((about, style.MUTED), width)]

@@ -1,6 +1,7 @@
 """What `whyso recommend` prints, for people and as JSON."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 from rich.text import Text
@@ -19,7 +20,6 @@ from whyso.tui.views.ratings import (
     neighbour_row,
     no_neighbours,
     recommendation_row,
-    remark,
     size,
     sparsity,
 )
@@ -31,14 +31,18 @@ REASONS = 8
 
 def report_lines(found: RecommendResult, why: bool, width: int) -> Iterator[Text]:
     ratings = Ratings.of(found.file.matrix)
-    about = f" · {size(ratings)} · {sparsity(ratings)} · scale {ratings.scale}"
+    about = f" · {size(ratings)} · {sparsity(ratings)}" + f" · scale {ratings.scale}" * (
+        not ratings.scale.implicit
+    )
     yield line((found.file.name, style.STRONG), (about, style.MUTED))
     if found.wanted:
         yield from _recommendation_lines(found, why, width)
         yield from _neighbour_lines(found, width)
     if found.evaluation:
         yield line()
-        yield from evaluation_lines(found.evaluation, "held out" if found.query.holdout else "to test", width)
+        plan = found.query.plan
+        source = "to test" if not plan else f"held out ({plan})" if plan.time_column else "held out"
+        yield from evaluation_lines(found.evaluation, source, width)
 
 
 def _heading(title: str, detail: str = "") -> tuple[Text, Text]:
@@ -53,13 +57,14 @@ def _recommendation_lines(found: RecommendResult, why: bool, width: int) -> Iter
     if found.query.compare:
         yield from comparison_lines(found.by_method, width)
         return
-    for rank, reasons in enumerate(recommended.reasons(recommended.items, REASONS)):
-        item = int(recommended.items[rank])
-        row = recommendation_row(recommended, rank, remark(recommended, item, reasons), width, longest)
+    each_reasons = recommended.reasons(recommended.items, REASONS)
+    for rank, said in enumerate(recommended.because(recommended.items)):
+        row = recommendation_row(recommended, rank, said, width, longest)
         row.truncate(width, overflow="ellipsis")
         yield row
         if why:
-            working = reason_lines(recommended, item, reasons, width - 4)
+            reasons = next(each_reasons)
+            working = reason_lines(recommended, int(recommended.items[rank]), reasons, width - 4)
             last = rank == len(recommended.items) - 1  # what the sum means is said once
             yield from (line("    ", each) for each in working[: None if last else len(reasons) + 3])
 
@@ -68,7 +73,7 @@ def _neighbour_lines(found: RecommendResult, width: int) -> Iterator[Text]:
     near, labels = found.neighbours, found.recommended.ratings.users.labels
     if not no_neighbours(near):
         yield from _heading("Neighbours", "by similarity")
-        for rank in range(len(near.others[: found.query.count or None])):
+        for rank in range(len(near.others[: found.query.spec.count or None])):
             yield neighbour_row(near, rank, min(width, 60))
     if found.agreement:
         yield from _heading(f"{labels[near.user]} and {labels[found.agreement.other]}")
@@ -102,17 +107,19 @@ def report_json(found: RecommendResult) -> dict[str, Any]:
                 "ratings": [float(own), float(theirs)],
                 "product": float(term),
             }
-            for item, own, theirs, term in zip(
-                terms.items, terms.own, terms.theirs, terms.products, strict=True
-            )
+            for item, own, theirs, term in zip(terms.items, terms.own, terms.theirs, terms.terms, strict=True)
         ]
     if scored := found.evaluation:
         result["test"] = {
+            "plan": str(found.query.plan or "a test file"),
             "users": scored.users,
-            "ndcg": scored.ndcg[found.query.method],
+            "eligible": scored.eligible,
+            "ndcg": scored.ndcg[found.query.spec.method],
             "most_rated": scored.ndcg[BASELINE],
             "methods": {name: value for name, value in scored.ndcg.items() if name != BASELINE},
         }
+        if errors := {name: asdict(each) for name, each in scored.errors.items()}:
+            result["test"] |= {**errors.get(found.query.spec.method, {}), "errors": errors}
     return result
 
 

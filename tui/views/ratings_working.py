@@ -6,11 +6,13 @@ from typing import Any
 from rich.text import Text
 
 from whyso.errors import plural
-from whyso.ratings.recommendations import Agreement, Reason, Recommendations
+from whyso.ratings.methods import PREDICTING
+from whyso.ratings.neighbours import Agreement
+from whyso.ratings.recommendations import Reason, Recommendations
 from whyso.ratings.scale import Scale
 from whyso.tui.views import style
 from whyso.tui.views.layout import fit, table, wrap
-from whyso.tui.views.ratings import number, rating, score, tint
+from whyso.tui.views.ratings import number, rating, score, similarity, tint
 from whyso.tui.views.safe import Part, line
 
 # By method: the headings of who and of the product, and what the sum is.
@@ -18,8 +20,7 @@ WORKING = {
     "auto": (
         "own rating of",
         "link × weight",
-        "Each of {name}'s ratings has a weight, negative if disliked, "
-        "and a link to this item, learned from everyone.",
+        "Each of {name}'s {weighed} and a link to this item, learned from everyone.",
     ),
     "weighted": (
         "user",
@@ -29,6 +30,15 @@ WORKING = {
     "nearest": ("user", "", "The rating from the user most similar to {name}."),
     "average": ("user", "rating / raters", "The mean of the ratings given; unrated does not count."),
     "popular": ("", "raters × shifted", "The sum of everyone's ratings{less}."),
+    **dict.fromkeys(
+        PREDICTING,
+        (
+            "user",
+            "similarity × (rating − mean) / sum",
+            "{name}'s mean rating, plus how far the most similar raters of this item put it from their own "
+            "means, weighted by their similarity. Only positive similarities count.",
+        ),
+    ),
 }
 
 
@@ -68,9 +78,13 @@ def reason_lines(
     ]
     rows.append([("score", style.STRONG), "", "", (score(method, total), style.STRONG)])
     header, align = [who, "" if method == "popular" else "rating", product, "share"], "<<>>"
-    if width < 56:
+    if width < (72 if method in PREDICTING else 56):
         rows, header, align = [[*row[:2], row[3]] for row in rows], [*header[:2], header[3]], "<<>"
-    about = about.format(name=ratings.users.labels[recommended.user], less=_less(ratings.scale))
+    weighed = (
+        "likes has a weight of 1" if ratings.scale.implicit else "ratings has a weight, negative if disliked,"
+    )
+    name = ratings.users.labels[recommended.user]
+    about = about.format(name=name, less=_less(ratings.scale), weighed=weighed)
     return [*table(rows, align, header=header, width=width), line(), *wrap((about, style.MUTED), width)]
 
 
@@ -81,7 +95,10 @@ def agreement_lines(found: Agreement, width: int) -> Sequence[Text]:
         return wrap(
             (f"{name} and {other} have no item in common, so their similarity is 0.", style.MUTED), width
         )
-    each, products = 11 if scale.worded and width >= 56 else 6, 0 if width < 56 else 9 if scale.worded else 15
+    each, products = (
+        11 if scale.worded and width >= 56 else 6,
+        0 if width < 56 else 9 if scale.worded and found.method != "pearson" else 15,
+    )
     longest = max(line(ratings.items.labels[item]).cell_len for item in found.items[:200])
     titles = min(max(longest, 12), width - 2 * each - products - 11)
 
@@ -93,24 +110,39 @@ def agreement_lines(found: Agreement, width: int) -> Sequence[Text]:
         return rating(value, scale) if each > 6 else (number(value), tint(value - scale.midpoint))
 
     def row(i: int) -> Text:
-        own, theirs, term = float(found.own[i]), float(found.theirs[i]), float(found.products[i])
-        product = f"{number(own - scale.midpoint)} × {number(theirs - scale.midpoint)}"
+        own, theirs, term = float(found.own[i]), float(found.theirs[i]), float(found.terms[i])
+        product = f"{number(own - found.centres[0])} × {number(theirs - found.centres[1])}"
         title = ratings.items.labels[found.items[i]]
         return columns(
-            title, given(own), given(theirs), (product, style.MUTED), (number(term, 2, "+"), tint(term))
+            title,
+            given(own),
+            given(theirs),
+            (product, style.MUTED),
+            (similarity(found.method, term, "+"), tint(term)),
         )
 
-    total = (number(float(found.products.sum())), style.STRONG)
-    about = (
-        f"The product of their ratings{_less(scale)}, summed over {plural(len(found.items), 'shared item')}."
-    )
+    total = (similarity(found.method, float(found.terms.sum())), style.STRONG)
     head = [line(columns("item", name, other, "", "term"), style=style.HEADING)]
     foot = [
         columns(("similarity", style.STRONG), "", "", "", total),
         line(),
-        *wrap((about, style.MUTED), width),
+        *wrap((_about_agreement(found), style.MUTED), width),
     ]
     return LazyLines(head, len(found.items), row, foot)
+
+
+def _about_agreement(found: Agreement) -> str:
+    shared = plural(len(found.items), "shared item")
+    if found.method not in PREDICTING:
+        return f"The product of their ratings{_less(found.ratings.scale)}, summed over {shared}."
+    if not all(found.lengths):
+        return f"One of them shows no spread over their {shared}, so the similarity is 0."
+    means, lengths = (" and ".join(map(number, found.centres))), (number(each, 3) for each in found.lengths)
+    less = f", less their means here ({means})," if found.method == "pearson" else ""
+    return (
+        f"The product of their ratings{less} summed over {shared}, and divided by {' × '.join(lengths)}: "
+        "for each of them, the root of the sum of the squares."
+    )
 
 
 def _less(scale: Scale) -> str:
@@ -119,7 +151,10 @@ def _less(scale: Scale) -> str:
 
 def _product(method: str, reason: Reason) -> str:
     if method == "average":
-        return f"{number(reason.value)} / {round(1 / reason.factor):,}"
+        return f"{number(reason.value)} / {reason.divisor:,.0f}"
+    if method in PREDICTING and reason.rating is not None:
+        deviation = f"{number(reason.rating)} − {number(reason.rating - reason.value)}".replace("− −", "+ ")
+        return f"{reason.factor:.3f} × ({deviation}) / {reason.divisor:.3f}"
     if method == "auto":
         return f"{reason.factor:z.4f} × {reason.value:z.2f}".replace("-", "−")
     return "" if method == "nearest" else f"{number(reason.factor)} × {number(reason.value)}"

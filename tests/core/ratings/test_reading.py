@@ -9,6 +9,7 @@ from tests.core.ratings.making import BOOKS, cells, opened
 from whyso.data import make_ratings
 from whyso.errors import UserError
 from whyso.ratings.reading import open_ratings
+from whyso.ratings.roles import NeedsColumn
 from whyso.ratings.saving import why_not_saveable
 from whyso.reading.request import Request
 
@@ -16,6 +17,18 @@ EXPECTED = {("Ada", "Dune"): 5, ("Ada", "Emma"): -3, ("Kim Lee", "Emma"): 1, ("K
 LONG = 'user,item,rating\nAda,Dune,5\nAda,Emma,-3\nKim Lee,Emma,1\nKim Lee,"I, Robot",3\n'
 GRID = 'reader,Dune,Emma,"I, Robot"\nAda,5,-3,\nKim Lee,0,1,3\n'
 LISTED = "Ada\n5 -3 0\nKim Lee\n0 1 3\n"
+PAIRS = 'Ada,Dune,5,Emma,-3\nKim Lee,Dune,0,Emma,1,"I, Robot",3\n'
+THREE_LINES = "Ada\nDune\n5\nAda\nEmma\n-3\nKim Lee\nEmma\n1\nKim Lee\nI, Robot\n3\n"
+UNSAVED_FORMS = [
+    ("pairs", PAIRS),
+    (
+        "pairs",
+        "Our club\nuser;title;rating;title;rating\nAda;Dune;5;Emma;-3;;\n\nKim Lee;Emma;1;I, Robot;3;;",
+    ),
+    ("pairs", "Ada\tDune\t5\tEmma\t-3\nKim Lee\tEmma\t1\tI, Robot\t3\n"),
+    ("three-lines", THREE_LINES),
+    ("three-lines", "Our club\n\n" + THREE_LINES.replace("\nKim", "\n\nKim")),
+]
 FORMS = [
     ("long", LONG),
     ("long", LONG.partition("\n")[2]),
@@ -41,7 +54,7 @@ FORMS = [
 ]
 
 
-@pytest.mark.parametrize("layout, text", FORMS)
+@pytest.mark.parametrize("layout, text", FORMS + UNSAVED_FORMS)
 @pytest.mark.parametrize("pack", [str.encode, lambda text: text.replace("\n", "\r\n").encode("utf-16")])
 def test_every_layout_gives_the_same_ratings(write, layout, text, pack):
     write(BOOKS, "books.txt")
@@ -118,7 +131,15 @@ def test_where_keeps_some_rows(write):
         (LONG, {"scale": "1..5"}, "line 3: -3 is off the scale 1..5"),
         (LONG, {"scale": "five"}, "write LOW..HIGH"),
         (LONG.replace("Ada,Emma", ",Emma"), {}, "line 3: the rating -3 lacks its user"),
-        ("user,item\nAda,Dune\n", {}, "need a user, an item and a rating"),
+        ("user,item\nAda,Dune\n", {"implicit": False}, "holds the rating"),
+        (PAIRS + "Bo,I, Robot,3,Emma,1\n", {}, "line 3: titles and ratings do not pair up"),
+        (PAIRS + "Bo,Dune,3,Emma,good\n", {}, "line 3: 'good' is not a rating"),
+        (THREE_LINES.replace("Emma\n1", "1"), {}, "line 9: a user, a title and a rating"),
+        ("title,rating\nDune,5\nEmma,3\n", {}, "it has no user column"),
+        ("movieId,title,genres\n1,Up,a\n2,Us,b\n3,It,a\n4,Oz,a\n", {}, "it has no user column"),
+        ("author,title,rating\nA,Up,1\nB,Us,2\nA,It,3\nA,Oz,4\n", {}, "it has no user column"),
+        ("Dune,Emma,Kim\n5,3,\n,1,2\n5,2,2\n5,,1\n4,4,4\n", {}, "it has no user column"),
+        ("user,rating\nAda,5\nAda,3\nBo,1\nBo,1\n", {}, "it has no item column"),
     ],
 )
 def test_a_fault_names_its_line(write, text, options, message):
@@ -167,3 +188,132 @@ def test_a_workbook_is_read_but_not_saved(tmp_path):
 def test_a_grid_may_start_with_only_its_items(write):
     matrix = opened(write("reader,Dune,Emma\n")).matrix
     assert (len(matrix.users), matrix.items.names) == (0, ("Dune", "Emma"))
+
+
+BOUGHT = [(f"m{i // 3}", ["tea", "jam", "milk", "nuts", "dip"][i * 7 % 5]) for i in range(60)]
+
+
+def log(header, row):
+    rows = (
+        row.format(user=user, item=item, i=i, few=1 + i % 4, day=13 + i % 9)
+        for i, (user, item) in enumerate(BOUGHT)
+    )
+    return "\n".join([header, *rows]) + "\n"
+
+
+@pytest.mark.parametrize(
+    "header, row, options",
+    [
+        ("user,item", "{user},{item}", {}),
+        ("", "{user},{item}", {}),
+        ("", "{user},2015-07-{day},{item}", {}),
+        ("", "{user} {item} 8812509{day}", {}),
+        ("Member_number,Date,itemDescription", "{user},{day}-07-2015,{item}", {}),
+        ("Kunde,Datum,Artikel", "{user},{day}.07.2015,{item}", {}),
+        ("member,item,quantity", "{user},{item},{few}", {}),
+        ("user,song,Umsatz", "{user},{item},{i}7", {}),
+        ("who,what,n", "{user},{item},{few}", {"implicit": True}),
+        ("user,item,rating", "{user},{item},-{few}", {"implicit": True}),
+        (
+            "InvoiceNo,StockCode,Quantity,InvoiceDate,UnitPrice,CustomerID,Country",
+            "5{i},{item},-{few},12/{day}/2010 8:26,2.5,{user},UK",
+            {},
+        ),
+    ],
+)
+def test_every_row_of_a_log_is_a_like(write, header, row, options):
+    file = opened(write(log(header, row)), **options)
+    assert (cells(file), file.matrix.scale.implicit) == (dict.fromkeys(BOUGHT, 1), True)
+
+
+def test_a_log_may_have_repeats_guests_and_titles(write):
+    file = opened(write("customer,sku,description,qty\nAda,1,Tea,2\nAda,1,Tea,9\n,2,Jam,1\nBo,2,Jam,1\n"))
+    assert cells(file) == {("Ada", "Tea"): 1, ("Bo", "Jam"): 1}
+    assert {"1 row without a user or an item", "1 like given more than once; each counts once"} < {
+        *file.notes
+    }
+
+
+def test_a_grid_of_ticks_or_counts_can_be_likes(write):
+    file = opened(write("name,a,b,c\nAda,x,,12\nBo,x,no,0\n"), implicit=True)
+    assert cells(file) == {("Ada", "a"): 1, ("Ada", "c"): 1, ("Bo", "a"): 1}
+
+
+@pytest.mark.parametrize(
+    "header, row, options",
+    [
+        ("id,who,what,stars", "{i},{user},{item},{few}", {}),
+        ("who,what,Note,a,b,c,d,e,f,g", "{user},{item},{few},1,0,1,0,1,0,1", {}),
+        (
+            "review_id,user_id,business_id,stars,useful,funny,cool,text,date",
+            "r{i},{user},{item},{few},1,0,1,Fine,",
+            {},
+        ),
+        ("user_id,name,item,price,rating", "{user},Mr {user},{item},250,{few}", {}),
+        ("shop,who,what,stars", "s{few},{user},{item},{few}", {"user_column": "who", "item_column": "WHAT"}),
+        ("member,item,quantity", "{user},{item},{few}", {"implicit": False}),
+    ],
+)
+def test_a_long_file_with_more_columns_is_no_grid(write, header, row, options):
+    assert cells(opened(write(log(header, row)), **options)) == {
+        cell: 1 + i % 4 for i, cell in enumerate(BOUGHT)
+    }
+
+
+def test_unclear_columns_are_asked_for(write):
+    path = write(log("shop,who,what,stars", "s{few},{user},{item},{few}"))
+    for options, role, likely in [
+        ({}, "user", "'shop', 'who', 'what'"),
+        ({"user_column": "who"}, "item", "'shop', 'what'"),
+    ]:
+        with pytest.raises(NeedsColumn, match=f"{role}s could be in any of {likely}; .* `{role}_column`"):
+            opened(path, **options)
+
+
+def test_a_grid_without_users_can_go_by_its_lines(write):
+    file = opened(write("Dune,Emma,Kim\n5,3,\n,1,2\n5,2,2\n5,,1\n4,4,4\n"), layout="grid")
+    assert (cells(file)["3", "Kim"], len(file.matrix)) == (2, 12)
+    assert "does not name its users" in why_not_saveable(file)
+
+
+@pytest.mark.parametrize(
+    "ratings, options, marks, scale",
+    [
+        ([-10, -3.5, 2, 10, 99, 99], {}, (99,), "-10..10"),
+        ([-1, -1, 1, 6, 10], {}, (-1,), "1..10"),
+        ([-1, 2, 3, 5], {}, (-1,), "1..5"),
+        ([-99, 1, 3, 5, 99], {}, (-99, 99), "1..5"),
+        ([-1, 1, 3, 5, 98, 99], {}, (-1, 98, 99), "1..5"),
+        ([20, 50, 90, 999], {}, (999,), "0..100"),
+        ([3, 99], {"scale": "1..5"}, (99,), "1..5"),
+        ([20, 30, 45, 99], {}, (), "0..100"),
+        ([-1, 1, 2, 2], {}, (), "-2..2"),
+        ([-3, 1, 3, 5], {}, (), "-5..5"),
+        ([-2, -1, 3, 5], {}, (), "-5..5"),
+        ([1, 2, 3, 10], {}, (), "1..10"),
+        ([1, 2, 3] * 40 + [55], {}, (), "0..100"),
+        ([-1, 2, 3, 5], {"scale": "-5..5"}, (), "-5..5"),
+    ],
+)
+def test_a_common_value_far_off_the_scale_marks_unrated(write, ratings, options, marks, scale):
+    file = opened(
+        write("user,item,rating\n" + "".join(f"u,i{i},{r}\n" for i, r in enumerate(ratings))), **options
+    )
+    assert sorted(cells(file).values()) == sorted(each for each in ratings if each not in marks)
+    assert (str(file.matrix.scale), any("marks unrated" in note for note in file.notes)) == (
+        scale,
+        bool(marks),
+    )
+
+
+def test_titles_come_from_movies_dat(write):
+    write(
+        '1::Toy Story: II (1995)::Comedy|Drama\n2::Café "Noir", Le::Drama\n3::It\'s::War\n'.encode("latin-1"),
+        "movies.dat",
+    )
+    file = opened(write("1::1::5::978300760\n1::2::3::978302109\n2::1::4::978301968\n", "ratings.dat"))
+    assert cells(file) == {
+        ("1", "Toy Story: II (1995)"): 5,
+        ("1", 'Café "Noir", Le'): 3,
+        ("2", "Toy Story: II (1995)"): 4,
+    }

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.core.ratings.making import BOOKS, cells, opened
-from tests.core.ratings.test_reading import EXPECTED, FORMS, GRID, LISTED, LONG
+from tests.core.ratings.test_reading import EXPECTED, FORMS, GRID, LISTED, LONG, PAIRS, THREE_LINES
 from whyso.errors import UserError
 from whyso.options import Options
 from whyso.progress import Progress
@@ -129,7 +129,7 @@ def test_any_edits_read_back_in_any_layout(tmp_path_factory, form, edits):
     (folder / "books.txt").write_text(BOOKS)
     (path := folder / "ratings.txt").write_text(form[1])
     edits = [*edits, RatingEdit("Ada", "Emma", -3)]
-    wanted = cells(Ratings.of(opened(path).matrix, edits).flattened())
+    wanted = cells(Ratings.of(opened(path).matrix, edits).flattened)
     assert cells(saved(path, *edits)) == cells(opened(path)) == wanted
 
 
@@ -139,7 +139,7 @@ def test_a_copy_reads_back_with_its_scale(tmp_path_factory, as_grid, edits):
     ratings = Ratings.of(opened(path).matrix, edits)
     path.write_bytes(as_csv(ratings, as_grid, False))
     copy = opened(path).matrix
-    assert (cells(copy), copy.scale) == (cells(ratings.flattened()), ratings.scale)
+    assert (cells(copy), copy.scale) == (cells(ratings.flattened), ratings.scale)
     assert set(copy.users.names) == set(ratings.users.names)
 
 
@@ -264,7 +264,7 @@ def test_an_edit_outlives_a_kill(write):
     assert (path.read_text(), desk_of(path).ratings.get(0, 0)) == (LONG, 1)
 
 
-@pytest.mark.parametrize("survived", range(4))
+@pytest.mark.parametrize("survived", range(3))
 def test_a_kill_at_any_step_of_a_save_loses_nothing(write, survived):
     write(BOOKS, "books.txt")
     script = f"""
@@ -278,8 +278,8 @@ save(editor.file, editor.edits, Options()); die()
     path = write(LISTED)
     assert start(script, path).wait() == -signal.SIGKILL
     editor = desk_of(path)
-    assert cells(editor.ratings.flattened()) == {**EXPECTED, ("Ada", "Mort"): 5}
-    assert bool(editor.ratings.unsaved) == (survived < 3)
+    assert cells(editor.ratings.flattened) == {**EXPECTED, ("Ada", "Mort"): 5}
+    assert bool(editor.ratings.unsaved) == (survived < 2)
 
 
 def test_two_processes_save_into_one_file_at_once(write):
@@ -324,3 +324,60 @@ def test_a_copy_is_the_same_in_blocks_of_any_size(write, monkeypatch):
     monkeypatch.setattr(export, "BLOCK_ROWS", 2)
     assert as_csv(ratings, False, False) == whole
     assert whole.endswith(b"Idle,,\n")
+
+
+def test_a_neighbour_that_shares_the_item_list_still_opens_and_saves(write):
+    write(BOOKS, "books.txt")
+    one, two = write(LISTED, "one.txt"), write(LISTED, "two.txt")
+    three = write("Ada,5,-3,\nKim Lee,,1,3\n", "three.txt")
+    saved(one, *(RatingEdit("Ada", f"New {i}", 5) for i in range(4)))
+    assert cells(file := opened(two)) == cells(opened(three)) == EXPECTED
+    assert "these are unrated: 'New 0'" in file.notes[-1]
+    saved(two, RatingEdit("Ada", "New 1", 3))
+    assert two.read_text() == "Ada\n5 -3 0 0 3 0 0\nKim Lee\n0 1 3 0 0 0 0\n"
+
+
+def test_a_rating_that_a_full_disk_refused_is_recorded_by_the_next_sync(write, monkeypatch):
+    editor = desk_of(path := write(LONG))
+    with monkeypatch.context() as patch:
+        patch.setattr("whyso.ratings.journal._privately", full)
+        editor.rate(0, 0, 1)
+        with pytest.raises(UserError, match="No space"):
+            editor.journal.sync()
+    editor.journal.sync()
+    assert desk_of(path).edits == [RatingEdit("Ada", "Dune", 1)]
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        (PAIRS, "the pairs layout"),
+        (THREE_LINES, "the three-lines layout"),
+        ("member,date,item\nAda,2026-01-02,Dune\nAda,2026-01-02,Emma\nKim,2026-01-03,Dune\n", "a log"),
+    ],
+)
+def test_some_layouts_are_saved_only_as_a_copy_which_can_then_be_saved(write, tmp_path, text, cause):
+    editor = desk_of(path := write(text))
+    editor.add("user", "Idle")
+    editor.rate(1, 0, None if editor.ratings.get(1, 0) else 1)
+    with pytest.raises(UserError, match=cause):
+        editor.save(editor.edits, None, Progress())
+    editor.save_copy(editor.edits, copy := tmp_path / "copy.csv", Progress())
+    assert path.read_text() == text
+    wanted = cells(editor.ratings.flattened)
+    assert (cells(opened(copy)), opened(copy).matrix.scale) == (wanted, editor.ratings.scale)
+    del wanted["Ada", "Dune"]
+    assert cells(saved(copy, RatingEdit("Ada", "Dune"), RatingEdit("Cy", "Emma", 1))) == wanted | {
+        ("Cy", "Emma"): 1
+    }
+
+
+def test_marks_for_unrated_stay_as_they_are(write):
+    text = "user,a,b,c\nAda,-9.5,99,3\nBo,99,7,99\n"
+    saved(path := write(text), RatingEdit("Bo", "a", 2))
+    assert path.read_text() == text.replace("Bo,99", "Bo,2")
+
+
+def test_a_copy_states_a_scale_on_which_minus_one_would_pass_for_a_mark(write):
+    matrix = opened(write("user,item,rating\na,x,-1\na,y,2\nb,x,4\nb,y,5\n"), scale="-5..5").matrix
+    assert cells(opened(write(as_csv(Ratings.of(matrix), False, False), "copy.csv"))) == cells(matrix)

@@ -58,3 +58,48 @@ def test_names_never_reach_the_terminal_as_controls(whyso, write):
 )
 def test_mistakes_name_their_cure(whyso, arguments, message):
     assert message in whyso.refusal("recommend", "book-club", *arguments)
+
+
+ALICE = "user,i1,i2,i3,i4,i5\nAlice,5,3,4,4,\nu1,3,1,2,3,3\nu2,4,3,4,3,5\nu3,3,3,1,5,4\nu4,1,5,5,2,1\n"
+
+
+def test_the_textbooks_example_shows_its_arithmetic(whyso, write):
+    """Jannach and others, Recommender Systems (2010), table 2.1."""
+    asked = "recommend", write(ALICE), "--user", "Alice", "--method", "pearson", "--raters", "2"
+    found = whyso.json(*asked)
+    assert [round(each["similarity"], 2) for each in found["neighbours"]] == [0.85, 0.71, 0, -0.79]
+    assert found["items"][0]["score"] == pytest.approx(4.87, abs=0.005)
+    shown = " ".join(whyso(*asked, "--why", "--neighbour", "u1").split())
+    assert "own mean +4.00" in shown and "u1 3 0.853 × (3 − 2.4) / 1.560 +0.33" in shown
+    assert "i2 3 1 −1 × −1.25 +0.533" in shown and "similarity 0.853" in shown
+
+
+def test_all_writes_csv_that_no_spreadsheet_runs(whyso, write):
+    path = write('user,item,rating\n=a,x,5\nb,x,4\nb,"y, z",5\n')
+    assert whyso("recommend", path, "--all", "--method", "weighted") == (
+        'user,rank,item,title,score,because\n\'=a,1,"y, z","y, z",4.0,b gave 5\n'
+    )
+    assert "leave out --user" in whyso.refusal("recommend", path, "--all", "--user", "b")
+
+
+def test_a_log_takes_likes_and_no_method_that_predicts(whyso, write):
+    path = write("member,item,quantity\na,tea,1\na,jam,9\nb,tea,40\nb,jam,1\nc,ale,3\n")
+    (best, _) = whyso.json("recommend", path, "--rate", "tea")["items"]
+    assert (best["item"], best["score"] > 0) == ("jam", True)
+    assert "every row is a like" in whyso.refusal("recommend", path, "--method", "pearson")
+
+
+@pytest.mark.parametrize("times", ["{}", "1{}/03/2026"])
+def test_a_time_column_holds_out_the_latest(whyso, write, times):
+    rows = [("a,z,2", 9), ("a,x,5", 3), ("b,x,4", 4), ("b,y,2", 5), ("b,z,3", 6), ("a,y,5", 8), ("c,x,1", 9)]
+    text = "user,item,rating,at\n" + "".join(f"{row},{times.format(time)}\n" for row, time in rows)
+    asked = "--time-column", "at", "--holdout", "0.4", "--method", "cosine"
+    found = whyso.json("recommend", write(text + "c,y,1,\n"), *asked)
+    # From b's deviations, a is predicted 4 for y and 5 for z, having given 5 and 2.
+    assert (found["test"]["mae"], found["test"]["rmse"]) == pytest.approx((2, 5**0.5))
+    assert any("no 'at' in 1 row" in note for note in found["notes"])
+
+
+def test_a_fit_that_memory_cannot_hold_is_refused(whyso, monkeypatch):
+    monkeypatch.setattr("whyso.limits.available_memory", lambda: 40 << 20)
+    assert "--sample" in whyso.refusal("recommend", "book-club", "--user", "Ada")

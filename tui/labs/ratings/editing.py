@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from textual.binding import Binding
 
@@ -14,8 +14,10 @@ from whyso.ratings.editor import RatingsEditor
 from whyso.ratings.export import empty_grid
 from whyso.ratings.ratings import RatingEdit, cell_of
 from whyso.ratings.reading import RatingsFile, open_ratings
-from whyso.ratings.saving import why_not_saveable, write_new
+from whyso.ratings.roles import NeedsColumn
+from whyso.ratings.saving import why_not_saveable
 from whyso.reading.request import Request
+from whyso.saving import save_file
 from whyso.tui.lab import Lab
 from whyso.tui.labs.ratings.finder import Finder
 from whyso.tui.labs.ratings.grid import RatingsGrid
@@ -23,10 +25,11 @@ from whyso.tui.share import ask_path
 from whyso.tui.views.flags import with_flags
 from whyso.tui.views.layout import wrap
 from whyso.tui.views.ratings import number, size, sparsity
-from whyso.tui.widgets.dialogs import Choice, Chooser, Prompt, TextDialog
+from whyso.tui.widgets.dialogs import Choice, Chooser, Dialog, Prompt, TextDialog
 from whyso.workspace.workspace import Workspace
 
 T = TypeVar("T")
+SAVE = "your ratings"
 NEW_SCALES = {
     "-5..5": "−5 hated, −3 disliked, 1 so-so, 3 liked, 5 loved",
     "1..5": "stars",
@@ -69,6 +72,16 @@ class EditingLab(Lab):
     def load(self, request: Request, progress: Progress) -> RatingsEditor:
         return RatingsEditor(_searchable(open_ratings(request, progress)), request.options)
 
+    def remedy(self, error: UserError) -> Dialog[Any]:
+        if not isinstance(error, NeedsColumn):
+            return super().remedy(error)
+        choices = [Choice({error.option: name}, name) for name in error.columns]
+        question = f"Which column names the {error.role}s?"
+        return Chooser(
+            question if error.suggested_options else f"No {error.role} column found. Is it one of these?",
+            choices,
+        )
+
     def loaded(self, result: RatingsEditor) -> None:
         self.editor, notes = result, result.file.notes
         self.grid.show_editor(result)
@@ -86,7 +99,8 @@ class EditingLab(Lab):
             self.notify(self.editor.warning, severity="warning")
         self.ratings_changed()
         journal = self.editor.journal
-        self.run("sync", lambda _: journal.sync())
+        # By its id: a file that is opened again has another journal, and this one may still hold lines.
+        self.shell.save(f"journal {id(journal)}", journal.sync, work="your unsaved ratings")
 
     def action_undo(self) -> None:
         assert self.editor
@@ -119,12 +133,17 @@ class EditingLab(Lab):
     def action_notes(self) -> None:
         file, ratings = self._open()[0].file, self.grid.ratings
         steps = ", ".join(map(number, ratings.scale.steps[:21])) + ", …" * (len(ratings.scale.steps) > 21)
+        numbers = [
+            f"Scale: {ratings.scale}, with the midpoint {number(ratings.scale.midpoint)} and steps {steps}",
+            "Zero is a rating." if file.zero_is_rating else "Zero is unrated.",
+        ]
+        cause = why_not_saveable(file)
         facts = [
             f"{size(ratings)} · {sparsity(ratings)}",
             f"Layout: {file.layout}"
             + (f", with items from {file.item_list.source.name}" if file.item_list else ""),
-            f"Scale: {ratings.scale}, with the midpoint {number(ratings.scale.midpoint)} and steps {steps}",
-            "Zero is a rating." if file.zero_is_rating else "Zero is unrated.",
+            *(["Every row is a like, and nothing counts against."] if ratings.scale.implicit else numbers),
+            *([f"Edits are saved as a copy: {cause}."] if cause else []),
             *(f"Note: {with_flags(note)}" for note in file.notes),
         ]
         self.ask(
@@ -133,7 +152,7 @@ class EditingLab(Lab):
 
     def action_save(self) -> None:
         editor, request = self._open()
-        if self.running("save"):
+        if self.shell.is_writing(SAVE):
             self.notify("Still saving")
         elif cause := why_not_saveable(editor.file):
             self._ask_for_copy(f"Save as ({cause})")
@@ -143,18 +162,22 @@ class EditingLab(Lab):
             self._save(editor, request)
 
     def action_save_as(self) -> None:
-        if self.running("save"):
+        if self.shell.is_writing(SAVE):
             self.notify("Still saving")
         else:
             self._ask_for_copy("Save as")
 
     def action_new_grid(self) -> None:
         def create(scale: str, path: Path) -> None:
-            work = lambda _: write_new(path, empty_grid(scale))  # noqa: E731
-            self.run("new", work, lambda _: self.open(Request.of([str(path)])))
+            self.shell.write(
+                str(path),
+                lambda _: save_file(path, empty_grid(scale), agreed=True),
+                lambda _: self.open(Request.of([str(path)])),
+            )
 
         def chosen(scale: str) -> None:
-            ask_path(self.shell, "File for the new grid", "ratings.csv", lambda path: create(scale, path))
+            title, spared = "File for the new grid", self.shell.open_files()
+            ask_path(self.shell, title, "ratings.csv", partial(create, scale), spared)
 
         self.ask(
             Chooser("Scale of the new grid", [Choice(s, s, about) for s, about in NEW_SCALES.items()]), chosen
@@ -203,7 +226,7 @@ class EditingLab(Lab):
             self.shell.show_error(UserError(f"{error}. The edits are kept, and e saves them to a new file."))
 
         editor.saving = editor.edits
-        self.shell.jobs.start(f"{self.NAME}.save", work, done, failed)
+        self.shell.write(SAVE, work, done, failed)
 
     def _ask_for_copy(self, title: str) -> None:
         editor, request = self._open()
@@ -218,14 +241,23 @@ class EditingLab(Lab):
                 return
             self._save_copy(editor, request, path)
 
-        ask_path(self.shell, title, f"{stem}.csv" if source.bundled else f"{stem}-edited.csv", write)
+        spared = [each for each in self.shell.open_files() if each != source.path]
+        spared += (
+            [editor.file.item_list.source.path]
+            if editor.file.item_list and editor.file.item_list.source.path
+            else []
+        )
+        ask_path(self.shell, title, f"{stem}.csv" if source.bundled else f"{stem}-edited.csv", write, spared)
 
     def _save_copy(self, editor: RatingsEditor, request: Request, path: Path) -> None:
         edits = editor.edits
 
         def done(options: Options) -> None:
             editor.hand_over(path, edits)
-            self.open(Request((str(path),), options, settings=request.with_settings(items=None).settings))
+            if editor is self.editor:
+                self.open(Request((str(path),), options, settings=request.with_settings(items=None).settings))
+            else:
+                self.notify(f"Saved {path}")
 
         self._run_save(editor, partial(editor.save_copy, edits, path), done)
 

@@ -1,6 +1,7 @@
 """The Ratings lab: recommendations that follow the cursor and every edit."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from textual import events
@@ -9,16 +10,20 @@ from textual.binding import Binding
 from textual.containers import Container, Horizontal
 from textual.timer import Timer
 
+from whyso.errors import plural
+from whyso.evaluation.splits import SplitPlan
 from whyso.progress import Progress
 from whyso.ratings.ease import Ease, fit
 from whyso.ratings.editor import RatingsEditor
-from whyso.ratings.evaluation import RankingScore, evaluate, split
-from whyso.ratings.matrix import Matrix
-from whyso.ratings.methods import METHODS
+from whyso.ratings.evaluation import Evaluation, evaluate, split
+from whyso.ratings.everyone import as_csv, recommend_all
+from whyso.ratings.methods import METHODS, PREDICTING, compared_with, methods_for
+from whyso.ratings.neighbours import Neighbours, neighbours
 from whyso.ratings.ratings import RatingEdit, Ratings, cell_of
 from whyso.ratings.reading import open_test
-from whyso.ratings.recommendations import Neighbours, Recommendations, neighbours, recommend
+from whyso.ratings.recommendations import ListSpec, Recommendations, recommend
 from whyso.reading.request import Request
+from whyso.saving import save_file
 from whyso.tui.lab import stylesheet
 from whyso.tui.labs.ratings.editing import EditingLab
 from whyso.tui.labs.ratings.panes import (
@@ -28,17 +33,17 @@ from whyso.tui.labs.ratings.panes import (
     RecommendationsPane,
 )
 from whyso.tui.labs.ratings.working import Explainer, Working, command_for, of_item, of_neighbour
+from whyso.tui.share import ask_path
 from whyso.tui.views import style
-from whyso.tui.views.flags import command_line
 from whyso.tui.views.ratings import evaluation_lines, size
 from whyso.tui.widgets.dialogs import Choice, Chooser, TextDialog
 from whyso.tui.widgets.pane import Pane
 from whyso.workspace.workspace import Workspace
 
 COUNTS = (5, 10, 20, 50, 0)
-HOLDOUT = 0.2
-SMALL = 200_000  # ratings; up to here, `auto` also learns from other users' unsaved edits
-SCORING_WORK = 1_000_000_000  # users times ratings and items; beyond it, a sample of users is scored
+RATER_COUNTS = (1, 2, 3, 5, 10, 20, 40, 80)
+PLAN = SplitPlan()
+QUICK_REMARKS = 200_000  # ratings; up to here, the list waits for its remarks
 
 
 class RatingsLab(EditingLab):
@@ -46,11 +51,13 @@ class RatingsLab(EditingLab):
     DEFAULT_CSS = stylesheet(__file__)
     BINDINGS = [
         Binding("m", "method", "method", tooltip="Choose the method"),
-        Binding("c", "compare", "compare", tooltip="Show all four methods side by side, or one"),
+        Binding("c", "compare", "compare", tooltip="Show four methods side by side, or one"),
         Binding("v", "score", "score", tooltip="Score every method on held-out ratings, or stop"),
         Binding("T", "test_file", "test file", tooltip="Score on a test file", show=False),
         Binding("i", "include_rated", "rated too", tooltip="Also rank rated items, or not", show=False),
         Binding("K", "count", "how many", tooltip="Choose how many to recommend", show=False),
+        Binding("R", "raters", "raters", tooltip="Choose how many raters pearson and cosine use", show=False),
+        Binding("E", "export", "everyone", tooltip="Write every user's recommendations to a CSV file"),
     ]
 
     def __init__(self, workspace: Workspace) -> None:
@@ -59,9 +66,7 @@ class RatingsLab(EditingLab):
         self.neighbours = NeighboursPane(self.go_to)
         self.working = Pane("Working", cursor=False, id="working")
         self._model: Ease | None = None
-        self._fitted_on: tuple[Matrix, list[RatingEdit]] | None = (
-            None  # what the newest model is, or will be, of
-        )
+        self._fitted_on: Ratings | None = None  # what the newest model is, or will be, of
         self._answered: object = None  # the question that the panes answer, or soon will
         self._resting: Timer | None = None
         for pane in (self.grid, self.recommended, self.comparison, self.neighbours):
@@ -83,7 +88,7 @@ class RatingsLab(EditingLab):
         self._follow_working()
 
     def loaded(self, result: RatingsEditor) -> None:
-        self._model = None
+        self._model = self._fitted_on = None
         super().loaded(result)
         place = self.workspace.recall("ratings") or {}
         if self.request and place.get("files") == self.request.to_json()["files"]:
@@ -116,9 +121,31 @@ class RatingsLab(EditingLab):
             )
 
     def action_method(self) -> None:
-        choices = [Choice(name, name, about) for name, about in METHODS.items()]
-        chooser = Chooser("Method", choices, start=[*METHODS].index(self._method))
+        names = methods_for(self.grid.ratings.scale)
+        choices = [Choice(name, name, METHODS[name]) for name in names]
+        chooser = Chooser("Method", choices, start=names.index(self._spec.method))
         self.ask(chooser, lambda name: self._set(method=name, compare=None))
+
+    def action_raters(self) -> None:
+        choices = [Choice(count, str(count)) for count in RATER_COUNTS]
+        chooser = Chooser("How many raters do pearson and cosine go by?", choices)
+        self.ask(chooser, lambda count: self._set(raters=count))
+
+    def action_export(self) -> None:
+        ratings, spec, request = self.grid.ratings, self._spec, self._open()[1]
+
+        def write(path: Path) -> None:
+            agreed, notes = path.exists(), list[str]()
+
+            def work(progress: Progress) -> None:
+                lists = recommend_all(ratings, spec, None, progress)
+                notes.extend(lists.notes)
+                save_file(path, map(str.encode, as_csv(lists.blocks)), agreed=agreed)
+
+            self.shell.write(str(path), work, lambda _: self.notify("; ".join([f"Saved {path}", *notes])))
+
+        title = f"Save recommendations for {plural(len(ratings.users), 'user')} · {spec.method}"
+        ask_path(self.shell, title, f"{request.stem}-recommendations.csv", write, self.shell.open_files())
 
     def action_compare(self) -> None:
         self._set(compare=None if self._setting("compare") else True)
@@ -138,24 +165,26 @@ class RatingsLab(EditingLab):
             self.cancel("score")
             self.notify("Scoring stopped")
             return
-        (editor, request), ratings = self._open(), self.grid.ratings
+        (editor, request), ratings, raters = self._open(), self.grid.ratings, self._spec.raters
 
-        def work(progress: Progress) -> RankingScore:
+        def work(progress: Progress) -> Evaluation:
             progress.report("Holding ratings out")
-            matrix = ratings.flattened()
+            matrix = ratings.flattened
             parts = (
-                (matrix, open_test(request, editor.file, progress))
-                if request.tests
-                else split(matrix, HOLDOUT)
+                (matrix, open_test(request, editor.file, progress)) if request.tests else split(matrix, PLAN)
             )
-            most = max(200, SCORING_WORK // (len(matrix) + 10 * len(matrix.items) + 1))
-            return evaluate(*parts, [*METHODS], progress, most_users=most)
+            return evaluate(*parts, methods_for(ratings.scale), progress, raters=raters)
 
-        def show(result: RankingScore) -> None:
+        def show(result: Evaluation) -> None:
             source = "to test" if request.tests else "held out"
-            holdout = None if request.tests else HOLDOUT
-            command = command_line(
-                request, "recommend", tests=True, items=self._setting("items"), compare=True, holdout=holdout
+            holdout = None if request.tests else PLAN.holdout
+            command = command_for(
+                request,
+                ratings,
+                tests=True,
+                compare=True,
+                holdout=holdout,
+                raters=request.settings.get("raters"),
             )
             title = "Scores on the test file" if request.tests else "Scores on a fifth of each user's ratings"
             self.ask(
@@ -173,8 +202,14 @@ class RatingsLab(EditingLab):
         self.pick_test_file(picked)
 
     @property
-    def _method(self) -> str:
-        return str(self._setting("method")) if self._setting("method") in METHODS else "auto"
+    def _spec(self) -> ListSpec:
+        method = self._setting("method")
+        return ListSpec(
+            method if method in methods_for(self.grid.ratings.scale) else ListSpec.method,
+            self._setting("k", ListSpec.count),
+            bool(self._setting("include_rated")),
+            self._setting("raters", ListSpec.raters),
+        )
 
     def _setting(self, name: str, default: Any = None) -> Any:
         return self.request.settings.get(name, default) if self.request else default
@@ -209,11 +244,12 @@ class RatingsLab(EditingLab):
             for pane in (self.recommended, self.comparison, self.neighbours, self.working):
                 pane.say("There is no user yet.")
             return
-        methods = [*METHODS] if comparing else [self._method]
+        spec = self._spec
+        methods = compared_with(spec.method, ratings.scale) if comparing else [spec.method]
         if "auto" in methods:
-            self._fit(self.editor, ratings.users.names[user])
-        model, limits = self._model, (self._setting("k", 5), bool(self._setting("include_rated")))
-        if (question := (ratings, user, methods, model, limits)) == self._answered:
+            self._fit(ratings.training_for(user))
+        model = self._model
+        if (question := (ratings, user, methods, model, spec)) == self._answered:
             return
         self.cancel("remarks")
         self._answered, ready = question, [name for name in methods if model or name != "auto"]
@@ -221,12 +257,12 @@ class RatingsLab(EditingLab):
         def work(
             progress: Progress,
         ) -> tuple[dict[str, Recommendations], AnnotatedRecommendations | None, Neighbours]:
-            by_method = {name: recommend(ratings, user, name, model, *limits) for name in ready}
+            by_method = {name: recommend(ratings, user, replace(spec, method=name), model) for name in ready}
             progress.check()
             single = AnnotatedRecommendations(by_method[ready[0]], ()) if ready and not comparing else None
-            if single and len(ratings.matrix) <= SMALL:
+            if single and len(ratings.matrix) <= QUICK_REMARKS:
                 single = AnnotatedRecommendations.of(single.recommended)
-            return by_method, single, neighbours(ratings, user)
+            return by_method, single, neighbours(ratings, user, spec.method)
 
         def show(
             result: tuple[dict[str, Recommendations], AnnotatedRecommendations | None, Neighbours],
@@ -235,12 +271,12 @@ class RatingsLab(EditingLab):
             if comparing:
                 self.comparison.show_comparison(by_method)
             elif single:
-                self.recommended.show_advice(single)
+                self.recommended.show_list(single)
                 if not single.remarks:  # on large data the list does not wait for them
                     self.run(
                         "remarks",
                         lambda _: AnnotatedRecommendations.of(single.recommended),
-                        self.recommended.show_advice,
+                        self.recommended.show_list,
                         pane=self.recommended,
                     )
             else:
@@ -251,26 +287,19 @@ class RatingsLab(EditingLab):
 
         self.run("answer", work, show, pane=self.comparison if comparing else self.recommended)
 
-    def _fit(self, editor: RatingsEditor, user: str) -> None:
-        """As with `--rate`, a user's own edits need no new fit. The old model serves meanwhile."""
-        matrix = editor.file.matrix
-        others = [edit for edit in editor.edits if edit.user != user] if len(matrix) <= SMALL else []
-        if self._fitted_on and self._fitted_on[0] is not matrix:
+    def _fit(self, training: Ratings) -> None:
+        """The old model serves meanwhile."""
+        before, self._fitted_on = self._fitted_on, training
+        if before is not None and before.matrix is not training.matrix:
             self._model = None  # positions may have moved
-        if (matrix, others) == self._fitted_on:
+        elif before is not None and training.same_edits(before):
             return
-        self._fitted_on = matrix, others
 
         def done(model: Ease) -> None:
             self._model = model
             self._answer()
 
-        self.run(
-            "fit",
-            lambda progress: fit(Ratings.of(matrix, others).flattened(), progress),
-            done,
-            pane=self.recommended,
-        )
+        self.run("fit", lambda progress: fit(training.flattened, progress), done, pane=self.recommended)
 
     def _follow_working(self) -> None:
         if not self.has_class("roomy") or self.editor is None:
@@ -297,7 +326,7 @@ class RatingsLab(EditingLab):
             return pair and of_neighbour(*pair, self._command(neighbour=pair[0].ratings.users.names[pair[1]]))
         if not (chosen := self._chosen(pane)):
             return None
-        method = chosen[0].method if chosen[0].method in METHODS else self._method
+        method = chosen[0].method if chosen[0].method in METHODS else self._spec.method
         return of_item(*chosen, most, self._command(method=method, compare=None, why=True))
 
     def _chosen(self, pane: Pane) -> tuple[Recommendations, int] | None:
@@ -318,4 +347,12 @@ class RatingsLab(EditingLab):
     def _command(self, **more: Any) -> str:
         if not self.request or self.grid.user is None:
             return ""
-        return command_for(self.request, self.grid.ratings, self.grid.user, **more)
+        ratings, spec = self.grid.ratings, self._spec
+        settings = {
+            "user": ratings.users.names[self.grid.user],
+            "method": None if spec.method == ListSpec.method else spec.method,
+            "raters": self._setting("raters") if spec.method in PREDICTING else None,
+            "compare": self._setting("compare"),
+            "include_rated": spec.include_rated,
+        }
+        return command_for(self.request, ratings, spec.count, **settings | more)

@@ -7,7 +7,8 @@ from rich.text import Text
 from textual.binding import Binding
 
 from whyso.errors import plural
-from whyso.ratings.recommendations import Neighbours, Recommendations
+from whyso.ratings.neighbours import Neighbours
+from whyso.ratings.recommendations import Recommendations
 from whyso.tui.views import style
 from whyso.tui.views.ratings import (
     comparison_cell,
@@ -16,7 +17,6 @@ from whyso.tui.views.ratings import (
     neighbour_row,
     no_neighbours,
     recommendation_row,
-    remark,
     score,
 )
 from whyso.tui.views.safe import Part, line
@@ -37,9 +37,7 @@ class AnnotatedRecommendations:
 
     @classmethod
     def of(cls, recommended: Recommendations) -> "AnnotatedRecommendations":
-        items = recommended.items[:REMARKS]
-        pairs = zip(items.tolist(), recommended.reasons(items, 3), strict=True)
-        return cls(recommended, [remark(recommended, item, reasons) for item, reasons in pairs])
+        return cls(recommended, recommended.because(recommended.items[:REMARKS]))
 
 
 Go = Callable[[int | None, int | None], None]  # to a user and an item
@@ -61,7 +59,7 @@ class RecommendationsPane(Pane):
             else None
         )
 
-    def show_advice(self, remarked: AnnotatedRecommendations) -> None:
+    def show_list(self, remarked: AnnotatedRecommendations) -> None:
         recommended, remarks, longest = (
             remarked.recommended,
             remarked.remarks,
@@ -88,7 +86,7 @@ class RecommendationsPane(Pane):
 
 
 class ComparisonGrid(Grid):
-    """All the methods, a column each."""
+    """Several methods, a column each."""
 
     BINDINGS = [WHY, GO]
 
@@ -142,7 +140,7 @@ class ComparisonGrid(Grid):
 
 
 class NeighboursPane(Pane):
-    BINDINGS = [Binding("enter", "select", "working", tooltip="Open the dot product, term by term"), GO]
+    BINDINGS = [Binding("enter", "select", "working", tooltip="Open the similarity, term by term"), GO]
 
     def __init__(self, go: Go) -> None:
         super().__init__("Neighbours")

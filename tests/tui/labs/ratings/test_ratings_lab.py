@@ -6,6 +6,8 @@ import pytest
 
 import whyso.ratings.editor
 from tests.core.ratings.making import cells, opened
+from tests.core.ratings.test_reading import log
+from tests.core.ratings.test_saving import full
 from tests.tui.driving import SIZES, after, using
 from whyso.tui.app import WhysoApp
 from whyso.workspace.session import last_session
@@ -117,12 +119,51 @@ async def test_finding_and_showing_only_what_is_rated():
         assert grid.item == user.app.lab.recommended.recommended.items[0]
 
 
-async def test_the_command_shown_gives_the_same_answer(whyso):
-    async with rating_lab() as user:
-        await user.press("x", "right", "minus", "5")
+@pytest.mark.parametrize("method", ["auto", "pearson"])
+async def test_the_command_shown_gives_the_same_answer(whyso, method):
+    async with rating_lab("book-club", method=method) as user:
+        await user.press("x", "right", "minus", "5", "A", *"Odd", "enter", "5")
+        await user.press("a", *"ada", "enter", "3", "circumflex_accent", "5", "right", "1")
         command, recommended = user.app.lab.recommended.command(), user.app.lab.recommended.recommended
+        await user.press("v")
+        scores, scoring = user.phrases, user.app.screen.pane.command()
     found = whyso.json(*shlex.split(command)[1:])
+    assert found["user"] == "ada"
     assert [each["score"] for each in found["items"]] == pytest.approx(recommended.scores[recommended.items])
+    assert "--edit ada Odd 3" in scoring
+    errors = whyso.json(*shlex.split(scoring)[1:])["test"]["errors"]
+    assert {f"{name} {each['rmse']:.3f} {each['mae']:.3f}" for name, each in errors.items()} <= scores
+
+
+async def test_the_export_is_what_all_writes(whyso, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with rating_lab() as user:
+        await user.press("minus", "5", "E", "enter")
+        assert "Saved book-club-recommendations.csv" in user.screen
+    written = whyso("recommend", "book-club", "--all", "--edit", "Ada", "The Hobbit", "-5")
+    assert (tmp_path / "book-club-recommendations.csv").read_text() == written
+
+
+async def test_unclear_columns_are_chosen_from_a_list(write):
+    async with rating_lab(write(log("shop,who,what,qty", "s{few},{user},{item},{few}"))) as user:
+        assert "Which column names the users?" in user.screen
+        await user.press(*"who", "enter")
+        assert "Which column names the items?" in user.screen
+        await user.press("down", "enter")
+        assert "m0 · tea: liked" in user.screen
+        await user.press("x", "ctrl+s")
+        assert "Save as (a log is never changed)" in user.screen
+
+
+async def test_a_rating_made_on_a_full_disk_is_kept_by_a_later_quit(write, monkeypatch):
+    async with rating_lab(path := write(STARS)) as user:
+        with monkeypatch.context() as patch:
+            patch.setattr("whyso.ratings.journal._privately", full)
+            await user.press("1")
+            assert "No space" in user.screen
+        await user.press("q")
+    async with rating_lab(path) as user:
+        assert "1 unsaved edit restored" in user.screen
 
 
 async def test_resume_brings_back_settings_and_the_item_list(write, tmp_path, monkeypatch):

@@ -1,0 +1,113 @@
+"""Two layouts that are no table: `user,title,rating,title,rating…` on a line, and three lines a rating."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
+
+import polars as pl
+
+from whyso.errors import UserError
+from whyso.ratings.listed import HEAD_LINES, NUMBER
+from whyso.ratings.roles import MAX_RATING
+from whyso.reading.sheet import LINE, Block, Sheet, strip_cells
+
+NAMES = ("user", "item", "rating")
+DELIMITERS = ",\t;|"
+MAX_TITLE_LINES = 3
+
+Row = tuple[int, list[str]]  # a line's number and its cells
+Rating = tuple[str, str, str, int]  # a user, an item, the rating and its line
+
+
+def looks_paired(text: str, skip: int) -> bool:
+    """A long table with a word and a number after the rating looks alike, but there the users repeat."""
+    rows = [cells for _, cells in islice(_rows(text, _delimiter(text, skip), skip), HEAD_LINES)]
+    paired = [cells for cells in rows if _is_paired(cells)]
+    longer = [cells for cells in paired if len(cells) > 3]
+    if not longer or 3 * len(paired) < 2 * (len(rows) - MAX_TITLE_LINES) or len(paired) < len(rows) / 2:
+        return False
+    shared = {cells[1] for cells in paired} & {title for cells in longer for title in cells[3::2]}
+    return bool(shared) or len({*map(len, paired)}) > 1 or (len(longer[0]) > 5 and len(rows) == len(paired))
+
+
+def read_pairs(text: str, name: str, skip: int) -> Sheet:
+    rows = list(_rows(text, _delimiter(text, skip), skip))
+    top = next((i for i, (_, cells) in enumerate(rows[: MAX_TITLE_LINES + 1]) if _is_paired(cells)), 0)
+    # A first user whose line is at fault must not pass for a title.
+    top = next((i for i, (_, cells) in enumerate(rows[:top]) if any(map(_is_rating, cells[2:]))), top)
+    ratings: list[Rating] = []
+    for line, (user, *cells) in rows[top:]:
+        if len(cells) % 2 and any(map(_is_rating, cells[2::2])):
+            raise UserError(f"{name}, line {line}: titles and ratings do not pair up; quote a title's commas")
+        titles, given = cells[::2] or [""], [*cells[1::2], ""]
+        ratings += [(user, title, rating, line) for title, rating in zip(titles, given, strict=False)]
+    return _sheet(name, ratings)
+
+
+def looks_three_lined(text: str, skip: int) -> bool:
+    return _first_user(list(islice(_lines(text, skip), HEAD_LINES))) is not None
+
+
+def read_three_lines(text: str, name: str, skip: int) -> Sheet:
+    lines = list(_lines(text, skip))
+    lines = lines[_first_user(lines[:HEAD_LINES]) or 0 :]
+    triples = zip(lines[::3], lines[1::3], lines[2::3], strict=False)
+    ratings = [(user, item, rating, line) for (_, user), (_, item), (line, rating) in triples]
+    if len(lines) % 3:  # a line is missing, just before the first that is out of step
+        line = next((line for *_, rating, line in ratings if not _is_rating(rating)), lines[-1][0])
+        raise UserError(f"{name}, line {line}: a user, a title and a rating should follow each other here")
+    return _sheet(name, ratings)
+
+
+def _sheet(name: str, ratings: Sequence[Rating]) -> Sheet:
+    frame = pl.DataFrame(ratings, {**dict.fromkeys(NAMES, pl.String), LINE: pl.Int64}, orient="row")
+    return Sheet(name, NAMES, (Block.of(strip_cells(frame)),))
+
+
+def _delimiter(text: str, skip: int) -> str:
+    """The one that pairs up most of the first lines."""
+    return max(
+        DELIMITERS,
+        key=lambda each: sum(_is_paired(cells) for _, cells in islice(_rows(text, each, skip), HEAD_LINES)),
+    )
+
+
+def _rows(text: str, delimiter: str, skip: int) -> Iterator[Row]:
+    for number, line in _lines(text, skip):
+        try:
+            cells = [
+                cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            ]
+        except csv.Error:  # a cell too long to be a title
+            cells = [line]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield number, cells
+
+
+def _lines(text: str, skip: int) -> Iterator[tuple[int, str]]:
+    numbered = enumerate(map(str.strip, io.StringIO(text)), 1)
+    return ((number, line) for number, line in numbered if line and number > skip)
+
+
+def _is_paired(cells: Sequence[str]) -> bool:
+    titles, ratings = cells[1::2], cells[2::2]
+    if len(titles) != len(ratings) or not titles or not all(titles) or not all(map(_is_rating, ratings)):
+        return False
+    return 2 * sum(map(_is_rating, titles)) <= len(titles)
+
+
+def _first_user(lines: Sequence[tuple[int, str]]) -> int | None:
+    """Where lines start to go user, title, rating, if they do."""
+    rated = [_is_rating(line) for _, line in lines]
+    ends = [i for i in range(2, len(lines)) if rated[i] and not rated[i - 1]]
+    steps = [after - before for before, after in pairwise(ends)]
+    in_step = steps and 2 * steps.count(3) >= len(steps) and ends[0] - 2 <= MAX_TITLE_LINES
+    return ends[0] - 2 if in_step else None
+
+
+def _is_rating(cell: str) -> bool:
+    whole = cell.lstrip("+-−").replace(",", ".").partition(".")[0]
+    return bool(NUMBER.fullmatch(cell)) and (not whole.isdecimal() or float(whole) <= MAX_RATING)

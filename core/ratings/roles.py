@@ -1,0 +1,274 @@
+"""Which columns hold the users, the items and the ratings, and so whether a table is long or a grid."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import combinations
+
+import numpy as np
+import polars as pl
+
+from whyso.arrays import Floats
+from whyso.errors import UserError, listing
+from whyso.options import Options
+from whyso.reading.sheet import Sheet
+from whyso.tables.dates import read_dates
+from whyso.tables.numbers import read_numbers
+
+PEOPLE = (
+    "user|reader|customer|cust|client|buyer|shopper|person|member|student|rater|reviewer|critic|viewer"
+    "|listener|visitor|player|account|household"
+)
+THINGS = "item|movie|book|film|product|song|track|game|article|anime|joke|business|stock"
+ID = "id|no|number|code|key"
+USER = re.compile(rf"({PEOPLE})s?({ID}|name)?|uid|name")
+ITEM = re.compile(rf"(?!stocks?$)({THINGS})s?({ID}|name|description)?|artistid|iid|isbn|asin|sku")
+TITLE = re.compile(rf"({THINGS})?(title|name|description)")
+RATING = re.compile(
+    rf"(my|user|review|star|{THINGS})?(ratings?|scores?|stars?)|value|grade|vote|overall|liked|opinion"
+)
+COUNT = re.compile(
+    r"(total|unit|order|play|listen|view|click|purchase)?"
+    r"(quantity|qty|counts?|amount|price|spend|revenue|sales|units|total)"
+    r"|plays|listens|views|clicks|purchases|visits|times|frequency|weight|hours|minutes|duration|playtime"
+)
+TIME = re.compile(r".*(date|timestamp|datetime)|time|when|(created|updated|rated)(at|on)?")
+# A header cell such as `reader(-5..5)` states the scale, which a few ratings could not show.
+STATED_SCALE = re.compile(r"\((-?[\d.]+\.\.[\d.]+)\)$")
+TOTAL = r"(?i)^((grand )?totals?|sum|average|mean):?$"
+NO_ITEM = re.compile(rf"{TOTAL}|^(timestamp|e-?mail( address)?|comments?)$")
+TICK = r"(?i)^(x|✓|✔|y|yes|no?|true|false|[01])$"
+MAX_RATING, USUAL_MAX_RATING = 100, 10
+SAMPLE_ROWS, SAMPLE_CELLS = 20_000, 500  # to see what repeats; to see what kind of cells they are
+MAX_LONG_COLUMNS = 8  # unless their names or their words show the layout
+COLUMNS_SEEN = 24
+
+
+class NeedsColumn(UserError):
+    """The user must say which of `columns` holds the users or the items. The likely ones come first."""
+
+    def __init__(self, message: str, role: str, likely: Sequence[str], others: Sequence[str]) -> None:
+        self.role, self.option = role, f"{role}_column"
+        self.columns = list(dict.fromkeys([*likely, *others]))
+        super().__init__(message, {self.option: likely[0]} if likely else None)
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Columns of a long table. Without a `rating`, every row is a like."""
+
+    user: str
+    item: str
+    rating: str
+    title: str
+    notes: tuple[str, ...]
+
+
+class Cells:
+    """What the first rows show of one column."""
+
+    def __init__(self, cells: pl.Series) -> None:
+        self.all, self.filled = cells, cells.drop_nulls()
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """NaN for words. Marks of a missing number are left out."""
+        found = read_numbers(self.filled[:SAMPLE_CELLS].str.replace("−", "-"))
+        return found.values[~found.marks]
+
+    @cached_property
+    def numeric_share(self) -> float:
+        return float(np.isfinite(self.numbers).mean()) if len(self.numbers) else 1.0
+
+    @cached_property
+    def largest(self) -> float:
+        return float(np.nanmax(self.numbers, initial=0))
+
+    @property
+    def is_words(self) -> bool:
+        return len(self.filled) > 1 and not self.numeric_share
+
+    @property
+    def could_be_ratings(self) -> bool:
+        """A mark for unrated, such as 999, does not hide them."""
+        large = np.unique(self.numbers[self.numbers > MAX_RATING])
+        return self.numeric_share >= 0.5 and (not len(large) or (len(large) == 1 and large[0] == 999))
+
+    @property
+    def is_small(self) -> bool:
+        return self.numeric_share >= 0.5 and self.largest <= USUAL_MAX_RATING
+
+    @property
+    def could_be_names(self) -> bool:
+        measured = self.numeric_share > 0.9 and bool(((self.numbers < 0) | (self.numbers % 1 > 0)).any())
+        return bool(len(self.filled)) and not measured
+
+    @property
+    def is_counts(self) -> bool:
+        """Beyond any scale, or a long tail above a smallest value that a third of the rows have."""
+        known = self.numbers[self.numbers > 0]
+        tailed = self.largest > 2 * USUAL_MAX_RATING and len(known) > 20 and (known == 1).mean() > 1 / 3
+        return not self.could_be_ratings or (tailed and len(np.unique(known)) > USUAL_MAX_RATING + 1)
+
+    @cached_property
+    def repeats(self) -> bool:
+        return len(self.filled) > 3 and self.filled.n_unique() <= 0.75 * len(self.filled)
+
+    @cached_property
+    def is_time(self) -> bool:
+        if named(TIME, [self.all.name]):
+            return True
+        some = self.filled[:10]
+        return bool(some.str.contains(r"\d.*[-/. ].*\d").any() and np.isfinite(read_dates(some).values).all())
+
+    def pairs_with(self, other: "Cells") -> int:
+        return pl.DataFrame({"a": self.all, "b": other.all}).n_unique()
+
+    def describes(self, other: "Cells") -> bool:
+        """Whether it is a fact about the other column's values, as a genre is about a title."""
+        return self.pairs_with(other) <= 1.25 * other.all.n_unique()
+
+
+class Columns:
+    """A table's columns, but for those that are ignored or mere spacing."""
+
+    def __init__(self, sheet: Sheet, options: Options) -> None:
+        self.sheet, self._options = sheet, options
+        self.head = head = sheet.blocks[0].load()[:SAMPLE_ROWS] if sheet.blocks else sheet.frame()
+        self.cells = cache(lambda name: Cells(head.get_column(name)))
+        unused = {*sheet.find_all(options.ignore)}
+        unused |= {name for name in sheet.unnamed if len(head) and not head[name].count()}
+        self.names = [name for name in sheet.names if name not in unused]
+        self.headless = sheet.unnamed.issuperset(sheet.names)
+        given = [each and sheet.find(each) for each in (options.user_column, options.item_column)]
+        if given[0] and given[0] == given[1]:
+            raise UserError("`user_column` and `item_column` must be two columns", {"item_column": None})
+        free = [name for name in self.names if name not in given]
+        # These go by the options and the names alone, and are empty where those do not tell.
+        self.user = given[0] or named(USER, free)
+        free = [name for name in free if name != self.user]
+        self.item = given[1] or named(ITEM, free) or named(TITLE, free)
+        self.rating, self.count = named(RATING, free), named(COUNT, free)
+
+    def is_long(self) -> bool:
+        """In a grid each user has one row, and most other columns hold ratings."""
+        names, cells = self.names, self.cells
+        if self._options.item_column or (self.item and (self.rating or (self.user and len(names) < 6))):
+            return True
+        if len(names) < 2 or not len(self.head) or self.lacks_users():
+            return False
+        owner = cells(self.user or names[0])
+        others = [cells(name) for name in names[:COLUMNS_SEEN] if name != owner.all.name]
+        odd = [each for each in others if not (each.could_be_ratings or self.is_ticks(each.all.name))]
+        if owner.repeats and (odd or self.user or len(names) <= MAX_LONG_COLUMNS):
+            return True
+        if (self.item or len(names) == 2 or any(each.is_time for each in odd)) and len(odd) == len(others):
+            return True
+        keys = [each for each in odd if not each.is_time and not NO_ITEM.match(each.all.name)]
+        rated = len(others) - len(odd)
+        if rated and len(keys) > rated - bool(self.rating or self.count):
+            return True
+        pairs = combinations([each for each in keys if each.repeats], 2)
+        if len(self.head) > SAMPLE_CELLS / 10 and any(a.pairs_with(b) > len(self.head) / 2 for a, b in pairs):
+            return True
+        if not 3 <= len(names) <= MAX_LONG_COLUMNS:
+            return False
+        second, third = cells(names[1]), cells(names[2])
+        if self.rating == names[2] or second.largest > MAX_RATING >= third.largest:  # the second holds ids
+            return second.could_be_ratings <= (self.rating == names[2])
+        wordy = second.numeric_share < 0.5 <= third.numeric_share
+        return wordy and self.user != names[1] and (len(names) == 3 or self.headless)
+
+    def is_ticks(self, name: str) -> bool:
+        """In a grid, likes may be marked with an x or a yes."""
+        return bool(self._options.implicit) and self.cells(name).filled.str.contains(TICK).all()
+
+    def lacks_users(self) -> bool:
+        """Whether this is a grid whose first column, like all the others, holds ratings."""
+        if self.user or self.item or self.rating or len(self.names) < 2:
+            return False
+        first, second = map(self.cells, self.names[:2])
+        if not first.repeats or not all(self.cells(n).could_be_ratings for n in self.names[:COLUMNS_SEEN]):
+            return False
+        if len(self.names) > MAX_LONG_COLUMNS:
+            return True
+        rated_twice = first.pairs_with(second) <= 0.75 * len(self.head)
+        unlike_ids = rated_twice or first.all.has_nulls() or not first.could_be_names or len(self.names) > 4
+        return not self.headless and first.is_small and unlike_ids
+
+    def roles(self) -> Roles:
+        target = self._options.target and self.sheet.find(self._options.target)
+        taken = (self.user, self.item, target or self.rating, self.count)
+        rest = [name for name in self.names if name not in taken and not self.cells(name).is_time]
+        user, item = self._users_and_items(rest)
+        notes = []
+        if (user, item) != (self.user, self.item) and not self.headless:
+            which = "`user_column` and `item_column`"
+            notes.append(f"the users are taken from '{user}' and the items from '{item}' (see {which})")
+        rest = [name for name in rest if name not in (user, item)]
+        title = named(TITLE, [name for name in rest if self.cells(name).describes(self.cells(item))])
+        rating, note = self._ratings(target or self.rating, [name for name in rest if name != title])
+        return Roles(user, item, rating, title, (*notes, *filter(None, [note])))
+
+    def _users_and_items(self, rest: list[str]) -> tuple[str, str]:
+        """What no name tells goes by the order of the columns, unless there is more than one reading."""
+        missing = [role for role, name in (("user", self.user), ("item", self.item)) if not name]
+        able = rest
+        if missing and not self.headless:
+            able = [name for name in rest if self.cells(name).could_be_names]
+            if (known := self.user or self.item) and len(self.head) > 3:
+                able = [name for name in able if not self.cells(name).describes(self.cells(known))]
+        if missing and not self.headless and len(self.names) > 3:
+            # A column in which nothing repeats numbers the rows, and small numbers are ratings.
+            repeating = [n for n in able if self.cells(n).filled.is_duplicated().any()]
+            able = repeating if len(repeating) >= len(missing) else able
+            likely = [name for name in able if not self.cells(name).is_small]
+            able = likely if len(likely) >= len(missing) else able
+            if len(able) > len(missing) + (len(likely) < len(missing)):
+                fault = f"the {missing[0]}s could be in any of {listing(able)}; say which"
+                raise self._ask(missing[0], fault, able)
+        if len(able) < len(missing):
+            fault = (
+                f"it has no {missing[0]} column, only {listing(self.names)}; if one of those is it, say which"
+            )
+            raise self._ask(missing[0], fault, [])
+        order = iter(able)
+        return self.user or next(order), self.item or next(order)
+
+    def _ask(self, role: str, fault: str, likely: Sequence[str]) -> NeedsColumn:
+        others = [name for name in self.names if name not in (self.user, self.item)]
+        message = f"{self.sheet.name}: {fault} with `{role}_column`"
+        return NeedsColumn(message, role, likely, others or self.names)
+
+    def _ratings(self, rating: str, rest: list[str]) -> tuple[str, str]:
+        """The column of ratings, which is empty if every row is a like, and a note on any guess."""
+        options, likes = self._options, "so every row is a like"
+        if options.implicit:
+            return "", ""
+        said = options.implicit is False or bool(options.scale or options.zero)
+        numeric = [n for n in rest if self.cells(n).numeric_share >= 0.5 and self.cells(n).filled.count()]
+        numeric = [name for name in numeric if not re.search(f"({ID})$", name, re.IGNORECASE)]
+        fitting = [name for name in numeric if self.cells(name).could_be_ratings]
+        # With no header to go by, words in the place of ratings are more likely faulty ratings than a log.
+        third = rest if said or self.headless else []
+        column = rating or next(iter([*filter(None, [self.count]), *fitting, *numeric, *third]), "")
+        if not column and said:
+            raise UserError(
+                f"{self.sheet.name}: none of {listing(self.names)} holds the rating; see `target`"
+            )
+        if not column:
+            return "", f"no column holds ratings, {likes} (see `target`)"
+        surely = said or re.search("rating|star|score", column, re.IGNORECASE)
+        cells = self.cells(column)
+        if not surely and (named(COUNT, [column]) or (cells.numeric_share >= 0.5 and cells.is_counts)):
+            return "", f"'{column}' holds counts or amounts, {likes} (`implicit=False` reads them as ratings)"
+        plain = rating or len(self.sheet.names) == 3
+        return column, "" if plain else f"the ratings are in '{column}' (see `target` and `implicit`)"
+
+
+def named(pattern: re.Pattern[str], names: Sequence[str]) -> str:
+    """The column whose name fits a role. If several do, one named as an id wins."""
+    keys = {name: re.sub(r"[\W_]", "", STATED_SCALE.sub("", name)).casefold() for name in names}
+    found = [name for name in names if pattern.fullmatch(keys[name])]
+    return min(found, key=lambda n: (not re.search(f"({ID})$", keys[n]), keys[n] == "name"), default="")

@@ -1,0 +1,51 @@
+"""What the numbers in a ratings file stand for: which of them mean unrated, and the scale of the rest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from whyso.arrays import Floats, Ints
+from whyso.tables.scales import range_holding
+
+COMMON = 0.01  # of the cells; a rarer value is a slip of the hand, and no mark
+LEAST_VALUES = 3  # fewer show no scale
+
+
+@dataclass(frozen=True, eq=False)
+class ValueCounts:
+    values: Floats  # ascending
+    counts: Floats | Ints
+
+    @classmethod
+    def of(cls, values: Floats, counts: Floats) -> "ValueCounts":
+        """The values may repeat, and may be NaN."""
+        known = ~np.isnan(values)
+        distinct, which = np.unique(values[known], return_inverse=True)
+        return cls(distinct, np.bincount(which, counts[known]).astype(float))
+
+    def unrated_marks(self, stated: tuple[float, float] | None = None) -> tuple[float, ...]:
+        """Common values far outside the scale of the rest: 99 among -10..10, or -1 among 1..10."""
+        values, marks = self.values.tolist(), []
+        common = set(self.values[self.counts >= COMMON * self.counts.sum()].tolist())
+        for end in (-1, 0, -1):  # the top may have two, such as 98 and 99
+            rest = values[:-1] if end else values[1:]
+            rest = rest[:-1] if end and rest and rest[-1] == values[-1] - 1 > 90 else rest
+            enough = len(rest) >= (1 if stated else LEAST_VALUES)
+            if enough and values[end] in common and _is_mark(values[end], rest, stated):
+                marks.append(values.pop(end))
+        return tuple(sorted(marks))
+
+    def zero_is_filler(self) -> bool:
+        """Whether, among more than two values, zero is more common than any other."""
+        zeros, others = self.counts[self.values == 0].sum(), self.counts[self.values != 0]
+        return len(self.values) > 2 and bool(zeros > others.max())
+
+
+def _is_mark(value: float, rest: list[float], stated: tuple[float, float] | None) -> bool:
+    # -99 at one end must not hide 99 at the other.
+    low, high = stated or range_holding(max(rest[0], -rest[-1]) if rest[-1] > 0 else rest[0], rest[-1])
+    if low <= value <= high:
+        return False
+    if value < 0 <= low:  # -3 among 1..5 is a dislike, and so is -1 among 0..2
+        return (value == -1 and rest[-1] >= 4) or value < -1.5 * high
+    return max(value - high, low - value) > 2 * (high - low)
