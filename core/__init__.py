@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from whyso.api.loading import load
+    from whyso.api.ratings import Recommender
     from whyso.api.reading import read
     from whyso.api.text import TextClassifier
     from whyso.api.trees import TreeClassifier
 
 __version__ = "0.1.0"
-__all__ = ["TextClassifier", "TreeClassifier", "load", "read"]
+__all__ = ["Recommender", "TextClassifier", "TreeClassifier", "load", "read"]
 _MODULES = {
+    "Recommender": "api.ratings",
     "TextClassifier": "api.text",
     "TreeClassifier": "api.trees",
     "load": "api.loading",
