@@ -22,7 +22,6 @@ from whyso.ratings.scale import Scale
 MAX_INVERTED = 2048  # the largest side of the dense matrix that is inverted
 MAX_TABLE_CELLS = 1 << 27
 BLOCK_CELLS = 1 << 20
-BLAS_BYTES = 64 << 20  # a thread's buffer and stack. OpenBLAS ends the process if it cannot have them
 FEW_COLUMNS, SLAB = 8, 16  # 16 rows times 8 columns is too little for BLAS to share among threads
 PENALTY = 200  # times the mean squared weight
 PER_USER = 1 / 3  # scales the penalty down when there are few users
@@ -162,9 +161,8 @@ def fit(matrix: Matrix, progress: Progress | None = None) -> Ease:
     progress = progress or Progress()
     progress.report(FITTING)
     users, items = matrix.by_user.shape
-    dense = 8 * max(min(users, items, MAX_INVERTED) ** 2, BLOCK_CELLS)
-    needed = 32 * len(matrix) + 4 * dense + threads() * (dense + BLAS_BYTES)
-    limits.require_memory(needed, "fitting auto", len(matrix))
+    square = 8 * min(users, items, MAX_INVERTED) ** 2  # inverting holds four, and each thread one more
+    limits.require_memory(32 * len(matrix) + (4 + threads()) * square, "fitting auto", len(matrix))
     weighted, scaling = _weighted(matrix)
     solver = _ThroughUsers if users < items and users <= MAX_INVERTED else _ThroughItems
     return Ease(scaling, solver(weighted, progress), max(users, items))

@@ -129,11 +129,12 @@ def measure(
 
 
 def _affordable(training: Matrix, methods: Sequence[str]) -> int:
-    """Setting one user against all the ratings takes as long as there are ratings, so all users cannot be."""
+    """How many users to score, or 0 for all. Setting each against all the ratings is quadratic."""
     items = len(training.items)
-    if items <= ease.MAX_INVERTED and set(methods) <= {"auto", "average"}:
-        return 0  # these go by the user's own ratings alone
-    return max(LEAST_DRAWN, SCORING_WORK // (len(training) + 10 * items + 1))
+    most = max(LEAST_DRAWN, SCORING_WORK // (len(training) + 10 * items + 1))
+    # Once the links between items are worked out, `auto` goes by a user's own ratings alone.
+    linked = items <= max(ease.MAX_INVERTED, most) and ease.fits_a_table(items)
+    return 0 if linked and set(methods) <= {"auto", "average"} else most
 
 
 def _drawn(users: Ints, most: int | None) -> Ints:
