@@ -5,30 +5,33 @@ At any sign that the careful way would read a cell otherwise, or has something t
 
 import mmap
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from whyso import limits
+from whyso.arrays import Floats
 from whyso.errors import UserError
-from whyso.progress import in_parallel
+from whyso.progress import in_parallel, threads
 from whyso.reading.context import ReadContext
 from whyso.reading.dialect import Dialect
 from whyso.reading.formats import is_text, renamed
 from whyso.reading.formats.delimited import read_text
-from whyso.reading.quoting import is_strict, paired_lines, strict_delimiter
-from whyso.reading.scan import PROBE_ROWS, DictionaryEncoder, Scan
-from whyso.reading.sheet import LINE, Sheet
+from whyso.reading.quoting import QUOTE, is_strict, paired_lines, strict_delimiter
+from whyso.reading.scan import PROBE_ROWS, DictionaryEncoder, DistinctCells, Scan
+from whyso.reading.sheet import LINE, Block, Sheet
 from whyso.reading.sources import Source
-from whyso.tables.numbers import EITHER, EXACT_WHOLE, MISSING, NUMBER_MARKS
+from whyso.tables.numbers import EITHER, EXACT_WHOLE, NUMBER_MARKS
 
-HEAD_LINES, HEAD_BYTES, SLICE = 320, 1 << 20, 1 << 18
+HEAD_LINES, HEAD_BYTES, SLICE = 300, 1 << 20, 1 << 18
 BYTES_PER_BYTE = 12  # of memory, for a file of one-digit numbers
-WHOLE = re.compile(r"(?:-?(?:0|[1-9]\d{0,14})\n)+", re.ASCII)  # a column's cells, a line each
+DECIMAL_COMMA = re.compile(r"(?m)^\W{0,4}[\d.]*\d,\d")  # like the next, for a column's cells, a line each
 PLAIN = re.compile(r"(?:-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:[eE][-+]\d+)?\n)+", re.ASCII)
 
 
@@ -44,103 +47,122 @@ def read_head(sources: Sequence[Source], context: ReadContext) -> Sheet | None:
     ):
         return None
     with path.open("rb") as file:
-        *lines, _ = file.read(HEAD_BYTES).split(b"\n", HEAD_LINES)
-    text = b"\n".join([*lines, b""]).replace(b"\r\n", b"\n")
-    if len(lines) < (HEAD_LINES if size < HEAD_BYTES else 15) or b"\r" in text or b"\0" in text:
+        lines = list(islice(iter(partial(file.readline, HEAD_BYTES), b""), 20))
+        lines += islice(file, max(min(HEAD_LINES, 20 * HEAD_BYTES // sum(map(len, lines)) - 20), 0))
+        text, more = b"".join(lines).replace(b"\r\n", b"\n"), file.read(1)
+    if not more or not text.endswith(b"\n") or b"\r" in text or b"\0" in text:
         return None
     with suppress(UserError, UnicodeError):
         head = read_text(text[: paired_lines(text)].decode("utf-8-sig"), source.name, context)
         if head.dialect and head.dialect == Dialect(strict_delimiter(head.dialect).replace(" ", ",")):
-            return renamed(replace(head, format=f"UTF-8 text, {head.format}"), context)
+            blocks = (Block.of(head.blocks[0].load()),)
+            return renamed(replace(head, blocks=blocks, format=f"UTF-8 text, {head.format}"), context)
     return None
 
 
 def scan_clean(path: Path, head: Sheet, candidates: Collection[str]) -> Scan | None:
     """`candidates` may be numbers."""
-    assert head.dialect
-    probe, delimiter = head.blocks[0].load()[:PROBE_ROWS], head.dialect.delimiter
-    cells = {name: [cell for cell in probe.get_column(name).to_list() if cell] for name in head.names}
-    marks = {
-        name: [cell for cell in set(each) if cell.lower() in NUMBER_MARKS] for name, each in cells.items()
-    }
-    lines = {name: "".join(f"{c}\n" for c in each if c not in marks[name]) for name, each in cells.items()}
-    doubtful = r"(?m)^\W{0,4}[\d.]*\d,\d" + f"|{EITHER}" * (
-        delimiter == ";"
-    )  # decimal marks need the full rules
-    if len(probe) < 10 or any(
-        ("," in each or delimiter == ";") and re.search(doubtful, each) for each in lines.values()
-    ):
+    probe, delimiter = head.blocks[0].load()[:PROBE_ROWS], head.dialect.delimiter if head.dialect else ","
+    if len(probe) < 10 or not (plain := _plain_columns(probe, candidates, delimiter)):
         return None
-    numeric = [name for name in head.names if name in candidates and PLAIN.fullmatch(lines[name])]
-    whole = [name for name in numeric if WHOLE.fullmatch(lines[name])]
-    words, skipped = DictionaryEncoder(), probe[LINE][0] - 1
     with path.open("rb") as file:
         text = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    start = re.compile(rb"(?:\xef\xbb\xbf)?(?:[^\n]*\n){%d}" % skipped).match(text).end()  # type: ignore[union-attr]
-    if text.find(b'"', start) >= 0 and not all(
-        in_parallel(lambda rows: is_strict(rows, delimiter), _slices(text, start))
-    ):
-        return None
-    attempts = [
-        dict.fromkeys(whole, words.type)
-    ]  # as text, where a fraction or a code such as 007 comes late
-    if whole and not any(in_parallel(lambda rows: _has_padded_number(rows, delimiter), _slices(text, start))):
-        attempts.insert(0, dict.fromkeys(whole, pl.Int64()))  # type: ignore[arg-type]
-    for types in attempts:
-        schema = dict.fromkeys(head.names, words.type) | dict.fromkeys(numeric, pl.Float64()) | types
-        usual = next((each[0] for name in numeric if (each := marks[name])), MISSING)
-        nulls = {name: (*marks[name], usual)[0] for name in numeric if schema[name] != words.type}
+    (types, marks), skipped = plain, probe[LINE][0] - 1
+    start = re.match(rb"(?:\xef\xbb\xbf)?(?:[^\n]*\n){%d}" % skipped, text).end()  # type: ignore[union-attr]
+
+    def anywhere(test: Callable[[bytes, str], bool]) -> bool:
+        return any(in_parallel(lambda rows: test(rows, delimiter), _slices(text, start)))
+
+    def attempt(numeric: Mapping[str, pl.DataType], quotes: bool) -> Scan | None:
+        if quotes and anywhere(lambda *rows: not is_strict(*rows)):
+            return None
+        places, words = {name: str(i) for i, name in enumerate(head.names)}, DictionaryEncoder()
+        usual = min(marks.values(), default=None)
+        scan = pl.scan_csv(
+            path.absolute(), glob=False, has_header=False, skip_lines=skipped,
+            separator=delimiter, quote_char='"' if quotes else None,
+            schema={place: numeric.get(name, pl.String) for name, place in places.items()},
+            null_values={places[n]: marks.get(n, usual) for n in numeric} if usual and numeric else None,
+        )  # fmt: skip
         with suppress(pl.exceptions.PolarsError, OSError):
-            frame = pl.read_csv(
-                path.absolute(), has_header=False, separator=delimiter, skip_lines=skipped, glob=False,
-                schema={str(i): dtype for i, dtype in enumerate(schema.values())},
-                null_values={str(i): nulls[n] for i, n in enumerate(head.names) if n in nulls} or None,
-            )  # fmt: skip
+            frame = scan.cast({pl.Int64: pl.Float64, pl.String: words.type}).collect()
             frame.columns = list(head.names)
-            return _checked(frame, words, delimiter, _slices(text, start))
-    return None
+            return _checked(frame, words, delimiter, ["\r", "\0", *'"' * (not quotes)], _slices(text, start))
+        return None
+
+    # Whole numbers are read as text if a code such as 007 may be among them, or a fraction comes late.
+    fractions = {name: dtype for name, dtype in types.items() if dtype.is_float()}
+    first = (
+        types if fractions == types or not anywhere(_has_padded) else fractions,
+        QUOTE in text[start:SLICE],
+    )
+    if scan := attempt(*first):
+        return scan
+    second = fractions, text.find(b'"', start) >= 0
+    return attempt(*second) if second != first else None
+
+
+def _plain_columns(
+    probe: pl.DataFrame, candidates: Collection[str], delimiter: str
+) -> tuple[dict[str, pl.DataType], dict[str, str]] | None:
+    """The type of each column of plain numbers, and any mark that it has for a missing one."""
+    types, marks = dict[str, pl.DataType](), {}
+    for column in probe.get_columns()[:-1]:
+        seen = set(column.to_list()) - {None}
+        blanks = {cell for cell in seen if len(cell) < 9 and cell.lower() in NUMBER_MARKS}
+        lines = "\n".join([*seen - blanks, ""])
+        if ("," in lines and DECIMAL_COMMA.search(lines)) or (
+            delimiter == ";" and re.search(f"(?m){EITHER}", lines)
+        ):
+            return None  # decimal marks need the full rules
+        if column.name in candidates and PLAIN.fullmatch(lines):
+            types[column.name] = pl.Float64() if "." in lines or "e" in lines.lower() else pl.Int64()
+            marks |= {column.name: min(blanks)} if blanks else {}
+    return types, marks
 
 
 def _checked(
-    frame: pl.DataFrame, words: DictionaryEncoder, delimiter: str, text: Iterator[bytes]
+    frame: pl.DataFrame, words: DictionaryEncoder, delimiter: str, odd: list[str], text: Iterator[bytes]
 ) -> Scan | None:
-    rows = len(frame)
-    if frame[:, -1].has_nulls():
-        while len(frame) and not any(cell is not None for cell in frame.row(-1)):
-            frame = frame[:-1]  # blank lines at the end
-    numbers, cells = {}, {}
-    for column in frame:
-        if column.dtype == words.type:
-            cells[column.name] = words.cells(column.name, words.encode(column))
-        else:
-            numbers[column.name] = column.cast(pl.Float64).to_numpy(writable=True)
-    if not all(in_parallel(_are_plain, numbers.values())):
+    """No cell may hold an `odd` character. `text` is the file below its header."""
+    lines, gaps = len(frame), frame[:, -1].has_nulls()
+    while gaps and len(frame) and not any(cell is not None for cell in frame.row(-1)):
+        frame = frame[:-1]  # blank lines at the end
+    numbers, cells = dict[str, Floats](), dict[str, DistinctCells]()
+
+    def take(columns: Sequence[pl.Series]) -> bool:
+        for column in columns:
+            if column.dtype == words.type:
+                own = cells[column.name] = words.cells(column.name, words.encode(column))
+                if own.distinct.str.contains_any(odd).any():
+                    return False
+            else:
+                values = numbers[column.name] = column.to_numpy(writable=True)
+                values += 0.0  # turns -0.0 into 0.0
+                if np.fmax.reduce(values) >= EXACT_WHOLE or np.fmin.reduce(values) <= -EXACT_WHOLE:
+                    return False
+        return True
+
+    columns = frame.get_columns()
+    if not len(frame) or not all(in_parallel(take, [columns[i :: threads()] for i in range(threads())])):
         return None
-    if frame[:, -1].has_nulls():  # Polars pads a short row in silence
+    if gaps:  # Polars pads a short row in silence
         inside = sum(
-            each.distinct.str.count_matches(delimiter, literal=True).to_numpy() @ each.counts
-            for each in cells.values()
+            c.distinct.str.count_matches(delimiter, literal=True).to_numpy() @ c.counts
+            for c in cells.values()
         )
-        found = (
-            sum(np.count_nonzero(np.frombuffer(each, np.uint8) == ord(delimiter)) for each in text) - inside
-        )
-        if found not in (rows * (frame.width - 1), len(frame) * (frame.width - 1)):
+        found = sum(np.count_nonzero(np.frombuffer(rows, np.uint8) == ord(delimiter)) for rows in text)
+        if found - inside not in (lines * (frame.width - 1), len(frame) * (frame.width - 1)):
             return None
-    for name, each in cells.items():
-        if each.distinct.str.contains_any(["\r", "\0"]).any() or (not numbers and name in each.distinct):
-            return None  # other line ends, no text, or a repeat of the header
-        cells[name] = each.stripped()
+    cells = {name: each.stripped() for name, each in cells.items()}
     empty = np.ones(len(frame), bool)
-    for gaps in (*(each.codes < 0 for each in cells.values()),):
-        empty &= gaps
-    if empty.any() and np.logical_and.reduce([np.isnan(each[empty]) for each in numbers.values()]).any():
-        return None  # the careful way tells an empty row from one of missing marks
+    for missing in chain((each.codes < 0 for each in cells.values()), map(np.isnan, numbers.values())):
+        if not (empty := empty & missing).any():
+            break
+    # The careful way tells an empty row from one of missing marks, and finds repeats of the header.
+    if empty.any() or (not numbers and frame.columns[0] in cells[frame.columns[0]].distinct):
+        return None
     return Scan(len(frame), numbers, dict.fromkeys(numbers, "."), "", cells.pop)
-
-
-def _are_plain(values: np.ndarray) -> bool:
-    values += 0.0  # turns -0.0 into 0.0
-    return not (np.fmax.reduce(values) >= EXACT_WHOLE or np.fmin.reduce(values) <= -EXACT_WHOLE)
 
 
 def _slices(text: mmap.mmap, start: int) -> Iterator[bytes]:
@@ -151,7 +173,7 @@ def _slices(text: mmap.mmap, start: int) -> Iterator[bytes]:
         start = stop
 
 
-def _has_padded_number(rows: bytes, delimiter: str) -> bool:
+def _has_padded(rows: bytes, delimiter: str) -> bool:
     """Whether any cell may start as 007 does."""
     codes = np.frombuffer(b"\n" + rows, np.uint8)
     before = codes[:-2]

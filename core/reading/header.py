@@ -222,14 +222,12 @@ def _names_all_but_row_names(row: Sequence[str], below: Sequence[Sequence[str]],
 def _looks_like_data(first: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     if not below:
         return any(map(FIGURE.fullmatch, first))
-    numeric = False
-    for i, top in enumerate(first):
-        if _is_numeric(_column(below, i)):
-            if FIGURE.fullmatch(top):
-                return True
-            # A mark for a missing number is no name, and says nothing either way.
-            numeric = numeric or top.lower() not in NO_FIGURES
-    return not numeric and any(top in _column(below, i) for i, top in enumerate(first))
+    if any(FIGURE.fullmatch(top) and _is_numeric(_column(below, i)) for i, top in enumerate(first)):
+        return True
+    # A mark for a missing number is no name, and says nothing either way.
+    if any(top.lower() not in NO_FIGURES and _is_numeric(_column(below, i)) for i, top in enumerate(first)):
+        return False
+    return any(top in _column(below, i) for i, top in enumerate(first))
 
 
 def _is_word(cell: str) -> bool:

@@ -51,7 +51,6 @@ class DictionaryEncoder:
         self._missing = pl.Series(
             [missing or "\0"], dtype=self.type
         )  # Polars forgets codes that no series holds
-        self._places = np.empty(0, np.int32)
 
     def encode(self, cells: pl.Series) -> Ints:
         """0 stands for a missing cell."""
@@ -60,10 +59,9 @@ class DictionaryEncoder:
     def cells(self, name: str, codes: Ints) -> DistinctCells:
         seen = pl.Series(codes).unique(maintain_order=True).to_numpy()
         seen = seen[seen != 0]
-        if len(self._places) <= (most := int(seen.max(initial=0))):
-            self._places = np.empty(2 * most + 1, np.int32)
-        self._places[0], self._places[seen] = -1, np.arange(len(seen))
-        own = self._places[codes]
+        places = np.empty(int(seen.max(initial=0)) + 1, np.int32)
+        places[0], places[seen] = -1, np.arange(len(seen))
+        own = places.take(codes)
         distinct = pl.Series(seen).cat.to(self.type).cast(pl.String)
         return DistinctCells(name, own, distinct, np.bincount(own + 1, minlength=len(seen) + 1)[1:])
 

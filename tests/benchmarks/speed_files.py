@@ -1,4 +1,4 @@
-"""Reading a table, from its file to typed columns, beside pandas."""
+"""Reading a table, from its file to typed columns, beside bare Polars."""
 
 from functools import partial
 
@@ -31,27 +31,27 @@ def table_file(shape, inputs):
 
 
 def ours(shape, inputs):
-    from whyso.reading.opening import open_table
+    from whyso.reading.build import read_table
     from whyso.reading.request import Request
 
     request = Request.of([str(table_file(shape, inputs))])
-    return lambda: len(open_table(request).table)
+    return lambda: len(read_table(request.sources(), request.options))
 
 
-def pandas(shape, inputs):
-    import pandas as pd
+def polars(shape, inputs):
+    import polars as pl
 
     path = table_file(shape, inputs)
-    return lambda: len(pd.read_csv(path))
+    return lambda: len(pl.read_csv(path))
 
 
 CASES = [
     Case(
         f"Read a CSV, {name}",
-        "pandas",
-        1,
+        "polars.read_csv",
+        0.8,
         partial(ours, s),
-        partial(pandas, s),
+        partial(polars, s),
         int.__eq__,
         partial(table_file, s),
     )

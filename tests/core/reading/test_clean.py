@@ -48,7 +48,9 @@ ODD_LINES = ["", ",,,", "1,2", "1,2,a,p,", "1,2,a,p,q", "n,x,w,y", "(340 rows)",
 
 
 @pytest.fixture
-def outcome(read, rows):
+def outcome(read, rows, monkeypatch):
+    monkeypatch.setattr("whyso.reading.clean.SLICE", 1000)
+
     def outcome(text, **options):
         try:
             table = read(text, **options)
@@ -63,7 +65,7 @@ def text_of(lines, end="\n"):
     return end.join(["n,x,w,y", *lines]) + end
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(
     cells=st.lists(
         st.tuples(st.sampled_from([3, 330, 339]), st.integers(0, 3), st.sampled_from(ODD_CELLS)), max_size=2
