@@ -1,12 +1,12 @@
 """How well a model of ratings does on texts that it was not trained on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from whyso.arrays import Floats, Ints, Mask
 from whyso.errors import UserError, listing, plural
-from whyso.evaluation.measures import Score, mean_absolute_error
+from whyso.evaluation.measures import Score, mean_absolute_error, wilson
 from whyso.evaluation.splits import SplitKeys, SplitPlan, joined_groups
 from whyso.evaluation.validation import Predictions, cross_validate
 from whyso.progress import Progress
@@ -26,6 +26,19 @@ class Mistake:
     probability: float  # of `predicted`
     why: str  # the strongest terms, in the model that did not see the text
     gravity: float  # how far the probabilities lie from the truth: along the scale, or else in all
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreWithCopies(Score):
+    """Copies are right or wrong together, so they narrow the interval less than other rows would."""
+
+    copies: Ints = field(kw_only=True)  # a number for each row, which its copies share
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        sizes = np.bincount(self.copies)
+        effective = self.rows**2 / float((sizes**2).sum())  # Kish's effective sample size
+        return wilson(self.accuracy * effective, effective)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +74,7 @@ def score_test(
     return TextScore(
         f"On {test.name}",
         trained.method,
-        Score.of(actual, predicted, [*known, *new], len(known)),
+        ScoreWithCopies((*known, *new), actual, predicted, tuple(new), copies=words.copies),
         *_errors(test.ratings, codes, trained.median(probabilities)),
         notes=_wordless(test),
         warnings=_copies_warning(copied, actual == predicted),
@@ -100,7 +113,7 @@ def score_splits(
     return TextScore(
         str(plan) if plan.cv else f"On {plan}",
         method,
-        Score.of(actual, found.classes, ratings.names),
+        ScoreWithCopies(ratings.names, actual, found.classes, copies=corpus.words.copies[found.rows]),
         *_errors(ratings, actual, found.numbers),
         notes=(*_wordless(corpus), *_copies_note(copies), *plan.notes(keys)),
         mistakes=_worst_first(wrong),

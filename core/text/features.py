@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 from typing import TypeAlias
 
@@ -29,7 +30,7 @@ class TermIndex:
         known = np.zeros(len(words.vocabulary), bool)
         known[words.tokens] = True
         known[BREAK] = False
-        keys = np.sort(_pairs(words)[0]) if most_pairs > 0 else np.empty(0, np.int64)
+        keys = np.sort(_pairs(words)) if most_pairs > 0 else np.empty(0, np.int64)
         starts, counts = runs(keys)
         if len(counts) > most_pairs > 0:
             least_uses = max(least_uses, np.partition(counts, -most_pairs - 1)[-most_pairs - 1] + 1)
@@ -58,13 +59,20 @@ class TermIndex:
         texts = texts.numbered_as(self.vocabulary)
         known = self.known[texts.tokens]
         keys = texts.documents[known].astype(np.int64) * len(self) + texts.tokens[known]
-        if len(self.pairs):
-            pairs, whole = _pairs(texts)
-            places = np.searchsorted(self.pairs, pairs).clip(max=len(self.pairs) - 1)
-            found = self.pairs[places] == pairs
-            documents = texts.documents[:-1][whole][found].astype(np.int64)
-            keys = np.concatenate([keys, documents * len(self) + len(self.known) + places[found]])
+        if len(self.pairs) and len(texts.tokens) > 1:
+            columns = self._pair_columns[texts.tokens[:-1], texts.tokens[1:]]
+            found = np.flatnonzero(columns)
+            keys = np.concatenate(
+                [keys, texts.documents[found].astype(np.int64) * len(self) + columns[found]]
+            )
         return count_matrix(keys, (len(texts), len(self)))
+
+    @cached_property
+    def _pair_columns(self) -> "csr_array[np.int32]":
+        """[first word, second word], or 0. Searching a short row is twice as fast as searching `pairs`."""
+        size = len(self.known)
+        first, second = np.array(np.divmod(self.pairs, size), np.int32)
+        return csr_array((np.arange(size, len(self), dtype=np.int32), (first, second)), shape=(size, size))
 
 
 def count_matrix(keys: Ints, shape: tuple[int, int]) -> Matrix:
@@ -77,7 +85,7 @@ def count_matrix(keys: Ints, shape: tuple[int, int]) -> Matrix:
     return csr_array((counts.astype(np.float32), columns, edges.astype(np.int32)), shape=shape)
 
 
-def _pairs(words: EncodedTexts) -> tuple[Ints, Mask]:
+def _pairs(words: EncodedTexts) -> Ints:
     first, second = words.tokens[:-1], words.tokens[1:]
     whole = (first != BREAK) & (second != BREAK)
-    return first[whole].astype(np.int64) * len(words.vocabulary) + second[whole], whole
+    return np.asarray(first[whole].astype(np.int64) * len(words.vocabulary) + second[whole])

@@ -19,7 +19,8 @@ INVISIBLE = "[\u00ad\u200c\u200e\u200f\u2060\ufeff\ufe0e\ufe0f]"
 
 def without_tags(texts: pl.Series) -> pl.Series:
     """Each tag becomes a space."""
-    return texts.str.replace_all(TAG, "${1} ")
+    marked = texts.str.contains("<|&lt;").any()  # far cheaper than replacing nothing
+    return texts.str.replace_all(TAG, "${1} ") if marked else texts
 
 
 def readable(texts: pl.Series) -> pl.Series:

@@ -29,7 +29,11 @@ def for_saving(trained: SentimentModel, corpus: Corpus, progress: Progress) -> t
             f"{rare} are left out, which costs no accuracy" if shared < words else "none is in one text only"
         )
         return slim, f"the model holds {plural(shared, 'word')} of the texts; {left}"
-    why = "too few texts show what" if cost is None else f"{100 * cost:.1f} points of accuracy is what"
+    why = (
+        "there are too few texts to tell what"
+        if cost is None
+        else f"{100 * cost:.1f} points of accuracy is what"
+    )
     among = f", even {rare}: {why} they are worth" if shared < words else ""
     return trained, f"the model holds {plural(words, 'word')} of the texts{among}"
 

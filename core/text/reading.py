@@ -17,7 +17,7 @@ from whyso.reading.request import Request
 from whyso.reading.scan import DistinctCells
 from whyso.reading.sheet import LINE, Block, Sheet, check_maps, edit_cells, stack
 from whyso.reading.sources import Source
-from whyso.tables.conditions import select_rows
+from whyso.tables.conditions import select_rows, split_names
 from whyso.tables.dataset import MAX_CLASSES
 from whyso.tables.table import Column, Kind, Table
 from whyso.text.corpus import BYTES_PER_BYTE, Corpus
@@ -27,7 +27,7 @@ from whyso.text.roles import Roles, find_roles
 from whyso.text.terms import TermList
 
 MAX_GROUPS = 100
-BYTES_PER_BYTE_TO_LABEL = 3  # only a block is split into words at a time
+BYTES_PER_BYTE_TO_LABEL = 5  # only a block is split into words at a time
 SENTENCE = 4  # words
 MOSTLY = 0.8  # a rating column with this share of numbers is numeric, and its other cells are unrated
 
@@ -71,7 +71,8 @@ def open_texts(request: Request, text_column: str, ratings: Labels, progress: Pr
     if not asked and len(sheet.names) > 1 and not sheet.headless:
         notes.append(f"there is no '{text_column}', so the text is '{text}' (see `text_column`)")
     frame, truth = _selected(sheet, frame, options, progress, notes), None
-    if (target := named.get(ratings.column.casefold())) and target != text:
+    alike = not sheet.headless or text == text_column  # made-up names match only in the same layout
+    if alike and (target := named.get(ratings.column.casefold())) and target != text:
         column = _column(sheet, frame[target], options, [])
         truth = Labels.of(column, ratings.cut if column.ordered else None)
     cells = frame.drop(LINE)
@@ -117,18 +118,10 @@ def _corpus(
         frame = frame.filter(frame[roles.text].is_not_null())
         notes.append(f"left out {plural(blank, 'row')} with no text")
     frame = _selected(sheet, frame, options, progress, notes)
-    texts = frame[roles.text].fill_null("")
-    columns = sheet.names if len(sheet.names) > 1 else ()
-    corpus = Corpus(sheet.name, texts, columns=columns, progress=progress)
     if roles.weight:
-        weights = _column(sheet, frame[roles.weight], options, notes, "numeric").data
-        kept = ~np.isnan(weights) & (texts != "").to_numpy()
-        notes = [note for note in notes if "col0" not in note]  # a list of terms shows no columns
-        if not kept.all():
-            notes.append(f"left out {plural(int((~kept).sum()), 'line')} with no weight or no term")
-        return replace(
-            corpus, columns=(), terms=TermList.of(texts.filter(kept), weights[kept]), notes=tuple(notes)
-        ), roles
+        return _term_list(sheet, frame[roles.text], frame[roles.weight], options, progress, notes), roles
+    columns = sheet.names if len(sheet.names) > 1 else ()
+    corpus = Corpus(sheet.name, frame[roles.text], columns=columns, progress=progress)
     notes += roles.doubts(sheet.names, options)
     if options.header is None and len(roles.text.split()) >= SENTENCE and not roles.text.endswith("?"):
         notes.append("the first row was taken for a header, though it reads like a text (see `header=False`)")
@@ -151,6 +144,18 @@ def _corpus(
     return replace(corpus, ratings=ratings, bands=bands, groups=groups, notes=tuple(notes)), roles
 
 
+def _term_list(
+    sheet: Sheet, terms: pl.Series, cells: pl.Series, options: Options, progress: Progress, notes: list[str]
+) -> Corpus:
+    weights = _column(sheet, cells, options, notes, "numeric").data
+    kept = ~np.isnan(weights) & terms.is_not_null().to_numpy()
+    notes = [note for note in notes if "col0" not in note]  # a list of terms shows no columns
+    if not kept.all():
+        notes.append(f"left out {plural(int((~kept).sum()), 'line')} with no weight or no term")
+    listed = TermList.of(terms.filter(kept), weights[kept])
+    return Corpus(sheet.name, terms.fill_null(""), terms=listed, notes=tuple(notes), progress=progress)
+
+
 def _selected(
     sheet: Sheet, frame: pl.DataFrame, options: Options, progress: Progress, notes: list[str]
 ) -> pl.DataFrame:
@@ -170,7 +175,7 @@ def _column(
     sheet: Sheet, cells: pl.Series, options: Options, notes: list[str], kind: Kind | None = None
 ) -> Column:
     def among(names: Sequence[str]) -> bool:
-        return cells.name.casefold() in (name.strip().casefold() for name in names)
+        return cells.name.casefold() in (name.strip().casefold() for name in split_names(names, sheet.names))
 
     numbers = cells.drop_nulls().str.contains(r"^[-+]?(0|[1-9]\d*)([.,]\d+)?$")
     if among(options.nominal) or kind == "nominal":

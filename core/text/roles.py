@@ -8,10 +8,11 @@ import polars as pl
 
 from whyso.errors import UserError, listing
 from whyso.options import Options
-from whyso.reading.inference import IDENTIFIER, type_column
+from whyso.reading.ids import IDENTIFIER
+from whyso.reading.inference import type_column
 from whyso.reading.scan import DistinctCells
 from whyso.reading.sheet import Sheet
-from whyso.tables.conditions import split_cut
+from whyso.tables.conditions import split_cut, split_names
 from whyso.tables.table import FEW_NUMBERS
 from whyso.text.words import split_words
 
@@ -98,7 +99,7 @@ def find_roles(sheet: Sheet, frame: pl.DataFrame, options: Options, like: Roles 
     """`like` are the roles in the training file, which a test file keeps where it has those columns."""
     target, cut = split_cut(options.target, sheet.names) if options.target else (None, None)
     requested_kinds = [options.text_column, target, options.group]
-    ignored = [*options.ignore]
+    ignored = [*split_names(options.ignore, sheet.names)]
     if like:
         own = {name.casefold() for name in sheet.names}
         requested_kinds = [

@@ -1,9 +1,10 @@
-"""Counting n-grams, completing terms and naive Bayes, beside the usual tools."""
+"""Counting n-grams, completing terms, naive Bayes and labelling a file, beside the usual tools."""
 
+import sys
 from collections import Counter
 from functools import partial
 
-from tests.benchmarks.harness import Case
+from tests.benchmarks.harness import WHYSO, Case, output_of
 
 REVIEWS, REVIEW_WORDS, VOCABULARY = 150_000, 42, 30_000
 TERMS, TOP = 1_000_000, 10
@@ -165,6 +166,45 @@ def pipeline_bayes(inputs):
     return work
 
 
+LABEL_WITH_PANDAS = """
+import pickle, sys, pandas
+pipeline, frame = pickle.load(open(sys.argv[1], "rb")), pandas.read_csv(sys.argv[2])
+probabilities = pipeline.predict_proba(frame["text"]).round(6)
+frame["prediction"] = pipeline.classes_[probabilities.argmax(1)]
+frame["probability"] = probabilities.max(1)
+frame[[f"p_{each}" for each in pipeline.classes_]] = probabilities
+frame.to_csv(sys.stdout, index=False)
+"""
+
+
+def labels_printed(*command):
+    import polars as pl
+
+    return pl.read_csv(output_of(*command).encode(), columns="prediction").to_series().to_numpy()
+
+
+def our_labelling(inputs):
+    from whyso.text.methods import TextParams
+    from whyso.text.model_file import dumps
+    from whyso.text.sentiment import train
+
+    model = inputs.scratch / "text-model.json"
+    model.write_text(dumps(train(corpus_of(reviews(inputs)), TextParams("bayes", "laplace"))))
+    return lambda: labels_printed(*WHYSO, "predict", model, reviews(inputs))
+
+
+def pipeline_labelling(inputs):
+    import pickle
+
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.naive_bayes import MultinomialNB
+    from sklearn.pipeline import make_pipeline
+
+    pipeline = make_pipeline(CountVectorizer(token_pattern=TOKEN), MultinomialNB()).fit(*listed(inputs))
+    (model := inputs.scratch / "pipeline.pickle").write_bytes(pickle.dumps(pipeline))
+    return lambda: labels_printed(sys.executable, "-c", LABEL_WITH_PANDAS, model, reviews(inputs))
+
+
 case = partial(Case, same=lambda ours, theirs: ours == theirs, prepare=reviews)
 COUNTING = "1- to 3-gram counts, 150k reviews"
 COMPLETING = "Top 10 completions of each of 26 letters, 1M terms"
@@ -173,4 +213,12 @@ CASES = [
     case(COUNTING, "collections.Counter", 6, our_ngrams, counter_ngrams),
     case(COMPLETING, "SQLite, covering index", 20, our_completions, sqlite_completions, prepare=terms),
     case("bayes, train and predict, 150k reviews", "scikit-learn pipeline", 3, our_bayes, pipeline_bayes),
+    case(
+        "`whyso predict`, 150k reviews to CSV, whole process",
+        "pandas and a pickled pipeline",
+        2,
+        our_labelling,
+        pipeline_labelling,
+        same=lambda ours, theirs: (ours == theirs).mean() > 0.9999,  # its rounding may break a tie otherwise
+    ),
 ]

@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from scipy.stats import binomtest
 
 from whyso.errors import UserError
 from whyso.evaluation.splits import SplitPlan
@@ -35,6 +36,8 @@ def test_random_labels_score_as_chance_however_their_copies_are_spelled(read, pl
     trial = score_splits(read("label,text\n" + "".join(rows)), LAPLACE, plan, Progress())
     assert trial.score.accuracy == pytest.approx(0.5, abs=0.12)
     assert "600 of 800" in trial.notes[0]
+    texts = binomtest(trial.score.correct // 4, trial.score.rows // 4).proportion_ci(method="wilson")
+    assert trial.score.interval == pytest.approx(tuple(texts))
 
 
 def test_a_corpus_of_two_texts(read):

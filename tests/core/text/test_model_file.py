@@ -1,5 +1,6 @@
 import json
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from whyso.errors import UserError
 from whyso.progress import Progress
 from whyso.reading.sources import Source
+from whyso.text.explanation import explain
 from whyso.text.methods import METHODS, TextParams
 from whyso.text.model_file import dumps, load_text_model
 from whyso.text.rare_terms import for_saving
@@ -76,3 +78,9 @@ def test_they_stay_where_held_out_texts_need_them(read):
     kept, holds = for_saving(train(corpus, TextParams("bayes", "laplace")), corpus, Progress())
     assert "name" in json.loads(dumps(kept))["words"]
     assert "points of accuracy" in holds
+
+
+@pytest.mark.parametrize(("model", "high"), [("auto", 0.802081), ("bayes", 9 / 11)])
+def test_files_of_version_1_open(model, high):
+    trained = load_text_model(Source("m", Path(__file__).with_name(f"version-1-{model}.json")))
+    assert explain(trained, "good class").probabilities["5"] == pytest.approx(high)

@@ -151,6 +151,8 @@ def test_columns_can_be_named_and_rows_chosen(read):
         ("art", "law"),
     )
     assert len(read(text, sample=2)) == 2
+    corpus = read(text, ignore=("Stars,gender",))
+    assert {corpus.ratings.column, corpus.groups.column}.isdisjoint({"stars", "gender"})
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from whyso.errors import UserError
 from whyso.reading.request import Request
+from whyso.tables.conditions import split_names
 from whyso.text.corpus import Corpus
 from whyso.tui.lab import Lab
 from whyso.tui.widgets.dialogs import Choice, Chooser
@@ -31,9 +32,8 @@ def choose_columns(lab: Lab, request: Request, corpus: Corpus) -> None:
 
     def assign(option: str, column: str) -> None:
         freed = {other: None for other, name in now.items() if name == column}
-        ignored = [name for name in request.options.ignore if name != column] + (
-            [] if column else [now[option]]
-        )
+        ignored = [name for name in split_names(request.options.ignore, corpus.columns) if name != column]
+        ignored += [] if column else [now[option]]
         lab.open(request.with_options(**{**freed, option: column or None}, ignore=ignored))
 
     roles = [Choice(option, role, now[option] or "(none)") for option, role in ROLES.items()]
