@@ -79,7 +79,9 @@ class Indexer:
         rated = ~np.isnan(values)[spelled]
         if (nameless := rated & ((user < 0) | (item < 0))).any():
             raise self._fault(nameless, "the rating {cell} lacks its user or its item")
-        if self._by_rows and not (self._scale or self._implicit or rated.any()):
+        if self._implicit and not rated.any():
+            raise UserError(f"{name}: no row has both a user and an item")
+        if self._by_rows and not (self._scale or rated.any()):
             raise UserError(f"{name}: it holds no ratings; to start from nothing, give `scale`")
         item_list, titles = self._item_list, self._titles
         if not item_list and (item_list := id_table(set(items))):

@@ -27,8 +27,13 @@ def looks_paired(text: str, skip: int) -> bool:
     longer = [cells for cells in paired if len(cells) > 3]
     if not longer or 3 * len(paired) < 2 * (len(rows) - MAX_TITLE_LINES) or len(paired) < len(rows) / 2:
         return False
-    shared = {cells[1] for cells in paired} & {title for cells in longer for title in cells[3::2]}
-    return bool(shared) or len({*map(len, paired)}) > 1 or (len(longer[0]) > 5 and len(rows) == len(paired))
+    firsts = {cells[1] for cells in paired}
+    if len({*map(len, paired)}) > 1 or firsts & {title for cells in longer for title in cells[3::2]}:
+        return True
+    # Everyone has the same titles, in the same order.
+    return 4 * len({cells[0] for cells in paired}) > 3 * len(paired) and (
+        len(longer[0]) > 5 or len(firsts) == 1
+    )
 
 
 def read_pairs(text: str, name: str, skip: int) -> Sheet:

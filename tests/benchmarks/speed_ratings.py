@@ -208,7 +208,7 @@ CASES = [
 ]
 
 
-def time_size(path):
+def time_size(path, everyone):
     """An edit's time is for all that the lab asks: the top five, their reasons and the neighbours."""
     from whyso.progress import Progress
     from whyso.ratings.ease import fit
@@ -237,21 +237,21 @@ def time_size(path):
             seconds = statistics.median(timed(lambda: answer(method, user, i))[1] for i in range(5))  # noqa: B023
             print(f"  edit, {method}, a user with {len(ratings.of_user(user)[0]):,}: {1000 * seconds:.0f} ms")
     print(f"  peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
-    lists, linking = timed(lambda: recommend_all(ratings, ListSpec(), model, Progress()))
-    rows, writing = timed(lambda: sum(text.count("\n") for text in as_csv(lists.blocks)))
-    print(f"  everyone: links {linking:.1f} s, {rows:,} rows {writing:.1f} s", *lists.notes)
-    print(f"  peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
+    if everyone:
+        lists, linking = timed(lambda: recommend_all(ratings, ListSpec(), model, Progress()))
+        rows, writing = timed(lambda: sum(text.count("\n") for text in as_csv(lists.blocks)))
+        print(f"  everyone: links {linking:.1f} s, {rows:,} rows {writing:.1f} s", *lists.notes)
 
 
 def main():
-    """`--huge` adds 25 million ratings."""
+    """`--huge` adds 25 million ratings, and `--all` every user's list."""
     sizes = [(300_000, 25_000, 100_000, 20_000), (28_800_000, 162_000, 60_000, 20_000)]
     with tempfile.TemporaryDirectory() as scratch:
         for size in sizes[: 1 + ("--huge" in sys.argv)]:
             path = Path(scratch, "ratings.csv")
             with ProcessPoolExecutor(1, get_context("spawn")) as maker:  # its memory is not ours
                 maker.submit(write_ratings, path, *size).result()
-            time_size(path)
+            time_size(path, "--all" in sys.argv)
 
 
 if __name__ == "__main__":

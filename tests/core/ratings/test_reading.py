@@ -26,6 +26,7 @@ UNSAVED_FORMS = [
         "Our club\nuser;title;rating;title;rating\nAda;Dune;5;Emma;-3;;\n\nKim Lee;Emma;1;I, Robot;3;;",
     ),
     ("pairs", "Ada\tDune\t5\tEmma\t-3\nKim Lee\tEmma\t1\tI, Robot\t3\n"),
+    ("pairs", 'Our club,,\nAda,Dune,5,Emma,-3,"I, Robot",0\nKim Lee,Dune,0,Emma,1,"I, Robot",3\n'),
     ("three-lines", THREE_LINES),
     ("three-lines", "Our club\n\n" + THREE_LINES.replace("\nKim", "\n\nKim")),
 ]
