@@ -92,14 +92,15 @@ class Cells:
     def of(cls, model: Model, truths: tuple[str, str] = ("false", "true")) -> dict[int, "Cells"]:
         """For each attribute that the tree uses."""
         edits = model.schema.replacements()
-        found = {each: cls(model.tree.attributes[each], edits, truths) for each in model.tree.used}
-        for column in (cells.column for cells in found.values() if not cells.column.regular):
-            what, like = ("dates", "2020-01-31") if column.kind == "date" else ("numbers", "-1234.5")
-            raise UserError(
-                f"an export could not read all the {what} of '{column.name}' as the file writes them; "
-                f"write them like {like}, or `ignore` that column"
-            )
-        return found
+        return {each: cls(model.tree.attributes[each], edits, truths) for each in model.tree.used}
+
+    def refusal(self, other_way_out: str = "") -> UserError:
+        """For a column that is not `regular`."""
+        what, like = ("dates", "2020-01-31") if self.column.kind == "date" else ("numbers", "-1234.5")
+        return UserError(
+            f"the export could not read all the {what} of '{self.column.name}' as the file writes them; "
+            f"write them like {like}, or `ignore` that column{other_way_out}"
+        )
 
     @cached_property
     def replaced(self) -> dict[str, str]:

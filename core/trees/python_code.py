@@ -19,6 +19,7 @@ from whyso.trees.conditions import Condition
 from whyso.trees.mixture import TIE, Factor, Mixture
 from whyso.trees.model import Model
 
+DATE_ORDERS = {"dmy": "%d/%m/", "mdy": "%m/%d/"}
 TYPES = {"label": "str", "probability": "float", "segment": "int | None"}
 CLEAN = '''def cell(row, name):
     """By name, in any letter case."""
@@ -46,13 +47,17 @@ READERS = {
         raise ValueError(f"{{cell!r}} is not a plain number")
     return nan
 ''',
-    "date": f'''def date(cell):
-    """Seconds since 1970, or NaN for missing. A date that is not in ISO 8601 raises ValueError."""
+    "date": f'''def date(cell, order=None):
+    """Seconds since 1970, or NaN for missing. A date spelled unlike training's raises ValueError."""
     if not re.search("[1-9]", text := clean(cell) or ""):
         return nan
-    if not re.fullmatch({ISO!r}, text):
+    moment = datetime.fromisoformat(text) if re.fullmatch({ISO!r}, text) else None
+    for year in ("%Y", "%y") if order else ():
+        for time in ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"):
+            with suppress(ValueError):
+                moment = moment or datetime.strptime(re.sub("[-.] ?", "/", text), order + year + time)
+    if moment is None:
         raise ValueError(f"{{cell!r}} is not an ISO date")
-    moment = datetime.fromisoformat(text)
     return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()
 ''',
     "word": '''def word(cell):
@@ -63,6 +68,7 @@ READERS = {
 }
 IMPORTS = {
     "import re": {"number", "date"},
+    "from contextlib import suppress": {"date"},
     "from datetime import datetime, timezone": {"date"},
     "from math import isfinite, isnan, nan": {"number", "date"},
     "from unicodedata import normalize": {"word"},
@@ -71,6 +77,9 @@ IMPORTS = {
 
 def python_lines(model: Model, returns: str) -> Iterator[str]:
     tree, attributes = model.tree, Cells.of(model)
+    for cells in attributes.values():
+        if not (cells.column.regular or cells.column.form in DATE_ORDERS):
+            raise cells.refusal()
     for cause in lost_in_pandas(tree, attributes).values():
         raise UserError(f"{cause}; make them one with `missing` or `map`, or rename one in the file")
     readers = {each: _reader(cells) for each, cells in attributes.items()}
@@ -82,8 +91,9 @@ def python_lines(model: Model, returns: str) -> Iterator[str]:
     yield f"def predict(row: dict) -> {'float' if tree.numeric and returns == 'label' else TYPES[returns]}:"
     yield '    """The first rule that holds decides. Missing is None."""'
     for each, cells in attributes.items():
-        symbols = respelling(cells.column.form) if readers[each] == "number" else None
-        arguments = f"cell(row, {cells.column.name!r})" + f", {symbols!r}" * bool(symbols)
+        form = cells.column.form
+        spelling = {"number": respelling(form), "date": DATE_ORDERS.get(form)}.get(readers[each])
+        arguments = f"cell(row, {cells.column.name!r})" + f", {spelling!r}" * bool(spelling)
         yield f"    x{each} = {readers[each]}({arguments})"
     for path, answer in decision_list(tree, returns):
         if path:

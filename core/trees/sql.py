@@ -20,6 +20,10 @@ MAX_TERMS = 300  # of one sum: databases limit the depth of an expression
 def sql_lines(model: Model, returns: str, dialect: str | None) -> Iterator[str]:
     tree, sql = model.tree, BY_NAME[dialect or "sqlite"]
     attributes = Cells.of(model, sql.truths)
+    for cells in attributes.values():
+        dated = cells.column.kind == "date"  # such text fails loudly, so a typed column is safe to allow
+        if not (cells.column.regular or (dated and dialect)):
+            raise cells.refusal(", or name your `dialect` if the column has a date type there" * dated)
     lost = lost_in_pandas(tree, attributes)
     if lost and not dialect:
         raise UserError(

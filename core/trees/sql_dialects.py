@@ -9,7 +9,8 @@ from whyso.tables.dates import ISO
 from whyso.trees.code import FIGURE_CHARACTERS, PLAIN_NUMBER
 
 ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
-ZONED = ":.*[-+Z]"
+YEAR_FIRST = "^[1-9][0-9]{3}-"
+ZONED = YEAR_FIRST + ".*:.*[-+Z]"
 
 
 class Dialect:
@@ -61,7 +62,7 @@ class Dialect:
         """In UTC; NULL unless it is in ISO 8601."""
         return (
             f"CASE WHEN {self.matches(text, ZONED)} THEN CAST({text} AS TIMESTAMPTZ) AT TIME ZONE 'UTC' "
-            f"WHEN {self.matches(text, '^[1-9][0-9]{3}-')} THEN CAST({text} AS TIMESTAMP) END"
+            f"WHEN {self.matches(text, YEAR_FIRST)} THEN CAST({text} AS TIMESTAMP) END"
         )
 
     def matches(self, text: str, pattern: str) -> str:

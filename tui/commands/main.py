@@ -92,7 +92,7 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    sys.stdout = output.checked_stdout()
+    sys.stdout, sys.stderr = output.checked_stdout(), sys.stderr or io.StringIO()  # `2>&-` closes it
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
