@@ -16,11 +16,12 @@ from whyso.reading.context import ReadContext
 from whyso.reading.formats import read_sheets
 from whyso.reading.ids import is_counter
 from whyso.reading.inference import UNSETTLED, TypeInference
+from whyso.reading.plan import ColumnPlan
 from whyso.reading.scan import Scan, scan_sheet
 from whyso.reading.sheet import Sheet, edit_cells
 from whyso.reading.sources import Source
-from whyso.tables.conditions import select_rows, split_names, split_test, with_test_column
-from whyso.tables.table import FEW_NUMBERS, Column, Kind, Table
+from whyso.tables.conditions import select_rows, split_test, with_test_column
+from whyso.tables.table import Column, Table
 
 TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 MAX_NOTES = 200  # about single columns; a wide table could have thousands
@@ -29,48 +30,11 @@ MAX_NOTES = 200  # about single columns; a wide table could have thousands
 def read_table(sources: Sequence[Source], options: Options, progress: Progress | None = None) -> Table:
     context = ReadContext(options, progress or Progress())
     head, path = read_head(sources, context), sources[0].path
-    if head and path and (scan := scan_clean(path, head, _Columns(head, options).candidates(head))):
+    if head and path and (scan := scan_clean(path, head, ColumnPlan(head, options).candidates(head))):
         return select_rows(build_table(head, options, context.progress, scan=scan), options)
     table = build_table(edit_cells(read_sheets(sources, context), options), options, context.progress)
     limits.release_memory()  # the file's text
     return select_rows(table, options)
-
-
-class _Columns:
-    """What the options, the format and any training table say of a sheet's columns."""
-
-    def __init__(self, sheet: Sheet, options: Options, like: Mapping[str, Column] | None = None) -> None:
-        self.like = like or {}
-        nominal, self.numeric, ignored = (
-            _named(sheet, options, each) for each in ("nominal", "numeric", "ignore")
-        )
-        self.kinds: dict[str, Kind] = {
-            **sheet.declared,
-            **{name: each.kind for name, each in self.like.items()},
-        }
-        self.kinds |= {name: "nominal" if name in nominal else "numeric" for name in nominal | self.numeric}
-        self.ignored = (
-            ignored
-            | {name for name, role in sheet.roles.items() if role == "ignored"} - nominal - self.numeric
-        )
-        usable = [name for name in sheet.names if name not in self.ignored] or sheet.names
-        self.target = max(reversed(usable), key=lambda name: sheet.roles.get(name) == "target")
-        if options.target:
-            try:
-                self.target = sheet.find(split_test(options.target, sheet.names)[0])
-            except UserError as error:
-                raise UserError(str(error), {"target": None}) from None
-
-    def candidates(self, sheet: Sheet) -> dict[str, str]:
-        """Those that may be plain numbers, each with its usual decimal mark."""
-        names = [name for name in sheet.names if self.kinds.get(name, "numeric") == "numeric"]
-        # Classes keep the spelling of their numbers, so a target that has few must be read as text.
-        if (
-            self.target in names
-            and sheet.blocks[0].load().get_column(self.target).n_unique() <= 5 * FEW_NUMBERS
-        ):
-            names.remove(self.target)
-        return {name: self.like[name].form[:1] or "." if name in self.like else "." for name in names}
 
 
 def build_table(
@@ -81,13 +45,12 @@ def build_table(
     scan: Scan | None = None,
 ) -> Table:
     """`like` gives, by this sheet's names, the training columns that a test file's must follow."""
-    stated, like = _Columns(sheet, options, like), like or {}
-    scan = scan or scan_sheet(sheet, stated.candidates(sheet), options.decimal, progress)
+    plan, like = ColumnPlan(sheet, options, like), like or {}
+    scan = scan or scan_sheet(sheet, plan.candidates(sheet), options.decimal, progress)
     if not scan.rows:
-        hint = "; if its one line is data, give `header=False`" * bool(
-            options.header is None and sheet.dialect
-        )
-        raise UserError(f"{sheet.name}: the table has no rows{hint}")
+        hint = "; if its one line is data, give `header=False`"
+        guessed = options.header is None and sheet.dialect
+        raise UserError(f"{sheet.name}: the table has no rows{hint if guessed else ''}")
 
     semicolons = sheet.dialect is not None and sheet.dialect.delimiter == ";"
     inference, columns = TypeInference(sheet.name, options, scan.decimal, semicolons), list[Column]()
@@ -95,23 +58,23 @@ def build_table(
     unnamed = frozenset() if sheet.headless else sheet.unnamed
     for name in sheet.names:
         progress.check()
-        kind, model = stated.kinds.get(name), like.get(name)
+        kind, trained = plan.kinds.get(name), like.get(name)
         if name in scan.numbers:
             column = Column(
-                model.name if model else name, "numeric", scan.numbers[name], form=scan.decimals[name]
+                trained.name if trained else name, "numeric", scan.numbers[name], form=scan.decimals[name]
             )
-            if model:
-                inference.compare_percent(column, model)
+            if trained:
+                inference.compare_percent(column, trained)
         elif (typed := scan.typed.get(name)) is not None:
-            column = inference.conform_typed(typed, model) if model else inference.typed(typed, kind)
+            column = inference.conform_typed(typed, trained) if trained else inference.typed(typed, kind)
         else:
             cells, exact = scan.take(name), sheet.declared.get(name) == "nominal"
-            if name == stated.target and (not like or name in sheet.roles):
-                classes = model.values if model else sheet.values.get(name)
+            if name == plan.target and (not like or name in sheet.roles):
+                classes = trained.values if trained else sheet.values.get(name)
                 cells = without_blank_classes(cells, classes, inference.notes)
-            column = inference.conform(cells, model) if model else inference.column(cells, kind, exact)
-        if name in stated.numeric and column.missing().all():
-            rest = [each for each in stated.numeric if each != name]
+            column = inference.conform(cells, trained) if trained else inference.column(cells, kind, exact)
+        if name in plan.numeric and column.missing().all():
+            rest = [each for each in plan.numeric if each != name]
             raise UserError(
                 f"{sheet.name}: '{name}' has no numbers, so it cannot be `numeric`", {"numeric": rest}
             )
@@ -120,24 +83,14 @@ def build_table(
         if not column.ordered and sheet.dialect and sheet.dialect.quote == "'":
             column = replace(column, form=column.form or "'")  # other programs leave such quotes on
         declared = sheet.values.get(name, ()) if column.kind == "nominal" else ()
-        columns.append(replace(column, ignored=column.ignored or name in stated.ignored, declared=declared))
-    notes = (*sheet.notes, *_notes(columns, inference, stated.target if not like else None))
+        columns.append(replace(column, ignored=name in plan.ignored, declared=declared))
+    notes = (*sheet.notes, *_notes(columns, inference, plan.target if not like else None))
     table = Table(
-        sheet.name, tuple(columns), np.arange(scan.rows), notes, sheet.mapped, sheet.format, stated.target
+        sheet.name, tuple(columns), np.arange(scan.rows), notes, sheet.mapped, sheet.format, plan.target
     )
     if options.target and split_test(options.target, sheet.names)[1] not in ("", ">"):
         return replace(with_test_column(table, options.target), target=options.target.strip())
     return table
-
-
-def _named(sheet: Sheet, options: Options, option: str) -> set[str]:
-    names = set()
-    for name in (given := split_names(getattr(options, option), sheet.names)):
-        try:
-            names.add(sheet.find(name))
-        except UserError as error:
-            raise UserError(str(error), {option: [each for each in given if each != name]}) from None
-    return names
 
 
 def _notes(columns: Sequence[Column], inference: TypeInference, target: str | None) -> list[str]:

@@ -147,7 +147,8 @@ def _is_title(row: Sequence[str], below: Sequence[Sequence[str]], width: int) ->
         return sum(map(bool, each)) <= width // 2 or each[0].startswith("# ")
 
     # `Exported,today,,,`, comments and headings over groups of columns are given away by the names below.
-    if not may_be_title(row):
+    headings = row[0] and not all(row[:width]) and below and set(row).isdisjoint(below[0])
+    if not (headings or may_be_title(row)):
         return False
     top = next((i for i, each in enumerate(below[:10]) if not may_be_title(each)), None)
     if top is None or not all(below[top][:width]) or any(map(FIGURE.fullmatch, below[top])):
@@ -186,7 +187,7 @@ def _under_header(
         return ""
     new = [i for i, cell in cells.items() if _is_word(cell) and cell not in _column(below, i)]
     units = [i for i in new if _is_numeric(_column(below, i))]
-    if len(below) > 2 and len(units) == len(cells) > 1:
+    if len(below) > 2 and len(names) > 1 and len(units) == sum(map(_is_word, cells.values())) > 0:
         return "a row of units"
     letters = [[*filter(str.isalnum, name.lower())] for name in names]
     again = any(letters[i : i + 1] == [[*filter(str.isalnum, cells[i].lower())]] for i in new)

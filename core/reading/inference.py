@@ -11,7 +11,6 @@ from whyso.arrays import Floats, Mask
 from whyso.errors import UserError, listing, plural
 from whyso.options import Options
 from whyso.reading.header import FIGURE
-from whyso.reading.ids import IDENTIFIER as IDENTIFIER
 from whyso.reading.scan import DistinctCells
 from whyso.tables.dates import ISO, Dates, read_dates
 from whyso.tables.frames import among_text, spelled, typed_column
@@ -73,7 +72,7 @@ class TypeInference:
         if column is None or requested_kind not in (None, column.kind):
             return self.column(self._as_text(cells), requested_kind, cells.dtype != pl.String)
         if column.ordered and (lost := int(column.missing().sum()) - cells.null_count()):
-            lost -= int(cells.is_nan().sum()) if cells.dtype.is_float() else 0
+            lost -= int(cells.alias("").is_nan().sum()) if cells.dtype.is_float() else 0
             self.notes += [f"'{cells.name}': {plural(lost, 'infinite value')} became missing"] * bool(lost)
         return column
 

@@ -86,11 +86,7 @@ def scan_sheet(sheet: Sheet, candidates: Mapping[str, str], decimal: str | None,
     wary = not (decimal or agreed) and sheet.dialect is not None and sheet.dialect.delimiter == ";"
     plain: dict[str, list[str]] = {}
     for mark in ".,":
-        names = [
-            name
-            for name in marks
-            if marks[name] == mark and name not in sheet.types and not (wary and name in unsure)
-        ]
+        names = [name for name in marks if marks[name] == mark and not (wary and name in unsure)]
         if names and len(probe):
             values, doubtful = _numbers(probe, names, mark)
             sure = ~doubtful & ~np.isnan(values).all(axis=1)
@@ -104,15 +100,9 @@ def scan_sheet(sheet: Sheet, candidates: Mapping[str, str], decimal: str | None,
     if late := [name for name in sheet.names if name in quick and name not in numbers]:
         codes |= _gather(blocks, {}, late, words, progress, sheet.name)[2]
     names = [name for name in sheet.names if name in sheet.types]
-    typed = pl.concat(in_parallel(lambda block: pick(block.load(), names), blocks)) if names else ()
-    return Scan(
-        rows,
-        numbers,
-        marks,
-        agreed,
-        lambda name: words.cells(name, codes.pop(name)),
-        {c.name: c for c in typed},
-    )
+    frames = in_parallel(lambda block: pick(block.load(), names), blocks)
+    typed = pl.concat(frames).to_dict() if names else {}
+    return Scan(rows, numbers, marks, agreed, lambda name: words.cells(name, codes.pop(name)), typed)
 
 
 def _gather(

@@ -246,7 +246,7 @@ def edited(
     hit, new = text.is_in([*changes]).fill_null(False), text.replace(changes)
     if as_text or new.filter(hit).count():
         return new.zip_with(hit, among_text(cells, decimal)).alias(cells.name)
-    return cells.zip_with(~hit, cells.clear(len(cells)))
+    return cells.alias("").set(hit, None).alias(cells.name)
 
 
 def check_maps(options: Options, mapped: frozenset[str]) -> None:

@@ -9,6 +9,7 @@ import click
 
 from whyso.options import DECLARATIONS, Declaration, Options
 from whyso.tui.commands import output
+from whyso.tui.commands.address_space import threads_within_limit
 from whyso.tui.views.flags import flag
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
@@ -47,13 +48,14 @@ class Command(click.Command):
 def command(name: str, example: str, blas: bool = True) -> Callable[[Callable[..., None]], click.Command]:
     """Declare a command. Its function gets `options: Options` beside its own parameters.
 
-    Without `blas` it multiplies no matrices, and is spared the threads that BLAS starts and spins on import.
+    Without `blas`, BLAS starts no threads of its own, which spin on import and after each product.
     """
 
     def declare(function: Callable[..., None]) -> click.Command:
         @wraps(function)
         def run(threads: int | None, ascii_only: bool, **values: Any) -> None:
-            if threads:
+            most = threads_within_limit()
+            if threads := threads or most:
                 _cap_threads(threads)
             if not blas:
                 os.environ["OPENBLAS_NUM_THREADS"] = "1"

@@ -24,22 +24,20 @@ from whyso.tables.frames import series_of
 BLOCK_CELLS = 100_000
 BYTES_PER_BYTE = 10  # of a file that is parsed whole
 NO_TABLE = 'a JSON table is a list of rows, or has an object such as {"a": 1} on each line'
+LINE_SUFFIXES, LINES = (".jsonl", ".ndjson"), re.compile(rb"\}\s*\n\s*\{|^\{.*\n\{")
 Row = tuple[int, dict[str, Any]]  # a line and its object
 
 
 def claims(start: bytes, suffix: str) -> bool:
     rows = re.match(rb'(?:\xef\xbb\xbf)?\s*(?:(?:\[\s*)?\{\s*"[^"]*"\s*:|\[\s*\[\s*["\d-])', start)
-    return suffix in (".jsonl", ".ndjson", ".json") or (bool(rows) and suffix not in (".csv", ".tsv"))
+    return suffix in (*LINE_SUFFIXES, ".json") or (bool(rows) and suffix not in (".csv", ".tsv"))
 
 
 def read(source: Source, context: ReadContext) -> Sheet:
     name, stream = source.name, TextStream(source, context.options.encoding)
-    bad, categories, rows = list[int](), set[str](), None
-    if (
-        context.options.skip
-        or re.search(rb"\}\s*\n\s*\{|^\{.*\n\{", next(iter(stream), b""))
-        or source.suffix in (".jsonl", ".ndjson")
-    ):
+    bad, categories, start = list[int](), set[str](), next(iter(stream), b"").lstrip()
+    lined = context.options.skip or source.suffix in LINE_SUFFIXES or LINES.search(start)
+    if lined and not start.startswith(b"["):
         rows = _lines(whole_lines(stream, name), context.options.skip or 0, bad)
     else:
         limits.require_whole(stream.size * BYTES_PER_BYTE, name)
@@ -60,10 +58,8 @@ def read(source: Source, context: ReadContext) -> Sheet:
 
 
 def _parsed(text: str, name: str) -> Any:
-    try:
-        return json.loads(
-            text, object_hook=lambda row: row
-        )  # a call into Python lets the screen's thread run
+    try:  # the hook is a call into Python, which lets the screen's thread run
+        return json.loads(text, object_hook=lambda row: row)
     except json.JSONDecodeError as error:
         raise UserError(f"{name}, line {error.lineno}: not valid JSON: {error.msg.lower()}") from None
     except (ValueError, RecursionError):

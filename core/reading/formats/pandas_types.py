@@ -1,6 +1,7 @@
 """What pandas stores in forms of its own: periods and intervals in Parquet, and the orients of its JSON."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import Any
@@ -48,30 +49,31 @@ def _period_starts(ordinals: pl.Series, frequency: str) -> pl.Series:
 
 def oriented_rows(whole: dict[str, Any]) -> tuple[Iterable[dict[str, Any]], set[str]]:
     """The rows of a JSON file that is one object, and the columns that it declares to be categories."""
-    data, schema, categories = whole.get("data", []), whole.get("schema"), set[str]()
-    if (
-        isinstance(data, list) and isinstance(names := whole.get("columns"), list) and _all(data, list)
-    ):  # split
+    schema, data = whole.get("schema"), whole.get("data", [])
+    if not (isinstance(schema, dict) and _all(data, dict) and _all(schema.get("fields"), dict)):
+        return _rows_in(whole), set()
+    categories = {str(each.get("name")) for each in schema["fields"] if "enum" in each.get("constraints", ())}
+    index = [row.pop("index", None) for row in data] if schema.get("primaryKey") == ["index"] else None
+    return _indexed(index, data), categories  # the orient `table`
+
+
+def _rows_in(whole: dict[str, Any]) -> Iterable[dict[str, Any]]:
+    parts, data, names = [*whole.values()], whole.get("data", []), whole.get("columns")
+    if isinstance(names, list) and _all(data, list):  # the orient `split`
         names = [".".join(map(str, name)) if isinstance(name, list) else str(name) for name in names]
-        return _indexed(whole.get("index"), [dict(zip(names, row, strict=False)) for row in data]), categories
-    if (
-        isinstance(schema, dict) and _all(data, dict) and _all(fields := schema.get("fields", []), dict)
-    ):  # table
-        categories = {str(each.get("name")) for each in fields if "enum" in each.get("constraints", ())}
-        numbered = schema.get("primaryKey") == ["index"]
-        return (_indexed([row.pop("index", None) for row in data], data) if numbered else data), categories
-    if len(lists := [each for each in whole.values() if _all(each, dict)]) == 1 and not _all(data, list):
-        return lists[0], categories  # as a web service wraps its rows
-    if _all([*whole.values()], list) and len(set(map(len, whole.values()))) == 1:  # a list for each column
-        return (dict(zip(whole, row, strict=True)) for row in zip(*whole.values(), strict=True)), categories
-    if not _all([*whole.values()], dict) or not all(whole.values()):
-        return [whole], categories
-    inner = dict.fromkeys(chain.from_iterable(whole.values()))
+        return _indexed(whole.get("index"), [dict(zip(names, row, strict=False)) for row in data])
+    lists: list[list[dict[str, Any]]] = [each for each in parts if _all(each, dict)]
+    if len(lists) == 1:  # as a web service wraps its rows
+        return lists[0]
+    if _all(parts, list) and len(set(map(len, parts))) == 1:  # a list for each column
+        return (dict(zip(whole, row, strict=True)) for row in zip(*parts, strict=True))
+    if not _all(parts, dict) or not all(parts):
+        return [whole]
+    inner = dict.fromkeys(chain.from_iterable(parts))
     turned = {key: {name: cells.get(key) for name, cells in whole.items()} for key in inner}
     rows = max(turned, whole, key=_as_rows)  # the orients `columns` and `index`
-    return _indexed(
-        [int(key) if key.isdecimal() and str(int(key)) == key else key for key in rows], [*rows.values()]
-    ), categories
+    index = [int(key) if re.fullmatch("0|[1-9][0-9]{0,17}", key) else key for key in rows]
+    return _indexed(index, [*rows.values()])
 
 
 def _all(values: Any, kind: type) -> bool:

@@ -1,10 +1,12 @@
 """Parquet: a file, or a folder of them whose subfolders name the values of more columns."""
 
 import base64
+import binascii
 import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from json import JSONDecodeError
 from typing import Any
 from urllib.parse import unquote
 
@@ -55,7 +57,13 @@ def read(source: Source, context: ReadContext) -> Sheet:
                     seen += len(frame)
 
         return replace(sheet_of_frames(name, frames(), context, lambda rows: rows / count), format="Parquet")
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+    except (
+        pl.exceptions.PolarsError,
+        pl.exceptions.PanicException,
+        OSError,
+        binascii.Error,
+        JSONDecodeError,
+    ):
         raise UserError(f"{name}: not Parquet that can be read: it is damaged or cut short") from None
 
 

@@ -102,7 +102,7 @@ def header_of_grid(rows: Iterable[Sequence[Any]], width: int, context: ReadConte
     skip = context.options.skip or 0
     head: list[list[str]] = []
     for row in islice(rows, skip, None):
-        cells = ["" if cell is None else str(cell).strip() for cell in row]
+        cells = ["" if cell is None else str(cell).encode(errors="replace").decode().strip() for cell in row]
         cells = [
             text.removesuffix(".0") if type(cell) is float else text
             for text, cell in zip(cells, row, strict=True)

@@ -49,6 +49,7 @@ SAME = {
     "mysql": "mysql> select * from t;\n+---+--+\n"
     + "".join(f"| {' | '.join(row)} |\n" + "+---+--+\n" * (i in (0, 4)) for i, row in enumerate(CELLS))
     + "4 rows in set, 1 warning (0.00 sec)\n",
+    "one unit": CLEAN.replace("\n", "\ncm,-,\n", 1),
     "qualtrics": CLEAN.replace("\n", '\nHow big?,Where?,Ripe?\n"{""ImportId"":""QID1""}",,\n', 1),
     "qualtrics with no ids": CLEAN.replace("\n", "\nSize,Where was it?,Is it ripe?\n", 1),
     "surveymonkey": CLEAN.replace("\n", "\n,Open-Ended Response,Response\n", 1),
@@ -58,6 +59,7 @@ SAME = {
     "json arrays": json.dumps(CELLS),
     "json lists": json.dumps({name: cells for name, *cells in zip(*CELLS, strict=True)}),
     "titles": "Harvest\nExported,today\n\n" + CLEAN,
+    "headings over groups": "Fruit,,State\n" + CLEAN,
     "padded title": "Harvest,,\n,,\n" + CLEAN,
     "comments": "# Harvest, as weighed, in May\n# by the gram\n" + CLEAN,
     "markdown": "".join(

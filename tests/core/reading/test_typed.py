@@ -92,6 +92,11 @@ def test_nor_are_numbers_among_text(decimal, read, rows):
     assert [row[0] for row in rows(read(text, "t.json", decimal=decimal))] == [1.234, None, 3.5]
 
 
+def test_names_are_not_patterns(read, rows):
+    table = read('[{"*": 1, "^a$": Infinity}, {"*": 2, "^a$": 3}]', "t.json", missing=("1",))
+    assert rows(table) == [[None, None], [2, 3]]
+
+
 def test_nor_are_they_in_a_test_file_or_a_stack(write, tmp_path, rows):
     text, typed = write("kg;size;y\n1,5;2,5;a\n2,5;3,5;b\n"), tmp_path / "t.parquet"
     FRAME.to_parquet(typed)

@@ -1,0 +1,45 @@
+"""What the options, the format and any training table say of a sheet's columns."""
+
+from collections.abc import Mapping
+
+from whyso.errors import UserError
+from whyso.options import Options
+from whyso.reading.sheet import Sheet
+from whyso.tables.conditions import split_names, split_test
+from whyso.tables.table import FEW_NUMBERS, Column, Kind
+
+
+class ColumnPlan:
+    def __init__(self, sheet: Sheet, options: Options, like: Mapping[str, Column] | None = None) -> None:
+        self._like = like or {}
+        nominal, self.numeric = _named(sheet, options, "nominal"), _named(sheet, options, "numeric")
+        self.kinds: dict[str, Kind] = dict(sheet.declared)
+        self.kinds |= {name: column.kind for name, column in self._like.items()}
+        self.kinds |= {name: "nominal" if name in nominal else "numeric" for name in nominal | self.numeric}
+        left_out = {name for name, role in sheet.roles.items() if role == "ignored"} - nominal - self.numeric
+        self.ignored = _named(sheet, options, "ignore") | left_out
+        usable = [name for name in sheet.names if name not in self.ignored] or sheet.names
+        self.target = max(reversed(usable), key=lambda name: sheet.roles.get(name) == "target")
+        if options.target:
+            try:
+                self.target = sheet.find(split_test(options.target, sheet.names)[0])
+            except UserError as error:
+                raise UserError(str(error), {"target": None}) from None
+
+    def candidates(self, sheet: Sheet) -> dict[str, str]:
+        """The text columns that may be plain numbers, each with its usual decimal mark."""
+        names = [n for n in sheet.names if self.kinds.get(n, "numeric") == "numeric" and n not in sheet.types]
+        # Classes keep the spelling of their numbers, so a target that has few must be read as text.
+        if self.target in names and sheet.blocks[0].load()[self.target].n_unique() <= 5 * FEW_NUMBERS:
+            names.remove(self.target)
+        return {name: self._like[name].form[:1] or "." if name in self._like else "." for name in names}
+
+
+def _named(sheet: Sheet, options: Options, option: str) -> set[str]:
+    names = set()
+    for name in (given := split_names(getattr(options, option), sheet.names)):
+        try:
+            names.add(sheet.find(name))
+        except UserError as error:
+            raise UserError(str(error), {option: [each for each in given if each != name]}) from None
+    return names
