@@ -106,7 +106,7 @@ def _plain_columns(
     probe: pl.DataFrame, candidates: Collection[str], delimiter: str
 ) -> tuple[dict[str, pl.DataType], dict[str, str]] | None:
     """The type of each column of plain numbers, and any mark that it has for a missing one."""
-    types, marks = dict[str, pl.DataType](), {}
+    types, marks = dict[str, pl.DataType](), dict[str, str]()
     for column in probe.get_columns()[:-1]:
         seen = set(column.to_list()) - {None}
         blanks = {cell for cell in seen if len(cell) < 9 and cell.lower() in NUMBER_MARKS}

@@ -119,7 +119,7 @@ class TypeInference:
         return DistinctCells.of(text).stripped()
 
     def _numeric(self, cells: DistinctCells, numbers: Numbers) -> Column:
-        self._note_odd_cells(cells, np.isnan(numbers.values) & ~numbers.marks, "is numeric")
+        odd = self._odd_cells(cells, np.isnan(numbers.values) & ~numbers.marks, "is numeric")
         # A mark taken for thousands is always named; a point taken as decimal, only among semicolons.
         doubt = numbers.doubt if numbers.decimal not in numbers.doubt else ""
         if not doubt and self.semicolons and not (self.decimal or self.options.decimal):
@@ -133,24 +133,33 @@ class TypeInference:
             spelled = zip(numbers.values.tolist(), cells.distinct, strict=True)
             labels = {value: cell for value, cell in reversed(list(spelled)) if not np.isnan(value)}
         values, (form, regular) = cells.spread(numbers.values, np.nan), form_of(cells.distinct, numbers)
-        return Column(cells.name, "numeric", values, form=form, regular=regular, labels=labels)
+        return Column(
+            cells.name, "numeric", values, form=form, regular=regular, labels=labels, unreadable=odd
+        )
 
     def _dated(self, cells: DistinctCells, dates: Dates) -> Column:
-        self._note_odd_cells(cells, np.isnan(dates.values) & ~is_mark(cells.distinct), "holds dates")
+        odd = self._odd_cells(cells, np.isnan(dates.values) & ~is_mark(cells.distinct), "holds dates")
         if dates.order and not self.options.date_order:
             first = "day" if dates.order == "dmy" else "month"
             self.notes.append(f"'{cells.name}' was read as dates with the {first} first (see `date_order`)")
         regular = bool(cells.distinct.filter(~np.isnan(dates.values)).str.contains(f"^{ISO}$").all())
         return Column(
-            cells.name, "date", cells.spread(dates.values, np.nan), form=dates.order, regular=regular
+            cells.name,
+            "date",
+            cells.spread(dates.values, np.nan),
+            form=dates.order,
+            regular=regular,
+            unreadable=odd,
         )
 
-    def _note_odd_cells(self, cells: DistinctCells, odd: Mask, because: str) -> None:
-        if odd.any():
-            count, examples = int(cells.counts[odd].sum()), listing(_listed(cells.distinct.filter(odd)))
+    def _odd_cells(self, cells: DistinctCells, odd: Mask, because: str) -> int:
+        """Note them, and count them."""
+        if count := int(cells.counts[odd].sum()):
+            examples = listing(_listed(cells.distinct.filter(odd)))
             self.notes.append(
                 f"'{cells.name}' {because}, so {plural(count, 'odd cell')} became missing: {examples}"
             )
+        return count
 
     def _note_near_miss(self, cells: DistinctCells) -> None:
         """A footnote or one typing slip turns a short column of numbers into words."""

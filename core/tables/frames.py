@@ -18,7 +18,7 @@ BOOLEAN = "boolean"  # the form of a column of truth values
 
 def typed_column(cells: pl.Series) -> Column | None:
     """Numbers, dates, truth values and categories stay what they are. `None` for text and all else."""
-    name, dtype = cells.name, cells.dtype
+    name, dtype, cells = cells.name, cells.dtype, cells.alias("")  # Polars reads `*` as a pattern
     if isinstance(dtype, pl.Date | pl.Datetime):
         return Column(name, "date", _seconds(cells).to_numpy(writable=True))
     if dtype.is_numeric() or isinstance(dtype, pl.Duration):
@@ -45,7 +45,7 @@ def spelled(cells: pl.Series) -> pl.Series:
             json.dumps(each, default=str, ensure_ascii=False) if each else None for each in cells.to_list()
         )
         return pl.Series(name, list(lists), pl.String)
-    cells = cells.alias("")  # Polars reads a name such as `*` as a pattern
+    cells = cells.alias("")
     if isinstance(dtype, pl.Date | pl.Datetime):
         moments = cells.set(_seconds(cells).is_null(), None).cast(pl.Datetime("us"))
         cells = moments.dt.to_string("%Y-%m-%d %H:%M:%S%.f").str.strip_suffix(" 00:00:00")
@@ -110,7 +110,7 @@ def _series(column: Column, table: Table) -> pl.Series:
 
 def _floats(cells: pl.Series) -> pl.Series:
     if cells.dtype == pl.Duration:
-        return cells.alias("").dt.total_microseconds() / 1e6
+        return cells.dt.total_microseconds() / 1e6
     # By its shortest spelling, or 0.1 would become 0.10000000149.
     return (cells.cast(pl.String) if cells.dtype == pl.Float32 else cells).cast(pl.Float64)
 

@@ -44,6 +44,7 @@ class Column:
     declared: tuple[str, ...] = ()  # the values that the file lists for it, absent ones too
     labels: Mapping[float, str] = field(default_factory=dict)  # the file's spelling, if it has few numbers
     ignored: bool = False
+    unreadable: int = 0  # cells that were neither of its kind nor a mark for missing, and became missing
 
     @property
     def ordered(self) -> bool:

@@ -70,7 +70,7 @@ def test_doubtful_dates_are_left_out_until_their_order_is_given(column):
 def test_a_late_odd_cell_is_listed_and_missing(column):
     found, values, notes = column([*(f"{i}.5" for i in range(300)), "oops"])
     assert (found.kind, values[-2:]) == ("numeric", [299.5, None])
-    assert "'oops'" in notes
+    assert ("'oops'" in notes, found.unreadable) == (True, 1)
 
 
 def test_notes_name_a_stray_word_and_a_total(column):
