@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 
 from whyso import limits
@@ -48,16 +47,6 @@ class TextStream:
             text += piece
             limits.require_size(len(text), self.source.name)
         return text
-
-
-@dataclass(frozen=True)
-class Decoded:
-    text: str
-
-
-def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
-    """A whole file, with LF line ends."""
-    return Decoded(TextStream(Source(name, make=lambda: data), encoding).whole().decode())
 
 
 def _detected(source: Source) -> str:

@@ -8,7 +8,7 @@ import polars as pl
 from whyso import limits
 from whyso.errors import UserError, listing, plural
 from whyso.reading.context import ReadContext
-from whyso.reading.decoding import decode
+from whyso.reading.decoding import TextStream
 from whyso.reading.sheet import LINE, Block, Sheet
 from whyso.reading.sources import Source
 from whyso.text.plain import LABEL, PLAIN
@@ -67,9 +67,10 @@ def read_folder(source: Source, folder: Path, files: list[str], context: ReadCon
 def _text_of(path: Path, context: ReadContext) -> str | None:
     if not path.is_file():  # a pipe would never end
         return None
-    data = Source(str(path), path).read()
+    data = Source(str(path), path).read()  # a file that cannot be opened is an error, not a note
     try:
-        return decode(data, str(path), context.options.encoding).text.strip() if data else ""
+        stream = TextStream(Source(str(path), make=lambda: data), context.options.encoding)
+        return stream.whole().decode().strip()
     except UserError:
         if context.options.encoding:
             raise
