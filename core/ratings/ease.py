@@ -152,7 +152,7 @@ class LinkTable:
 def weights_of(ratings: Floats, scale: Scale) -> Floats:
     """Input weights for a user's ratings: 1 to 1.8 from the midpoint up, and negative below it."""
     if scale.implicit:
-        return ratings
+        return np.ones(len(ratings))
     liking = (ratings - scale.midpoint) / scale.reach
     return np.where(liking < 0, DISLIKE * liking, 1 + SLOPE * liking)
 

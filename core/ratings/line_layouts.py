@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 import polars as pl
 
 from whyso.errors import UserError
-from whyso.ratings.listed import HEAD_LINES, NUMBER
+from whyso.ratings.listed import HEAD_LINES
 from whyso.ratings.roles import MAX_RATING
 from whyso.reading.sheet import LINE, Block, Sheet, strip_cells
 
@@ -114,5 +114,7 @@ def _first_user(lines: Sequence[tuple[int, str]]) -> int | None:
 
 
 def _is_rating(cell: str) -> bool:
-    whole = cell.lstrip("+-−").replace(",", ".").partition(".")[0]
-    return bool(NUMBER.fullmatch(cell)) and (not whole.isdecimal() or float(whole) <= MAX_RATING)
+    try:
+        return cell == "?" or abs(float(cell.replace("−", "-").replace(",", "."))) <= MAX_RATING
+    except ValueError:
+        return False

@@ -40,9 +40,11 @@ TOTAL = r"(?i)^((grand )?totals?|sum|average|mean):?$"
 NO_ITEM = re.compile(rf"{TOTAL}|^(timestamp|e-?mail( address)?|comments?)$")
 TICK = r"(?i)^(x|✓|✔|y|yes|no?|true|false|[01])$"
 MAX_RATING, USUAL_MAX_RATING = 100, 10
+LARGE_MARK = 999  # for unrated
 SAMPLE_ROWS, SAMPLE_CELLS = 20_000, 500  # to see what repeats; to see what kind of cells they are
 MAX_LONG_COLUMNS = 8  # unless their names or their words show the layout
 COLUMNS_SEEN = 24
+MANY_ROWS = 50
 
 
 class NeedsColumn(UserError):
@@ -91,9 +93,8 @@ class Cells:
 
     @property
     def could_be_ratings(self) -> bool:
-        """A mark for unrated, such as 999, does not hide them."""
         large = np.unique(self.numbers[self.numbers > MAX_RATING])
-        return self.numeric_share >= 0.5 and (not len(large) or (len(large) == 1 and large[0] == 999))
+        return self.numeric_share >= 0.5 and (not len(large) or (len(large) == 1 and large[0] == LARGE_MARK))
 
     @property
     def is_small(self) -> bool:
@@ -153,30 +154,41 @@ class Columns:
 
     def is_long(self) -> bool:
         """In a grid each user has one row, and most other columns hold ratings."""
-        names, cells = self.names, self.cells
+        names = self.names
         if self._options.item_column or (self.item and (self.rating or (self.user and len(names) < 6))):
             return True
         if len(names) < 2 or not len(self.head) or self.lacks_users():
             return False
-        owner = cells(self.user or names[0])
-        others = [cells(name) for name in names[:COLUMNS_SEEN] if name != owner.all.name]
-        odd = [each for each in others if not (each.could_be_ratings or self.is_ticks(each.all.name))]
-        if owner.repeats and (odd or self.user or len(names) <= MAX_LONG_COLUMNS):
+        # Among ratings, a column called Player is an item.
+        is_named = bool(self.user) and (self.user == names[0] or not self.cells(self.user).is_small)
+        owner = self.user if is_named or (self.user and len(names) <= 4) else names[0]
+        others = [name for name in names[:COLUMNS_SEEN] if name != owner]
+        odd = [self.cells(n) for n in others if not (self.cells(n).could_be_ratings or self.is_ticks(n))]
+        if self.cells(owner).repeats and (odd or is_named or len(names) <= MAX_LONG_COLUMNS):
             return True
-        if (self.item or len(names) == 2 or any(each.is_time for each in odd)) and len(odd) == len(others):
-            return True
+        return self._is_mostly_keys(odd, len(others) - len(odd)) or self._starts_with_a_rating_row()
+
+    def _is_mostly_keys(self, odd: Sequence[Cells], rated: int) -> bool:
+        """`odd` columns cannot hold ratings, and `rated` others can."""
+        if not rated:
+            return bool(self.item) or len(odd) == 1 or any(each.is_time for each in odd)
         keys = [each for each in odd if not each.is_time and not NO_ITEM.match(each.all.name)]
-        rated = len(others) - len(odd)
-        if rated and len(keys) > rated - bool(self.rating or self.count):
+        if len(keys) > rated - bool(self.rating or self.count):
             return True
+        # A form's questions repeat their answers too, but few rows differ in two of them.
         pairs = combinations([each for each in keys if each.repeats], 2)
-        if len(self.head) > SAMPLE_CELLS / 10 and any(a.pairs_with(b) > len(self.head) / 2 for a, b in pairs):
-            return True
+        return len(self.head) > MANY_ROWS and any(a.pairs_with(b) > len(self.head) / 2 for a, b in pairs)
+
+    def _starts_with_a_rating_row(self) -> bool:
+        """Whether the second column holds ids or titles, and the third ratings."""
+        names = self.names
         if not 3 <= len(names) <= MAX_LONG_COLUMNS:
             return False
-        second, third = cells(names[1]), cells(names[2])
-        if self.rating == names[2] or second.largest > MAX_RATING >= third.largest:  # the second holds ids
-            return second.could_be_ratings <= (self.rating == names[2])
+        second, third = self.cells(names[1]), self.cells(names[2])
+        if self.rating == names[2] or (
+            second.largest > MAX_RATING >= third.largest and not second.could_be_ratings
+        ):
+            return True
         wordy = second.numeric_share < 0.5 <= third.numeric_share
         return wordy and self.user != names[1] and (len(names) == 3 or self.headless)
 

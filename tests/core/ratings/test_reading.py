@@ -318,3 +318,11 @@ def test_titles_come_from_movies_dat(write):
         ("1", 'Café "Noir", Le'): 3,
         ("2", "Toy Story: II (1995)"): 4,
     }
+
+
+def test_a_wide_form_with_repeated_answers_and_an_item_called_player_is_a_grid(write):
+    rows = (f"2026-01-13,p{i},{'FM'[i % 2]},{'ABC'[i % 3]},{1 + i % 5},3,,4,5\n" for i in range(60))
+    file = opened(write("Timestamp,Name,Gender,Class,Dune,Emma,Kim,Mort,Heat\n" + "".join(rows)))
+    assert (file.layout, len(file.matrix)) == ("grid", 240)
+    rows = (f"p{i},{1 + i % 5},3,,4,5\n" for i in range(60))
+    assert cells(opened(write("who,Player,Emma,Kim,Mort,Heat\n" + "".join(rows))))["p1", "Player"] == 2

@@ -1,4 +1,6 @@
 import io
+import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -78,3 +80,10 @@ def test_errors_name_parameters():
         Recommender("person").fit(LONG)
     with pytest.raises(ValueError, match="`user_column`"):
         Recommender().fit(LONG[["item", "rating"]])
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_example_in_the_manual_runs():
+    page, names = (Path(__file__).parents[3] / "docs" / "ratings.md").read_text(encoding="utf-8"), {}
+    exec(re.search(r"```python\n(.*?)```", page, re.S)[1], names)
+    assert names["model"].recommend("Bo", 1)["item"].to_list() == ["Kim"]

@@ -1,3 +1,7 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 
@@ -105,3 +109,11 @@ def test_a_fit_that_memory_cannot_hold_is_refused(whyso, monkeypatch):
     monkeypatch.setattr("whyso.limits.SMALL_JOB", 0)
     monkeypatch.setattr("whyso.ratings.ease.threads", lambda: 4)
     assert "fitting auto needs" in whyso.refusal("recommend", "book-club", "--user", "Ada")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces ulimit -v")
+@pytest.mark.parametrize("megabytes, status", [(400, 2), (900, 0)])
+def test_under_ulimit_it_answers_or_refuses_and_never_aborts(megabytes, status):
+    script = f'ulimit -v {megabytes * 1024}; exec "$0" recommend book-club --user Ada'
+    done = subprocess.run(["sh", "-c", script, Path(sys.executable).with_name("whyso")], capture_output=True)
+    assert (done.returncode, b"ulimit -v" in done.stderr) == (status, bool(status))
