@@ -9,9 +9,10 @@ import polars as pl
 from whyso.errors import UserError, listing, plural
 from whyso.options import Options
 from whyso.ratings import line_layouts, listed
+from whyso.ratings.clues import NO_ITEM, RATING, STATED_SCALE, TOTAL, USER, named
 from whyso.ratings.content import Content
 from whyso.ratings.item_list import ItemList, read_titles
-from whyso.ratings.roles import MAX_LONG_COLUMNS, NO_ITEM, RATING, STATED_SCALE, TOTAL, USER, Columns, named
+from whyso.ratings.roles import MAX_LONG_COLUMNS, Columns
 from whyso.reading.context import ReadContext
 from whyso.reading.formats import read_sheet
 from whyso.reading.header import FIGURE, distinct_names

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from whyso.errors import UserError
 from whyso.options import Options
-from whyso.ratings.roles import ITEM, RATING, USER
+from whyso.ratings.clues import ITEM, RATING, USER
 from whyso.reading.build import read_table
 from whyso.reading.decoding import TextStream
 from whyso.reading.dialect import Dialect
