@@ -138,7 +138,7 @@ class _Nearness:
         if raters.shape[-1] > most:
             ranks = self.ranks.take(cells)
             weights *= ranks <= np.partition(ranks, most - 1, axis=-1)[..., most - 1 : most]
-        return weights
+        return np.asarray(weights)
 
 
 def _spread(squares: Floats, sums: Floats) -> Floats:
