@@ -82,6 +82,8 @@ class Source:
 
     def size(self) -> int:
         """How many bytes `open` gives. A large archive is judged by how its start unpacks."""
+        if self.is_folder:
+            return sum(file.size() for file in self.files())
         with self._packed() as packed:
             length = packed.seek(0, os.SEEK_END)
             packed.seek(0)

@@ -35,7 +35,7 @@ def read_typed(source: Source, context: ReadContext) -> Sheet:
     if reader is delimited and MARKUP.match(source.start()):
         raise UserError(f"{source.name}: whyso does not read HTML or XML; save the table as CSV")
     if not context.options.sample:
-        limits.require_size(sum(each.size() for each in source.files()), source.name)
+        limits.require_size(source.size(), source.name)
     sheet: Sheet = reader.read(source, context)
     if not sheet.blocks:
         raise UserError(f"{source.name}: the table has no rows")

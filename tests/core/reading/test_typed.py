@@ -173,6 +173,14 @@ def test_a_folder_of_parquet_files_keeps_its_partitions(tmp_path):
     assert frame["town", "year"].rows() == [("a/b", 2026), ("St Ives", 2026), (None, 2026)]
 
 
+def test_a_folder_of_parquet_files_holds_ratings_too(whyso, tmp_path):
+    ratings = pd.DataFrame(
+        {"user": ["Al", "Al", "Bo"], "item": ["Dune", "Emma", "Dune"], "rating": [5, 4, 5]}
+    )
+    ratings.to_parquet(tmp_path, partition_cols=["user"])
+    assert "Emma" in whyso("recommend", tmp_path, "--user", "Bo")
+
+
 def test_the_tables_of_a_database(made, read, rows, tmp_path):
     table = made("db", lambda path: to_sqlite(path, empty=FRAME[:0], **{'a "b"': FRAME}, other=FRAME[["y"]]))
     assert (len(table.names), "'empty', 'other'" in table.notes[0]) == (3, True)
