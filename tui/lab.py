@@ -139,6 +139,7 @@ class Lab(Container):
         failed: Callable[[UserError], object] | None = None,
         tick: Callable[[], None] | None = None,
         subject: Callable[[], object] | None = None,
+        holds_keys: bool = False,
     ) -> None:
         """Run work off the screen's thread. A failure goes to `failed`, or into `pane`, or else to a dialog.
 
@@ -147,7 +148,7 @@ class Lab(Container):
         subject = subject or self.subject
         failed = failed or (pane.fail if pane else self.shell.show_error)
         claim = Claim(self, subject, subject())
-        self.shell.jobs.start(f"{self.NAME}.{name}", work, done, failed, tick, claim=claim)
+        self.shell.jobs.start(f"{self.NAME}.{name}", work, done, failed, tick, holds_keys, claim=claim)
 
     def running(self, name: str) -> bool:
         return self.shell.jobs.running(f"{self.NAME}.{name}")

@@ -180,5 +180,5 @@ def _job_name(key: Hashable) -> str:
 
 def _precompute(tree: Tree) -> None:
     """Work out in the worker what drawing will ask for."""
-    for name in ("preorder", "routes", "rows", "open", "height", "leaves", "key", "training_correct"):
+    for name in ("preorder", "routes", "rows", "open", "height", "leaves", "key", "training_fit"):
         getattr(tree, name)

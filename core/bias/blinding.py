@@ -9,6 +9,7 @@ from whyso.bias.audit import AuditMeasures, audit
 from whyso.bias.random_trees import RandomTreesAudit, audit_random_trees
 from whyso.bias.rates import Gap
 from whyso.bias.spec import AuditSpec
+from whyso.evaluation.splits import SplitPlan
 from whyso.progress import Progress
 
 FOLDS, FOLDED_TREES = 5, 10
@@ -65,4 +66,5 @@ def _on_folds(spec: AuditSpec, trees: int | None, progress: Progress) -> float:
         else [experiment]
     )
     folds = min(FOLDS, len(experiment.dataset))
-    return float(np.mean([each.cross_validate(folds, progress)[0].accuracy for each in experiments]))
+    found = [each.out_of_fold(SplitPlan(cv=folds, seed=each.params.seed), progress) for each in experiments]
+    return float(np.mean([each.classes == experiment.dataset.target.codes[each.rows] for each in found]))

@@ -53,12 +53,12 @@ def find_proxies(spec: AuditSpec, progress: Progress) -> Proxies:
     columns = tuple(c for c in table.columns if c.name not in aside and c.kind not in ("id", "text"))
     dataset = Dataset(table, Categories(groups.column, None, groups.names, codes), columns)
     if not columns or len(groups) < 2:
-        return Proxies((), GainTable(dataset, (), None))
+        return Proxies((), GainTable.empty(dataset))
     gains, proxies = gain_table(dataset, progress=progress), []
     for gain in sorted(gains.gains, key=lambda each: each.attribute):
         progress.check()
-        chance = chance_gain(_part_sizes(gain, table.rows), gains.counts)
-        room = gains.entropy - chance  # none is left if every row is a part of its own
+        chance = chance_gain(_part_sizes(gain, table.rows), np.bincount(dataset.classes))
+        room = gains.impurity - chance  # none is left if every row is a part of its own
         proxies.append(
             Proxy(gain, chance, (gain.gain - chance) / room if gain.varies and room > 1e-9 else 0.0)
         )

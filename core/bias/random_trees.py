@@ -11,6 +11,7 @@ from whyso.bias.audit import AuditMeasures, largest_first
 from whyso.bias.decisions import Decisions
 from whyso.bias.rates import comparable_groups
 from whyso.bias.spec import AuditSpec
+from whyso.evaluation.validation import QuietProgress
 from whyso.progress import Progress, in_parallel
 from whyso.trees.experiment import Experiment
 from whyso.trees.fit import PREVIEW_SECONDS
@@ -42,17 +43,6 @@ class RandomTreesAudit(AuditMeasures):
         return int(np.abs(self.gaps).argmax())
 
 
-class _SilentProgress(Progress):
-    """Reports nothing, but is cancelled with the outer progress."""
-
-    def __init__(self, outer: Progress) -> None:
-        super().__init__()
-        self._outer = outer
-
-    def check(self) -> None:
-        self._outer.check()
-
-
 def random_tree(spec: AuditSpec, seed: int, progress: Progress, engine: Engine | None = None) -> Tree:
     return spec.experiment.with_params(preset="random", seed=seed).fit(progress, engine)
 
@@ -73,7 +63,7 @@ def audit_random_trees(
         experiment.params.seed * count, (experiment.params.seed + 1) * count
     )  # no two runs share a tree
     # Which two groups are compared is known only at the end, so the moves of all that may be are kept.
-    compared, quiet = comparable_groups(names, spec.sizes, spec.pair), _SilentProgress(progress)
+    compared, quiet = comparable_groups(names, spec.sizes, spec.pair), QuietProgress(progress)
     selected = np.zeros_like(spec.sizes)
     moves, chosen = np.zeros((len(experiment.training.attributes), len(compared))), list[Ints]()
     flips = correct = 0

@@ -12,8 +12,7 @@ from whyso.bias.groups import Groups, has_protected
 from whyso.bias.rates import FAVOURABLE, UNFAVOURABLE, UNKNOWN, Pair, Rates, count_outcomes
 from whyso.errors import UserError, find_name, listing, not_found, plural
 from whyso.tables.conditions import split_cut
-from whyso.tables.dataset import Categories
-from whyso.tables.numbers import parse_number
+from whyso.tables.dataset import Dataset, find_class
 from whyso.trees.experiment import Experiment
 from whyso.trees.params import AUTO_ROWS
 
@@ -43,7 +42,7 @@ class AuditSpec:
         groups = Groups.of(table, protected)
         if groups.column.name == dataset.target.column.name:
             raise UserError(f"'{groups.column.name}' is the target, so it cannot be the protected column too")
-        favourable = _find_class(dataset.target, settings["favourable"], dataset.table.name)
+        favourable = _find_class(dataset, settings["favourable"])
         if len(groups) < 2:
             raise UserError(
                 f"{table.name}: all {_rows_name(experiment, len(table))} are in one group, "
@@ -110,16 +109,19 @@ def _rows_name(experiment: Experiment, count: int) -> str:
     )
 
 
-def _find_class(target: Categories, name: str, where: str) -> int:
-    """In any letter case, and a number however it is written."""
-    if target.column.ordered and (number := parse_number(name)) is not None:
-        name = next((label for label in target.labels if parse_number(label) == number), name)
-    try:
-        return find_name("outcome", name, target.labels)
-    except UserError:
+def _find_class(dataset: Dataset, name: str) -> int:
+    target, where = dataset.target, dataset.table.name
+    if dataset.numeric:
+        example = dataset.halved
         raise UserError(
-            f"{where}: the target '{target.name}' has no outcome '{name}'; it has {listing(target.labels)}"
-        ) from None
+            f"{where}: an audit needs outcomes, and '{target.name}' is a number; "
+            f"cut it with `target='{example}'`",
+            {"target": example},
+        )
+    try:
+        return find_class(target.labels, name, target.name)
+    except UserError as error:
+        raise UserError(f"{where}: {error}") from None
 
 
 def _find_pair(groups: Groups, names: Sequence[str] | None) -> Pair | None:

@@ -6,11 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from whyso.arrays import Array, Floats, Ints, first_seen
-from whyso.errors import UserError, listing, plural
+from whyso.errors import UserError, find_name, listing, plural
 from whyso.tables.conditions import split_cut, threshold_of
+from whyso.tables.numbers import parse_number
 from whyso.tables.table import FEW_NUMBERS, Column, Table
 
 MAX_CLASSES = 1000
+USUAL_CLASSES = 5  # a target with more numbers than this may well be meant as a number
+MAX_TARGET = 1e100  # sums of squares must not overflow
 CLASS_NAMES = ("class", "label", "target")
 
 
@@ -65,6 +68,12 @@ class Dataset:
         """The numeric target of each row of the view."""
         return self.target.column.data[self.table.rows]
 
+    @property
+    def halved(self) -> str:
+        """A target that cuts this numeric one at its median."""
+        median = float(np.sort(self.numbers)[(len(self) - 1) // 2])
+        return f"{self.target.name}>{self.target.column.show(median)}"
+
     def view(self, rows: Ints) -> "Dataset":
         return replace(self, table=self.table.view(rows))
 
@@ -103,18 +112,54 @@ def categorise(table: Table, name: str, option: str = "target") -> Categories:
 
 
 def dataset_of(table: Table, target: str | None = None, numeric: Sequence[str] = ()) -> Dataset:
-    """Unless it is named, the target is the last column that is not ignored."""
+    """Unless it is named, the target is the table's own, or else its last column that is not ignored.
+
+    Numbers are predicted as numbers if there are too many for classes, or the column is among `numeric`.
+    """
     last = next((column for column in reversed(table.columns) if not column.ignored), table.columns[-1])
-    classes = categorise(table, target or last.name)
-    column, count = classes.column, len(classes.labels)
-    if not 0 < count <= MAX_CLASSES:
+    name, cut = split_cut(target or table.target or last.name, table.names)
+    column, notes = table.column(name), []
+    if not target and column.kind in ("id", "text"):
+        what = "names or numbers the rows" if column.kind == "id" else "is prose"
+        hint = _alternatives(table, column).removeprefix(", or ") or "choose a column"
+        raise NeedsTarget(f"{table.name}: the last column, '{column.name}', {what}; {hint}, with `target`")
+    asked = column.name.casefold() in {each.strip().casefold() for each in numeric}
+    is_number = cut is None and column.ordered and column.kind != "date"
+    if is_number and (asked or not can_be_classes(table, column)):
+        found: Categories = Numbers.of(column)
+        if np.abs(column.data[found.codes == 0]).max(initial=0) > MAX_TARGET:
+            raise NeedsTarget(f"{table.name}: the target '{column.name}' has numbers beyond {MAX_TARGET:g}")
+    else:
+        found = categorise(table, target or name)
+        if (
+            is_number
+            and (count := len(found.labels)) > USUAL_CLASSES
+            and column.name.lower() not in CLASS_NAMES
+        ):
+            notes.append(
+                f"the {count} numbers of '{column.name}' are classes; "
+                f"`numeric='{column.name}'` predicts a number"
+            )
+    labelled, count = table.view(table.rows[found.codes[table.rows] >= 0]), len(found.labels)
+    if count > MAX_CLASSES or not len(labelled):
         fault = f"has {count:,} values, and the limit is {MAX_CLASSES:,} classes" if count else "is empty"
         hint = _alternatives(table, column).removeprefix(", or ") or "choose another with `target`"
         raise NeedsTarget(f"{table.name}: the target '{column.name}' {fault}; {hint}")
-    labelled = table.view(table.rows[classes.codes[table.rows] >= 0])
     if unlabelled := len(table) - len(labelled):
-        labelled = labelled.noting(f"left out {plural(unlabelled, 'row')} with no '{column.name}'")
-    return Dataset(labelled, classes, tuple(c for c in table.columns if c.usable and c is not column))
+        notes.append(f"left out {plural(unlabelled, 'row')} with no '{column.name}'")
+    return Dataset(
+        labelled.noting(*notes), found, tuple(c for c in table.columns if c.usable and c is not column)
+    )
+
+
+def find_class(labels: Sequence[str], name: str, target: str) -> int:
+    """In any letter case, and a number however it is written."""
+    if name not in labels and (number := parse_number(name)) is not None:
+        name = next((label for label in labels if parse_number(label) == number), name)
+    try:
+        return find_name("class", name, labels)
+    except UserError:
+        raise UserError(f"the target '{target}' has no outcome '{name}'; it has {listing(labels)}") from None
 
 
 def likely_targets(table: Table) -> Sequence[str]:

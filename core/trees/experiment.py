@@ -1,46 +1,39 @@
 """A dataset, a tree's parameters and the rows to test on: all that it takes to grow and score a tree."""
 
-import shlex
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from difflib import get_close_matches
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from whyso.arrays import Ints
-from whyso.errors import UserError, listing
-from whyso.evaluation.measures import Score
 from whyso.evaluation.splits import SplitPlan
-from whyso.evaluation.validation import Predictions, cross_validate
+from whyso.evaluation.validation import Predictions, over_splits
 from whyso.progress import Progress
-from whyso.tables.dataset import Dataset, categorise
+from whyso.tables.dataset import Dataset
 from whyso.tables.table import Table
-from whyso.trees.fit import choose_engine, fit
+from whyso.trees.batch import Batch
+from whyso.trees.fit import Sizes, Watcher, choose_engine, finish, fit
+from whyso.trees.growth import root_only
+from whyso.trees.held_out import AnyScore, TestSet, predictions
 from whyso.trees.kernels.engine import Engine
-from whyso.trees.params import AUTO_ROWS, TreeParams
-from whyso.trees.predict import apply, predict
+from whyso.trees.params import DECISION, TreeParams
 from whyso.trees.tree import Tree
 
-
-@dataclass(frozen=True, eq=False)
-class TestSet:
-    """Test rows whose class is known."""
-
-    table: Table
-    actual: Ints  # into `labels`
-    labels: tuple[str, ...]  # the training classes, then any new ones
+PARALLEL_CELLS = 2_000_000  # a larger table's folds are grown one at a time, each on every core
+Learn = Callable[[Dataset, Engine, Progress], Sequence[Tree]]
 
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    table: Table  # with any rows that have no class
+    table: Table  # with any rows that have no target
     dataset: Dataset
     asked: TreeParams  # as the user gave them
     training: Dataset
     test: Table | None  # other rows, or the held-out ones
     holdout: float | None
+    memo: dict[Hashable, Any] = field(
+        default_factory=dict
+    )  # shared with the same rows under other parameters
 
     @classmethod
     def of(
@@ -59,15 +52,43 @@ class Experiment:
     @cached_property
     def params(self) -> TreeParams:
         """As they apply to this table."""
-        small = self.asked.preset == "auto" and len(self.dataset) < AUTO_ROWS
-        return replace(self.asked, preset="id3") if small else self.asked
+        return self.asked.for_rows(len(self.dataset))
 
     @property
     def prunes(self) -> bool:
-        return self.params.algorithm.pruner is not None
+        return bool(self.params.algorithm.pruner or self.params.max_leaves)
 
-    def fit(self, progress: Progress | None = None, engine: Engine | None = None) -> Tree:
-        return fit(self.training, self.params, progress, engine)
+    @cached_property
+    def root(self) -> Tree:
+        return root_only(self.training, self.params)
+
+    def with_params(self, **changes: Any) -> "Experiment":
+        """The same rows under other parameters."""
+        return replace(self, asked=self.asked.changed(**changes))
+
+    def fit(
+        self, progress: Progress | None = None, engine: Engine | None = None, watch: Watcher | None = None
+    ) -> Tree:
+        """One that looks ahead is remembered, so that growing it step by step can follow it."""
+        progress, params = progress or Progress(), self.params
+        if params.max_leaves and (sizes := self.memo.get(self._key("sizes", "max_leaves"))):
+            tree: Tree = sizes.tree(params.max_leaves)
+        elif (tree := self.memo.get(self._key("tree"))) is None:  # type: ignore[assignment]
+            tree = finish(self.root, self.training, params, progress, watch=watch, engine=engine)
+            if params.algorithm.lookahead > 1:
+                self.memo[self._key("tree")] = tree
+        return self.deciding(tree)
+
+    def deciding(self, tree: Tree) -> Tree:
+        """The tree with this experiment's positive class and threshold."""
+        return tree if tree.decision == self.root.decision else replace(tree, decision=self.root.decision)
+
+    def sizes(self, progress: Progress) -> Sizes:
+        """The best tree of every size, from one search. After this, `fit` with any `max_leaves` is quick."""
+        if (key := self._key("sizes", "max_leaves")) not in self.memo:
+            engine = choose_engine(self.training, self.params, progress)
+            self.memo[key] = Sizes.of(self.training, self.params, engine, progress)
+        return self.memo[key]  # type: ignore[no-any-return]
 
     @cached_property
     def test_set(self) -> TestSet | None:
@@ -76,68 +97,55 @@ class Experiment:
         if self.test is None:
             return None
         if self.holdout:
-            return TestSet(self.test, target.codes[self.test.rows], target.labels)
-        if not self.test.has(target.column.name):
-            raise UserError(
-                f"{self.test.name}: no column '{target.column.name}' to score against; use whyso predict"
-            )
-        theirs = categorise(self.test, target.name)
-        names = _spelled_as_in_training(theirs.labels, self.dataset, theirs.column.labels)
-        if not set(names) & set(target.labels):
-            found = f"its labels are {listing(names)}" if names else f"its '{target.column.name}' is empty"
-            hint = f"match them with {_likely_maps(names, target.labels)}" if names else "use whyso predict"
-            raise UserError(f"{self.test.name}: {found}, but training has {listing(target.labels)}; {hint}")
-        labels = tuple(dict.fromkeys([*target.labels, *names]))
-        rows = self.test.rows[theirs.codes[self.test.rows] >= 0]
-        return TestSet(
-            self.test.view(rows), np.array([labels.index(n) for n in names])[theirs.codes[rows]], labels
-        )
+            return TestSet.of(self.dataset.view(self.test.rows))
+        return TestSet.matching(self.test, target.column.name, target.name, target.labels)
 
-    def score(self, tree: Tree) -> Score | None:
-        if (test_set := self.test_set) is None:
-            return None
-        return Score.of(
-            test_set.actual, predict(tree, test_set.table), test_set.labels, len(tree.counts.classes)
-        )
+    def score(self, tree: Tree) -> AnyScore | None:
+        return self.test_set.score(tree) if self.test_set else None
 
-    def arrivals(self, tree: Tree) -> tuple[Ints, Ints] | None:
-        """For each node, how many test rows arrive, and how many of those the tree gets wrong."""
-        if (test_set := self.test_set) is None:
-            return None
-        stops = apply(tree, test_set.table)
-        wrong = stops[tree.counts.majority[stops] != test_set.actual]
-        arrived, missed = (tree.sum_below(np.bincount(each, minlength=len(tree))) for each in (stops, wrong))
-        return arrived, missed
-
-    def cross_validate(self, count: int, progress: Progress) -> tuple[Score, float]:
+    def cross_validate(self, count: int, progress: Progress) -> tuple[AnyScore, float]:
         """The score over folds of the whole table, and the trees' mean number of leaves."""
-        dataset, engine = self.dataset, choose_engine(self.training, self.params, progress, count)
+        found = self.out_of_fold(SplitPlan(cv=count, seed=self.params.seed), progress)
+        return self.score_of(found), found.size
 
-        def learner(training: Ints, test: Ints, progress: Progress) -> Predictions:
-            tree = fit(dataset.view(training), self.params, progress, engine)
-            return Predictions(test, predict(tree, dataset.table.view(test)), size=tree.leaves)
+    def out_of_fold(self, plan: SplitPlan, progress: Progress) -> Predictions:
+        """What the trees of a plan's splits predict for their test rows, with the probabilities."""
+        learn: Learn = lambda rows, engine, progress: [fit(rows, self.params, progress, engine)]  # noqa: E731
+        return self._over_splits(learn, plan, progress)[0]
 
-        plan = SplitPlan(cv=count, seed=self.params.seed)
-        found = cross_validate(learner, dataset.table.rows, dataset.classes, plan, progress)
-        return Score.of(dataset.target.codes[found.rows], found.classes, dataset.target.labels), found.size
+    def score_of(self, found: Predictions) -> AnyScore:
+        """Of predictions for rows of this table."""
+        return TestSet.of(self.dataset.view(found.rows)).score_of(found, self.root)
 
-    def with_params(self, **changes: Any) -> "Experiment":
-        """The same rows under other parameters."""
-        return replace(self, asked=replace(self.asked, **changes))
+    def size_curve(self, sizes: Sequence[int], folds: int, progress: Progress) -> list[AnyScore]:
+        """The score that each `max_leaves` gets: on the test rows if there are any, and else on folds."""
+        sized = self.with_params(max_leaves=max(sizes))
+        if self.test_set:
+            return [self.test_set.score(sized.deciding(sized.sizes(progress).tree(size))) for size in sizes]
 
+        def learn(rows: Dataset, engine: Engine, progress: Progress) -> list[Tree]:
+            found = Sizes.of(rows, sized.params, engine, progress)
+            return [progress.check() or found.tree(size) for size in sizes]  # type: ignore[func-returns-value]
 
-def _spelled_as_in_training(
-    labels: Sequence[str], dataset: Dataset, numbers: Mapping[float, str]
-) -> list[str]:
-    """A test file may write the class 1 as 1.0."""
-    ours = dataset.target.column.labels
-    spelling = {label: ours.get(value, label) for value, label in numbers.items()}
-    return [spelling.get(label, label) for label in labels]
+        return [
+            *map(
+                self.score_of, sized._over_splits(learn, SplitPlan(cv=folds, seed=self.params.seed), progress)
+            )
+        ]
 
+    def _over_splits(self, learn: Learn, plan: SplitPlan, progress: Progress) -> list[Predictions]:
+        """For each of the trees that `learn` gives, its predictions over all the splits."""
+        dataset = self.dataset
+        splits = plan.splits(dataset.classes, plan.keys(dataset.table))
+        engine = choose_engine(dataset, self.params, progress, len(splits))
 
-def _likely_maps(theirs: Sequence[str], ours: Sequence[str]) -> str:
-    """Only where spellings are close: a wrong guess would swap the classes."""
-    pairs = [
-        f"{label}={close[0]}" for label in theirs[:6] if (close := get_close_matches(label, ours, 1, 0.7))
-    ]
-    return " ".join(f"`map={shlex.quote(pair)}`" for pair in pairs or ["OLD=NEW"])
+        def work(training: Ints, test: Ints, progress: Progress) -> list[Predictions]:
+            trees, table = learn(dataset.view(training), engine, progress), dataset.table.view(test)
+            return [predictions(Batch(self.deciding(tree), table), len(dataset)) for tree in trees]
+
+        parallel = engine.compiled and len(dataset) * len(dataset.attributes) <= PARALLEL_CELLS
+        by_split = over_splits(work, dataset.table.rows, splits, progress, parallel)
+        return [Predictions.joined(parts) for parts in zip(*by_split, strict=True)]
+
+    def _key(self, what: str, *apart_from: str) -> Hashable:
+        return what, self.training, replace(self.params, **dict.fromkeys((*DECISION, *apart_from)))  # type: ignore[arg-type]

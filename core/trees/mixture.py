@@ -43,9 +43,9 @@ class Mixture:
         probabilities = tree.probabilities(np.array([piece.node for piece in pieces])).T
         if returns == "probability" and tree.positive is not None:
             return cls(pieces, [np.zeros(len(pieces))], [probabilities[tree.positive]])
-        order = [*tree.tie_order]  # type: ignore[attr-defined]
+        order = [*tree.tie_order]
         scores = [probabilities[each] * tree.counts.weights[each] for each in order]
-        if (threshold := tree.decision.threshold) is not None and tree.positive is not None:  # type: ignore[attr-defined]
+        if (threshold := tree.decision.threshold) is not None and tree.positive is not None:
             order = [tree.positive, 1 - tree.positive]
             scores = [probabilities[tree.positive], np.full(len(pieces), threshold)]
         if returns == "probability":

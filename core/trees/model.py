@@ -1,24 +1,32 @@
-"""The saved model: versioned JSON that holds the tree, and how its table was read."""
+"""A tree with all that it takes to use it on other rows, and to say where it came from."""
 
-import json
-from dataclasses import asdict, dataclass, replace
-from typing import Any, get_args
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
+from whyso.arrays import Ints
 from whyso.errors import UserError, listing
 from whyso.tables.dataset import Dataset
-from whyso.tables.schema import Schema
-from whyso.tables.table import Column, Kind
+from whyso.tables.numbers import MISSING
+from whyso.tables.schema import Schema, map_splits
+from whyso.tables.table import Column, Table, fold
+from whyso.trees.batch import Batch
 from whyso.trees.experiment import Experiment
-from whyso.trees.params import TreeParams
+from whyso.trees.held_out import TestSet
+from whyso.trees.params import DECISION, TreeParams
 from whyso.trees.stats import ClassCounts
-from whyso.trees.tree import HIGH_KEY, MISSING_KEY, State, Tree, child_keys
+from whyso.trees.tree import MISSING_KEY, Tree
 
-FORMAT, VERSION = "whyso tree", 1
-WHOLE_ARRAYS = ("parent", "state", "attribute", "pruned_leaves", "route_child", "route_key")
-REAL_ARRAYS = ("threshold", "pruned_errors")
-COUNT_ARRAYS = {"tally_start": "start", "tally_class": "label", "tally_count": "count"}  # by their keys
+
+@dataclass(frozen=True)
+class Origin:
+    """The data that a tree was grown on."""
+
+    name: str = ""
+    sha256: str = ""  # of its files, end to end
+    correct: int | None = None  # how many of its rows the tree gets right, if its counts do not tell
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,37 +34,80 @@ class Model:
     tree: Tree
     schema: Schema
     target: str
-    params: TreeParams
+    params: TreeParams  # as they were asked for
     holdout: float | None
+    preset: str  # that grew it
+    edits: Sequence[Mapping[str, Any]] = ()  # that made it, if any was by hand
+    origin: Origin = field(default_factory=Origin)
 
     @classmethod
-    def of(cls, experiment: Experiment, tree: Tree, schema: Schema) -> "Model":
-        return cls(tree, schema, experiment.dataset.target.name, experiment.asked, experiment.holdout)
+    def of(
+        cls, experiment: Experiment, tree: Tree, schema: Schema, edits: Sequence[Mapping[str, Any]] = ()
+    ) -> "Model":
+        target, preset = experiment.dataset.target.name, str(experiment.params.preset)
+        return cls(tree, schema, target, experiment.asked, experiment.holdout, preset, edits)
 
-    def dumps(self) -> str:
-        tree, words = self.tree, {column.name: column for column in self.tree.attributes}
-        head = {
-            "format": FORMAT,
-            "version": VERSION,
-            "target": self.target,
-            "classes": tree.counts.classes,
-            "recipe": asdict(self.params),
-            "holdout": self.holdout,
-            "price": tree.ccp_alpha,
-            "missing": self.schema.missing,
-            "map": self.schema.map,
-            "target_column": self.schema.target,
-            "columns": [_column_json(words.get(column.name, column)) for column in self.schema.columns],
-            "attributes": [column.name for column in tree.attributes],
-        }
-        arrays = {name: getattr(tree, name) for name in (*WHOLE_ARRAYS, *REAL_ARRAYS)}
-        arrays |= {key: getattr(tree.counts, name) for key, name in COUNT_ARRAYS.items()}
-        arrays["weights"] = tree.counts.weights
-        arrays["threshold"] = np.where(np.isnan(tree.threshold), None, tree.threshold)  # type: ignore[call-overload]
-        # A line for each entry: easy to read, and no single call holds the interpreter for long.
-        lines = [f"{json.dumps(k)}: {json.dumps(v, allow_nan=False)}" for k, v in head.items()]
-        lines += [f'"{k}": {json.dumps(v.tolist(), separators=(",", ":"))}' for k, v in arrays.items()]
-        return "{\n" + ",\n".join(lines) + "\n}\n"
+    def counted_on(self, training: Dataset) -> "Model":
+        """A row that C4.5 shares out is right or wrong as a whole, which the leaves' counts do not tell."""
+        if self.tree.rows.dtype.kind != "f":
+            return self
+        correct = int((Batch(self.tree, training.table).classes == training.classes).sum())
+        return replace(self, origin=replace(self.origin, correct=correct))
+
+    @property
+    def grown_with(self) -> TreeParams:
+        return replace(self.params, preset=self.preset)
+
+    @property
+    def correct(self) -> int:
+        """How many of the training rows it gets right."""
+        known = self.origin.correct
+        return round(self.tree.training_fit * self.tree.rows[0]) if known is None else known
+
+    @property
+    def target_column(self) -> Column:
+        by_name = {column.name: column for column in self.schema.columns}
+        return by_name.get(self.target) or by_name[self.schema.target]
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """None for a number."""
+        return () if self.tree.numeric else self.tree.classes
+
+    def test_set(self, table: Table) -> TestSet:
+        return TestSet.matching(table, self.target_column.name, self.target, self.classes)
+
+    def deciding(self, **changes: Any) -> "Model":
+        """With another `positive`, `threshold` or `cost`. `None` leaves one as it is."""
+        if not (given := {name: changes[name] for name in DECISION if changes.get(name) is not None}):
+            return self
+        if self.tree.numeric:
+            raise UserError(f"`{next(iter(given))}` is for classes, and '{self.target}' is a number")
+        params = self.params.changed(**given)
+        decision = self.tree.decision.under(params, self.classes, self.target)
+        return replace(self, params=params, tree=replace(self.tree, decision=decision))
+
+    def trimmed(self) -> "Model":
+        """Only the columns and words that the tree needs. Other columns keep their places, and no more."""
+        tree, asked = self.tree, self.tree.attribute[self.tree.parent[self.tree.route_child]]
+        kept, keys = dict[str, Column](), tree.route_key.copy()
+        for each in tree.used:
+            column, routes = tree.attributes[each], (asked == each) & (keys != MISSING_KEY)
+            codes: Ints = np.zeros(0, np.int64)
+            if not column.ordered:
+                codes, keys[routes] = np.unique(keys[routes], return_inverse=True)
+            kept[column.name] = _with_words(column, [column.values[code] for code in codes])
+        attribute = np.where(tree.attribute < 0, -1, np.searchsorted(tree.used, tree.attribute))
+        tree = replace(tree, attributes=tuple(kept.values()), attribute=attribute, route_key=keys)
+        target = self.target_column
+        kept[target.name] = _with_words(target, [word for word in target.values if word in self.classes])
+        for column in self.schema.columns:  # the column that a test makes the target from
+            if column.name == self.schema.target and column.name not in kept:
+                kept[column.name] = _with_words(column, [])
+        columns = [kept.get(column.name) for column in self.schema.columns]
+        words = {"", MISSING, *(fold(word) for column in kept.values() for word in column.values)}
+        maps = tuple(each for each in self.schema.map if _may_matter(each, words))
+        return replace(self, tree=tree, schema=replace(self.schema, columns=with_blanks(columns), map=maps))
 
     def tree_for(self, dataset: Dataset) -> Tree:
         """The tree in another table's codes, so that it can be grown and audited there."""
@@ -66,12 +117,9 @@ class Model:
                 f"the model predicts '{self.target}', but the target is '{target.name}'",
                 {"target": self.target},
             )
-        if absent := [
-            tree.counts.classes[c]
-            for c in np.flatnonzero(tree.counts.at(0))
-            if tree.counts.classes[c] not in target.labels
-        ]:
-            raise UserError(f"the model's classes {listing(absent)} are not in {dataset.table.name}")
+        if tree.numeric != dataset.numeric:
+            kind, option = ("a number", "numeric") if tree.numeric else ("classes", "nominal")
+            raise UserError(f"the model takes '{self.target}' as {kind}; give `{option}='{self.target}'`")
         columns, attribute, keys = list(dataset.attributes), tree.attribute.copy(), tree.route_key.copy()
         places = {column.name.casefold(): i for i, column in enumerate(columns)}
         for each in tree.used:
@@ -86,129 +134,38 @@ class Model:
                 columns[place] = replace(columns[place], values=(*columns[place].values, *new))
                 routes = tree.attribute[tree.parent[tree.route_child]] == each
                 keys[routes] = np.array([*map(columns[place].code, own.values), MISSING_KEY])[keys[routes]]
-        labels = np.array([target.labels.index(c) if c in target.labels else -1 for c in tree.counts.classes])
-        weights = np.ones(len(target.labels))
-        weights[labels[labels >= 0]] = tree.counts.weights[labels >= 0]
-        # The counts stay in the model's order of classes, which settles its ties.
-        counts = replace(tree.counts, classes=target.labels, weights=weights, label=labels[tree.counts.label])
-        return replace(tree, attributes=tuple(columns), stats=counts, attribute=attribute, route_key=keys)
+        stats = tree.stats if tree.numeric else _counts_for(tree.counts, dataset)
+        return replace(tree, attributes=tuple(columns), stats=stats, attribute=attribute, route_key=keys)
 
 
-def parse_model(data: bytes | str, name: str) -> Model:
-    try:
-        saved = json.loads(data)
-        if saved["format"] != FORMAT:
-            raise ValueError(saved["format"])
-        if saved["version"] > VERSION:
-            raise NotImplementedError(saved["version"])
-        columns = {each["name"]: _column(each) for each in saved["columns"]}
-        schema = Schema(
-            tuple(columns.values()),
-            _words(saved["missing"]),
-            _words(saved["map"]),
-            *_words([saved["target_column"]]),
-        )
-        target, params = _words([saved["target"]])[0], TreeParams(**saved["recipe"])
-        return Model(
-            _tree(saved, columns), schema, target, params, saved["holdout"] and float(saved["holdout"])
-        )
-    except NotImplementedError as newer:
-        raise UserError(f"{name}: a newer whyso wrote this model (format {newer}); upgrade whyso") from None
-    except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
-        raise UserError(f"{name}: not a whyso model, or a damaged one; make one with `save`") from None
-
-
-def _column_json(column: Column) -> dict[str, Any]:
-    return {
-        "name": column.name,
-        "kind": column.kind,
-        "ordered": column.ordered,
-        "values": column.values,
-        "spellings": dict(column.spellings),
-        "exact_case": column.exact_case,
-        "form": column.form,
-    }
-
-
-def _column(saved: dict[str, Any]) -> Column:
-    name, form = _words([saved["name"], saved["form"]])
-    kind = {each: each for each in get_args(Kind)}[saved["kind"]]
-    data = np.zeros(0, np.float64 if saved["ordered"] else np.int32)
-    return Column(
-        name, kind, data, _words(saved["values"]), dict(saved["spellings"]), bool(saved["exact_case"]), form
+def with_blanks(columns: Sequence[Column | None]) -> tuple[Column, ...]:
+    """A column that a model knows nothing of is named by its place, as in a file with no header."""
+    taken = {column.name for column in columns if column}
+    names = [f"col{i}" + "_" * (f"col{i}" in taken) for i in range(len(columns))]
+    blank = np.zeros(0, np.int32)
+    return tuple(
+        column or Column(name, "text", blank, ignored=True)
+        for column, name in zip(columns, names, strict=True)
     )
 
 
-def _words(saved: list[Any]) -> tuple[str, ...]:
-    if not all(isinstance(each, str) for each in saved):
-        raise TypeError(saved)
-    return tuple(saved)
+def _with_words(column: Column, words: Sequence[str]) -> Column:
+    needed = set(words)
+    spellings = {old: new for old, new in column.spellings.items() if new in needed}
+    return replace(column, data=column.data[:0], values=tuple(words), spellings=spellings, declared=())
 
 
-def _tree(saved: dict[str, Any], columns: dict[str, Column]) -> Tree:
-    def array(key: str, dtype: type = np.int64) -> Any:
-        return np.array(saved[key], dtype).reshape(len(saved[key]))
-
-    arrays = {key: array(key) for key in WHOLE_ARRAYS} | {key: array(key, np.float64) for key in REAL_ARRAYS}
-    counts = ClassCounts(_words(saved["classes"]), array("weights", np.float64), *map(array, COUNT_ARRAYS))
-    parent = arrays["parent"]
-    if parent[0] != -1 or not ((parent[1:] >= 0) & (parent[1:] < np.arange(1, len(parent)))).all():
-        raise ValueError("a child comes before its parent")
-    depth = [0]
-    for each in parent[1:].tolist():
-        depth.append(depth[each] + 1)
-    attributes, ccp_alpha = (
-        tuple(columns[name] for name in saved["attributes"]),
-        saved["price"] and float(saved["price"]),
-    )
-    tree = Tree(
-        attributes,
-        counts,
-        depth=np.array(depth),
-        key=np.zeros(len(parent), np.uint64),
-        ccp_alpha=ccp_alpha,
-        **arrays,
-    )
-    _check(tree)
-    for nodes in tree.levels[1:]:
-        above = parent[nodes]
-        tree.key[nodes] = child_keys(tree.key[above], tree.attribute[above], nodes - tree.first_child[above])
-    return tree
+def _may_matter(option: str, words: set[str]) -> bool:
+    """Whether a `map` gives one of these words, or what may be a number or a date."""
+    return any(fold(new) in words or new.lstrip("+-.")[:1].isdigit() for new in map_splits(option).values())
 
 
-def _check(tree: Tree) -> None:
-    """A damaged model must be refused here, and never predict wrongly later."""
-    nodes, split = len(tree), tree.attribute >= 0
-    sized = (
-        tree.state,
-        tree.attribute,
-        tree.threshold,
-        tree.pruned_leaves,
-        tree.pruned_errors,
-        tree.counts.start[1:],
-    )
-    if any(len(each) != nodes for each in sized) or len(tree.counts.weights) != len(tree.counts.classes):
-        raise ValueError("sizes")
-    ordered = np.array([*(column.ordered for column in tree.attributes), False])[tree.attribute]
-    last_key = np.array([HIGH_KEY if c.ordered else len(c.values) - 1 for c in tree.attributes] or [0])
-    below = np.bincount(tree.parent[1:], tree.rows[1:], nodes)
-    sound = [
-        (tree.attribute >= -1)
-        & np.isin(tree.state, list(State))
-        & (split == (tree.state <= State.SPLIT_BY_HAND)),
-        (split == (tree.child_count > 0))
-        & (ordered == np.isfinite(tree.threshold))
-        & (below == tree.rows * split),
-        np.count_nonzero(np.diff(tree.parent)) == split.sum(),
-        tree.counts.start[0] == 0
-        and tree.counts.start[-1] == len(tree.counts.label) == len(tree.counts.count),
-        np.diff(tree.counts.start) > 0,
-        (tree.counts.label >= 0) & (tree.counts.label < len(tree.counts.classes)) & (tree.counts.count > 0),
-        np.isfinite(tree.counts.weights) & (tree.counts.weights > 0),
-        np.array_equal(np.unique(tree.route_child), np.arange(1, nodes))
-        and len(tree.route_key) == len(tree.route_child),
-        (tree.route_key >= MISSING_KEY)
-        & (tree.route_key <= last_key[tree.attribute[tree.parent[tree.route_child]]]),
-    ]
-    if not all(map(np.all, sound)):
-        raise ValueError("arrays")
+def _counts_for(counts: ClassCounts, dataset: Dataset) -> ClassCounts:
+    """They stay in the model's order of classes, which settles its ties."""
+    known = dataset.target.labels
+    if absent := [counts.classes[c] for c in np.flatnonzero(counts.at(0)) if counts.classes[c] not in known]:
+        raise UserError(f"the model's classes {listing(absent)} are not in {dataset.table.name}")
+    labels = np.array([known.index(each) if each in known else 0 for each in counts.classes])
+    weights, present = np.ones(len(known)), counts.at(0) > 0
+    weights[labels[present]] = counts.weights[present]
+    return replace(counts, classes=known, weights=weights, label=labels[counts.label])

@@ -1,9 +1,10 @@
 """How a tree is to be grown. The command line reads these without importing NumPy."""
 
+import math
 import secrets
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from numbers import Integral
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from numbers import Integral, Real
 from typing import Any, Literal
 
 from whyso.errors import UserError, not_found
@@ -14,12 +15,19 @@ class Preset:
     """The choices that make one tree algorithm differ from another. The defaults are ID3's."""
 
     about: str
-    chooser: Literal["best", "random"] = "best"  # how a node picks its attribute
+    chooser: Literal["best", "random", "gain ratio"] = "best"  # how a node picks its attribute
     binary: bool = False  # nominal values are grouped into two parts, and do not get a branch each
-    missing: Literal["branch", "side"] = "branch"  # missing numbers get their own, or join the better side
-    midpoint: bool = False  # a cut lies in the middle of its gap, and not at a value present
+    # Missing values get a branch, join the better side, or go down every branch in part.
+    missing: Literal["branch", "side", "share"] = "branch"
+    # A cut lies at the value below it, in the middle of its gap, or at the table's last value up to there.
+    cut: Literal["low", "middle", "below middle"] = "low"
+    order: Literal["seen", "name", "declared"] = "seen"  # of classes and words, which settles ties
     mdl: bool = False  # a split's score is reduced for the number of splits tried
-    pruner: Literal["cost-complexity"] | None = None
+    lookahead: int = 1  # how many splits of the root are tried; one fewer at each level below
+    smoothing: float = 0.0  # rows that a node's probabilities borrow from its parent's
+    pruner: Literal["cost-complexity", "pessimistic"] | None = None
+    min_leaf: int = 1
+    numbers: bool = True  # whether it can predict them
 
 
 PRESETS = {
@@ -27,39 +35,76 @@ PRESETS = {
         "two-way splits, pruned to what predicts best",
         binary=True,
         missing="side",
-        midpoint=True,
+        cut="middle",
+        order="name",
         mdl=True,
+        lookahead=4,
+        smoothing=2.0,
         pruner="cost-complexity",
+    ),
+    "c45": Preset(
+        "C4.5, as Weka's J48 grows it",
+        chooser="gain ratio",
+        missing="share",
+        cut="below middle",
+        order="declared",
+        mdl=True,
+        pruner="pessimistic",
+        min_leaf=2,
+        numbers=False,
     ),
     "id3": Preset("the textbook tree, grown in full"),
     "random": Preset("as id3, but each node draws its attribute", chooser="random"),
 }
 CRITERIA = {
-    "gain": "information gain",
+    "gain": "information gain, or the fall in variance",
     "ratio": "gain over split entropy",
     "gini": "fall in Gini impurity",
 }
-AUTO_ROWS = 100  # on fewer rows, an experiment grows `id3` in place of `auto`
+AUTO_ROWS = 100  # with no preset named, fewer rows get `id3`
+CONFIDENCE = 0.25
+DECISION = ("positive", "threshold", "cost")  # these change a tree's answers, and not how it grows
 
 
 @dataclass(frozen=True)
 class TreeParams:
-    preset: str = "auto"
+    """`None` leaves a parameter to the preset, and the preset to the table."""
+
+    preset: str | None = None
     criterion: str = "gain"
     seed: int = 0
     max_depth: int | None = None
-    min_leaf: int = 1
+    min_leaf: int | None = None
+    max_leaves: int | None = None
+    confidence: float | None = None
+    unpruned: bool = False
     balance: bool = False
+    positive: str | None = None
+    threshold: float | None = None
+    cost: str | None = None  # `FP:FN`
 
     def __post_init__(self) -> None:
         for name, known in (("preset", PRESETS), ("criterion", CRITERIA)):
-            if (value := getattr(self, name)) not in known:
+            if (value := getattr(self, name)) not in known and (value, name) != (None, "preset"):
                 raise not_found(f"`{name}`", str(value), known)
-        for name, least in (("seed", 0), ("max_depth", 0), ("min_leaf", 1)):
-            if (value := getattr(self, name)) is None and name == "max_depth":
+        for name, least in (("seed", 0), ("max_depth", 0), ("min_leaf", 1), ("max_leaves", 1)):
+            if (value := getattr(self, name)) is None and name != "seed":
                 continue
             if not isinstance(value, Integral) or int(value) < least:
                 raise UserError(f"`{name}` must be a whole number from {least} up, not {value!r}")
+        if not (
+            self.confidence is None or (isinstance(self.confidence, Real) and 0 < self.confidence <= 0.5)
+        ):
+            raise UserError(f"`confidence` must be above 0 and at most 0.5, not {self.confidence!r}")
+        if not (self.threshold is None or (isinstance(self.threshold, Real) and 0 <= self.threshold <= 1)):
+            raise UserError(f"`threshold` must be a probability from 0 to 1, not {self.threshold!r}")
+        for first, second in (("threshold", "cost"), ("confidence", "unpruned")):
+            if {first, second} <= self.given().keys():
+                raise UserError(f"give `{first}` or `{second}`, not both")
+        if (self.confidence or self.unpruned) and self.algorithm.pruner != "pessimistic":
+            name = "unpruned" if self.unpruned else "confidence"
+            raise UserError(f"`{name}` is for `preset=c45`; `max_leaves` sets the size of other trees")
+        _ = self.positive_from
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> "TreeParams":
@@ -68,11 +113,58 @@ class TreeParams:
 
     @property
     def algorithm(self) -> Preset:
-        return PRESETS[self.preset]
+        return PRESETS[self.preset or "auto"]
 
     @property
     def is_random(self) -> bool:
         return self.algorithm.chooser == "random"
+
+    @property
+    def leaf_rows(self) -> int:
+        """The fewest rows in a leaf."""
+        return self.min_leaf or self.algorithm.min_leaf
+
+    @property
+    def positive_from(self) -> float | None:
+        """The threshold, as given or as the costs set it."""
+        if self.cost is None:
+            return self.threshold
+        try:
+            false_positive, false_negative = map(float, self.cost.split(":"))
+        except (ValueError, AttributeError):
+            false_positive = false_negative = math.nan
+        if not (0 < false_positive < math.inf and 0 < false_negative < math.inf):
+            raise UserError(
+                f"`cost` takes the costs of a false positive and a false negative, as in `cost=1:9`, "
+                f"not {self.cost!r}"
+            )
+        return false_positive / (false_positive + false_negative)
+
+    def for_rows(self, rows: int) -> "TreeParams":
+        """With the preset named."""
+        small = rows < AUTO_ROWS and self.max_leaves is None
+        return self if self.preset else replace(self, preset="id3" if small else "auto")
+
+    def changed(self, **changes: Any) -> "TreeParams":
+        """With some parameters changed, and without those that the changes rule out."""
+        gone: dict[str, Any] = {}
+        if {"preset", "confidence", "unpruned"} & changes.keys() and changes.get("preset", "") != self.preset:
+            gone |= {"confidence": None, "unpruned": False}
+        if {"threshold", "cost"} & changes.keys():
+            gone |= {"threshold": None, "cost": None}
+        return replace(self, **gone | changes)
+
+    def misfits(self, classes: Sequence[str]) -> dict[str, Any]:
+        """The parameters given that do not suit a target with these classes, or with none a number."""
+        unfit = {"threshold", "cost"} if len(classes) != 2 else set()
+        if str(self.positive).casefold() not in map(str.casefold, classes):
+            unfit.add("positive")
+        if not classes:
+            unfit |= {"balance", "confidence", "unpruned"} | (
+                {"criterion"} if self.criterion == "gini" else set()
+            )
+            unfit |= set() if self.algorithm.numbers else {"preset"}
+        return {name: value for name, value in self.given().items() if name in unfit}
 
     def given(self) -> dict[str, Any]:
         """The parameters that it takes to repeat this tree: those off their defaults, and a random seed."""

@@ -5,11 +5,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from whyso.arrays import Array, Ints
+from whyso.arrays import Array, Floats, Ints, Mask
 from whyso.errors import UserError
 from whyso.progress import in_parallel
+from whyso.tables.dataset import Dataset
 from whyso.tables.schema import require_columns
 from whyso.tables.table import Column, Table
+from whyso.trees.stats import Moments, ranges
 from whyso.trees.tree import HIGH_KEY, LOW_KEY, MISSING_KEY, Tree
 
 CHUNK_CELLS = 1_000_000
@@ -40,8 +42,11 @@ class RoutingTable:
 _routing_tables = WeakKeyDictionary[Tree, RoutingTable]()
 
 
-def apply(tree: Tree, table: Table) -> Ints:
-    """The node where each row of the view stops: a leaf, or a node that has no branch for its value."""
+def apply(tree: Tree, table: Table, start: Ints | None = None) -> Ints:
+    """The node where each row of the view stops: a leaf, or a node that has no branch for its value.
+
+    Each sets out from its node in `start`, or from the root.
+    """
     require_columns(table, [tree.attributes[each].name for each in tree.used])
     if not tree.used or not len(table):
         return np.zeros(len(table), np.int64)
@@ -51,10 +56,11 @@ def apply(tree: Tree, table: Table) -> Ints:
     ]
     slot = np.searchsorted(tree.used, tree.attribute)
 
-    def chunk(rows: Ints) -> Ints:
+    def chunk(part: slice) -> Ints:
+        rows = table.rows[part]
         values = np.array([data[rows] for data in columns], np.float64).ravel()
         stopped, moving = np.zeros(len(rows), np.int64), np.arange(len(rows))
-        node: Ints = stopped.copy()
+        node: Ints = stopped.copy() if start is None else start[part]
         offset = slot * len(rows)
         while len(moving):
             following = _step(tree, routing, node, values[offset[node] + moving])
@@ -65,28 +71,87 @@ def apply(tree: Tree, table: Table) -> Ints:
         return stopped
 
     size = max(CHUNK_CELLS // len(columns), 256)
-    if len(table) <= size:
-        return chunk(table.rows)
-    return np.concatenate(list(in_parallel(chunk, np.array_split(table.rows, -(-len(table) // size)))))
+    parts = [slice(first, first + size) for first in range(0, len(table), size)]
+    return np.concatenate([*(in_parallel if len(parts) > 1 else map)(chunk, parts)])
 
 
-def predict(tree: Tree, table: Table) -> Ints:
-    """Each row's class, as an index into `tree.counts.classes`."""
-    return tree.counts.majority[apply(tree, table)]
+def pieces(tree: Tree, table: Table) -> tuple[Ints, Ints, Floats]:
+    """Where the rows stop, if a missing value may send one down every branch.
+
+    For each piece: its row's place in the view, ascending; its node; and the fraction of the row that it is.
+    """
+    places, nodes, fractions, found = np.arange(len(table)), apply(tree, table), np.ones(len(table)), []
+    while (gap := meets_gap(tree, table.view(table.rows[places]), nodes)).any():
+        found.append((places[~gap], nodes[~gap], fractions[~gap]))
+        counts = tree.child_count[nodes[gap]]
+        children = ranges(tree.first_child[nodes[gap]], counts)
+        places, fractions = places[gap].repeat(counts), fractions[gap].repeat(counts) * tree.share[children]
+        some = fractions > 0
+        places, children, fractions = places[some], children[some], fractions[some]
+        nodes = apply(tree, table.view(table.rows[places]), children)
+    if not found:
+        return places, nodes, fractions
+    places, nodes, fractions = map(np.concatenate, zip(*found, (places, nodes, fractions), strict=True))
+    order = np.argsort(places, kind="stable")
+    return places[order], nodes[order], fractions[order]
 
 
-def rows_at(tree: Tree, node: int, table: Table) -> Ints:
-    """The rows of a view that reach a node."""
-    rows, (keys, starts) = table.rows, tree.routes
+def meets_gap(tree: Tree, table: Table, nodes: Ints) -> Mask:
+    """Which rows have stopped at a split only to go down all its branches."""
+    gap, asked = np.zeros(len(table), bool), tree.attribute[nodes]
+    for attribute in np.unique(asked[asked >= 0]).tolist() if tree.shares_missing else ():
+        here = asked == attribute
+        gap[here] = table.column(tree.attributes[attribute].name).missing(table.rows[here])
+    return gap
+
+
+def blend(tree: Tree, table: Table) -> Floats:
+    """[row, class]: the probabilities of the rows' pieces, each weighted by its fraction."""
+    blended, size = [np.zeros((0, len(tree.classes)))], max(CHUNK_CELLS // tree.leaves, 256)
+    for first in range(0, len(table), size):
+        places, nodes, fractions = pieces(tree, table.view(table.rows[first : first + size]))
+        distinct, inverse = np.unique(nodes, return_inverse=True)
+        sums = [np.bincount(places, fractions * each[inverse]) for each in tree.probabilities(distinct).T]
+        blended.append(np.stack(sums, axis=1))
+    return np.concatenate(blended)
+
+
+def grown_on(tree: Tree, dataset: Dataset) -> bool:
+    """Whether what the tree's leaves know of their rows is true of this dataset."""
+    places, nodes, fractions = pieces(tree, dataset.table)
+    leaves, size = np.flatnonzero(tree.attribute < 0), len(tree)
+    if tree.numeric != dataset.numeric or not np.allclose(
+        np.bincount(nodes, fractions, size), tree.rows * (tree.attribute < 0), rtol=0, atol=1e-4
+    ):
+        return False
+    if tree.numeric:
+        own, found = tree.moments.take(leaves), Moments.of(dataset.numbers, np.searchsorted(leaves, nodes))
+        close = {"rtol": 1e-12, "atol": 1e-9 * float(tree.moments.variance[0]) ** 0.5}
+        return bool(np.allclose(own.mean, found.mean, **close) and np.allclose(own.variance, found.variance))
+    counts, classes = tree.counts, len(tree.classes)
+    at_leaf = tree.attribute[counts.node] < 0
+    cells = np.append(
+        nodes * classes + dataset.classes[places], (counts.node * classes + counts.label)[at_leaf]
+    )
+    excess = np.bincount(
+        np.unique(cells, return_inverse=True)[1], np.append(fractions, -counts.count[at_leaf])
+    )
+    return bool((np.abs(excess) < 1e-4).all())
+
+
+def pieces_at(tree: Tree, node: int, table: Table) -> tuple[Ints, Floats]:
+    """The rows of a view that reach a node, and the fraction of each that does."""
+    rows, fractions, (keys, starts) = table.rows, np.ones(len(table)), tree.routes
     for child in tree.path(node)[1:]:
         own, threshold = tree.column(tree.parent[child]), tree.threshold[tree.parent[child]]
         values = _coded_like(table.column(own.name), own)[rows]
-        rows = rows[
-            np.isin(
-                _side(values, threshold) if own.ordered else values, keys[starts[child] : starts[child + 1]]
-            )
-        ]
-    return rows
+        sides = _side(values, threshold) if own.ordered else values
+        here = np.isin(sides, keys[starts[child] : starts[child + 1]])
+        if tree.shares_missing and tree.share[child]:
+            here |= (gap := sides == MISSING_KEY)
+            fractions[gap] *= tree.share[child]
+        rows, fractions = rows[here], fractions[here]
+    return rows, fractions
 
 
 def _side(values: Array, threshold: Array) -> Ints:

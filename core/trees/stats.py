@@ -10,6 +10,9 @@ import numpy as np
 
 from whyso.arrays import Array, Floats, Ints, Mask, starts_of
 from whyso.tables.numbers import show_number
+from whyso.trees.kernels.layout import GINI_SHARE
+
+CLASS_TIE = 1e-12
 
 
 class NodeStats(Protocol):
@@ -29,17 +32,21 @@ class NodeStats(Protocol):
 
     def impurity(self, criterion: str) -> Floats: ...
 
-    def answer(self, node: int) -> str:
-        """What a node predicts, as text."""
+    @property
+    def losses(self) -> tuple[Floats, Floats]:
+        """What pruning minimises is the sum of these two over the leaves: errors, and impurity in rows."""
 
-    def take(self, keep: Mask) -> Self: ...
+    def take(self, nodes: Ints) -> Self: ...
 
     def extended(self, others: Sequence[Self]) -> Self: ...
 
 
 @dataclass(frozen=True, eq=False)
 class ClassCounts:
-    """A sparse matrix of [node, class] counts, in CSR form. Counts may be fractions."""
+    """A sparse matrix of [node, class] counts, in CSR form. Counts may be fractions.
+
+    A node with no rows has one entry, of zero.
+    """
 
     classes: tuple[str, ...]
     weights: Floats  # of each class
@@ -48,12 +55,19 @@ class ClassCounts:
     count: Array
 
     @classmethod
-    def of(cls, labels: Ints, classes: tuple[str, ...], balance: bool = False) -> "ClassCounts":
-        """One node, with rows of these classes."""
-        counts = np.bincount(labels, minlength=len(classes))
-        present = np.flatnonzero(counts)
-        weights = len(labels) / len(present) / counts.clip(min=1) if balance else np.ones(len(classes))
-        return cls(classes, weights, np.array([0, len(present)]), present, counts[present])
+    def from_dense(cls, counts: Array, like: "ClassCounts") -> "ClassCounts":
+        """Of [node, class] counts, with the classes, weights and order of other counts."""
+        ordered = counts[:, like.order]
+        present = ordered > 0
+        present[:, 0] |= ~present.any(axis=1)
+        label = like.order[np.nonzero(present)[1]]
+        return cls(like.classes, like.weights, starts_of(present.sum(axis=1)), label, ordered[present])
+
+    @cached_property
+    def order(self) -> Ints:
+        """Every class, in the order that settles ties: that of the first node's entries."""
+        first = self.label[: self.start[1]]
+        return np.append(first, np.setdiff1d(np.arange(len(self.classes)), first))
 
     @cached_property
     def node(self) -> Ints:
@@ -78,25 +92,16 @@ class ClassCounts:
         return np.equal(np.diff(self.start), 1)
 
     @cached_property
-    def majority_entry(self) -> Ints:
-        """The entry of each node's majority. A tie goes to the class first seen."""
-        most = np.maximum.reduceat(self.weighted, self.start[:-1])
-        winners = np.flatnonzero(self.weighted >= most[self.node] * (1 - 1e-12))
-        return winners[np.searchsorted(winners, self.start[:-1])]
-
-    @cached_property
     def majority(self) -> Ints:
-        return self.label[self.majority_entry]
+        """The class with the most weight. A tie goes to the earlier entry."""
+        most = np.maximum.reduceat(self.weighted, self.start[:-1])
+        winners = np.flatnonzero(self.weighted >= most[self.node] * (1 - CLASS_TIE))
+        return self.label[winners[np.searchsorted(winners, self.start[:-1])]]
 
-    @cached_property
-    def correct(self) -> Array:
-        """How many of each node's rows are of its majority."""
-        return self.count[self.majority_entry]
-
-    @cached_property
-    def shares(self) -> Floats:
-        """Each entry's share of its node's weight."""
-        return self.weighted / self.weight[self.node]
+    @property
+    def losses(self) -> tuple[Floats, Floats]:
+        errors = self.weight - np.maximum.reduceat(self.weighted, self.start[:-1])
+        return errors, GINI_SHARE * self.weight * self.impurity("gini")
 
     def by_node(self, entries: Array) -> Array:
         """The sum over each node's entries."""
@@ -104,36 +109,29 @@ class ClassCounts:
 
     def impurity(self, criterion: str) -> Floats:
         """Gini impurity for `gini`, or else entropy in bits."""
-        shares = self.shares
+        shares = np.divide(
+            self.weighted, self.weight[self.node], np.ones(len(self.count)), where=self.count > 0
+        )
         return self.by_node(shares * (1 - shares) if criterion == "gini" else -shares * np.log2(shares)) + 0.0
-
-    def answer(self, node: int) -> str:
-        return self.classes[int(self.majority[node])]
 
     def at(self, node: int) -> Array:
         """One node's count of every class."""
-        span = slice(self.start[node], self.start[node + 1])
-        counts = np.zeros(len(self.classes), self.count.dtype)
-        counts[self.label[span]] = self.count[span]
+        return self.dense(np.array([node]))[0]  # type: ignore[no-any-return]
+
+    def dense(self, nodes: Ints) -> Array:
+        """[node, class]"""
+        own, counts = self.take(nodes), np.zeros((len(nodes), len(self.classes)), self.count.dtype)
+        counts[own.node, own.label] = own.count
         return counts
 
-    def lookup(self, nodes: Ints, labels: Ints) -> Array:
-        """The count of each pair of node and class."""
-        keys, wanted = self.node * len(self.classes) + self.label, nodes * len(self.classes) + labels
-        order = np.argsort(keys, kind="stable")
-        place = order[np.searchsorted(keys, wanted, sorter=order).clip(max=len(keys) - 1)]
-        return np.where(keys[place] == wanted, self.count[place], 0)
+    def of_class(self, labels: Ints) -> Array:
+        """Each node's count of the class given for it."""
+        return self.by_node(self.count * (self.label == labels[self.node]))
 
-    def probabilities(self, node: int) -> dict[str, float]:
-        shares = self.at(node) * self.weights / self.weight[node]
-        return dict(zip(self.classes, shares.tolist(), strict=True))
-
-    def take(self, keep: Mask) -> Self:
-        sizes = np.diff(self.start)
-        entries = np.repeat(keep, sizes)
-        return replace(
-            self, start=starts_of(sizes[keep]), label=self.label[entries], count=self.count[entries]
-        )
+    def take(self, nodes: Ints) -> Self:
+        sizes = self.start[nodes + 1] - self.start[nodes]
+        entries = ranges(self.start[nodes], sizes)
+        return replace(self, start=starts_of(sizes), label=self.label[entries], count=self.count[entries])
 
     def extended(self, others: Sequence[Self]) -> Self:
         parts = [self, *others]
@@ -153,6 +151,18 @@ class Moments:
     mean: Floats
     variance: Floats
 
+    @classmethod
+    def of(cls, numbers: Floats, parts: Ints | None = None) -> "Moments":
+        """Of each part that the numbers are in, counted from 0 with none empty; or of them all."""
+        parts = np.zeros(len(numbers), np.int64) if parts is None else parts
+        rows = np.bincount(parts)
+        origin = np.zeros(len(rows))
+        origin[parts] = (
+            numbers  # measured from one of its own, a part of equal numbers has no variance at all
+        )
+        shift = np.bincount(parts, away := numbers - origin[parts]) / rows
+        return cls(rows, origin + shift, np.bincount(parts, np.square(away - shift[parts])) / rows)
+
     @property
     def weight(self) -> Floats:
         return self.rows.astype(np.float64)
@@ -164,11 +174,16 @@ class Moments:
     def impurity(self, criterion: str) -> Floats:
         return self.variance
 
-    def answer(self, node: int) -> str:
-        return show_mean(float(self.mean[node]), float(self.variance[0]) ** 0.5)
+    @property
+    def losses(self) -> tuple[Floats, Floats]:
+        return np.zeros(len(self.rows)), self.rows * self.variance
 
-    def take(self, keep: Mask) -> Self:
-        return type(self)(self.rows[keep], self.mean[keep], self.variance[keep])
+    def show(self, value: float) -> str:
+        """A value of the target, to three digits of the first node's spread."""
+        return show_mean(value, float(self.variance[0]) ** 0.5)
+
+    def take(self, nodes: Ints) -> Self:
+        return type(self)(self.rows[nodes], self.mean[nodes], self.variance[nodes])
 
     def extended(self, others: Sequence[Self]) -> Self:
         parts = zip(*((each.rows, each.mean, each.variance) for each in (self, *others)), strict=True)
@@ -176,7 +191,17 @@ class Moments:
 
 
 def show_mean(value: float, spread: float) -> str:
-    """Rounded to three digits of the target's spread, so that means far from 0 still differ."""
-    return show_number(
-        float(round(value, max(2 - math.floor(math.log10(spread)), 0)) if spread else value) + 0.0
-    )
+    """Rounded by the target's spread, so that means far from 0 still differ."""
+    decimals = max(2 - math.floor(math.log10(spread)), 0) if spread else 15
+    return show_number(round(float(value), decimals) + 0.0)
+
+
+def show_rows(rows: float) -> str:
+    """A count, which under C4.5 may be a fraction."""
+    return f"{rows:,}" if isinstance(rows, int) else f"{rows:,.2f}".rstrip("0").rstrip(".")
+
+
+def ranges(firsts: Ints, sizes: Ints) -> Ints:
+    """The numbers of several ranges, end to end."""
+    ends = sizes.cumsum()
+    return np.asarray((firsts - ends + sizes).repeat(sizes) + np.arange(ends[-1] if len(ends) else 0))

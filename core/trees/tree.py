@@ -1,32 +1,18 @@
 """A tree as parallel arrays. It never changes: growing or cutting one gives another."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from enum import IntEnum
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from whyso.arrays import Array, Floats, Ints, Mask
-from whyso.evaluation.measures import usual_positive
 from whyso.tables.table import Column
-from whyso.trees.stats import ClassCounts, Moments, NodeStats
+from whyso.trees.decision import Decision
+from whyso.trees.kernels.layout import HIGH_KEY, LOW_KEY, MISSING_KEY, State, child_key
+from whyso.trees.stats import CLASS_TIE, ClassCounts, Moments, NodeStats, show_rows
 
-MISSING_KEY, LOW_KEY, HIGH_KEY = -1, 0, 1
-
-
-class State(IntEnum):
-    """Why a node is split, or why it is a leaf."""
-
-    SPLIT = 0
-    SPLIT_BY_HAND = 1
-    OPEN = 2  # not grown yet
-    PURE = 3
-    ALIKE = 4  # no attribute varies
-    MAX_DEPTH = 5
-    MIN_LEAF = 6
-    PRUNED = 7
-    CUT_BY_HAND = 8
+__all__ = ["HIGH_KEY", "LOW_KEY", "MISSING_KEY", "State", "Tree"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,18 +24,19 @@ class Tree:
 
     parent: Ints
     depth: Ints
-    key: Array  # a hash of the path, which names a node from one version of a tree to the next
     state: Ints
     attribute: Ints  # -1 at a leaf
     threshold: Floats
-    pruned_leaves: Ints  # at a pruned leaf: how many leaves its branch had,
-    pruned_errors: Floats  # and how many training errors they saved
+    # [node]: how many more leaves, errors and impurity the branch had that was turned down there. That is the
+    # pruned branch at a leaf, and where the search looked ahead, the one from the top of the gain table.
+    rejected: Floats
 
     # A row goes to a child if its key is one of that child's: a nominal value's code, or a side of the cut.
     route_child: Ints
     route_key: Ints
 
-    ccp_alpha: float | None = None  # the errors that pruning asked each leaf to save
+    ccp_alpha: float | None = None  # the loss that pruning asked each leaf to save
+    decision: Decision = field(default_factory=Decision)
     shares_missing: bool = False  # a missing value goes down every branch, in proportion to `share`
 
     def __len__(self) -> int:
@@ -86,10 +73,6 @@ class Tree:
         assert isinstance(self.stats, ClassCounts)
         return self.stats
 
-    @cached_property
-    def training_correct(self) -> int:
-        return int(self.counts.correct[self.attribute < 0].sum())
-
     @property
     def numeric(self) -> bool:
         return isinstance(self.stats, Moments)
@@ -105,15 +88,84 @@ class Tree:
         return self.counts.classes
 
     @property
-    def predicted(self) -> Ints:
-        return self.counts.majority
+    def positive(self) -> int | None:
+        """The class whose rate is asked for."""
+        return None if self.decision.positive is None else self.classes.index(self.decision.positive)
 
     @property
-    def positive(self) -> int | None:
-        return usual_positive(self.classes, self.counts.at(0).tolist()) if len(self.classes) == 2 else None
+    def tie_order(self) -> Ints:
+        return self.counts.order
 
     def probabilities(self, nodes: Ints) -> Floats:
-        return np.array([[*self.counts.probabilities(node).values()] for node in nodes])
+        """[node, class]"""
+        if self._borrows:
+            return self._smoothed[nodes]
+        counts = self.counts.dense(nodes) * (self.counts.weights if self.decision.weighted else 1.0)
+        return np.asarray(counts / counts.sum(axis=1, keepdims=True))
+
+    @cached_property
+    def _borrows(self) -> bool:
+        return bool(self.decision.smoothing or not self.rows.all())
+
+    @cached_property
+    def _smoothed(self) -> Floats:
+        """From a node's counts, and a few rows more with its parent's probabilities; or only those."""
+        table = self.counts.dense(np.arange(len(self))).astype(np.float64)
+        table[0] /= self.rows[0]
+        borrowed = np.where(self.rows > 0, self.decision.smoothing, 1.0)[:, None]
+        for nodes in self.levels[1:]:
+            table[nodes] += borrowed[nodes] * table[self.parent[nodes]]
+            table[nodes] /= self.rows[nodes, None] + borrowed[nodes]
+        return table
+
+    def decide(self, probabilities: Floats) -> Ints:
+        """The class that each row of probabilities leads to."""
+        if (positive := self.positive) is not None and (threshold := self.decision.threshold) is not None:
+            other = self.tie_order[self.tie_order != positive][0]
+            return np.where(probabilities[:, positive] >= threshold - CLASS_TIE, positive, other)
+        scores = (probabilities * (1.0 if self.decision.weighted else self.counts.weights))[:, self.tie_order]
+        first: Ints = (scores >= scores.max(axis=1, keepdims=True) * (1 - CLASS_TIE)).argmax(axis=1)
+        return self.tie_order[first]
+
+    @cached_property
+    def predicted(self) -> Ints:
+        """Each node's class."""
+        if self.decision.threshold is None and not self._borrows:
+            return self.counts.majority  # without a matrix, which many nodes and classes would make large
+        return self.decide(self.probabilities(np.arange(len(self))))
+
+    @cached_property
+    def correct(self) -> Array:
+        """How many of each node's training rows are of its class."""
+        return self.counts.of_class(self.predicted)
+
+    @cached_property
+    def training_fit(self) -> float:
+        """By the leaves' counts: the share of training rows that are right, or of variance explained."""
+        leaf = self.attribute < 0
+        if not self.numeric:
+            return float(self.correct[leaf].sum() / self.rows[0])
+        squares = self.stats.losses[1]
+        return float(1 - squares[leaf].sum() / squares[0]) if squares[0] else 1.0
+
+    def label(self, node: int) -> str:
+        """What a node predicts, as text. A mean is rounded."""
+        return (
+            self.moments.show(self.moments.mean[node]) if self.numeric else self.classes[self.predicted[node]]
+        )
+
+    def outcomes(self) -> list[str]:
+        """For each node: `yes (4)`, or `yes (3 of 4)` if it has other rows too, or `23.4 (17)`."""
+        rows = [*map(show_rows, self.rows.tolist())]
+        if self.numeric:
+            return [
+                f"{self.moments.show(m)} ({n})" for m, n in zip(self.moments.mean.tolist(), rows, strict=True)
+            ]
+        names, right = self.classes, map(show_rows, self.correct.tolist())
+        return [
+            f"{names[label]} ({n})" if hits == n else f"{names[label]} ({hits} of {n})"
+            for label, hits, n in zip(self.predicted.tolist(), right, rows, strict=True)
+        ]
 
     @cached_property
     def segment(self) -> Ints:
@@ -123,18 +175,17 @@ class Tree:
 
     @cached_property
     def share(self) -> Floats:
+        """Each node's share of its parent's rows."""
         return np.append(1.0, self.rows[1:] / self.rows[self.parent[1:]])
 
-    def outcomes(self) -> list[str]:
-        return [
-            f"{self.label(node)} ({rows:,})" if hits == rows else f"{self.label(node)} ({hits:,} of {rows:,})"
-            for node, (hits, rows) in enumerate(
-                zip(self.counts.correct.tolist(), self.rows.tolist(), strict=True)
-            )
-        ]
-
-    def label(self, node: int) -> str:
-        return self.stats.answer(node)
+    @cached_property
+    def key(self) -> Ints:
+        """A hash of each node's path, which names it from one version of a tree to the next."""
+        keys = np.zeros(len(self), np.int64)
+        for nodes in self.levels[1:]:
+            above = self.parent[nodes]
+            keys[nodes] = child_key(keys[above], self.attribute[above], nodes - self.first_child[above])
+        return keys
 
     def column(self, node: int) -> Column:
         """What a node splits on."""
@@ -162,7 +213,7 @@ class Tree:
         return path[::-1]
 
     def find(self, key: int) -> int | None:
-        found = np.flatnonzero(self.key == np.uint64(key))
+        found = np.flatnonzero(self.key == key)
         return int(found[0]) if len(found) else None
 
     @cached_property
@@ -228,25 +279,11 @@ class Tree:
             self,
             parent=renumbered[self.parent[keep]],
             depth=self.depth[keep],
-            key=self.key[keep],
             state=states[keep],
             attribute=attribute[keep],
             threshold=threshold[keep],
-            pruned_leaves=self.pruned_leaves[keep],
-            pruned_errors=self.pruned_errors[keep],
-            stats=self.stats.take(keep),
+            rejected=self.rejected[keep],
+            stats=self.stats.take(np.flatnonzero(keep)),
             route_child=renumbered[self.route_child[routes]],
             route_key=self.route_key[routes],
         )
-
-
-def child_keys(parent_keys: Array, attributes: Ints, branches: Ints) -> Array:
-    return mix(parent_keys, attributes << 32 | branches)
-
-
-def mix(keys: Array, salt: Array | int) -> Array:
-    """SplitMix64 of each key with a salt: the same on every machine."""
-    mixed = keys + (np.atleast_1d(salt).astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return np.asarray(mixed ^ mixed >> np.uint64(31))

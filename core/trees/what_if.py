@@ -1,4 +1,4 @@
-"""One made-up row: where it goes, and the smallest change that would alter its class."""
+"""One made-up row: where it goes, and the smallest change that would alter its result."""
 
 import heapq
 import math
@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from whyso.arrays import Floats, Mask
 from whyso.progress import Progress
 from whyso.tables.table import Cell, Column, Table
+from whyso.trees.batch import Batch
 from whyso.trees.conditions import Condition, Path, branch, narrowed
-from whyso.trees.predict import apply
 from whyso.trees.tree import Tree
 
 Row = Mapping[str, Cell]  # by attribute name; an absent one is missing
@@ -27,6 +28,8 @@ class WhatIfResult:
     node: int
     unseen: Column | None  # the attribute whose value has no branch here
     change: Change | None
+    label: str
+    blend: Floats | None  # its probabilities, if a missing value at the node sends it down every branch
 
 
 def what_if(tree: Tree, row: Row, progress: Progress) -> WhatIfResult:
@@ -38,9 +41,14 @@ def what_if(tree: Tree, row: Row, progress: Progress) -> WhatIfResult:
         )
         for column, value in ((tree.attributes[each], values[each]) for each in tree.used)
     )
-    node = int(apply(tree, Table("the row", columns, np.zeros(1, np.int64)))[0])
-    unseen = tree.column(node) if tree.attribute[node] >= 0 else None
-    return WhatIfResult(node, unseen, _smallest_change(tree, values, tree.counts.majority[node], progress))
+    batch = Batch(tree, Table("the row", columns, np.zeros(1, np.int64)))
+    node, blend = int(batch.nodes[0]), batch.probabilities[0] if batch.shared[0] else None
+    if tree.numeric:
+        label, differs = tree.label(node), tree.moments.mean != batch.numbers[0]
+    else:
+        label, differs = tree.classes[batch.classes[0]], tree.predicted != batch.classes[0]
+    change = _smallest_change(tree, values, differs & (tree.attribute < 0), progress)
+    return WhatIfResult(node, tree.column(node) if batch.unseen[0] else None, change, label, blend)
 
 
 def _encoded(column: Column, cell: Cell) -> float:
@@ -51,9 +59,9 @@ def _encoded(column: Column, cell: Cell) -> float:
     return len(column.values) if (code := column.code(cell)) is None else code
 
 
-def _smallest_change(tree: Tree, values: list[float], label: int, progress: Progress) -> Change | None:
+def _smallest_change(tree: Tree, values: list[float], wanted: Mask, progress: Progress) -> Change | None:
     """Fewest attributes first, then the shortest way. Both only grow down a path, so search best first."""
-    differs = tree.sum_below((tree.attribute < 0) & (tree.counts.majority != label)) > 0
+    differs = tree.sum_below(wanted) > 0
     ranges = {each: _spread(tree, each) for each in tree.used}
     queue: list[tuple[int, float, int, int, Path]] = [(0, 0.0, 0, 0, {})] if differs[0] else []
     while queue:

@@ -4,18 +4,17 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from whyso.errors import UserError
 from whyso.progress import Progress
 from whyso.reading.opening import OpenTable
 from whyso.reading.request import Request
 from whyso.store import Store, state_folder, state_locked
 from whyso.trees.experiment import Experiment
-from whyso.trees.model import Model, parse_model
-from whyso.trees.predict import apply
+from whyso.trees.model import Model
+from whyso.trees.model_file import model_text, parse_model
+from whyso.trees.predict import grown_on
 from whyso.trees.tree import Tree
-from whyso.workspace.edits import Edit, Grow, edit_json, edits_by_hand, parse_edit
+from whyso.workspace.edits import Edit, Grow, edit_json, edits_by_hand, edits_of, parse_edit
 from whyso.workspace.history import History, TreeVersion, replay
 from whyso.workspace.tree_files import experiment_of
 from whyso.workspace.workspace import HOLDOUTS, signature
@@ -39,7 +38,7 @@ class KeptTree:
 
     def to_json(self) -> dict[str, Any]:
         edits = [*map(edit_json, self.edits)]
-        return {"id": self.id, "edited": self.edited, "edits": edits, "model": self.model.dumps()}
+        return {"id": self.id, "edited": self.edited, "edits": edits, "model": model_text(self.model)}
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "KeptTree":
@@ -100,7 +99,7 @@ def reopen(model: Model, opened: OpenTable, request: Request) -> tuple[Request, 
     request = request.with_settings(**settings, holdout=model.holdout)
     experiment = experiment_of(opened, request)
     tree = _adopt(model, experiment)
-    return request, History(experiment, TreeVersion(tree, (Grow(), *edits_by_hand(tree)), "reopened"))
+    return request, History(experiment, TreeVersion(tree, edits_of(model, tree), "reopened"))
 
 
 def _entries(state: dict[str, Any]) -> list[dict[str, Any]]:
@@ -111,14 +110,9 @@ def _entries(state: dict[str, Any]) -> list[dict[str, Any]]:
 def _adopt(model: Model, experiment: Experiment) -> Tree:
     """The model's tree, to be edited and scored here. Its counts must be those of this table's rows."""
     tree, training = model.tree_for(experiment.training), experiment.training
-    counts, classes = tree.counts, len(tree.counts.classes)
-    leaf = tree.attribute[counts.node] < 0
-    counted = np.repeat((counts.node * classes + counts.label)[leaf], counts.count[leaf])
-    if not np.array_equal(
-        np.sort(counted), np.sort(apply(tree, training.table) * classes + training.classes)
-    ):
+    if not grown_on(tree, training):
         raise UserError(f"that tree was grown on other rows than those of {training.table.name}")
-    return tree
+    return experiment.deciding(tree)
 
 
 def _store(name: str) -> Store:

@@ -1,6 +1,7 @@
 """Changes to a tree, as values. They name nodes by path, so they can be saved and used on other rows."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -10,8 +11,8 @@ from whyso.errors import UserError
 from whyso.progress import Progress
 from whyso.trees.experiment import Experiment
 from whyso.trees.fit import Watcher, finish
-from whyso.trees.growth import ManualSplit, extend, grow, root_only
-from whyso.trees.kernels.engine import engine_for
+from whyso.trees.growth import ManualSplit, step
+from whyso.trees.model import Model
 from whyso.trees.tree import MISSING_KEY, State, Tree
 
 # From the root: an attribute, and a value on the branch taken. That is `<=` or `>` for a cut, or `None`
@@ -79,15 +80,17 @@ def apply_edit(
             if attribute not in names:
                 raise UserError(f"there is no attribute '{attribute}' to split on")
             manual = ManualSplit(names.index(attribute), threshold)
-            return _step(_reopened(tree, node), [node], experiment, progress, manual)
+            return step(_reopened(tree, node), np.array([node]), training, params, progress, manual)
         case Cut(path):
             return tree.cut(np.array([find_node(tree, path)]), State.CUT_BY_HAND)
         case Reopen(path):
-            return _reopened(tree, find_node(tree, path)) if path else root_only(training, params)
+            return _reopened(tree, find_node(tree, path)) if path else experiment.root
         case Step(path):
             return _step(
                 tree, next_level(tree) if path is None else [_leaf(tree, path)], experiment, progress
             )
+        case Grow() if len(tree) == 1 and len(tree.open):
+            return experiment.fit(progress, watch=watch)
         case Grow(path):
             nodes = np.intersect1d(tree.open, _leaf(tree, path)) if path else None
             return finish(tree, training, params, progress, watch=watch, nodes=nodes)
@@ -105,6 +108,14 @@ def edits_by_hand(tree: Tree) -> tuple[Edit, ...]:
         else:
             edits += [Split(path, tree.column(node).name, None if np.isnan(threshold) else threshold), Grow()]
     return tuple(edits)
+
+
+def edits_of(model: Model, tree: Tree) -> tuple[Edit, ...]:
+    """Those that a model records, or else some that lead to its tree."""
+    with suppress(LookupError, TypeError, ValueError):  # the tree itself is sound, and says enough
+        if model.edits:
+            return tuple(map(parse_edit, model.edits))
+    return Grow(), *edits_by_hand(tree)
 
 
 def edit_json(edit: Edit) -> dict[str, Any]:
@@ -159,17 +170,18 @@ def _reopened(tree: Tree, node: int) -> Tree:
     return tree.cut(np.array([node]), State.PURE if tree.stats.pure[node] else State.OPEN)
 
 
-def _step(
-    tree: Tree,
-    nodes: list[int],
-    experiment: Experiment,
-    progress: Progress,
-    manual: ManualSplit | None = None,
-) -> Tree:
-    engine = engine_for(int(tree.rows[nodes].sum()) * len(tree.attributes) / 4, progress)
-    levels = grow(
-        tree, experiment.training, experiment.params, engine, progress, np.array(nodes, int), manual
-    )
-    if (level := next(levels, None)) is None:
-        raise UserError("no row of this table reaches that node")
-    return extend(tree, [level])
+def _step(tree: Tree, nodes: list[int], experiment: Experiment, progress: Progress) -> Tree:
+    """Where the fitted tree looked ahead, its split is taken, so that steps lead to that very tree."""
+    training, params, keys = experiment.training, experiment.params, tree.key[nodes]
+    if not nodes:
+        raise UserError("every leaf is grown")
+    if tree.depth[nodes[0]] + 1 < params.algorithm.lookahead:
+        fitted = experiment.fit(progress)
+        for ahead in np.flatnonzero((fitted.state == State.LOOKED_AHEAD) & np.isin(fitted.key, keys)):
+            node = np.flatnonzero(tree.key == fitted.key[ahead])
+            if tree.rows[node] == fitted.rows[ahead]:
+                tree = step(tree, node, training, params, progress, ManualSplit(int(fitted.attribute[ahead])))
+                node = np.flatnonzero(tree.key == fitted.key[ahead])
+                tree.state[node], tree.rejected[node] = State.LOOKED_AHEAD, fitted.rejected[ahead]
+    leaves = np.flatnonzero(np.isin(tree.key, keys) & (tree.attribute < 0))
+    return step(tree, leaves, training, params, progress) if len(leaves) else tree

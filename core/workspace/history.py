@@ -8,7 +8,6 @@ from whyso.errors import UserError
 from whyso.progress import Progress
 from whyso.trees.experiment import Experiment
 from whyso.trees.fit import Watcher
-from whyso.trees.growth import root_only
 from whyso.trees.tree import Tree
 from whyso.workspace.edits import SIDES, Cut, DrawRandom, Edit, Grow, Reopen, Split, apply_edit
 
@@ -26,7 +25,7 @@ class TreeVersion:
 
     @classmethod
     def start(cls, experiment: Experiment) -> "TreeVersion":
-        return cls(root_only(experiment.training, experiment.params))
+        return cls(experiment.root)
 
     def after(
         self, edit: Edit, experiment: Experiment, progress: Progress, watch: Watcher | None = None

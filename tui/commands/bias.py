@@ -75,9 +75,8 @@ def bias(
             output.note(
                 f"the model may have been trained on these {spec.rows_name}; --test FILE audits others"
             )
-        findings = run_audit(
-            spec, saved.tree_for(spec.experiment.training) if saved else None, trees, progress
-        )
+        tree = saved.deciding(**settings).tree_for(spec.experiment.training) if saved else None
+        findings = run_audit(spec, tree, trees, progress)
         if blind or proxy or form == "markdown":
             findings = findings.with_blinding(proxy or None, progress)
     if as_json:
@@ -104,7 +103,7 @@ def _print(findings: "Findings", request: Request, form: str, saved: bool, **giv
 
     experiment = gain_experiment(findings.spec.experiment) if findings.spread else findings.spec.experiment
     sections = report(
-        findings, request.title, "the saved tree" if saved else f"one tree ({params_name(experiment)})"
+        findings, request.title, "the saved tree" if saved else f"one tree ({params_name(experiment.params)})"
     )
     if form == "markdown":
         command = bias_command(request, findings.spec, **given)

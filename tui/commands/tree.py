@@ -1,7 +1,7 @@
 """`whyso tree`."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,37 +10,70 @@ import click
 from whyso.errors import UserError
 from whyso.options import Options
 from whyso.reading.request import Request
-from whyso.reading.sources import Source
-from whyso.trees.params import AUTO_ROWS, CRITERIA, PRESETS, draw_seed, lacks_seed
+from whyso.trees.export_options import DIALECTS, RETURNS
+from whyso.trees.params import (
+    AUTO_ROWS,
+    CONFIDENCE,
+    CRITERIA,
+    DECISION,
+    PRESETS,
+    TreeParams,
+    draw_seed,
+    lacks_seed,
+)
 from whyso.tui.commands import declare, output
 
 if TYPE_CHECKING:
-    from whyso.evaluation.measures import Score
     from whyso.progress import Progress
     from whyso.tables.schema import Schema
     from whyso.trees.experiment import Experiment
+    from whyso.trees.held_out import AnyScore, TestSet
     from whyso.trees.model import Model
-    from whyso.trees.tree import Tree
 
-FORMATS = ("text", "working", "rules", "python", "sql", "dot")
+FORMATS = ("text", "working", "rules", "segments", "python", "sql", "dot")
 LARGE_FILE = 2_000_000
+preset_option = click.option(
+    "--preset",
+    type=click.Choice([*PRESETS]),
+    help=f"How to grow it. [default: auto; id3 under {AUTO_ROWS} rows]",
+)
 criterion_option = click.option("--criterion", type=click.Choice([*CRITERIA]), help="What ranks the splits.")
+threshold_option = click.option(
+    "--threshold", type=click.FloatRange(0, 1), metavar="P", help="Answer positive from this probability."
+)
 
 
 def tree_options(function: Callable[..., None]) -> Callable[..., None]:
-    """The options that say how a tree grows and what tests it."""
+    """The options that say how a tree grows, how it answers, and what tests it."""
+
+    def whole(name: str, least: int, about: str) -> declare.Decorator:
+        return click.option(name, type=click.IntRange(least), metavar="N", help=about)
+
     for option in reversed(
         [
-            click.option("--preset", type=click.Choice([*PRESETS]), help="How to grow it. [default: auto]"),
+            preset_option,
             criterion_option,
             declare.seed_option,
+            whole("--max-leaves", 1, "The best tree with at most N leaves."),
+            whole("--max-depth", 0, "At most N splits on a path."),
+            whole("--min-leaf", 1, "At least N rows in a leaf."),
             click.option(
-                "--max-depth", type=click.IntRange(0), metavar="N", help="At most N splits on a path."
+                "--confidence",
+                type=float,
+                metavar="CF",
+                help=f"For c45: lower prunes more. [default: {CONFIDENCE}]",
             ),
-            click.option(
-                "--min-leaf", type=click.IntRange(1), metavar="N", help="At least N rows in a leaf."
-            ),
+            click.option("--unpruned", is_flag=True, help="For c45: do not prune."),
             click.option("--balance", is_flag=True, help="Weigh the classes equally."),
+            click.option(
+                "--positive",
+                metavar="CLASS",
+                help="The class whose rate matters. [default: yes, or the rarer]",
+            ),
+            threshold_option,
+            click.option(
+                "--cost", metavar="FP:FN", help="Set the threshold by the costs of the two mistakes."
+            ),
             declare.test_option,
             declare.holdout_option,
         ]
@@ -52,8 +85,10 @@ def tree_options(function: Callable[..., None]) -> Callable[..., None]:
 def with_seed(request: Request) -> Request:
     """A seed is drawn, and shown, if the preset needs one."""
     if lacks_seed(request.settings):
-        request = request.with_settings(seed=draw_seed())
-        output.note(f"drew `seed={request.settings['seed']}`")
+        request = request.with_settings(seed=(seed := draw_seed()))
+        if request.options.sample and request.options.sample_seed is None:
+            request = request.with_options(sample_seed=seed)
+        output.note(f"drew `seed={seed}`")
     return request
 
 
@@ -63,7 +98,8 @@ def open_experiment(request: Request, progress: "Progress") -> tuple["Experiment
     from whyso.trees.kernels.engine import warm_up
     from whyso.workspace.tree_files import experiment_of
 
-    if sum(path.stat().st_size for path in _files(request.sources())) > LARGE_FILE:
+    files = [source.path for source in request.sources() if source.path and source.path.is_file()]
+    if sum(path.stat().st_size for path in files) > LARGE_FILE:
         warm_up()
     opened = open_table(request, progress)
     experiment = experiment_of(opened, request)
@@ -71,12 +107,25 @@ def open_experiment(request: Request, progress: "Progress") -> tuple["Experiment
     return experiment, opened.schema
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """A tree that was grown or opened, and how it scores."""
+
+    model: "Model"
+    held: "TestSet | None"
+    experiment: "Experiment | None" = None  # whose rows show its working
+    scores: dict[str, tuple[str, "AnyScore"]] = field(default_factory=dict)  # by JSON key, with their titles
+
+
 @declare.command("tree", example="whyso tree weather-numeric --format working", blas=False)
 @declare.files_argument
 @tree_options
 @declare.cv_option
 @click.option("--save", type=Path, metavar="MODEL", help="Save the tree for whyso predict.")
+@click.option("--model", metavar="MODEL", help="Print, score or export a saved tree, and grow none.")
 @click.option("--format", "form", type=click.Choice(FORMATS), default="text", help="How to print it.")
+@click.option("--returns", type=click.Choice(RETURNS), help="What Python or SQL gives. [default: label]")
+@click.option("--dialect", type=click.Choice(DIALECTS), help="The database that is to run the SQL.")
 @declare.json_option
 def tree(
     files: tuple[str, ...],
@@ -84,100 +133,129 @@ def tree(
     tests: tuple[str, ...],
     cv: int | None,
     save: Path | None,
+    model: str | None,
     form: str,
+    returns: str | None,
+    dialect: str | None,
     as_json: bool,
     **settings: Any,
 ) -> None:
     """Grow a decision tree, score it, and print or save it."""
-    from whyso.store import write_atomically
-    from whyso.trees.model import Model
+    from whyso.saving import check_destination, save_file
 
-    request = with_seed(Request.of(files, options, tests, **settings))
     if as_json and form != "text":
         raise UserError("give --json or --format, not both")
-    if save and _is_data(save, request):
-        raise UserError(f"{save}: --save would replace the data; give the model a name of its own")
-    with output.showing_progress() as progress:
-        experiment, schema = open_experiment(request, progress)
-        _ = experiment.test_set  # a test file that cannot be scored is refused before the wait
-        if settings["preset"] == "auto" and not experiment.prunes:
-            output.note(f"under {AUTO_ROWS} rows, auto grows the id3 tree")
-        grown = experiment.fit(progress)
-        scores = {
-            "test": experiment.score(grown),
-            "cv": experiment.cross_validate(cv, progress)[0] if cv else None,
-        }
-    model = Model.of(experiment, grown, schema)
     if save:
-        write_atomically(save, model.dumps().encode())
-    if as_json:
-        output.emit_json(_json(experiment, grown, scores))
-    else:
-        titles = {"test": "hold-out" if experiment.holdout else "test", "cv": f"{cv}-fold cross-validation"}
-        _print(experiment, model, form, {titles[name]: score for name, score in scores.items() if score})
+        check_destination(save, model=True)
+    request = Request.of(files, options, tests, **settings)
+    with output.showing_progress() as progress:
+        if model:
+            _refuse_growing({**settings, "cv": cv})
+            outcome = _open(model, request, settings, form == "working", progress)
+        else:
+            outcome = _grow(with_seed(request), cv, progress)
 
-
-def _files(sources: list[Source]) -> list[Path]:
-    return [source.path for source in sources if source.path and source.path.is_file()]
-
-
-def _is_data(path: Path, request: Request) -> bool:
-    """One of the inputs, or some other file that is neither named like a model nor holds one."""
-    if not path.is_file():
-        return False
-    inputs = _files([*request.sources(), *request.test_sources()])
-    return any(map(path.samefile, inputs)) or (path.suffix != ".json" and not _holds_model(path))
-
-
-def _holds_model(path: Path) -> bool:
-    from whyso.trees.model import FORMAT
-
-    with suppress(OSError), path.open("rb") as file:
-        start = file.read(100)
-        return not start or FORMAT.encode() in start
-    return False
-
-
-def _print(experiment: "Experiment", model: "Model", form: str, scores: dict[str, "Score"]) -> None:
-    from whyso.progress import Progress
     from whyso.trees.export import exported
+    from whyso.trees.model_file import model_text
+    from whyso.workspace.tree_files import with_origin
+
+    lines = exported(outcome.model, "text" if form in ("working", "segments") else form, returns, dialect)
+    if save:
+        save_file(save, model_text(outcome.model if model else with_origin(outcome.model, request)))
+    if as_json:
+        output.emit_json(_json(outcome))
+    elif form in ("python", "sql", "dot"):
+        from whyso.tui.views.scores import headline
+
+        output.emit_file("\n".join(lines) + "\n")
+        output.note(*(f"{title}: {headline(score)}" for title, score in outcome.scores.values()))
+    else:
+        output.emit_plain(() if form == "segments" else lines)
+        _print(outcome, form)
+
+
+def _grow(request: Request, cv: int | None, progress: "Progress") -> Outcome:
+    from whyso.trees.fit import choose_engine
+    from whyso.trees.model import Model
+
+    _ = TreeParams.of(request.settings)  # a wrong parameter is refused before the wait,
+    experiment, schema = open_experiment(request, progress)
+    held = experiment.test_set  # and so is a test file that cannot be scored
+    grown = experiment.fit(
+        progress, choose_engine(experiment.training, experiment.params, progress, 1 + (cv or 0))
+    )
+    outcome = Outcome(Model.of(experiment, grown, schema).counted_on(experiment.training), held, experiment)
+    if held:
+        outcome.scores["test"] = "hold-out" if experiment.holdout else "test", held.score(grown)
+    if cv:
+        outcome.scores["cv"] = f"{cv}-fold cross-validation", experiment.cross_validate(cv, progress)[0]
+    return outcome
+
+
+def _refuse_growing(settings: dict[str, Any]) -> None:
+    for name, value in settings.items():
+        if value is not None and value is not False and name not in (*DECISION, "seed"):
+            raise UserError(f"`{name}` is for growing a tree, and `model` opens one that is grown already")
+
+
+def _open(
+    file: str, request: Request, settings: dict[str, Any], working: bool, progress: "Progress"
+) -> Outcome:
+    """It is scored on the test files if there are any, and else on the table, if that has the target."""
+    from whyso.workspace.tree_files import experiment_for, load_model, predict_files
+
+    model = load_model(file).deciding(**settings)
+    batch, _ = predict_files(model, request.test_sources() or request.sources(), request.options, progress)
+    output.note(*batch.notes)
+    labelled = request.tests or batch.table.has(model.target_column.name)
+    held = model.test_set(batch.table) if labelled else None
+    outcome = Outcome(
+        model, held, scores={"test": (batch.table.name, held.score(model.tree))} if held else {}
+    )
+    return replace(outcome, experiment=experiment_for(model, request, progress)) if working else outcome
+
+
+def _print(outcome: Outcome, form: str) -> None:
+    from whyso.progress import Progress
+    from whyso.trees.segments import importance, segments
     from whyso.tui.views.safe import line
     from whyso.tui.views.scores import score_lines
+    from whyso.tui.views.segments import importance_lines, segment_lines
     from whyso.tui.views.trees import full_working, summary_lines
 
-    tree, lines = model.tree, exported(model, "text" if form == "working" else form)
-    if form in ("python", "sql", "dot"):
-        output.emit_file("\n".join(lines) + "\n")
-        output.note(
-            *(f"{title}: {score.correct:,} of {score.rows:,} right" for title, score in scores.items())
-        )
-        return
-    output.emit_plain(lines)
-    if form == "working":
-        output.emit(full_working(experiment, tree, output.width(), Progress()))
-    output.emit([line(), *summary_lines(experiment, tree)])
-    for title, score in scores.items():
-        output.emit([line(), *score_lines(title, score, output.width())])
+    model, experiment, width = outcome.model, outcome.experiment, output.width()
+    if form == "working" and experiment:
+        output.emit(full_working(experiment, model.tree_for(experiment.training), width, Progress()))
+    if form == "segments":
+        output.emit(segment_lines(model.tree, segments(model.tree, outcome.held), model.target, width))
+        output.emit([line(), *importance_lines(importance(model.tree, model.params.criterion), width)])
+    output.emit([line(), *summary_lines(model)])
+    for title, score in outcome.scores.values():
+        output.emit([line(), *score_lines(title, score, width)])
 
 
-def _json(experiment: "Experiment", tree: "Tree", scores: dict[str, "Score | None"]) -> dict[str, Any]:
-    from whyso.trees.conditions import paths
+def _json(outcome: Outcome) -> dict[str, Any]:
+    from whyso.trees.segments import importance
     from whyso.tui.views.scores import score_json
+    from whyso.tui.views.trees import rules_json, why_preset
 
-    split, rows = (tree.attribute >= 0).tolist(), tree.rows.tolist()
+    model, tree = outcome.model, outcome.model.tree
+    fit = {"r2": tree.training_fit} if tree.numeric else {"correct": model.correct}
+    shares = importance(tree, model.params.criterion)
     return {
-        "target": experiment.dataset.target.name,
-        "preset": experiment.params.preset,
-        "seed": experiment.params.seed,
-        "root": tree.column(0).name if split[0] else None,
+        "target": model.target,
+        "preset": model.preset,
+        "why_preset": why_preset(model.params, model.preset) or None,
+        "seed": model.params.seed,
+        "positive": tree.decision.positive,
+        "threshold": tree.decision.threshold,
+        "root": tree.column(0).name if len(tree) > 1 else None,
         "nodes": len(tree),
         "leaves": tree.leaves,
         "depth": tree.height,
-        "training": {"rows": rows[0], "correct": tree.training_correct},
-        "rules": [
-            {"if": [*map(str, path.values())], "then": tree.label(node), "rows": rows[node]}
-            for node, path in paths(tree)
-            if not split[node]
-        ],
-        **{name: score and score_json(score) for name, score in scores.items()},
+        "training": {"rows": round(tree.rows[0]), **fit},
+        "rules": rules_json(tree),
+        "importance": [{"attribute": name, "share": share} for name, share in shares],
+        **dict.fromkeys(("test", "cv")),
+        **{name: score_json(score) for name, (_, score) in outcome.scores.items()},
     }

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from whyso.bias.audit import Audit, AuditMeasures
 from whyso.bias.blinding import FOLDS, Blinding
 from whyso.bias.findings import Findings
@@ -11,6 +13,7 @@ from whyso.bias.rates import Gap, Rates, towards
 from whyso.bias.spec import AuditSpec
 from whyso.errors import listing, plural
 from whyso.trees.conditions import describe, path_to
+from whyso.trees.stats import ClassCounts
 from whyso.tui.views import style
 from whyso.tui.views.bias import points, ratio_line, ratio_text, selected_of
 from whyso.tui.views.bias_document import Block, Figure, ReportTable, Section
@@ -138,24 +141,23 @@ def proxies_section(spec: AuditSpec, proxies: Proxies) -> Section:
         f"Proxies for {spec.groups.title} · {plural(len(proxies.table.dataset), 'row')}",
         blocks,
         f"The score is (gain − chance gain) / (entropy − chance gain), where the entropy of the groups is "
-        f"{proxies.table.entropy:.3f} bits. At 1 a column gives the group away; "
+        f"{proxies.table.impurity:.3f} bits. At 1 a column gives the group away; "
         "at 0 it does no better than chance.",
     )
 
 
 def proxy_section(spec: AuditSpec, proxies: Proxies, proxy: Proxy) -> Section:
     """Who is in each part of one column."""
-    parts, names = (
-        proxies.table.parts(proxy.column, proxy.gain.threshold),
-        proxies.table.dataset.target.labels,
-    )
-    shown = (-proxies.table.counts).argsort(kind="stable")[:4].tolist()
-    largest = (-parts.rows).argsort(kind="stable")[:100].tolist()
+    parts, names = proxies.table.parts(proxy.gain), proxies.table.dataset.target.labels
+    counts = parts.stats
+    assert isinstance(counts, ClassCounts)
+    shown = (-np.bincount(proxies.table.dataset.classes)).argsort(kind="stable")[:4].tolist()
+    largest = (-counts.rows).argsort(kind="stable")[:100].tolist()
     rows = [
         [
             parts.values[part],
-            f"{parts.rows[part]:,}",
-            *(percent(dict(parts.class_counts(part)).get(group, 0) / parts.rows[part], 0) for group in shown),
+            f"{counts.rows[part]:,}",
+            *(percent(counts.at(part)[group] / counts.rows[part], 0) for group in shown),
         ]
         for part in largest
     ]
@@ -164,7 +166,7 @@ def proxy_section(spec: AuditSpec, proxies: Proxies, proxy: Proxy) -> Section:
             (proxy.column.name, "rows", *(names[group] for group in shown)), "<>" + ">" * len(shown), rows
         ),
         *([f"And {plural(more, 'rarer value')}."] if (more := len(parts.values) - len(rows)) else []),
-        f"(gain {proxy.gain.gain:.6f} − chance {proxy.chance:.6f}) / (entropy {proxies.table.entropy:.6f} − "
+        f"(gain {proxy.gain.gain:.6f} − chance {proxy.chance:.6f}) / (entropy {proxies.table.impurity:.6f} − "
         f"chance {proxy.chance:.6f}) = {proxy.score:z.3f}",
     ]
     return Section(

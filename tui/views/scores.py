@@ -1,21 +1,23 @@
-"""Accuracy, the confusion matrix and each class's score."""
+"""Accuracy, the confusion matrix and each class's score; and the errors of numbers."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rich.text import Text
 
 from whyso.errors import listing, plural
+from whyso.evaluation.measures import NumberScore, Score
+from whyso.trees.stats import show_mean
 from whyso.tui.views import style
 from whyso.tui.views.layout import percent, table, wrap
 from whyso.tui.views.safe import Part, line
 
-if TYPE_CHECKING:
-    from whyso.evaluation.measures import Score
-
 MATRIX_CLASSES = 12
 
 
-def score_json(score: "Score") -> dict[str, Any]:
+def score_json(score: Score | NumberScore) -> dict[str, Any]:
+    if isinstance(score, NumberScore):
+        errors = {name: getattr(score, name) for name in ("rmse", "mae", "r2")}
+        return {"rows": score.rows, **errors, "baseline": {n: getattr(score.baseline, n) for n in errors}}
     low, high = score.interval
     matrix = zip(score.labels, score.confusion.tolist(), strict=True)
     return {
@@ -25,6 +27,8 @@ def score_json(score: "Score") -> dict[str, Any]:
         "low": low,
         "high": high,
         "baseline": score.baseline,
+        "kappa": score.kappa,
+        **({} if score.probabilities is None else {"auc": score.auc, "brier": score.brier}),
         "confusion": {actual: dict(zip(score.labels, row, strict=True)) for actual, row in matrix},
         "classes": [
             {
@@ -40,15 +44,42 @@ def score_json(score: "Score") -> dict[str, Any]:
     }
 
 
-def score_lines(title: str, score: "Score", width: int = 100) -> list[Text]:
+def headline(score: Score | NumberScore) -> str:
+    if isinstance(score, NumberScore):
+        return f"RMSE {show_error(score, score.rmse)} on {plural(score.rows, 'row')}"
+    return f"{score.correct:,} of {score.rows:,} right"
+
+
+def show_error(score: NumberScore, error: float) -> str:
+    return show_mean(error, score.baseline.rmse / 10)
+
+
+def show_measure(value: float | None) -> str:
+    return "n/a" if value is None else f"{value:z.3f}"
+
+
+def score_lines(title: str, score: Score | NumberScore, width: int = 100) -> list[Text]:
+    if isinstance(score, NumberScore):
+        rows = [
+            [name, show_error(score, each.rmse), show_error(score, each.mae), show_measure(each.r2)]
+            for name, each in (("the tree", score), ("the training mean", score.baseline))
+        ]
+        errors = table(rows, "<>>>", header=("guessing by", "RMSE", "MAE", "R²"), width=width)
+        return [*wrap(line((title, style.STRONG), f": {headline(score)}"), width), line(), *errors]
     low, high = score.interval
-    headline = line((title, style.STRONG), f": {score.correct:,} of {score.rows:,} right, ")
-    lines = wrap(line(headline, (percent(score.accuracy), style.KEY)), width)
+    lines = wrap(
+        line((title, style.STRONG), f": {headline(score)}, ", (percent(score.accuracy), style.KEY)), width
+    )
     baseline = f"always guessing '{score.commonest.label}' gets {percent(score.baseline)}"
     lines += wrap((f"95% interval {percent(low)} to {percent(high)}; {baseline}", style.MUTED), width)
+    if score.probabilities is not None:
+        measures = (("AUC", score.auc), ("Brier", score.brier), ("kappa", score.kappa))
+        lines += wrap(
+            (" · ".join(f"{name} {show_measure(value)}" for name, value in measures), style.MUTED), width
+        )
     if score.new_labels:
-        rows = plural(sum(each.rows for each in score.classes if each.label in score.new_labels), "row")
-        lines += wrap((f"never seen in training: {listing(score.new_labels)} ({rows})", style.WARNING), width)
+        new = plural(sum(each.rows for each in score.classes if each.label in score.new_labels), "row")
+        lines += wrap((f"never seen in training: {listing(score.new_labels)} ({new})", style.WARNING), width)
     by_class = [
         [
             each.label,
@@ -62,7 +93,7 @@ def score_lines(title: str, score: "Score", width: int = 100) -> list[Text]:
     return [*lines, line(), *_confusion(score, width)]
 
 
-def _confusion(score: "Score", width: int) -> list[Text]:
+def _confusion(score: Score, width: int) -> list[Text]:
     labels, matrix = score.labels, score.confusion.tolist()
     if len(labels) <= MATRIX_CLASSES:
         rows: list[list[Part]] = [
@@ -80,7 +111,7 @@ def _confusion(score: "Score", width: int) -> list[Text]:
     return table(worst, "<<>", header=("actual", "taken for", "rows"), width=width) if worst else []
 
 
-def _two_class_errors(score: "Score", width: int) -> list[Text]:
+def _two_class_errors(score: Score, width: int) -> list[Text]:
     yes = score.positive
     wrongly_yes, wrongly_no = int(score.confusion[1 - yes, yes]), int(score.confusion[yes, 1 - yes])
     errors = f"{plural(wrongly_yes, 'false positive')}, {plural(wrongly_no, 'false negative')}"

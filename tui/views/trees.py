@@ -1,22 +1,27 @@
-"""A tree's summary, why a node is as it is, and the whole working."""
+"""A tree's summary, what a node holds, and the whole working."""
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from rich.text import Text
 
+from whyso.arrays import Floats
 from whyso.errors import plural
 from whyso.progress import Progress
 from whyso.trees.conditions import Path, describe, paths
 from whyso.trees.experiment import Experiment
 from whyso.trees.gains import gains_at
-from whyso.trees.split_score import score_split
-from whyso.trees.tree import State, Tree
+from whyso.trees.model import Model
+from whyso.trees.params import AUTO_ROWS, TreeParams
+from whyso.trees.stats import show_rows
+from whyso.trees.tree import Tree
 from whyso.tui.views import style
 from whyso.tui.views.bars import bar
-from whyso.tui.views.gains import entropy_line, gain_lines, split_score_lines, working_lines
+from whyso.tui.views.gains import gain_lines, impurity_line, working_lines
 from whyso.tui.views.layout import percent, table, wrap
+from whyso.tui.views.reasons import why_split, why_stopped
 from whyso.tui.views.safe import Part, line
 
 LISTED_CLASSES = 12
@@ -26,49 +31,94 @@ def size_of(tree: Tree) -> str:
     return f"{plural(len(tree), 'node')} · {plural(tree.leaves, 'leaf', 'leaves')}"
 
 
-def params_name(experiment: Experiment) -> str:
-    params = experiment.params
+def params_name(params: TreeParams) -> str:
     details = [
         params.preset,
         f"seed {params.seed}" * (params.is_random),
         params.criterion * (params.criterion != "gain"),
         f"depth <= {params.max_depth}" * (params.max_depth is not None),
-        f"leaves >= {params.min_leaf}" * (params.min_leaf > 1),
+        f"leaves >= {params.min_leaf}" * (params.leaf_rows != params.algorithm.min_leaf),
+        params.max_leaves and f"at most {plural(params.max_leaves, 'leaf', 'leaves')}",
+        params.confidence and f"confidence {params.confidence:g}",
+        "unpruned" * params.unpruned,
         "balanced" * params.balance,
     ]
-    return ", ".join(filter(None, details))
+    return ", ".join(str(each) for each in details if each)
 
 
-def summary_lines(experiment: Experiment, tree: Tree) -> list[Text]:
-    return [
-        line("predicts ", (experiment.dataset.target.name, style.STRONG), f" · {params_name(experiment)}"),
-        line(
-            f"{size_of(tree)} · depth {tree.height:,} · ",
-            f"right on {tree.training_correct:,} of {tree.rows[0]:,} training rows",
-        ),
+def why_preset(asked: TreeParams, preset: str | None) -> str:
+    """If none was named."""
+    if asked.preset or asked.max_leaves:
+        return ""
+    return f"under {AUTO_ROWS} rows" if preset == asked.for_rows(0).preset else f"{AUTO_ROWS} rows or more"
+
+
+def summary_lines(model: Model) -> list[Text]:
+    tree, cause = model.tree, why_preset(model.params, model.preset)
+    name = params_name(model.grown_with) + f" (the default for {cause})" * bool(cause)
+    rows, decision = round(tree.rows[0]), tree.decision
+    fit = (
+        f"R² {tree.training_fit:.3f} on {rows:,}"
+        if tree.numeric
+        else f"right on {model.correct:,} of {rows:,}"
+    )
+    lines = [
+        line("predicts ", (model.target, style.STRONG), f" · {name}"),
+        line(f"{size_of(tree)} · depth {tree.height:,} · {fit} training rows"),
     ]
+    if decision.threshold is not None and decision.threshold != 0.5:
+        lines.append(line(f"answers '{decision.positive}' from a probability of {decision.threshold:.3g}"))
+    return lines
 
 
-def legend(tree: Tree) -> Text:
-    """Which part of a class bar is which class."""
+def shows_rates(tree: Tree) -> bool:
+    """Whether nodes are shown by a rate. A small table is worked by hand, so it shows counts."""
+    return tree.positive is not None and tree.rows[0] >= AUTO_ROWS
+
+
+def label_style(tree: Tree, node: int) -> str:
+    return style.ACCENT if tree.numeric else style.series(tree.predicted[node])
+
+
+def legend(tree: Tree, target: str) -> Text:
+    """What the bars show."""
+    if tree.numeric:
+        return line((f"rows, and the mean of {target}", style.MUTED))
+    if (positive := tree.positive) is not None and shows_rates(tree):
+        threshold = tree.decision.threshold
+        answer = "" if threshold in (None, 0.5) else f" · from {100 * (threshold or 0):.3g}%"
+        name = f"{target} = " * (not target.endswith(tree.classes[positive])) or target.removesuffix(
+            tree.classes[positive]
+        )
+        return line(
+            (f"rate of {name}", style.MUTED), (tree.classes[positive], style.series(positive)), answer
+        )
     commonest = np.argsort(-tree.counts.at(0), kind="stable")[:LISTED_CLASSES].tolist()
     named = [(i, tree.counts.classes[i]) for i in (commonest if len(commonest) > 3 else sorted(commonest))]
     return Text("  ").join(line((style.fill(i), style.series(i)), " ", label) for i, label in named)
 
 
-def probability_lines(tree: Tree, node: int, width: int) -> list[Text]:
-    counts, shares = tree.counts.at(node).tolist(), [*tree.counts.probabilities(node).values()]
-    likeliest = sorted((i for i, count in enumerate(counts) if count), key=lambda i: -shares[i])
-    rows: list[list[Part]] = [
+def leaf_lines(tree: Tree, node: int, width: int, blend: Floats | None = None) -> list[Text]:
+    """A node's mean and spread, or its classes' rows and probabilities; or a `blend` of several nodes'."""
+    if tree.numeric:
+        spread = tree.moments.show(float(tree.moments.variance[node]) ** 0.5)
+        rows = plural(int(tree.rows[node]), "row")
+        return wrap(
+            line(f"{rows}: mean ", (tree.label(node), style.KEY), f", standard deviation {spread}"), width
+        )
+    counts = tree.counts.at(node).tolist()
+    shares = tree.probabilities(np.array([node]))[0] if blend is None else blend
+    likely = [i for i in np.argsort(-shares, kind="stable").tolist() if shares[i] >= 0.005 or counts[i]]
+    cells: list[list[Part]] = [
         [
-            tree.counts.classes[i],
-            f"{counts[i]:,}",
+            tree.classes[i],
+            show_rows(counts[i]) if blend is None else "",
             percent(shares[i]),
             bar(shares[i], width // 4, style.series(i)),
         ]
-        for i in likeliest[:LISTED_CLASSES]
+        for i in likely[:LISTED_CLASSES]
     ]
-    return table(rows, "<>>>", width=width)
+    return table(cells, "<>>>", width=width)
 
 
 def where_of(path: Path) -> list[str] | None:
@@ -89,47 +139,49 @@ def where_of(path: Path) -> list[str] | None:
     return tests
 
 
-def why_stopped(experiment: Experiment, tree: Tree, node: int) -> str:
-    params = experiment.params
-    if tree.state[node] == State.PRUNED:
-        leaves, saved, ccp_alpha = (
-            int(tree.pruned_leaves[node]),
-            tree.pruned_errors[node],
-            tree.ccp_alpha or 0,
-        )
-        return (
-            f"Pruned: {leaves:,} leaves here made {_amount(saved)} fewer training errors, "
-            f"but at {_amount(ccp_alpha)} for each extra leaf they had to save "
-            f"{_amount((leaves - 1) * ccp_alpha)}. "
-            "That price did best on held-out rows."
-        )
-    return {
-        State.OPEN: "Not grown yet.",
-        State.PURE: f"Every row here is '{tree.label(node)}'.",
-        State.ALIKE: "The classes differ, but no attribute does.",
-        State.MAX_DEPTH: f"The depth limit is {params.max_depth}.",
-        State.MIN_LEAF: f"No split leaves {plural(params.min_leaf, 'row')} in every part.",
-        State.CUT_BY_HAND: "Cut back by hand.",
-    }[State(tree.state[node])]
-
-
-def _amount(errors: float) -> str:
-    return f"{errors:z,.0f}" if errors >= 100 else f"{round(errors, 2):zg}"
-
-
 def full_working(experiment: Experiment, tree: Tree, width: int, progress: Progress) -> Iterator[Text]:
     """Every node's gain table and arithmetic."""
+    params = experiment.params
     for node, path in paths(tree):
         yield from (line(), *wrap((describe(path) if node else "all rows", style.STRONG), width, 2))
         if tree.attribute[node] < 0:
-            yield from wrap(f"→ {tree.label(node)}. {why_stopped(experiment, tree, node)}", width, 2)
+            yield from wrap(f"→ {tree.label(node)}. {why_stopped(params, tree, node)}", width, 2)
             continue
-        gains = gains_at(tree, node, experiment.training, experiment.params, progress)
-        yield from (entropy_line(gains), *gain_lines(gains, width))
-        chosen = next(gain for gain in gains.gains if gain.chosen)
-        yield line(f"gain of {chosen.test}:")
-        yield from (line("  ", each) for each in working_lines(gains, chosen, width - 2))
-        if gains.score_name and (
-            split_score := score_split(gains, chosen, experiment.params, tree.counts.weights, progress)
+        gains = gains_at(tree, node, experiment.training, params, progress)
+        yield from (impurity_line(gains), *gain_lines(gains, width))
+        if chosen := next((gain for gain in gains.gains if gain.chosen), None):
+            yield line(f"gain of {chosen.test}:")
+            working = working_lines(gains, chosen, gains.parts(chosen), width - 2, 6)
+            yield from (line("  ", each) for each in working)
+        if reason := why_split(params, tree, node, gains):
+            yield from wrap(reason, width, 2)
+
+
+def rules_json(tree: Tree) -> list[dict[str, Any]]:
+    """A rule for each leaf, in the order of their segments."""
+    split, rows = (tree.attribute >= 0).tolist(), tree.rows.tolist()
+    if tree.numeric:
+        thens: list[Any] = tree.moments.mean.tolist()
+        more = [
+            {"mean": mean, "variance": each}
+            for mean, each in zip(thens, tree.moments.variance.tolist(), strict=True)
+        ]
+    else:
+        thens, counts = [tree.classes[each] for each in tree.predicted.tolist()], tree.counts
+        every = dict.fromkeys(tree.classes, 0) if len(tree.classes) <= LISTED_CLASSES else {}
+        more = [{"counts": every.copy()} for _ in rows]
+        for node, label, count in zip(
+            counts.node.tolist(), counts.label.tolist(), counts.count.tolist(), strict=True
         ):
-            yield from split_score_lines(gains.score_name, split_score, width, 6)
+            more[node]["counts"][tree.classes[label]] = count
+    leaves = ((node, path) for node, path in paths(tree) if not split[node])
+    return [
+        {
+            "if": [*map(str, path.values())],
+            "then": thens[node],
+            "rows": rows[node],
+            **more[node],
+            "segment": number,
+        }
+        for number, (node, path) in enumerate(leaves, 1)
+    ]

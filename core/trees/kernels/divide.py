@@ -1,108 +1,150 @@
-"""Sending a frontier's rows to its children, once each node's split is chosen."""
+"""Sending a node's rows to its children, once its split is chosen."""
 
 from whyso.arrays import Array
 from whyso.trees.kernels.layout import (
     APART,
-    CLASS_MASK,
-    CLASS_SHIFT,
+    CURSORS,
+    HIGH_KEY,
+    LENGTHS,
     LOW,
+    MISSING_KEY,
+    MOVED,
+    MOVED_SIZES,
+    OF_RANK,
+    OF_ROW,
     RANK_SHIFT,
     ROW_MASK,
-    Attributes,
-    Children,
-    Frontier,
+    SHARED,
+    Data,
+    Grown,
+    Rule,
     Scratch,
-    SplitRule,
 )
-from whyso.trees.kernels.scan import entries_at, partition, sort
+from whyso.trees.kernels.scan import ends_value, entries_at
 from whyso.trees.kernels.score import order_values
 
+EVERY_CHILD = -1  # where a row with a missing value goes under C4.5
 
-def divide(
-    rule: SplitRule,
-    attributes: Attributes,
-    frontier: Frontier,
-    chosen: Array,
-    cuts: Array,
-    options: Array,
-    children: Children,
-    scratch: Scratch,
+
+def route(
+    rule: Rule, data: Data, grown: Grown, node: int, first: int, routes: int, scratch: Scratch
 ) -> tuple[int, int]:
-    """`chosen` is each node's attribute, or -1. Gives the number of children and of routes."""
-    first, routes, of_row, of_rank = 0, 0, children.of_row, children.of_rank
-    for node in range(len(chosen)):
-        attribute, members = chosen[node], frontier.members[frontier.start[node] : frontier.start[node + 1]]
-        if attribute < 0:
-            for member in members:
-                of_row[member & ROW_MASK] = first
-            children.parent[first], children.size[first] = node, len(members)
-            first += 1
-            continue
+    """Fill in each row's branch, and the routes to children numbered from `first`.
 
-        entries = entries_at(attributes, attribute, frontier, node, scratch)
-        counted, ordered = attributes.binned[attribute], attributes.ordered[attribute]
-        missing, cut, option = attributes.values[attribute], cuts[node] >> RANK_SHIFT, options[node]
-        if rule.binary and not ordered:
-            order = order_values(rule, entries, counted, option, scratch)
-            for place in range(len(order)):
-                of_rank[entries[order[place] & ROW_MASK] >> RANK_SHIFT] = first + (place > cut)
+    Gives the number of branches, and of routes so far.
+    """
+    nodes, of_rank, of_row = grown.nodes, scratch.spare[OF_RANK], scratch.child_of_row
+    attribute, start, stop = nodes.attribute[node], nodes.start[node], nodes.stop[node]
+    classes = grown.tallies[0][nodes.tally[node] : nodes.tally[node] + nodes.classes[node]]
+    entries = entries_at(rule, data, attribute, start, stop, classes, scratch)
+    ordered, binned = data.attributes.ordered[attribute], data.attributes.binned[attribute]
+    missing, cut, option = (
+        data.attributes.values[attribute],
+        nodes.cut[node] >> RANK_SHIFT,
+        nodes.option[node],
+    )
+    keys, grouped = entries.keys, rule.binary and not ordered
+    every_value = rule.missing == SHARED and not ordered
+    if grouped:
+        order = order_values(rule, data, entries, option, scratch)
+        for place in range(len(order)):
+            of_rank[keys[order[place] & ROW_MASK] >> RANK_SHIFT] = int(place > cut)
 
-        stop, child, last_key, children.beyond[node] = first, first - 1, -2, cuts[node]
-        for entry in entries:
-            rank = entry >> RANK_SHIFT
-            key = -1 if rank == missing else int(rank > cut) if ordered else rank
-            if key != last_key:
-                if key == 1:
-                    children.beyond[node] = entry
-                if rule.binary and not ordered:
-                    child = of_rank[rank]
-                elif key < 0 and ordered and option != APART:
-                    child = first + (option != LOW)
-                else:
-                    child += 1
-                while stop <= child:
-                    children.parent[stop], children.size[stop] = node, 0
-                    stop += 1
-                children.route_child[routes], children.route_key[routes] = child, key
-                routes, last_key = routes + 1, key
-            if counted:
-                of_rank[rank] = child
-                children.size[child] += entry & ROW_MASK
+    branches, branch, last_key, nodes.beyond[node] = 0, -1, MISSING_KEY - 1, nodes.cut[node]
+    for i in range(len(keys)):
+        rank = keys[i] >> RANK_SHIFT
+        key = MISSING_KEY if rank == missing else int(rank > cut) if ordered else rank
+        if key != last_key:
+            if ordered and key == HIGH_KEY:
+                nodes.beyond[node] = keys[i]
+            if rule.missing == SHARED:
+                branch = EVERY_CHILD if key == MISSING_KEY else key
+            elif grouped:
+                branch = of_rank[rank]
+            elif ordered and key == MISSING_KEY and option != APART:
+                branch = int(option != LOW)
             else:
-                of_row[entry & ROW_MASK] = child
-                children.size[child] += 1
-        if counted:
-            bins = attributes.bins[attributes.slot[attribute]]
-            for member in members:
-                of_row[member & ROW_MASK] = of_rank[bins[member & ROW_MASK]]
-        first = stop
-    return first, routes
+                branch += 1
+            if branch != EVERY_CHILD and not every_value:
+                grown.routes[0][routes], grown.routes[1][routes] = first + branch, key
+                routes += 1
+            branches, last_key = max(branches, branch + 1), key
+        if not binned:
+            of_row[keys[i] & ROW_MASK] = branch
+        elif ends_value(keys, i):
+            of_rank[rank] = branch
+    if binned:
+        bins = data.bins[data.attributes.slot[attribute]]
+        for member in data.lists[0][start:stop]:
+            of_row[member & ROW_MASK] = of_rank[bins[member & ROW_MASK]]
+    if every_value:
+        for branch in range(missing):
+            grown.routes[0][routes + branch], grown.routes[1][routes + branch] = first + branch, branch
+        return missing, routes + missing
+    return branches, routes
 
 
-def count_classes(
-    members: Array, starts: Array, firsts: Array, classes: Array, counts: Array, scratch: Scratch
-) -> None:
-    """The classes in each stretch of `members`, with their counts; `firsts` gets where each one's begin."""
-    seen, found = scratch.left, 0
-    for label in range(len(seen)):
-        seen[label] = 0
-    for node in range(len(starts) - 1):
-        firsts[node] = found
-        for member in members[starts[node] : starts[node + 1]]:
-            label = member >> CLASS_SHIFT & CLASS_MASK
-            if not seen[label]:
-                classes[found] = label
-                found += 1
-            seen[label] += 1
-        sort(classes[firsts[node] : found])
-        for i in range(firsts[node], found):
-            counts[i], seen[classes[i]] = seen[classes[i]], 0
-    firsts[len(starts) - 1] = found
+def measure(members: Array, branches: int, scratch: Scratch) -> int:
+    """Fill in how many entries each branch gets. Gives their total, which shared rows add to."""
+    lengths, of_row, shared, total = scratch.spare[LENGTHS], scratch.child_of_row, 0, 0
+    for branch in range(branches):
+        lengths[branch] = 0
+    for member in members:
+        branch = of_row[member & ROW_MASK]
+        if branch == EVERY_CHILD:
+            shared += 1
+        else:
+            lengths[branch] += 1
+    for branch in range(branches):
+        lengths[branch] += shared if lengths[branch] else 0
+        total += lengths[branch]
+    return total
 
 
-def regroup(
-    lists: Array, slots: Array, length: int, child_of_row: Array, starts: Array, scratch: Scratch
-) -> None:
-    """Partition the first `length` entries of several lists."""
-    for slot in slots:
-        partition(lists[slot][:length], child_of_row, starts, scratch)
+def partition(entries: Array, branches: int, target: Array, scratch: Scratch) -> None:
+    """Write the entries to the start of `target`, which may be themselves, by branch and in their order."""
+    of_row, moved = scratch.child_of_row, scratch.spare[MOVED]
+    lengths, cursors, in_place = scratch.spare[LENGTHS], scratch.spare[CURSORS], len(target) == len(entries)
+    low = high = 0
+    if in_place and branches == 2:  # with no jump that depends on the data
+        for entry in entries:
+            side = of_row[entry & ROW_MASK]
+            target[low & ROW_MASK] = moved[high & ROW_MASK] = entry
+            low, high = low + 1 - side, high + side
+    else:
+        for branch in range(branches):
+            cursors[branch], high = high, high + lengths[branch]
+        out = moved if in_place else target
+        for entry in entries:
+            own = of_row[entry & ROW_MASK]
+            for branch in range(max(own, 0), branches if own == EVERY_CHILD else own + 1):
+                if lengths[branch]:
+                    out[cursors[branch]] = entry
+                    cursors[branch] += 1
+    if in_place:
+        copy(moved[:high], target[low:])
+
+
+def share_out(members: Array, branches: int, fractions: Array, scratch: Scratch) -> None:
+    """The fraction of each of the children's `members`: a shared row goes by the weight of the other rows."""
+    of_row, fraction_of = scratch.child_of_row, scratch.spare[OF_ROW]
+    lengths, known, total = scratch.spare[LENGTHS], scratch.spare[MOVED_SIZES], 0
+    for branch in range(branches):
+        known[branch] = 0
+    for member in members:
+        branch = of_row[member & ROW_MASK]
+        if branch != EVERY_CHILD:
+            known[branch] += fraction_of[member & ROW_MASK]
+            total += fraction_of[member & ROW_MASK]
+    first = 0
+    for branch in range(branches):
+        for i in range(first, first + lengths[branch]):
+            whole = fractions[i] = fraction_of[members[i] & ROW_MASK]
+            if of_row[members[i] & ROW_MASK] == EVERY_CHILD:
+                fractions[i] = max(int(whole * (known[branch] / total) + 0.5), 1)
+        first += lengths[branch]
+
+
+def copy(source: Array, target: Array) -> None:
+    for i in range(len(source)):
+        target[i] = source[i]

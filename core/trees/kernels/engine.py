@@ -1,106 +1,86 @@
 """Runs the kernels as plain Python or compiled. Both give the same tree."""
 
-import hashlib
-import inspect
 import threading
 from collections.abc import Callable
-from functools import cache, partial
-from itertools import starmap
-from pathlib import Path
-from typing import Any, NamedTuple
+from types import SimpleNamespace
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
 from whyso.progress import Progress
-from whyso.trees.kernels import divide, layout, scan, score, search
+from whyso.trees.kernels import compiling
+from whyso.trees.kernels.grow import grow
 
-# About this many cells of a table take Python as long to grow a tree on as it takes to load Numba.
-INTERPRETED_CELLS = 40_000
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# About this many cells take Python as long to grow trees on as it takes to load the kernels from their
+# cache; and this many, as long as anyone should wait for what compiling would make instant for good.
+LOADING_CELLS, COMPILING_CELLS = 45_000, 120_000
 COMPILING = "Compiling the tree kernels; this happens once"
-_loading = threading.Lock()
 
 
-class Engine(NamedTuple):
-    rank_values: Callable[..., None]
-    search: Callable[..., None]
-    divide: Callable[..., tuple[int, int]]
-    count_classes: Callable[..., None]
-    regroup: Callable[..., None]
-    compiled: bool = False
+class Engine:
+    """`engine(kernel, ...)` runs a kernel as plain Python."""
+
+    compiled = False
+
+    def __call__(self, kernel: Callable[P, R], *arguments: P.args, **named: P.kwargs) -> R:
+        return kernel(*map(viewed, arguments), **named)
 
 
-KERNELS = (scan.rank_values, search.search, divide.divide, divide.count_classes, divide.regroup)
+class CompiledEngine(Engine):
+    compiled = True
+
+    def __call__(self, kernel: Callable[P, R], *arguments: P.args, **named: P.kwargs) -> R:
+        result: R = compiling.run(kernel, arguments)
+        return result
 
 
-def _viewed(value: Any) -> Any:
+INTERPRETED, COMPILED = Engine(), CompiledEngine()
+_interpreted_cells = 0.0
+
+
+def viewed(value: Any) -> Any:
     """Indexing a memoryview gives Python's own numbers, which are several times quicker than NumPy's."""
-    if isinstance(value, np.ndarray):
-        return value.data if value.ndim == 1 else [row.data for row in value]
-    return value._make(map(_viewed, value)) if isinstance(value, tuple) else value  # type: ignore[attr-defined]
-
-
-def _interpreted(kernel: Callable[..., Any]) -> Callable[..., Any]:
-    last: dict[int, tuple[Any, Any]] = {}  # most arguments are those of the call before
-
-    def viewed(place: int, value: Any) -> Any:
-        if (known := last.get(place)) is None or known[0] is not value:
-            known = last[place] = value, _viewed(value)
-        return known[1]
-
-    return lambda *arguments: kernel(*starmap(viewed, enumerate(arguments)))
-
-
-INTERPRETED = Engine(*map(_interpreted, KERNELS))  # type: ignore[arg-type]
+    if isinstance(value, tuple):
+        return value._make(map(viewed, value))  # type: ignore[attr-defined]
+    if not isinstance(value, np.ndarray):
+        return value
+    if value.dtype.names:
+        return SimpleNamespace(**{name: value[name].data for name in value.dtype.names})
+    return value.data if value.ndim == 1 else [row.data for row in value]
 
 
 def engine_for(cells: float, progress: Progress) -> Engine:
-    """`cells` is rows x attributes, over all the trees that a job will grow."""
-    if cells > INTERPRETED_CELLS:
-        return compiled(progress)
-    ready = _jitted.cache_info().currsize and _jitted().divide.signatures  # type: ignore[attr-defined]
-    return _jitted() if ready else INTERPRETED
+    """`cells` is rows x attributes, over all the trees that a job will grow.
 
-
-def compiled(progress: Progress) -> Engine:
-    with _loading:
-        engine = _jitted()
-    if not _is_ready(engine):
+    Many small jobs add up, so that a loop over small tables soon runs compiled too.
+    """
+    global _interpreted_cells
+    if compiling.is_loaded(grow):
+        return COMPILED
+    _interpreted_cells += cells
+    if _interpreted_cells <= LOADING_CELLS or (cells <= COMPILING_CELLS and must_compile()):
+        return INTERPRETED
+    if not compiling.is_possible():
+        return INTERPRETED
+    if must_compile():
         progress.announce(COMPILING)
-    return engine
+    return COMPILED
+
+
+def must_compile() -> bool:
+    """Whether compiled kernels would take seconds to get."""
+    return not (compiling.is_loaded(grow) or compiling.is_cached(grow))
 
 
 def warm_up() -> None:
     """Start loading Numba while a large file is read, which leaves the interpreter mostly idle."""
+    from whyso.trees.kernels.encode import rank_values
 
     def load() -> None:
-        compiled(Progress()).rank_values(np.zeros(1), np.zeros(1), np.zeros(1, np.uint8))
+        if compiling.is_possible():
+            COMPILED(rank_values, np.zeros(1), np.zeros(1), np.zeros(1, np.uint8))
 
     threading.Thread(target=load, daemon=True).start()
-
-
-def _is_ready(engine: Engine) -> bool:
-    """Whether the kernels are compiled, in this process or in Numba's cache."""
-    last: Any = engine.divide
-    folder = last.stats.cache_path
-    return bool(last.signatures or (folder and any(Path(folder).glob(f"*{last.__qualname__}*.nbc"))))
-
-
-@cache
-def _jitted() -> Engine:
-    import numba
-    from numba.extending import register_jitable
-
-    modules = scan, score, search, divide
-    for module in modules:
-        for _, function in inspect.getmembers(module, inspect.isfunction):
-            if function.__module__ == module.__name__ and function not in KERNELS:
-                register_jitable(forceinline=True, error_model="numpy")(function)
-    # Numba notices changes only in a kernel's own file, so each is cached under a name that stands for all.
-    stamp = hashlib.sha256("".join(map(inspect.getsource, (layout, *modules))).encode()).hexdigest()[:12]
-    for kernel in KERNELS:
-        kernel.__qualname__ = f"{kernel.__name__}_{stamp}"
-    jit = partial(numba.njit, nogil=True, error_model="numpy")
-    try:
-        return Engine._make([*(jit(kernel, cache=True) for kernel in KERNELS), True])
-    except RuntimeError:  # no folder can hold the cache
-        return Engine._make([*map(jit, KERNELS), True])

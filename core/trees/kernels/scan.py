@@ -2,45 +2,77 @@
 
 from whyso.arrays import Array
 from whyso.trees.kernels.layout import (
+    AMOUNTS,
     CLASS_MASK,
     CLASS_SHIFT,
+    KEYS,
+    OF_ROW,
     RANK_SHIFT,
     ROW_MASK,
-    Attributes,
-    Frontier,
+    SIZES,
+    Data,
+    Entries,
+    Rule,
     Scratch,
 )
 
 
 def entries_at(
-    attributes: Attributes, attribute: int, frontier: Frontier, node: int, scratch: Scratch
-) -> Array:
-    """Counted entries if the attribute is binned."""
-    start, stop, slot = frontier.start[node], frontier.start[node + 1], attributes.slot[attribute]
-    if not attributes.binned[attribute]:
-        return attributes.entries[slot][start:stop]  # type: ignore[no-any-return]
-    classes = frontier.labels[frontier.counts_start[node] : frontier.counts_stop[node]]
-    bins, values = attributes.bins[slot], attributes.values[attribute] + 1
-    return count_entries(bins, values, frontier.members[start:stop], classes, scratch)
+    rule: Rule, data: Data, attribute: int, start: int, stop: int, classes: Array, scratch: Scratch
+) -> Entries:
+    slot, values = data.attributes.slot[attribute], data.attributes.values[attribute] + 1
+    keys, sizes, amounts = scratch.spare[KEYS], scratch.spare[SIZES], scratch.spare[AMOUNTS]
+    if data.attributes.binned[attribute]:
+        bins, members = data.bins[slot], data.lists[0][start:stop]
+        if 8 * len(members) >= values * len(classes):  # or else sorting a few rows beats reading every cell
+            return Entries(keys[: count(rule, bins, values, members, classes, scratch)], True, sizes, amounts)
+        keys = keys[: len(members)]
+        for i in range(len(members)):
+            keys[i] = bins[members[i] & ROW_MASK] << RANK_SHIFT | members[i]
+        sort(keys)
+    else:
+        keys = data.lists[slot][start:stop]
+    counted = rule.numeric or rule.fractional
+    if counted:
+        of_row = scratch.spare[OF_ROW]
+        for i in range(len(keys)):
+            amounts[i] = of_row[keys[i] & ROW_MASK]
+            sizes[i] = 1 if rule.numeric else amounts[i]
+    return Entries(keys, counted, sizes, amounts)
 
 
-def count_entries(bins: Array, values: int, members: Array, classes: Array, scratch: Scratch) -> Array:
-    histogram, counted, stride, found = scratch.histogram, scratch.counted, len(scratch.left), 0
-    if 8 * len(members) < values * len(classes):  # sorting a few rows beats reading every cell
-        for member in members:
-            counted[found] = bins[member & ROW_MASK] << RANK_SHIFT | (member & ~ROW_MASK) | 1
-            found += 1
-        sort(counted[:found])
-        return counted[:found]
+def count(rule: Rule, bins: Array, values: int, members: Array, classes: Array, scratch: Scratch) -> int:
+    """Make an entry for each rank and class that occur together. Gives how many there are."""
+    rows, sums, of_row = scratch.histogram[SIZES], scratch.histogram[AMOUNTS], scratch.spare[OF_ROW]
+    keys, sizes, amounts = scratch.spare[KEYS], scratch.spare[SIZES], scratch.spare[AMOUNTS]
+    stride, found = len(scratch.by_class[0]) & 0xFFFF, 0  # masks tell the compiler that no index is negative
     for member in members:
-        histogram[bins[member & ROW_MASK] * (stride & 0xFFFF) + (member >> CLASS_SHIFT & CLASS_MASK)] += 1
+        row = member & ROW_MASK
+        cell = bins[row] * stride + (member >> CLASS_SHIFT & CLASS_MASK)
+        rows[cell] += of_row[row] if rule.fractional else 1
+        if rule.numeric:
+            sums[cell] += of_row[row]
     for rank in range(values):
         for label in classes:
-            count = histogram[rank * stride + label]
-            histogram[rank * stride + label] = 0
-            counted[found] = rank << RANK_SHIFT | label << CLASS_SHIFT | count
-            found += count > 0
-    return counted[:found]
+            cell, place = rank * stride + label & ROW_MASK, found & ROW_MASK
+            keys[place], sizes[place] = rank << RANK_SHIFT | label << CLASS_SHIFT, rows[cell]
+            found += rows[cell] > 0
+            rows[cell] = 0
+            if rule.numeric:
+                amounts[place], sums[cell] = sums[cell], 0
+    return found
+
+
+def read(rule: Rule, entries: Entries, i: int) -> tuple[int, int, int]:
+    """An entry's class, its rows, and what it adds to that class's count."""
+    size = entries.sizes[i & ROW_MASK] if entries.counted else 1
+    amount = entries.amounts[i & ROW_MASK] if rule.numeric else size
+    return entries.keys[i & ROW_MASK] >> CLASS_SHIFT & CLASS_MASK, size, amount
+
+
+def ends_value(keys: Array, i: int) -> bool:
+    """Whether an entry is the last of its rank."""
+    return i + 1 == len(keys) or bool((keys[i + 1 & ROW_MASK] ^ keys[i & ROW_MASK]) >> RANK_SHIFT)
 
 
 def sort(items: Array) -> None:
@@ -56,31 +88,3 @@ def sort(items: Array) -> None:
                 place -= gap
             items[place] = item
         gap //= 3
-
-
-def rank_values(values: Array, distinct: Array, ranks: Array) -> None:
-    """Each value's place among the sorted distinct ones, the last of which stands for missing."""
-    previous, rank = distinct[0], 0
-    for i in range(len(values)):
-        value = values[i]
-        if value != previous:
-            previous, rank, span = value, 0, len(distinct)
-            while span > 1:
-                half = span >> 1
-                rank += 0 if value < distinct[rank + half] else half  # NaN is below nothing
-                span -= half
-        ranks[i] = rank
-
-
-def partition(entries: Array, child_of_row: Array, starts: Array, scratch: Scratch) -> None:
-    """Move each entry to its child's stretch, keeping their order."""
-    moved, cursor = scratch.moved, scratch.cursor
-    for child in range(len(starts)):
-        cursor[child] = starts[child]
-    for entry in entries:
-        child = child_of_row[entry & ROW_MASK] & ROW_MASK
-        place = cursor[child] & ROW_MASK  # the masks tell the compiler that no index is negative
-        moved[place] = entry
-        cursor[child] = place + 1
-    for i in range(len(entries) & ROW_MASK):
-        entries[i & ROW_MASK] = moved[i & ROW_MASK]

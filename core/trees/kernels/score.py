@@ -5,105 +5,149 @@ import math
 from whyso.arrays import Array
 from whyso.trees.kernels.layout import (
     APART,
-    CLASS_MASK,
+    C45_TIE,
     CLASS_SHIFT,
     HIGH,
+    LEFT,
+    LOW,
+    MOVED,
+    MOVED_AMOUNTS,
+    MOVED_SIZES,
     NO_SPLIT,
+    ONE,
+    ORDER,
+    POINT,
     RANK_SHIFT,
+    RIGHT,
     ROW_MASK,
+    SHARED,
     TIE,
+    Data,
+    Entries,
+    Rule,
     Scratch,
-    SplitRule,
 )
-from whyso.trees.kernels.scan import sort
+from whyso.trees.kernels.scan import ends_value, read, sort
 
 Scored = tuple[float, float, int, int]
+C45_GAP, C45_SIDE_SHARE, C45_SIDE_ROWS = 1e-5, 0.1, 25
 
 
-def term(rule: SplitRule, label: int, count: int) -> float:
+def nlogn(rule: Rule, data: Data, count: int) -> float:
+    if not rule.fractional:
+        return data.nlogn[count & ROW_MASK]  # type: ignore[no-any-return]
+    return count * math.log2(count / ONE) if count & ONE - 1 else ONE * float(data.nlogn[count >> POINT])
+
+
+def term(rule: Rule, data: Data, label: int, count: int) -> float:
     """One class's part of an impurity. Weighted entropy lacks a linear term, which cancels in any gain."""
     if rule.gini:
-        weight = rule.weights[label] * count
-        return weight * weight  # type: ignore[no-any-return]
-    plain = rule.nlogn[count & ROW_MASK]
-    return rule.weights[label] * plain if rule.weighted else plain  # type: ignore[no-any-return]
+        weight: float = data.weights[label] * count
+        return weight * weight
+    plain = nlogn(rule, data, count)
+    return float(data.weights[label]) * plain if rule.weighted else plain
 
 
-def impurity(rule: SplitRule, rows: int, weight: float, terms: float) -> float:
+def impurity(rule: Rule, data: Data, rows: int, weight: float, terms: float) -> float:
     """Entropy or Gini impurity, times the part's weight."""
     if rule.gini:
         return weight - terms / weight if rows else 0.0
     if rule.weighted:
-        return weight * math.log2(weight) - terms if rows else 0.0
-    return rule.nlogn[rows & ROW_MASK] - terms  # type: ignore[no-any-return]
+        return weight * math.log2(weight) - terms if rows and weight > 0 else 0.0
+    return nlogn(rule, data, rows) - terms
 
 
-def totals(rule: SplitRule, classes: Array, counts: Array) -> tuple[int, float, float]:
-    rows, weight, terms = 0, 0.0, 0.0
+def totals(rule: Rule, data: Data, rows: int, classes: Array, counts: Array) -> tuple[float, float]:
+    """A part's weight, and the sum of its terms."""
+    weight, terms = 0.0, 0.0
     for label in classes:
-        rows += counts[label]
-        weight += counts[label] * rule.weights[label]
-        terms += term(rule, label, counts[label])
-    return rows, weight, terms
+        weight += counts[label & ROW_MASK] * data.weights[label & ROW_MASK]
+        terms += term(rule, data, label & ROW_MASK, counts[label & ROW_MASK])
+    return weight if rule.weighted else float(rows), terms
 
 
 def entropy_term(share: float) -> float:
     return -share * math.log2(share) if share > 0 else 0.0
 
 
-def start_right(classes: Array, counts: Array, scratch: Scratch) -> None:
-    for i in range(len(classes)):
-        scratch.left[classes[i]], scratch.right[classes[i]] = 0, counts[i]
+def size_of(rule: Rule, rows: float) -> int:
+    """The least size that counts as so many rows."""
+    return math.ceil((rows - C45_TIE) * (ONE if rule.fractional else 1))
+
+
+def move_left(rule: Rule, entries: Entries, first: int, scratch: Scratch) -> int:
+    """Move the entries from `first` on, and give their rows."""
+    left, right, rows = scratch.by_class[LEFT], scratch.by_class[RIGHT], 0
+    for i in range(first, len(entries.keys)):
+        label, size, amount = read(rule, entries, i)
+        left[label] += amount
+        right[label] -= amount
+        rows += size
+    return rows
 
 
 def best_cut(
-    rule: SplitRule, entries: Array, counted: bool, known: int, missing: int, classes: Array, scratch: Scratch
+    rule: Rule,
+    data: Data,
+    entries: Entries,
+    known: int,
+    missing: int,
+    rows: int,
+    classes: Array,
+    points: Array,
+    scratch: Scratch,
 ) -> Scored:
     """Move the first `known` entries from right to left, and score the cut after each value.
 
     The other entries are missing values, which go where `missing` says.
     """
-    left, right, trace = scratch.left, scratch.right, scratch.trace
-    rows, weight, terms = totals(rule, classes, right)
-    whole = impurity(rule, rows, weight, terms)
-    low_rows, low_weight, low_terms = 0, 0.0, 0.0
-    high_rows, high_terms = rows, terms
-    apart_weight = 0.0
-    if known < len(entries) and missing != HIGH:
-        for entry in entries[known:]:
-            label, count = entry >> CLASS_SHIFT & CLASS_MASK, entry & ROW_MASK if counted else 1
-            left[label] += count
-            right[label] -= count
-        low_rows, low_weight, low_terms = totals(rule, classes, left)
-        high_rows, _, high_terms = totals(rule, classes, right)
-        if missing == APART:
-            if low_rows < rule.min_leaf:
+    left, right, trace, keys = scratch.by_class[LEFT], scratch.by_class[RIGHT], scratch.trace, entries.keys
+    weight, high_terms = totals(rule, data, rows, classes, right)
+    whole, least = impurity(rule, data, rows, weight, high_terms), size_of(rule, rule.min_leaf)
+    low_rows, low_weight, low_terms, high_rows, apart_weight = 0, 0.0, 0.0, rows, 0.0
+    if known < len(keys) and missing != HIGH:
+        low_rows = move_left(rule, entries, known, scratch)
+        high_rows -= low_rows
+        low_weight, low_terms = totals(rule, data, low_rows, classes, left)
+        high_weight, high_terms = totals(rule, data, high_rows, classes, right)
+        if missing == SHARED:
+            whole = impurity(rule, data, high_rows, high_weight, high_terms)
+        elif missing == APART:
+            if low_rows < least:
                 return NO_SPLIT, 0.0, 0, 0
-            whole -= impurity(rule, low_rows, low_weight, low_terms)
+            whole -= impurity(rule, data, low_rows, low_weight, low_terms)
+        if missing != LOW:
             apart_weight, low_rows, low_weight, low_terms = low_weight, 0, 0.0, 0.0
             for label in classes:
                 left[label] = 0
+    if rule.c45:
+        side = C45_SIDE_SHARE * high_rows / (ONE if rule.fractional else 1) / rule.declared_classes
+        least = size_of(rule, min(side, C45_SIDE_ROWS)) if side > rule.min_leaf + C45_TIE else least
 
-    best, best_weight, cut, tried, margin = math.inf, 0.0, 0, 0, TIE * weight
+    best, best_weight, cut, tried = math.inf, 0.0, 0, 0
+    margin, may_end = (C45_TIE if rule.c45 else TIE) * weight, missing == APART and apart_weight > 0
     for i in range(known):
-        entry = entries[i]
-        label, count = entry >> CLASS_SHIFT & CLASS_MASK, entry & ROW_MASK if counted else 1
+        label, size, amount = read(rule, entries, i)
         on_left, on_right = left[label], right[label]
-        left[label], right[label] = on_left + count, on_right - count
-        low_terms += term(rule, label, on_left + count) - term(rule, label, on_left)
-        high_terms += term(rule, label, on_right - count) - term(rule, label, on_right)
-        low_rows += count
-        high_rows -= count
-        low_weight = low_weight + count * rule.weights[label] if rule.weighted else float(low_rows)
-        if i + 1 < known and (entries[i + 1 & ROW_MASK] ^ entry) >> RANK_SHIFT == 0:
+        left[label], right[label] = on_left + amount, on_right - amount
+        if rule.numeric:  # one term, which rounding errors would swamp if it were updated
+            low_terms, high_terms = term(rule, data, 0, left[0]), term(rule, data, 0, right[0])
+        else:
+            low_terms += term(rule, data, label, on_left + amount) - term(rule, data, label, on_left)
+            high_terms += term(rule, data, label, on_right - amount) - term(rule, data, label, on_right)
+        low_rows += size
+        high_rows -= size
+        low_weight = low_weight + size * data.weights[label] if rule.weighted else float(low_rows)
+        if not ends_value(keys, i):
             continue
-        cost = impurity(rule, low_rows, low_weight, low_terms)
-        cost += impurity(rule, high_rows, weight - apart_weight - low_weight, high_terms)
+        cost = impurity(rule, data, low_rows, low_weight, low_terms)
+        cost += impurity(rule, data, high_rows, weight - apart_weight - low_weight, high_terms)
+        entry = keys[i]
         if len(trace):
             trace[entry >> RANK_SHIFT] = (whole - cost) / weight
-        if low_rows >= rule.min_leaf and (
-            high_rows >= rule.min_leaf or (high_rows == 0 and apart_weight > 0)
-        ):
+        if low_rows >= least and (high_rows >= least or (may_end and high_rows == 0)):
+            if len(points) and points[entry >> RANK_SHIFT] + C45_GAP >= points[keys[i + 1] >> RANK_SHIFT]:
+                continue
             tried += 1
             if cost < best - margin:
                 best, best_weight, cut = cost, low_weight, entry
@@ -117,58 +161,62 @@ def best_cut(
 
 
 def split_by_value(
-    rule: SplitRule, entries: Array, counted: bool, classes: Array, scratch: Scratch
+    rule: Rule, data: Data, entries: Entries, known: int, all_rows: int, classes: Array, scratch: Scratch
 ) -> Scored:
-    """A part for each value."""
-    left = scratch.left
-    all_rows, all_weight, all_terms = totals(rule, classes, scratch.right)
-    gain, information = impurity(rule, all_rows, all_weight, all_terms), 0.0
-    first, rows, weight, terms = 0, 0, 0.0, 0.0
-    for i in range(len(entries)):
-        entry = entries[i]
-        label, count = entry >> CLASS_SHIFT & CLASS_MASK, entry & ROW_MASK if counted else 1
-        terms += term(rule, label, left[label] + count) - term(rule, label, left[label])
-        left[label] += count
-        rows += count
-        weight += count * rule.weights[label]
-        if i + 1 < len(entries) and (entries[i + 1] ^ entry) >> RANK_SHIFT == 0:
+    """A part for each value of the first `known` entries. C4.5 asks `min_leaf` of two parts only."""
+    left, right, least = scratch.by_class[LEFT], scratch.by_class[RIGHT], size_of(rule, rule.min_leaf)
+    all_weight, _ = totals(rule, data, all_rows, classes, right)
+    rows = all_rows - move_left(rule, entries, known, scratch)
+    weight, terms = totals(rule, data, rows, classes, right)
+    gain, information = impurity(rule, data, rows, weight, terms), entropy_term(1 - weight / all_weight)
+    for label in classes:
+        left[label] = 0
+    first, rows, weight, terms, large = 0, 0, 0.0, 0.0, 0
+    for i in range(known):
+        label, size, amount = read(rule, entries, i)
+        terms = terms - term(rule, data, label, left[label]) + term(rule, data, label, left[label] + amount)
+        left[label] += amount
+        rows += size
+        weight += size * data.weights[label] if rule.weighted else size
+        if not ends_value(entries.keys, i):
             continue
-        if rows < rule.min_leaf:
+        if rows < least and not rule.c45:
             return NO_SPLIT, 0.0, 0, 0
-        gain -= impurity(rule, rows, weight, terms)
+        large += rows >= least
+        gain -= impurity(rule, data, rows, weight, terms)
         information += entropy_term(weight / all_weight) if rule.ratio else 0.0
-        for done in entries[first : i + 1]:
-            left[done >> CLASS_SHIFT & CLASS_MASK] = 0
+        for done in range(first, i + 1):
+            left[read(rule, entries, done)[0]] = 0
         first, rows, weight, terms = i + 1, 0, 0.0, 0.0
-    return gain / all_weight, information, 0, 1
+    return gain / all_weight if large > 1 else NO_SPLIT, information, 0, 1
 
 
-def order_values(rule: SplitRule, entries: Array, counted: bool, by_class: int, scratch: Scratch) -> Array:
-    """Where each nominal value's entries start, in the low bits, by falling share of one class.
+def order_values(rule: Rule, data: Data, entries: Entries, by_class: int, scratch: Scratch) -> Array:
+    """Where each nominal value's entries start, in the low bits, by falling share of one class, or mean.
 
-    With two classes, the best cut of this order is the best of all groupings.
+    With two classes, or with numbers, the best cut of this order is the best of all groupings.
     """
-    order, values, first, weight, hits = scratch.order, 0, 0, 0.0, 0.0
-    for i in range(len(entries)):
-        entry = entries[i]
-        label = entry >> CLASS_SHIFT & CLASS_MASK
-        share = rule.weights[label] * (entry & ROW_MASK if counted else 1)
-        weight += share
-        hits += share if label == by_class else 0.0
-        if i + 1 == len(entries) or (entries[i + 1] ^ entry) >> RANK_SHIFT:
-            order[values] = int((1 - hits / weight) * (1 << 30)) << CLASS_SHIFT | first
+    order, values, first, weight, hits = scratch.spare[ORDER], 0, 0, 0.0, 0.0
+    for i in range(len(entries.keys)):
+        label, size, amount = read(rule, entries, i)
+        weight += size * data.weights[label] if rule.weighted else size
+        hits += amount * data.weights[label] if label == by_class else 0.0
+        if ends_value(entries.keys, i):
+            # No mean of 2 ** 26 rows is more than 2 ** 13 standard deviations out.
+            order[values] = int(((1 << 13) - hits / weight) * (1 << 22) + 0.5) << CLASS_SHIFT | first
             values, first, weight, hits = values + 1, i + 1, 0.0, 0.0
     sort(order[:values])
-    return order[:values]
+    return order[:values]  # type: ignore[no-any-return]
 
 
-def reranked(entries: Array, order: Array, scratch: Scratch) -> Array:
+def reranked(rule: Rule, entries: Entries, order: Array, scratch: Scratch) -> Entries:
     """The entries with their values ranked by `order_values`."""
-    moved, place = scratch.moved, 0
-    for new_rank in range(len(order)):
-        i = order[new_rank] & ROW_MASK
-        rank = entries[i] >> RANK_SHIFT
-        while i < len(entries) and entries[i] >> RANK_SHIFT == rank:
-            moved[place] = entries[i] + ((new_rank - rank) << RANK_SHIFT)
+    keys, sizes, amounts = scratch.spare[MOVED], scratch.spare[MOVED_SIZES], scratch.spare[MOVED_AMOUNTS]
+    place = 0
+    for rank in range(len(order)):
+        i, ended = order[rank] & ROW_MASK, False
+        while not ended:
+            label, sizes[place], amounts[place] = read(rule, entries, i)
+            keys[place], ended = rank << RANK_SHIFT | label << CLASS_SHIFT, ends_value(entries.keys, i)
             place, i = place + 1, i + 1
-    return moved[:place]
+    return Entries(keys[:place], True, sizes, amounts)

@@ -60,7 +60,7 @@ assert (numba.config.CACHE_DIR, dict(os.environ)) == (cache, before)
 def test_a_column_keeps_its_type(column, rule):
     frame = (pd if isinstance(column, pd.Series) else pl).DataFrame({"x": column})
     tree = api.TreeClassifier("id3").fit(frame, LOW_HIGH)
-    assert tree.explain(frame).row(0) == ("low", 1, rule)
+    assert tree.explain(frame).row(0)[:3] == ("low", 1, rule)
     assert tree.predict(frame).tolist() == LOW_HIGH
 
 
@@ -108,7 +108,7 @@ def test_what_is_left_out_is_said_and_an_estimator_holds_no_rows(tmp_path):
 
 def test_a_search_over_numpy_numbers_can_be_saved(tmp_path):
     api.TreeClassifier(max_depth=np.int64(2)).fit([[0], [1]], ["a", "b"]).save(tmp_path / "model.json")
-    assert json.loads((tmp_path / "model.json").read_text())["recipe"]["max_depth"] == 2
+    assert json.loads((tmp_path / "model.json").read_text())["settings"]["max_depth"] == 2
 
 
 def test_read_gives_typed_columns_and_names_parameters_not_flags(write):

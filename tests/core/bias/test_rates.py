@@ -5,7 +5,7 @@ from whyso.bias.audit import audit
 from whyso.bias.headline import headline
 from whyso.bias.rates import Rates
 from whyso.reading.samples import samples
-from whyso.trees.predict import predict
+from whyso.trees.batch import Batch
 
 
 def rates(pair=None, **groups):
@@ -60,7 +60,7 @@ def test_rates_ratio_and_error_rates_equal_fairlearns(spec_of, write, seed):
     )
     spec = spec_of(write(text), protected="group", favourable="true", holdout=0.5, preset="id3")
     tree, rows = spec.experiment.fit(), spec.experiment.test.rows
-    found, decided = audit(spec, tree), predict(tree, spec.experiment.test) == spec.favourable
+    found, decided = audit(spec, tree), Batch(tree, spec.experiment.test).classes == spec.favourable
     data = {"y_true": hired[rows] * 1, "y_pred": decided * 1, "sensitive_features": group[rows]}
     names = ("selection_rate", "true_positive_rate", "false_positive_rate")
     theirs = metrics.MetricFrame(metrics={name: getattr(metrics, name) for name in names}, **data).by_group

@@ -8,14 +8,19 @@ import polars as pl
 from hypothesis import strategies as st
 
 from whyso.options import Options
+from whyso.progress import Progress
 from whyso.reading.build import read_table
 from whyso.reading.frames import table_of
 from whyso.reading.sources import Source
 from whyso.tables.dataset import dataset_of
 from whyso.tables.schema import Schema
+from whyso.trees.draft import Draft
 from whyso.trees.experiment import Experiment
+from whyso.trees.growth import Frontier, class_weights
+from whyso.trees.kernels.engine import INTERPRETED
 from whyso.trees.model import Model
 from whyso.trees.params import TreeParams
+from whyso.trees.search import Search, make_rule
 
 WORDS = ["red", "O'Neil", 'say "hi"', "a\\b", "x'); --", "émile", "[/]", "two words"]
 
@@ -39,6 +44,15 @@ def random_rows(seed, count, width=4, classes=3, spread=6):
     return [row() for _ in range(count)]
 
 
+def with_numbers(rows):
+    """The same rows with a numeric target, which follows their class loosely."""
+    return [[*row[:-1], 10.0 * int(row[-1][1:]) + i * 7 % 5 / 4] for i, row in enumerate(rows)]
+
+
+def is_numeric(rows):
+    return isinstance(rows[0][-1], float)
+
+
 def as_csv(rows):
     text = io.StringIO()
     csv.writer(text).writerows([[*(f"a{i}" for i in range(len(rows[0]) - 1)), "y"], *rows])
@@ -50,14 +64,14 @@ def table_of_rows(rows):
         pl.Series(f"a{i}", cells, pl.Categorical if i % 2 else pl.Float64)
         for i, cells in enumerate(zip(*(row[:-1] for row in rows), strict=True))
     ]
-    return table_of(
-        pl.DataFrame([*columns, pl.Series("y", [row[-1] for row in rows], pl.Categorical)]), "rows"
-    )
+    target = pl.Series("y", [row[-1] for row in rows], pl.Float64 if is_numeric(rows) else pl.Categorical)
+    return table_of(pl.DataFrame([*columns, target]), "rows")
 
 
 def experiment_of(rows, holdout=None, **params):
     table = table_of_rows(rows)
-    return Experiment.of(table, dataset_of(table), TreeParams(**params), holdout=holdout)
+    dataset = dataset_of(table, numeric=["y"] * is_numeric(rows))
+    return Experiment.of(table, dataset, TreeParams(**params), holdout=holdout)
 
 
 def model_of(rows, **params):
@@ -66,8 +80,22 @@ def model_of(rows, **params):
         header=True, delimiter=",", nominal=tuple(f"a{i}" for i in range(1, len(rows[0]) - 1, 2))
     )
     table = read_table([Source("rows.csv", make=as_csv(rows).encode)], options)
-    experiment = Experiment.of(table, dataset_of(table), TreeParams(**params))
+    experiment = Experiment.of(
+        table, dataset_of(table, numeric=["y"] * is_numeric(rows)), TreeParams(**params)
+    )
     return experiment, Model.of(experiment, experiment.fit(), Schema.of(table, options))
+
+
+def full_tree(experiment, kernels=INTERPRETED):
+    """Grown greedily as far as the parameters allow, and not pruned."""
+    root, dataset, params = experiment.root, experiment.training, experiment.params
+    if (frontier := Frontier.of(root, root.open, dataset, params, kernels, Progress())) is None:
+        return root
+    weights = class_weights(root.stats)
+    search = Search(
+        frontier.encoded, make_rule(params, frontier.encoded, weights), weights, frontier.start, kernels
+    )
+    return Draft.of(root, dataset, params.algorithm).extended(frontier.leaves, search.run(Progress())).tree()
 
 
 def tables(least=2, most=60):
@@ -80,7 +108,8 @@ def tables(least=2, most=60):
 def nested(tree, node=0):
     """In the reference's form."""
     if tree.attribute[node] < 0:
-        return tree.label(node), int(tree.rows[node])
+        answer = round(float(tree.moments.mean[node]), 6) if tree.numeric else tree.label(node)
+        return answer, round(tree.rows[node].item(), 6)
     column, children = tree.column(node), {}
     for child, key in zip(tree.route_child, tree.route_key, strict=True):
         if tree.parent[child] == node:

@@ -1,8 +1,9 @@
-"""The textbook's ID3, slow and obvious. Rows are lists with the class last, and None for missing."""
+"""The textbook's trees, slow and obvious. Rows are lists with the target last, and None for missing."""
 
 from collections import Counter
 from itertools import combinations
 from math import log2
+from statistics import fmean, pvariance
 
 TIE = 1e-9
 
@@ -13,6 +14,14 @@ def entropy(rows):
 
 def gini(rows):
     return 1 - sum((n / len(rows)) ** 2 for n in Counter(row[-1] for row in rows).values())
+
+
+def variance(rows):
+    return pvariance([row[-1] for row in rows])
+
+
+def measure(rows, criterion="gain"):
+    return variance if isinstance(rows[0][-1], float) else gini if criterion == "gini" else entropy
 
 
 def gain(rows, parts, impurity=entropy):
@@ -34,7 +43,7 @@ def best_split(rows, attribute, criterion="gain", min_leaf=1):
     for threshold in sorted(values) if all(isinstance(value, float) for value in values) else [None]:
         parts = split(rows, attribute, threshold)
         if len(parts) > 1 and min(map(len, parts.values())) >= min_leaf:
-            score = gain(rows, parts, gini if criterion == "gini" else entropy)
+            score = gain(rows, parts, measure(rows, criterion))
             if best is None or score > best[0] + TIE:
                 best = score, threshold
     if best and criterion == "ratio":
@@ -44,13 +53,14 @@ def best_split(rows, attribute, criterion="gain", min_leaf=1):
 
 
 def id3(rows, classes, criterion="gain", min_leaf=1, max_depth=None):
-    """A leaf is (class, rows), and a split is (attribute, threshold, {value: tree})."""
+    """A leaf is (class or mean, rows), and a split is (attribute, threshold, {value: tree})."""
     counts = Counter(row[-1] for row in rows)
     splits = {
         a: found for a in range(len(rows[0]) - 1) if (found := best_split(rows, a, criterion, min_leaf))
     }
     if len(counts) == 1 or not splits or max_depth == 0:
-        return max(classes, key=counts.__getitem__), len(rows)
+        mean = None if classes else round(fmean(row[-1] for row in rows), 6)
+        return max(classes, key=counts.__getitem__, default=mean), len(rows)
     top = max(score for score, _ in splits.values())
     attribute = next(a for a, (score, _) in splits.items() if score >= top - TIE)
     threshold, deeper = splits[attribute][1], max_depth and max_depth - 1

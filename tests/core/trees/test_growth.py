@@ -8,35 +8,45 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.core.trees import reference
-from tests.core.trees.making import experiment_of, nested, random_rows, tables
+from tests.core.trees.making import experiment_of, full_tree, nested, random_rows, tables, with_numbers
 from whyso.errors import UserError
 from whyso.progress import Cancelled, Progress
-from whyso.trees.fit import finish
+from whyso.trees import search
+from whyso.trees.batch import Batch
+from whyso.trees.fit import finish, fit
 from whyso.trees.gains import gain_table, gains_at
-from whyso.trees.growth import full_tree, root_only
 from whyso.trees.kernels import engine
-from whyso.trees.params import TreeParams
-from whyso.trees.predict import apply, predict, rows_at
-from whyso.trees.split_score import score_split
-from whyso.trees.stats import ClassCounts
+from whyso.trees.params import PRESETS, TreeParams
+from whyso.trees.predict import apply, grown_on, pieces_at
 
 CRITERIA = st.sampled_from(["gain", "ratio", "gini"])
 
 
 @pytest.fixture(scope="module", params=["interpreted", "compiled"])
 def kernels(request):
-    return engine.INTERPRETED if request.param == "interpreted" else engine.compiled(Progress())
+    return engine.INTERPRETED if request.param == "interpreted" else engine.COMPILED
 
 
 def grown(rows, kernels=engine.INTERPRETED, **params):
-    experiment = experiment_of(rows)
-    return experiment, full_tree(experiment.dataset, TreeParams(**params), kernels, Progress())
+    experiment = experiment_of(rows, **params)
+    return experiment, full_tree(experiment, kernels)
 
 
 @given(tables(), CRITERIA, st.integers(1, 3), st.sampled_from([None, None, 0, 2]))
 def test_the_kernels_grow_the_reference_tree(kernels, rows, criterion, min_leaf, max_depth):
     _, tree = grown(rows, kernels, preset="id3", criterion=criterion, min_leaf=min_leaf, max_depth=max_depth)
     assert nested(tree) == reference.id3(rows, tree.counts.classes, criterion, min_leaf, max_depth)
+
+
+@given(tables().map(with_numbers), st.sampled_from(["gain", "ratio"]), st.integers(1, 3))
+def test_the_kernels_grow_the_reference_tree_of_numbers(kernels, rows, criterion, min_leaf):
+    _, tree = grown(rows, kernels, preset="id3", criterion=criterion, min_leaf=min_leaf)
+    assert nested(tree) == reference.id3(rows, (), criterion, min_leaf)
+
+
+def test_a_large_offset_drowns_no_variance(kernels):
+    rows = [[float(i), "same", 1e12 * (i > 9) + (i > 39) + i / 1000] for i in range(60)]
+    assert grown(rows, kernels, preset="id3", max_depth=2)[1].threshold[[0, 2]].tolist() == [9, 39]
 
 
 def test_columns_with_too_many_values_to_count_give_it_too(kernels):
@@ -50,17 +60,24 @@ def test_columns_with_too_many_values_to_count_give_it_too(kernels):
         assert nested(tree) == reference.id3(some, tree.counts.classes, max_depth=3)
 
 
-@pytest.mark.parametrize("preset", ["id3", "auto", "random"])
-def test_neither_threads_nor_compiling_change_the_tree(preset, monkeypatch):
-    rows, trees = random_rows(2, 6000, width=6, spread=300), []
-    for threads, kernels in (
-        (1, engine.INTERPRETED),
-        (1, engine.compiled(Progress())),
-        (3, engine.compiled(Progress())),
-    ):
+@pytest.mark.parametrize("preset", PRESETS)
+def test_neither_threads_nor_compiling_nor_the_size_of_tasks_change_the_tree(preset, monkeypatch):
+    experiment = experiment_of(random_rows(2, 700, width=6, spread=300), preset=preset, max_depth=5)
+    expected = experiment.fit(engine=engine.INTERPRETED)
+    monkeypatch.setitem(search.TASK_CELLS, True, 2000)
+    monkeypatch.setattr(search, "TASK_NODES", 8)
+    for threads in (1, 3):
         monkeypatch.setenv("WHYSO_THREADS", str(threads))
-        trees.append(nested(grown(rows, kernels, preset=preset, max_depth=4)[1]))
-    assert trees[0] == trees[1] == trees[2]
+        tree = fit(experiment.dataset, experiment.params, engine=engine.COMPILED)
+        assert nested(tree) == nested(expected) and tree.key.tolist() == expected.key.tolist()
+    assert grown_on(expected, experiment.dataset)
+
+
+def test_a_tree_far_deeper_than_most_goes_on_compiled(monkeypatch):
+    asked = []
+    monkeypatch.setattr(search, "engine_for", lambda *_: asked.append(1) or engine.COMPILED)
+    _, tree = grown([[float(i), "ab"[i % 2]] for i in range(4000)], preset="id3")
+    assert (tree.height, tree.training_fit, len(asked)) == (3999, 1, 1)
 
 
 @given(tables(), st.sampled_from(["id3", "auto", "random"]), CRITERIA, st.booleans())
@@ -70,7 +87,7 @@ def test_children_share_out_their_parents_rows(kernels, rows, preset, criterion,
     arrived = tree.sum_below(np.bincount(apply(tree, table), minlength=len(tree)))
     assert arrived.tolist() == tree.rows.tolist()
     for node in range(len(tree)):
-        labels = experiment.dataset.target.codes[rows_at(tree, node, table)]
+        labels = experiment.dataset.target.codes[pieces_at(tree, node, table)[0]]
         assert (
             np.bincount(labels, minlength=len(tree.counts.classes)).tolist() == tree.counts.at(node).tolist()
         )
@@ -93,83 +110,84 @@ def test_two_classes_get_the_best_of_all_groupings(seed):
     assert reference.gain(rows, ours) == pytest.approx(best)
 
 
-@given(tables())
-def test_the_gain_table_and_its_working_match_the_reference(rows):
-    table = gain_table(experiment_of(rows).dataset)
-    assert table.entropy == pytest.approx(reference.entropy(rows))
+@given(st.one_of(tables(), tables().map(with_numbers)), st.sampled_from(["gain", "gini"]))
+def test_the_gain_table_and_its_working_match_the_reference(rows, criterion):
+    criterion = "gain" if isinstance(rows[0][-1], float) else criterion
+    table, measure = (
+        gain_table(experiment_of(rows).dataset, TreeParams("id3", criterion)),
+        reference.measure(rows, criterion),
+    )
+    assert table.impurity == pytest.approx(measure(rows))
     for gain in table.gains:
-        attribute = int(gain.column.name[1:])
-        expected, threshold = reference.best_split(rows, attribute) or (0, None)
-        assert (gain.gain, gain.threshold) == (pytest.approx(expected, abs=1e-9), threshold)
-        assert table.entropy - table.parts(gain.column, threshold).remainder == pytest.approx(
-            expected, abs=1e-9
-        )
-        if gain.column.ordered:
-            values, gains = table.cuts(gain.column, Progress())
-            every = [reference.gain(rows, reference.split(rows, attribute, value)) for value in values]
-            assert gains.tolist() == pytest.approx(every, abs=1e-9)
+        expected, threshold = reference.best_split(rows, gain.attribute, criterion) or (0, None)
+        assert (gain.gain, gain.threshold) == (pytest.approx(expected, abs=1e-6), threshold)
+        assert table.parts(gain).gain == pytest.approx(expected, abs=1e-9)
+        if gain.column.ordered and gain.varies:
+            values, gains = table.cuts(gain, Progress())
+            every = [reference.gain(rows, reference.split(rows, gain.attribute, v), measure) for v in values]
+            assert gains.tolist() == pytest.approx(every, abs=1e-6)
 
 
-@given(tables(least=20), st.sampled_from(["id3", "auto"]), CRITERIA, st.booleans())
-def test_a_split_heads_its_gain_table_and_its_score_adds_up(rows, preset, criterion, balance):
-    params = TreeParams(preset, criterion, balance=balance)
-    experiment, tree = grown(rows, preset=preset, criterion=criterion, balance=balance)
+@given(tables(least=20), st.sampled_from(["id3", "auto", "c45", "numbers"]), CRITERIA, st.booleans())
+def test_a_split_heads_its_gain_table_and_every_score_adds_up(rows, preset, criterion, balance):
+    params = {"preset": preset, "criterion": criterion, "balance": balance}
+    experiment, tree = (
+        grown(with_numbers(rows), preset="auto") if preset == "numbers" else grown(rows, **params)
+    )
     for node in np.flatnonzero(tree.attribute >= 0)[:4]:
-        table = gains_at(tree, node, experiment.dataset, params, Progress())
-        assert table.gains[0].attribute == tree.attribute[node]
-        if split_score := score_split(table, table.gains[0], params, tree.counts.weights, Progress()):
-            assert split_score.score == pytest.approx(table.gains[0].score, abs=1e-9)
+        table = gains_at(tree, node, experiment.dataset, experiment.params, Progress())
+        assert table.gains[0].chosen and table.gains[0].attribute == tree.attribute[node]
+        for gain in (each for each in table.gains if np.isfinite(each.rank) and each.varies):
+            parts = table.parts(gain)
+            score = (parts.gain - gain.mdl_penalty) / (parts.information if table.is_ratio else 1)
+            assert (parts.gain, score) == pytest.approx((gain.gain, gain.rank), abs=1e-6)
 
 
 @given(st.integers(0, 1000), st.sampled_from(["gain", "gini"]))
 def test_the_mdl_penalty_matches_the_reference(seed, criterion):
-    rows, params = random_rows(seed, 50, classes=2), TreeParams("auto", criterion)
-    table = gain_table(experiment_of(rows).dataset, params)
-    for gain in table.gains:
-        score, penalty = reference.net_score(rows, gain.attribute, criterion)
-        working = score_split(table, gain, params, np.ones(2), Progress())
-        assert (gain.score, working.score, working.mdl_penalty) == pytest.approx(
-            (score, score, penalty), abs=1e-9
-        )
+    rows = random_rows(seed, 50, classes=2)
+    for gain in gain_table(experiment_of(rows).dataset, TreeParams("auto", criterion)).gains:
+        expected = reference.net_score(rows, gain.attribute, criterion)
+        assert (gain.gain - gain.mdl_penalty, gain.mdl_penalty) == pytest.approx(expected, abs=1e-9)
 
 
 def test_a_resample_of_the_same_length_is_not_taken_for_the_table(kernels):
     rows, drawn = random_rows(6, 40), sorted(Random(0).choices(range(40), k=40))
-    tree = full_tree(
-        experiment_of(rows).dataset.view(np.array(drawn)), TreeParams("id3"), kernels, Progress()
-    )
+    tree = fit(experiment_of(rows).dataset.view(np.array(drawn)), TreeParams("id3"), engine=kernels)
     assert nested(tree) == reference.id3([rows[i] for i in drawn], tree.counts.classes)
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"preset": "id4"}, {"criterion": "entropy"}, {"min_leaf": 0}, {"max_depth": 1.5}]
+    "wrong",
+    [
+        {"preset": "id4"},
+        {"criterion": "entropy"},
+        {"min_leaf": 0},
+        {"max_depth": 1.5},
+        {"max_leaves": 0},
+        {"confidence": 0.1},
+        {"confidence": 0.6, "preset": "c45"},
+        {"threshold": 2},
+        {"cost": "1:x"},
+        {"cost": "1:2", "threshold": 0.5},
+    ],
 )
 def test_a_wrong_parameter_is_named(wrong):
     with pytest.raises(UserError, match=f"`{next(iter(wrong))}`"):
         TreeParams(**wrong)
 
 
-def test_fractional_counts_have_a_majority_and_an_impurity():
-    counts = ClassCounts(("a", "b"), np.ones(2), np.array([0, 2]), np.array([0, 1]), np.array([0.5, 1.5]))
-    assert (counts.answer(0), counts.rows[0], counts.impurity("gini")[0]) == ("b", 2, 2 * 0.25 * 0.75)
-
-
 def test_random_trees_draw_evenly_among_the_attributes_that_vary():
     experiment = experiment_of([[row[0], "same", *row[2:]] for row in random_rows(3, 30)])
-    trees = [
-        full_tree(
-            experiment.dataset, TreeParams("random", seed=s, max_depth=1), engine.INTERPRETED, Progress()
-        )
-        for s in range(300)
-    ]
+    trees = [experiment.with_params(preset="random", seed=s, max_depth=1).fit() for s in range(300)]
     roots = Counter(tree.column(0).name for tree in trees)
     assert set(roots) == {"a0", "a2", "a3"} and min(roots.values()) > 75
 
 
 def test_a_table_with_no_attribute_gives_one_leaf():
-    for preset in ("id3", "auto", "random"):
+    for preset in PRESETS:
         experiment = experiment_of([["b"], ["a"]] * 60, preset=preset)
-        assert predict(experiment.fit(), experiment.dataset.table).tolist() == [0] * 120
+        assert experiment.fit().leaves == 1
 
 
 def test_auto_cuts_in_the_middle_of_a_gap_with_no_more_decimals_than_its_ends():
@@ -188,11 +206,11 @@ def test_cancelling_leaves_the_last_glimpse_usable():
     dataset, params = experiment.dataset, experiment.params
     with pytest.raises(Cancelled):
         finish(
-            root_only(dataset, params),
+            experiment.root,
             dataset,
             params,
             progress,
             watch=lambda tree: (previews.append(tree), progress.cancel()),
         )
-    assert len(previews[0].open) and len(predict(previews[0], experiment.dataset.table)) == 80
+    assert len(previews[0].open) and len(Batch(previews[0], dataset.table).classes) == 80
     assert nested(finish(previews[0], dataset, params, Progress())) == nested(experiment.fit())

@@ -1,81 +1,78 @@
 import json
-import sqlite3
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.core.trees.making import as_csv, experiment_of, model_of, random_rows, tables
+from tests.core.trees.making import as_csv, experiment_of, model_of, random_rows, tables, with_numbers
 from whyso.errors import UserError
 from whyso.options import Options
 from whyso.progress import Progress
 from whyso.reading.sources import Source, find_sources
+from whyso.trees.batch import Batch
 from whyso.trees.export import exported
-from whyso.trees.model import parse_model
-from whyso.trees.predict import predict
+from whyso.trees.model_file import model_text, parse_model
+from whyso.trees.params import PRESETS
 from whyso.workspace.tree_files import predict_files
 
 FIRST_FORMAT = Path(__file__).parents[2] / "released/weather-model.json"
 
 
+def batch_of(model, text):
+    return predict_files(model, [Source("new.csv", make=text.encode)], Options(delimiter=","), Progress())[0]
+
+
 def predictions(model, rows):
-    batch, _ = predict_files(
-        model, [Source("new.csv", make=as_csv(rows).encode)], Options(delimiter=","), Progress()
+    return batch_of(model, as_csv(rows)).predictions().to_list()
+
+
+@given(tables(least=10), st.sampled_from([*PRESETS, "numbers"]), st.booleans())
+def test_a_saved_model_predicts_as_the_tree_does(rows, preset, balance):
+    rows = with_numbers(rows) if preset == "numbers" else rows
+    experiment, model = model_of(
+        rows, **({} if preset == "numbers" else {"preset": preset, "balance": balance})
     )
-    return batch.each(batch.tree.label)
+    assert predictions(model, rows) == Batch(model.tree, experiment.dataset.table).predictions().to_list()
+    new = as_csv(rows + random_rows(0, 40, len(rows[0]) - 1, spread=14))
+    saved = parse_model(model_text(model), "model.json")
+    assert batch_of(saved, new).columns(why=True).equals(batch_of(model, new).columns(why=True))
+    assert model_text(saved) == model_text(model)
 
 
-def by_python(model, rows):
-    module = {}
-    exec("\n".join(exported(model, "python")), module)
-    return [module["predict"]({f"a{i}": cell for i, cell in enumerate(row)}) for row in rows]
-
-
-def by_sql(model, rows):
-    database, width = sqlite3.connect(":memory:"), len(rows[0])
-    database.execute(f"CREATE TABLE t ({', '.join(f'a{i}' for i in range(width))})")
-    database.executemany(f"INSERT INTO t VALUES ({', '.join('?' * width)})", rows)
-    return [label for (label,) in database.execute(f"SELECT {' '.join(exported(model, 'sql'))} FROM t")]
-
-
-@given(
-    st.one_of(tables(least=10), tables(100, 130)), st.sampled_from(["auto", "id3", "random"]), st.booleans()
-)
-def test_exports_and_a_reloaded_model_predict_as_the_tree_does(rows, preset, balance):
-    experiment, model = model_of(rows, preset=preset, balance=balance)
-    tree = model.tree
-    assert predictions(model, rows) == [
-        tree.counts.classes[each] for each in predict(tree, experiment.dataset.table)
-    ]
-    new = rows + random_rows(0, 40, len(rows[0]) - 1, spread=14)
-    new += [
-        [cell.title() if isinstance(cell, str) and cell.isascii() else cell for cell in row]
-        for row in new[:20]
-    ]
-    reloaded, expected = parse_model(model.dumps(), "model.json"), predictions(model, new)
-    assert predictions(reloaded, new) == by_python(reloaded, new) == by_sql(reloaded, new) == expected
-    assert reloaded.tree.key.tolist() == tree.key.tolist()
+def test_a_model_keeps_the_places_of_columns_that_it_does_not_name():
+    _, model = model_of([[1.0, "secret", float(i), "ab"[i > 4]] for i in range(10)])
+    saved = parse_model(text := model_text(model), "model.json")
+    assert "secret" not in text and "a1" not in text
+    assert batch_of(saved, "7,x,2\n7,y,8\n").predictions().to_list() == ["a", "b"]
 
 
 @given(tables(least=10))
 def test_a_model_reopens_on_the_same_rows_in_another_order(rows):
     model, reversed_experiment = model_of(rows)[1], experiment_of(rows[::-1])
     tree = model.tree_for(reversed_experiment.dataset)
-    assert [
-        tree.counts.classes[each] for each in predict(tree, reversed_experiment.dataset.table)
-    ] == predictions(model, rows[::-1])
+    assert Batch(tree, reversed_experiment.dataset.table).predictions().to_list() == predictions(
+        model, rows[::-1]
+    )
 
 
 def test_the_first_format_still_opens():
     model = parse_model(FIRST_FORMAT.read_bytes(), "model.json")
     batch, _ = predict_files(model, find_sources(["weather-numeric"]), Options(), Progress())
-    assert "".join(label[0] for label in batch.each(batch.tree.label)) == "nnyyynynyyyyyn"
+    assert "".join(label[0] for label in batch.predictions()) == "nnyyynynyyyyyn"
+
+
+def test_the_first_format_keeps_its_weighted_probabilities_even_when_saved_again():
+    saved = json.loads(FIRST_FORMAT.read_text()) | {"weights": [14 / 10, 14 / 18]}
+    model = parse_model(json.dumps(saved), "model.json")
+    for each in (model, parse_model(model_text(model), "again.json")):
+        assert each.tree.probabilities(np.array([0]))[0] == pytest.approx([0.5, 0.5])
 
 
 def test_a_newer_model_is_refused_by_name():
     with pytest.raises(UserError, match=r"next\.json: a newer whyso"):
-        parse_model(json.dumps(json.loads(FIRST_FORMAT.read_text()) | {"version": 2}), "next.json")
+        parse_model(json.dumps(json.loads(FIRST_FORMAT.read_text()) | {"version": 3}), "next.json")
 
 
 @pytest.mark.parametrize(
@@ -87,6 +84,18 @@ def test_a_damaged_model_is_refused_by_name(field):
     for damage in [None, [[]], saved[field][:-2] if isinstance(saved[field], list) else {}]:
         with pytest.raises(UserError, match=r"broken\.json"):
             parse_model(json.dumps(saved | {field: damage}), "broken.json")
+
+
+@pytest.mark.parametrize("kind", ["auto", "c45", "numbers"])
+def test_a_damaged_model_of_today_is_refused_by_name(kind):
+    rows = random_rows(3, 80)
+    saved = json.loads(
+        model_text((model_of(with_numbers(rows)) if kind == "numbers" else model_of(rows, preset=kind))[1])
+    )
+    for field in saved.keys() - {"holdout", "ccp_alpha"}:
+        for damage in (None, [[7]]):
+            with pytest.raises(UserError, match=r"broken\.json"):
+                parse_model(json.dumps(saved | {field: damage}), "broken.json")
 
 
 def test_graphviz_labels_stay_text():

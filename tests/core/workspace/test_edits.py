@@ -1,35 +1,48 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from tests.core.trees.making import experiment_of, nested, random_rows, tables
+from tests.core.trees.making import experiment_of, nested, random_rows, tables, with_numbers
 from whyso.errors import UserError
 from whyso.progress import Progress
+from whyso.trees.params import PRESETS
+from whyso.trees.predict import grown_on
 from whyso.trees.tree import State
 from whyso.workspace.edits import Cut, Grow, Reopen, Split, Step, edit_json, next_level, parse_edit, path_of
 from whyso.workspace.history import History, TreeVersion, replay
 
 
 def after(experiment, *edits):
-    version, misfits = replay([Grow(), *edits], experiment, Progress())
-    assert misfits == []
+    version = replay([Grow(), *edits], experiment, Progress())
+    assert version.misfits == ()
     return version.tree
 
 
-@given(tables(most=30), st.sampled_from(["id3", "random"]))
-def test_stepping_node_by_node_ends_in_the_same_tree(rows, preset):
-    experiment = experiment_of(rows, preset=preset, seed=5)
+@given(
+    st.one_of(tables(most=30), tables(most=30).map(with_numbers)),
+    st.sampled_from([*PRESETS]),
+    st.sampled_from([None, 4]),
+)
+def test_stepping_node_by_node_ends_in_the_same_tree(rows, preset, max_leaves):
+    assume(PRESETS[preset].numbers or isinstance(rows[0][-1], str))
+    experiment = experiment_of(rows, preset=preset, seed=5, max_leaves=max_leaves)
     version = TreeVersion.start(experiment)
     while len((tree := version.tree).open):
         version = version.after(Step(path_of(tree, next_level(tree)[-1])), experiment, Progress())
-    assert nested(tree) == nested(experiment.fit())
+    assert nested(version.after(Grow(), experiment, Progress()).tree) == nested(experiment.fit())
 
 
-@given(tables(least=20), st.lists(st.tuples(st.sampled_from("sxog"), st.integers(0, 99)), max_size=6))
-def test_any_edits_keep_the_counts_and_can_be_saved_replayed_and_undone(rows, moves):
-    experiment = experiment_of(rows)
+@given(
+    tables(least=20),
+    st.lists(st.tuples(st.sampled_from("sxog"), st.integers(0, 99)), max_size=6),
+    st.sampled_from(["id3", "auto", "c45", "numbers"]),
+)
+def test_any_edits_keep_the_counts_and_can_be_saved_replayed_and_undone(rows, moves, preset):
+    experiment = (
+        experiment_of(with_numbers(rows)) if preset == "numbers" else experiment_of(rows, preset=preset)
+    )
     history = History(experiment, TreeVersion.start(experiment).after(Grow(), experiment, Progress()))
     seen = [nested(history.tree)]
     for move, number in moves:
@@ -39,10 +52,10 @@ def test_any_edits_keep_the_counts_and_can_be_saved_replayed_and_undone(rows, mo
             history.push(history.now.after(edit, experiment, Progress()))
         except UserError:
             continue
-        assert history.tree.rows[history.tree.attribute < 0].sum() == len(rows)
+        assert grown_on(history.tree, experiment.training)
         seen.append(nested(history.tree))
     saved = json.loads(json.dumps([*map(edit_json, history.now.edits)]))
-    assert nested(replay([*map(parse_edit, saved)], experiment, Progress())[0].tree) == seen[-1]
+    assert nested(replay([*map(parse_edit, saved)], experiment, Progress()).tree) == seen[-1]
     for expected in seen[-2::-1]:
         assert history.undo() and nested(history.tree) == expected
     assert not history.undo() and history.as_fitted
@@ -54,16 +67,20 @@ def test_any_edits_keep_the_counts_and_can_be_saved_replayed_and_undone(rows, mo
 def test_edits_apply_to_other_rows_and_those_that_do_not_fit_are_named():
     edits = [Split((), "a1"), Split((("a1", "u"),), "a0", 1.5), Cut((("a1", "v"),))]
     rows = [[3.0, "w", "b"], [1.0, "u", "a"], [2.0, "u", "b"]]
-    version, misfits = replay(edits, experiment_of(rows), Progress())
-    assert nested(version.tree) == (1, None, {"w": ("b", 1), "u": (0, 1, {False: ("a", 1), True: ("b", 1)})})
-    assert misfits == ["the tree has no branch for 'a1' v there"]
+    version = replay(edits, experiment_of(rows), Progress())
+    assert nested(version.tree) == (
+        1,
+        None,
+        {"w": ("b", 1), "u": (0, 1.5, {False: ("a", 1), True: ("b", 1)})},
+    )
+    assert version.misfits == ("The cut at a1 = v: the tree has no branch for 'a1' v there",)
 
 
 def test_a_chosen_cut_is_kept_and_a_useless_one_refused():
     experiment = experiment_of([[float(x), "same", "ab"[x % 2]] for x in range(8)])
     tree = after(experiment, Split((), "a0", 5))
     assert (tree.threshold[0], tree.rows.tolist(), len(tree.open)) == (5, [8, 6, 2], 2)
-    one_side, same = replay([Split((), "a0", 7), Split((), "a1")], experiment, Progress())[1]
+    one_side, same = replay([Split((), "a0", 7), Split((), "a1")], experiment, Progress()).misfits
     assert "one side" in one_side and "same 'a1'" in same
 
 

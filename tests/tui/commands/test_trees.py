@@ -29,8 +29,8 @@ def test_the_textbook_tree_in_each_readable_form(whyso):
         "else if color = orange: false (1)",
         "else: true",
     ]
-    rule = {"if": ["outlook = sunny", "humidity <= 70"], "then": "yes", "rows": 2}
-    assert whyso.json("tree", "weather-numeric")["rules"][0] == rule
+    rule = {"if": ["outlook = sunny", "humidity <= 70"], "then": "yes", "rows": 2, "segment": 1}
+    assert whyso.json("tree", "weather-numeric")["rules"][0] == rule | {"counts": {"no": 0, "yes": 2}}
 
 
 def test_a_sample_brings_its_preset_and_test_file(whyso):
@@ -54,9 +54,9 @@ def test_predict_keeps_the_cells_and_says_why(whyso, write, tmp_path):
     whyso("tree", "vegetables", "--save", tmp_path / "model.json")
     new = write("memo,COLOR,lowCarb,highFiber,prediction\n=1+1,Orange,false,false,x\n007,teal,true,true,y\n")
     rows = list(csv.reader(whyso("predict", tmp_path / "model.json", new, "--why").splitlines()))
-    assert rows[0][-3:] == ["prediction_2", "probability", "why"]
-    assert rows[1] == ["'=1+1", "Orange", "false", "false", "x", "false", "1.0", "color = orange"]
-    assert rows[2] == ["007", "teal", "true", "true", "y", "true", "0.6", "color is unseen"]
+    assert rows[0][5:] == ["prediction_2", "probability", "why", "segment", "p_false", "p_true"]
+    assert rows[1][:8] == ["'=1+1", "Orange", "false", "false", "x", "false", "1.0", "color = orange"]
+    assert rows[2] == ["007", "teal", "true", "true", "y", "true", "0.6", "color is unseen", "", "0.4", "0.6"]
     assert "'color'" in whyso.refusal(
         "predict", tmp_path / "model.json", write("lowCarb,highFiber\ntrue,true\n")
     )
@@ -154,4 +154,7 @@ def test_exports_take_padded_words_and_whole_floats_but_no_other_text_for_a_numb
 def test_a_missing_mark_is_known_with_a_decimal_too_and_an_index_keeps_its_blank_name(whyso, write, tmp_path):
     whyso("tree", write("n,y\n1,a\n2,b\n-9,c\n"), "--missing", "-9", "--save", tmp_path / "model.json")
     lines = whyso("predict", tmp_path / "model.json", write(",n\n0,-9.0\n1,2.0\n", "new.csv")).splitlines()
-    assert [*csv.reader(lines)][:2] == [["", "n", "prediction", "probability"], ["0", "-9.0", "c", "1.0"]]
+    assert [row[:4] for row in csv.reader(lines)][:2] == [
+        ["", "n", "prediction", "probability"],
+        ["0", "-9.0", "c", "1.0"],
+    ]

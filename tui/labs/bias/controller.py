@@ -113,4 +113,4 @@ class AuditController:
             self._changed(part)
 
         self.failures.pop(part, None)
-        self._lab.shell.jobs.start(f"{self._lab.NAME}.{part}", work, done, failed, tick)
+        self._lab.run(part, work, done, failed=failed, tick=tick)

@@ -45,7 +45,7 @@ class Details:
     def random_trees(self, command: str) -> None:
         spec, _ = self._audits.require()
         if (many := self._audits.spread) and (one := self._audits.reference):
-            name = f"one tree ({params_name(gain_experiment(spec.experiment))})"
+            name = f"one tree ({params_name(gain_experiment(spec.experiment).params)})"
             self._show(
                 "Many trees", lambda _: report.random_trees_sections(spec, many, name, one.rates), command
             )

@@ -179,6 +179,11 @@ class BiasLab(TreeEditingLab):
         target = opened.dataset and f"The decisions are in '{opened.dataset.target.name}'; t changes that."
         if opened.problem:
             self._wait(f"{with_flags(opened.problem)}. Press t to choose the target.", style.WARNING)
+        elif opened.dataset and opened.dataset.numeric:
+            number = opened.dataset.target.name
+            self._wait(
+                f"An audit needs outcomes, and '{number}' is a number. Press t to cut it, or choose another."
+            )
         elif "protected" not in self._settings:
             self._wait(f"Press p to choose the protected column, such as gender or age. {target}")
         elif "favourable" not in self._settings:
@@ -234,7 +239,7 @@ class BiasLab(TreeEditingLab):
         self.set_class(state.spec is not None and state.spec.small, "leads")
         if state.spec and state.spread and state.reference and state.audit:
             trees = [
-                ("▲", gain_experiment(state.spec.experiment).params.preset + " tree", state.reference.rates)
+                ("▲", f"{gain_experiment(state.spec.experiment).params.preset} tree", state.reference.rates)
             ]
             if state.audit.rates != state.reference.rates:
                 trees.append(("◆", "this tree", state.audit.rates))
@@ -260,7 +265,7 @@ class BiasLab(TreeEditingLab):
             case (DrawRandom(seed),):
                 return f"random, seed {seed}"
         state = ", by hand" if history.now.edited else "" if history.as_fitted else ", unfinished"
-        return params_name(history.experiment) + state
+        return params_name(history.experiment.params) + state
 
     def command(self, many: bool = False, **more: Any) -> str:
         """No command grows a tree that was changed by hand."""

@@ -41,6 +41,9 @@ def choose_protected(lab: TreeEditingLab, opened: OpenTable) -> None:
 
 def choose_favourable(lab: TreeEditingLab, opened: OpenTable) -> None:
     dataset = opened.require_dataset()
+    if dataset.numeric:
+        lab.action_target()
+        return
     counts = zip(dataset.target.labels, np.bincount(dataset.classes).tolist(), strict=True)
     choices = [Choice(label, label, plural(count, "row")) for label, count in counts]
     lab.ask(

@@ -1,6 +1,7 @@
 """The two panes that follow the tree's cursor: a node's gain table, and the working of one line of it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from rich.text import Text
@@ -9,21 +10,20 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from whyso.arrays import Floats
-from whyso.errors import plural
 from whyso.progress import Progress
 from whyso.trees.conditions import describe, path_to
 from whyso.trees.experiment import Experiment
 from whyso.trees.gains import Gain, GainTable, SplitParts, gains_at
 from whyso.trees.growth import ManualSplit
-from whyso.trees.split_score import SplitScore, score_split
 from whyso.trees.tree import State, Tree
 from whyso.tui.lab import Lab
 from whyso.tui.views import gains as views
 from whyso.tui.views import style
 from whyso.tui.views.flags import command_line, tree_command
 from whyso.tui.views.layout import wrap
+from whyso.tui.views.reasons import why_answer, why_split, why_stopped
 from whyso.tui.views.safe import line
-from whyso.tui.views.trees import probability_lines, where_of, why_stopped
+from whyso.tui.views.trees import leaf_lines, where_of
 from whyso.tui.widgets.pane import Pane
 
 
@@ -56,8 +56,7 @@ class ExplainPanes(Vertical):
             return None
         if self.cuts.has_focus and self.cuts.selectable:
             return ManualSplit(gain.attribute, float(self._cut_values[self.cuts.cursor]))
-        assert self.table
-        return ManualSplit(gain.attribute, self.table.as_offered(gain).threshold)
+        return ManualSplit(gain.attribute, gain.threshold)
 
     def when_ready(self, action: Callable[[], object]) -> None:
         """Do something that needs the gain table, which a quick key may have outrun."""
@@ -84,17 +83,20 @@ class ExplainPanes(Vertical):
         self.close_cuts()
         if tree.attribute[node] < 0:
             self._show_leaf()
-        if tree.state[node] == State.PURE:
+        if tree.state[node] in (State.PURE, State.EMPTY):
             self._lab.cancel("gains")
             self.table = None
-            self.gains.set_title("Gain · entropy 0")
-            self.gains.say("One class is left, so no split can gain anything.")
+            self.gains.set_title("Gain")
+            left = (
+                "No row" if tree.state[node] == State.EMPTY else "One number" if tree.numeric else "One class"
+            )
+            self.gains.say(f"{left} is left, so no split can gain anything.")
             return
 
         def work(progress: Progress) -> GainTable:
             progress.report("Working out the gains")
             table = gains_at(tree, node, experiment.training, experiment.params, progress)
-            _ = table.counts
+            _ = table.impurity
             return table
 
         self._lab.run("gains", work, self._show_gains, pane=self.gains)
@@ -108,7 +110,7 @@ class ExplainPanes(Vertical):
 
     def _show_gains(self, table: GainTable) -> None:
         self.table, chosen = table, next((i for i, gain in enumerate(table.gains) if gain.chosen), None)
-        self.gains.set_title(f"Gain · entropy {table.entropy:.6f}")
+        self.gains.set_title(f"Gain · {views.measure_text(table)}")
         if not table.gains:
             self.gains.say("No attribute varies here.")
         else:
@@ -118,7 +120,10 @@ class ExplainPanes(Vertical):
                 header=lambda width: views.gain_header(table, width),
                 cursor=chosen or 0,
             )
-        self.gains.set_status("= marks a tie" * any(gain.tied for gain in table.gains))
+        tie = "= marks a tie" * any(gain.tied for gain in table.gains)
+        self.gains.set_status(
+            tie if table.average is None else f"↓ below the average gain, {table.average:.3f}"
+        )
         if chosen is not None or self.gains.has_focus:
             self._show_working()
         action, self._waiting = self._waiting, None
@@ -136,12 +141,10 @@ class ExplainPanes(Vertical):
         self.working.set_title("Leaf · ", tree.label(node))
         self.working.show(
             lambda width: [
-                *wrap(why_stopped(experiment, tree, node), width),
-                *probability_lines(tree, node, width),
-                *wrap(
-                    line(rule, tree.label(node)),
-                    width,
-                ),
+                *wrap(why_stopped(experiment.params, tree, node), width),
+                *leaf_lines(tree, node, width),
+                *wrap(line(rule, tree.label(node)), width),
+                *wrap((why_answer(tree, node), style.MUTED), width),
             ]
         )
 
@@ -149,39 +152,29 @@ class ExplainPanes(Vertical):
     def _show_working(self) -> None:
         if (table := self.table) is None or (gain := self.gain) is None or self._lab.running("gains"):
             return
-        threshold = (
-            float(self._cut_values[self.cuts.cursor])
-            if self.cuts.display and self.cuts.selectable
-            else gain.threshold
-        )
-
-        assert self._at
-        experiment, tree, _ = self._at
-
-        def work(progress: Progress) -> tuple[SplitParts, SplitScore | None]:
-            split_score = (
-                score_split(table, gain, experiment.params, tree.counts.weights, progress)
-                if threshold == gain.threshold
-                else None
+        if self.cuts.display and self.cuts.selectable:  # a cut of one's own is not ranked
+            cut = float(self._cut_values[self.cuts.cursor])
+            gain = replace(
+                gain, threshold=cut, score=None, mdl_penalty=0.0, below_average=False, chosen=False
             )
-            return table.parts(gain.column, threshold), split_score
+        assert self._at
+        experiment, tree, node = self._at
 
-        def show(found: tuple[SplitParts, SplitScore | None]) -> None:
-            parts, split_score = found
+        def work(progress: Progress) -> tuple[SplitParts, str]:
+            return table.parts(gain, progress), why_split(experiment.params, tree, node, table) * gain.chosen
+
+        def show(found: tuple[SplitParts, str]) -> None:
+            parts, reason = found
 
             def lines(width: int) -> list[Text]:
-                ranked = (
-                    views.split_score_lines(table.score_name or "", split_score, width) if split_score else []
-                )
-                return [
-                    *views.part_lines(table, parts, width),
-                    views.sum_line(table, parts),
-                    *[line()] * bool(ranked),
-                    *ranked,
-                ]
+                working = views.working_lines(table, gain, parts, width)
+                if not reason:
+                    return working
+                sentences = wrap(reason, width)
+                ahead = tree.state[node] == State.LOOKED_AHEAD  # the first thing that anyone will ask about
+                return [*sentences, line(), *working] if ahead else [*working, line(), *sentences]
 
-            cut = "" if threshold is None else f" <= {gain.column.show(threshold)}"
-            self.working.set_title("Working · ", gain.column.name, cut)
+            self.working.set_title("Working · ", gain.test)
             self.working.show(lines)
 
         self._lab.run("working", work, show, pane=self.working)
@@ -201,11 +194,11 @@ class ExplainPanes(Vertical):
         def show(found: tuple[Floats, Floats]) -> None:
             (values, gains), best = found, float(found[1].max())
             self._cut_values = values
-            self.cuts.set_title("Cuts of ", gain.column.name, f" · {plural(len(values), 'value')}")
+            self.cuts.set_title("Cuts of ", gain.column.name, f" · fall in {table.measure}")
             self.cuts.show_rows(
                 len(values),
-                lambda i, width: views.cut_line(gain.column, values, gains, i, best, width),
-                cursor=int(np.searchsorted(values, gain.threshold or 0)),
+                lambda i, width: views.cut_line(table, gain, values, gains, i, best, width),
+                cursor=int(np.searchsorted(values, gain.threshold or 0, "right") - 1),
             )
 
         self.cuts.say("")
@@ -213,22 +206,28 @@ class ExplainPanes(Vertical):
         self.cuts.display = True
         self.screen.set_focus(self.cuts)
         self.gains.display = False
-        self._lab.run("cuts", lambda progress: table.cuts(gain.column, progress), show, pane=self.cuts)
+        self._lab.run("cuts", lambda progress: table.cuts(gain, progress), show, pane=self.cuts)
 
     def _command(self, cuts: str | None = None) -> str:
         if self._at is None or (request := self._lab.request) is None:
             return ""
         experiment, tree, node = self._at
         path, options = path_to(tree, node), request.options
-        where, ranked_alike = where_of(path), cuts or not (experiment.prunes or experiment.params.balance)
-        if where is None or experiment.holdout or (where and options.sample) or not ranked_alike:
+        where, params = where_of(path), experiment.params
+        alike = not (params.balance or params.min_leaf or (where and tree.shares_missing))
+        if where is None or experiment.holdout or (where and options.sample) or not alike:
             history = self._lab.workspace.history(self._lab.NAME)
             return (
                 tree_command(request, format="working") if history and history.as_fitted and not cuts else ""
             )
         used = [each.column.name for each in path.values() if not each.has_numbers]
         request = request.with_options(where=(*options.where, *where), ignore=(*options.ignore, *used))
-        return command_line(request, "gains", cuts=cuts, criterion=experiment.asked.given().get("criterion"))
+        if tree.numeric and where:  # its few numbers here would be taken for classes
+            request = request.with_options(numeric=tuple({*options.numeric, experiment.dataset.target.name}))
+        preset = None if params.algorithm.pruner is None else params.preset
+        return command_line(
+            request, "gains", cuts=cuts, preset=preset, criterion=params.given().get("criterion")
+        )
 
 
 def _identity(tree: Tree, node: int) -> tuple[object, ...]:
@@ -239,5 +238,6 @@ def _identity(tree: Tree, node: int) -> tuple[object, ...]:
         tree.attribute[node],
         tree.rows[node],
         str(tree.threshold[node]),
-        tree.counts.count[tree.counts.start[node]],
+        tree.span[node],
+        tree.label(node),
     )

@@ -5,6 +5,7 @@ from functools import partial
 from whyso.trees.export import exported
 from whyso.trees.export_options import CODE_FORMATS
 from whyso.trees.model import Model
+from whyso.trees.model_file import model_text
 from whyso.trees.sql_dialects import BY_NAME
 from whyso.tui.share import save_as
 from whyso.tui.shell import Shell
@@ -40,7 +41,11 @@ def save(
     dialect: str | None = None,
 ) -> None:
     def content() -> str:
-        return model.dumps() if form == "model" else "\n".join(exported(model, form, returns, dialect)) + "\n"
+        return (
+            model_text(model)
+            if form == "model"
+            else "\n".join(exported(model, form, returns, dialect)) + "\n"
+        )
 
     save_as(shell, f"{stem}-tree{FORMS[form][0]}", content)
 

@@ -1,5 +1,6 @@
 """The Tree lab: its panes, and its keys."""
 
+from collections.abc import Callable
 from typing import Any
 
 from rich.text import Text
@@ -9,11 +10,13 @@ from textual.binding import Binding
 from textual.containers import Vertical
 
 from whyso.errors import UserError
+from whyso.progress import Progress
 from whyso.reading.opening import OpenTable
 from whyso.reading.request import Request
 from whyso.trees.growth import ManualSplit
 from whyso.trees.model import Model
 from whyso.trees.params import TreeParams
+from whyso.trees.segments import importance, segments
 from whyso.trees.tree import State
 from whyso.tui.lab import stylesheet
 from whyso.tui.labs.tree import files, settings
@@ -21,22 +24,28 @@ from whyso.tui.labs.tree.explain import ExplainPanes
 from whyso.tui.labs.tree.outline import Outline
 from whyso.tui.labs.tree.rows import RowsDialog, node_rows
 from whyso.tui.labs.tree.scoring import ScoreController
+from whyso.tui.labs.tree.size_dial import SizeDial
 from whyso.tui.labs.tree.what_if import WhatIf
+from whyso.tui.shell import Shell
 from whyso.tui.table_lab import TARGET_KEY
 from whyso.tui.tree_controller import TreeController
 from whyso.tui.tree_editing_lab import TreeEditingLab
 from whyso.tui.views import style
 from whyso.tui.views.flags import tree_command, with_flags
+from whyso.tui.views.gains import figure
 from whyso.tui.views.layout import percent
 from whyso.tui.views.safe import line
-from whyso.tui.views.trees import legend, params_name, size_of
+from whyso.tui.views.segments import importance_lines, segment_lines
+from whyso.tui.views.trees import legend, params_name, size_of, why_preset
 from whyso.tui.widgets import dialogs
 from whyso.tui.widgets.pane import Pane
 from whyso.tui.widgets.picker import FilePicker
-from whyso.workspace.edits import Cut, NodePath, Reopen, Split, Step, next_level, path_of
+from whyso.workspace.edits import Cut, NodePath, Reopen, Split, Step, edit_json, next_level, path_of
 from whyso.workspace.history import History
+from whyso.workspace.tree_files import with_origin
 
 TALL = 34  # from this height, the scores have a pane
+LISTED_SEGMENTS = 200
 
 
 class TreeLab(TreeEditingLab):
@@ -57,11 +66,33 @@ class TreeLab(TreeEditingLab):
         Binding("r", "regrow", "regrow", tooltip="Regrow from here", show=False),
         Binding("u", "undo(True)", "undo"),
         Binding("U", "undo(False)", "redo", show=False),
+        Binding(
+            "left_square_bracket",
+            "resize(-1)",
+            "size",
+            tooltip="The best tree with a leaf fewer; under c45, prune harder",
+            key_display="[ ]",
+        ),
+        Binding(
+            "right_square_bracket",
+            "resize(1)",
+            "larger",
+            tooltip="The best tree with a leaf more",
+            show=False,
+        ),
+        Binding(
+            "backslash", "resize(0)", "own size", tooltip="Let the preset choose the size again", show=False
+        ),
         Binding("w", "what_if", "what if", tooltip="What if: try values, and see the path light up"),
         TARGET_KEY,
-        Binding("m", "method", "method", tooltip="Choose the preset, the criterion and the limits"),
+        Binding(
+            "m",
+            "method",
+            "method",
+            tooltip="Choose the preset, the limits, the positive class and the threshold",
+        ),
         Binding("T", "test", "test on", tooltip="Choose a test file or a hold-out", show=False),
-        Binding("v", "scores", "scores", tooltip="Show the held-out scores"),
+        Binding("v", "scores", "scores", tooltip="Show the held-out scores, or score again after esc"),
         Binding(
             "a",
             "arrivals",
@@ -70,6 +101,9 @@ class TreeLab(TreeEditingLab):
             show=False,
         ),
         Binding("c", "compare", "compare", tooltip="Compare the presets on the same folds"),
+        Binding(
+            "S", "segments", "segments", tooltip="List the leaves by rate, and each attribute's importance"
+        ),
         Binding("d", "rows", "rows", tooltip="Show this node's rows and value sets"),
         Binding("e", "export", "export", tooltip="Export as rules, Python, SQL or Graphviz"),
         Binding("ctrl+s", "save", "save", tooltip="Save the model", show=False),
@@ -84,6 +118,7 @@ class TreeLab(TreeEditingLab):
         self.explain, self.what_if = ExplainPanes(self), WhatIf(self, self.outline)
         self.trees = TreeController(self.shell, self.workspace, self.NAME, self.outline.fail)
         self.scoring = ScoreController(self, self._show_scores)
+        self.dial = SizeDial(self, self._show_scores)
         self.outline.command, self.scores.command = self._command, self.scoring.command
         self.scores.can_focus = False  # `v` opens it whole
         self._arrivals = False
@@ -114,6 +149,7 @@ class TreeLab(TreeEditingLab):
             self.outline.say(f"{with_flags(opened.problem)}. Press t to choose the target.", style.WARNING)
             self.action_target()
             return
+        settings.drop_misfits(self, opened.require_dataset(), request)
         self.trees.ensure()
         if opened.notes:
             more = f" (+{len(opened.notes) - 1} in the Data lab)" * (len(opened.notes) > 1)
@@ -151,14 +187,14 @@ class TreeLab(TreeEditingLab):
         def split() -> None:
             if (table := self.explain.table) is None or not any(gain.varies for gain in table.gains):
                 raise UserError(
-                    "there is nothing to split here: the rows have one class, or no attribute varies"
+                    "there is nothing to split here: the rows agree on the target, or no attribute varies"
                 )
             if manual := self.explain.manual_split:
                 self._split(manual)
                 return
-            varying = (table.as_offered(gain) for gain in table.gains if gain.varies)
+            varying = (gain for gain in table.gains if gain.varies)
             choices = [
-                dialogs.Choice(ManualSplit(g.attribute, g.threshold), g.test, f"gain {g.gain:.6f}")
+                dialogs.Choice(ManualSplit(g.attribute, g.threshold), g.test, f"gain {figure(table, g.gain)}")
                 for g in varying
             ]
             self.ask(dialogs.Chooser("Split here on", choices), self._split)
@@ -171,7 +207,7 @@ class TreeLab(TreeEditingLab):
             if table is None or (other := table.next_in_tie(int(attribute))) is None:
                 self.notify("The split here ties with no other.", severity="warning")
             else:
-                self._split(ManualSplit(other.attribute, table.as_offered(other).threshold))
+                self._split(ManualSplit(other.attribute, other.threshold))
 
         self.explain.when_ready(swap)
 
@@ -184,6 +220,9 @@ class TreeLab(TreeEditingLab):
 
     def action_regrow(self) -> None:
         self.trees.grow(self._path, afresh=True)
+
+    def action_resize(self, step: int) -> None:
+        self.dial.turn(self.history, step)
 
     def action_what_if(self) -> None:
         history = self.history
@@ -208,19 +247,48 @@ class TreeLab(TreeEditingLab):
             self.trees.stop()
         else:
             self.cancel("compare")
-            if self.running("score"):
-                self.scoring.clear("scoring was stopped")
-                self._show_scores()
+            self.dial.stop()
+            self.scoring.stop()
 
     def action_method(self) -> None:
-        if self.request:
-            settings.choose_method(self.shell, TreeParams.of(self.request.settings), self.apply_settings)
+        if self.request and self.opened:
+            settings.choose_method(self, TreeParams.of(self.request.settings), self.opened.require_dataset())
 
     def action_test(self) -> None:
         self.choose_test("Test the tree on", folds=True)
 
     def action_scores(self) -> None:
-        self.ask(dialogs.TextDialog("Scores", self.scoring.lines, command=self.scoring.command()))
+        if self.scoring.stopped:
+            self._tree_changed()
+            return
+
+        def lines(width: int) -> list[Text]:
+            return [*self.scoring.lines(width), *self.dial.lines(width)]
+
+        self.ask(dialogs.TextDialog("Scores", lines, command=self.scoring.command()))
+
+    def action_segments(self) -> None:
+        experiment, tree, command = (
+            self.history.experiment,
+            self.history.tree,
+            self._command(format="segments"),
+        )
+
+        def work(progress: Progress) -> Callable[[int], list[Text]]:
+            found, shares = segments(tree, experiment.test_set), importance(tree, experiment.params.criterion)
+            more = [
+                line((f"and {len(found) - LISTED_SEGMENTS:,} more; y gives the command for all", style.MUTED))
+            ]
+            return lambda width: [
+                *segment_lines(tree, found[:LISTED_SEGMENTS], experiment.dataset.target.name, width),
+                *more * (len(found) > LISTED_SEGMENTS),
+                line(),
+                *importance_lines(shares, width),
+            ]
+
+        self.run(
+            "segments", work, lambda lines: self.ask(dialogs.TextDialog("Segments", lines, command=command))
+        )
 
     def action_arrivals(self) -> None:
         if self.history.experiment.test is None:
@@ -242,20 +310,27 @@ class TreeLab(TreeEditingLab):
         )
 
     def action_export(self) -> None:
-        files.export(self.shell, self._model, self.trees.request.stem)
+        self._with_model(files.export)
 
     def action_save(self) -> None:
-        files.save(self.shell, self._model, self.trees.request.stem)
+        self._with_model(files.save)
 
     def action_reopen(self) -> None:
         picker = FilePicker(self.shell.jobs, self.NAME, title="Open a saved model", tests=True)
         self.ask(picker, lambda pick: self.trees.reopen(pick[1].files[0]))
 
-    @property
-    def _model(self) -> Model:
-        history = self.history
+    def _with_model(self, use: Callable[[Shell, Model, str], object]) -> None:
+        """Its checksum reads the files again, so a worker makes it."""
+        history, request = self.history, self.trees.request
         assert self.opened
-        return Model.of(history.experiment, history.tree, self.opened.schema)
+        edits = [*map(edit_json, history.now.edits)] if history.now.edited else []
+        model = Model.of(history.experiment, history.tree, self.opened.schema, edits)
+        self.run(
+            "model",
+            lambda _: with_origin(model.counted_on(history.experiment.training), request),
+            lambda made: use(self.shell, made, request.stem),
+            holds_keys=True,
+        )
 
     @property
     def _path(self) -> NodePath:
@@ -280,9 +355,9 @@ class TreeLab(TreeEditingLab):
         if (history := self.trees.history) is None or not self.display:
             return
         tree, experiment = history.tree, history.experiment
-        self.outline.set_title(
-            f"Tree · {params_name(experiment)}", f", {history.now.edited}" * bool(history.now.edited)
-        )
+        small = not experiment.prunes and why_preset(experiment.asked, experiment.params.preset)
+        remark = f", {history.now.edited}" if history.now.edited else f" ({small})" if small else ""
+        self.outline.set_title(f"Tree · {params_name(experiment.params)}", remark)
         self.set_class(tree.height > 3, "deep")
         self.outline.show_tree(tree, self._footer)
         if not self.trees.busy and (key := self.workspace.wanted_node) is not None:
@@ -294,6 +369,7 @@ class TreeLab(TreeEditingLab):
             self.scoring.clear("growing… g stops it")
         else:
             self.scoring.follow(history, self.trees.request)
+            self.dial.follow(history)
         if self.has_class("what-if"):
             self.what_if.follow(experiment.table, tree)
         self._follow_cursor()
@@ -312,14 +388,20 @@ class TreeLab(TreeEditingLab):
         self.scores.show(self.scoring.lines)
 
     def _footer(self, width: int) -> list[Text]:
-        if (tree := self.outline.shown_tree) is None:
+        if (tree := self.outline.shown_tree) is None or (history := self.trees.history) is None:
             return []
-        key = line(("test rows that arrive, ✗ wrong", style.MUTED)) if self.outline.arrivals else legend(tree)
-        training = f"{size_of(tree)} · train {percent(tree.training_correct / tree.rows[0])}"
+        arrived = f"test rows that arrive, {'± their RMSE' if tree.numeric else '✗ wrong'}"
+        key = (
+            line((arrived, style.MUTED))
+            if self.outline.arrivals
+            else legend(tree, history.experiment.dataset.target.name)
+        )
+        fit = f"R² {tree.training_fit:.3f}" if tree.numeric else percent(tree.training_fit)
+        training = f"{size_of(tree)} · train {fit}"
         training = training if len(training) <= width else training.partition(" · ")[2]
         gap = [line((self.scoring.gap, style.WARNING))] if self.scoring.gap else []
-        return [key, line(training), self.scoring.summary(), *gap]
+        return [key, line(training), *self.dial.plot(history, width), self.scoring.summary(width), *gap]
 
-    def _command(self) -> str:
+    def _command(self, **more: Any) -> str:
         history = self.trees.history
-        return tree_command(self.trees.request) if history and history.as_fitted else ""
+        return tree_command(self.trees.request, **more) if history and history.as_fitted else ""

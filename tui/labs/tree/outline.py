@@ -1,21 +1,24 @@
 """The tree pane: a line for each node that is not folded away."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from rich.text import Text
 from textual.binding import Binding
 
-from whyso.arrays import Ints
+from whyso.arrays import Floats, Ints
 from whyso.trees.conditions import branch
 from whyso.trees.tree import State, Tree
 from whyso.tui.views import style
-from whyso.tui.views.bars import class_bar
+from whyso.tui.views.bars import bar, class_bar
 from whyso.tui.views.layout import fit
 from whyso.tui.views.safe import line
+from whyso.tui.views.trees import label_style, shows_rates
 from whyso.tui.widgets.pane import Lines, Pane
 
-LEAF_MARKS = {State.OPEN: " ○", State.PRUNED: " ✂", State.CUT_BY_HAND: " ✎"}
+CUT_BACK = (State.PRUNED, State.MAX_LEAVES, State.COLLAPSED)
+LEAF_MARKS = {State.OPEN: " ○", State.CUT_BY_HAND: " ✎", **dict.fromkeys(CUT_BACK, " ✂")}
 SHOWN_WORDS = 3
 ROOMY = 50
 
@@ -39,7 +42,7 @@ class Outline(Pane):
         super().__init__("Tree", id="tree")
         self._ascii = ascii_only
         self.shown_tree: Tree | None = None
-        self.arrivals: tuple[Ints, Ints] | None = None  # test rows that arrive, and that go wrong
+        self.arrivals: tuple[Ints, Floats] | None = None  # as `TestSet.arrivals` gives them
         self._lit: frozenset[int] = frozenset()
         self._folded: set[int] = set()
         self._listed: Ints = np.zeros(1, np.int64)
@@ -115,7 +118,7 @@ class Outline(Pane):
         assert tree
         self._listed = tree.preorder
         if self._folded:
-            folded = np.flatnonzero(np.isin(tree.key, np.fromiter(self._folded, np.uint64)))
+            folded = np.flatnonzero(np.isin(tree.key, np.fromiter(self._folded, np.int64)))
             self._listed = self._listed[~tree.under(folded)[self._listed]]
         cursor = self._line_of(node)
         self.top += cursor - self.cursor  # the cursor keeps its place on screen as lines appear above it
@@ -163,7 +166,7 @@ class Outline(Pane):
         else:
             marker = "─ " * bool(node)
             name, mark = (
-                line((tree.label(node), style.series(tree.counts.majority[node]))),
+                line((tree.label(node), label_style(tree, node))),
                 LEAF_MARKS.get(state, ""),
             )
         text = line(("● ", style.KEY) if node in self._lit else (marker, style.MUTED))
@@ -177,20 +180,53 @@ class Outline(Pane):
         return fit(line(text, fit(name, min(name.cell_len, room)), (mark, style.MUTED)), width)
 
     def _figures(self, tree: Tree, node: int, width: int) -> Text:
-        digits = len(f"{tree.rows[0]:,}")
+        digits, narrow = len(f"{tree.rows[0]:,.0f}"), width < ROOMY
         if self.arrivals:
-            arrived, wrong = (int(each[node]) for each in self.arrivals)
-            errors = (f"✗ {wrong:,}", style.BAD) if wrong else ("✓" * bool(arrived), style.GOOD)
-            return line(fit(f"{arrived:,}", digits + 1, ">"), " ", fit(errors, digits + 2))
-        counts: Sequence[int] = tree.counts.at(node).tolist()
-        rows = f"{tree.rows[node]:,}"
-        if width < ROOMY and digits > 5:
-            digits, rows = 4, _rounded(int(tree.rows[node]))
-        text = line(fit(rows, digits + 1, ">"), " ", class_bar(counts, 4 if width < ROOMY else 10))
-        room = len(":".join(map(str, tree.counts.at(0).tolist())))
+            return self._arrived(tree, node, digits, *self.arrivals)
+        rows = (
+            f"{tree.rows[node]:,.{0 if narrow or tree.rows[node] % 1 == 0 or tree.rows[node] >= 100 else 1}f}"
+        )
+        if narrow and digits > 5:
+            digits, rows = 4, _rounded(round(tree.rows[node]))
+        text = line(fit(rows, max(digits, 4 * tree.shares_missing) + 1, ">"), " ")
+        if tree.numeric:
+            low, high, room = _means(tree)
+            share = (tree.moments.mean[node] - low) / (high - low) if high > low else 1
+            shown = tree.label(node) * bool(tree.attribute[node] >= 0)  # a leaf's is beside its test
+            return line(
+                text,
+                fit(shown, room, ">") if not narrow else "",
+                " " * (not narrow),
+                bar(share, 4 if narrow else 10),
+            )
+        counts: Sequence[float] = tree.counts.at(node).tolist()
+        if (positive := tree.positive) is not None and shows_rates(tree):
+            rate = counts[positive] / tree.rows[node] if tree.rows[node] else None
+            figure = "" if rate is None else f"{rate:.1%}"[1:] if 0 < rate < 0.0095 else f"{rate:.0%}"
+            return line(
+                text, fit(figure, 4, ">"), " ", bar(rate or 0, 3 if narrow else 10, style.series(positive))
+            )
+        text.append_text(fit(class_bar(counts, cells := 4 if narrow else 10), cells))
+        room = len(":".join(f"{count:.0f}" for count in tree.counts.at(0).tolist()))
         if room <= (width - 20) // 4:
-            text.append_text(fit((" " + ":".join(map(str, counts)), style.MUTED), room + 1))
+            text.append_text(fit((" " + ":".join(f"{count:.0f}" for count in counts), style.MUTED), room + 1))
         return text
+
+    def _arrived(self, tree: Tree, node: int, digits: int, arrivals: Ints, errors: Floats) -> Text:
+        arrived, wrong = int(arrivals[node]), errors[node]
+        if tree.numeric:
+            error = f"±{tree.moments.show((wrong / arrived) ** 0.5)}" if arrived else ""
+            return line(fit(f"{arrived:,}", digits + 1, ">"), " ", fit(error, _means(tree)[2] + 1))
+        mark = (f"✗ {wrong:,.0f}", style.BAD) if wrong else ("✓" * bool(arrived), style.GOOD)
+        return line(fit(f"{arrived:,}", digits + 1, ">"), " ", fit(mark, digits + 2))
+
+
+@lru_cache(1)
+def _means(tree: Tree) -> tuple[float, float, int]:
+    """The lowest and the highest, and the room that any takes."""
+    low, high = float(tree.moments.mean.min()), float(tree.moments.mean.max())
+    ends = low, high, *(end + (high - low) / 7 for end in (low, high))  # the ends may be round numbers
+    return low, high, max(len(tree.moments.show(each)) for each in ends)
 
 
 def _rounded(rows: int) -> str:

@@ -12,7 +12,7 @@ from whyso.tables.summary import ColumnSummary, summarise
 from whyso.tables.table import Table
 from whyso.trees.conditions import describe, path_to
 from whyso.trees.experiment import Experiment
-from whyso.trees.predict import rows_at
+from whyso.trees.predict import pieces_at
 from whyso.trees.tree import Tree
 from whyso.tui.views import style
 from whyso.tui.views.layout import fit
@@ -35,7 +35,7 @@ class NodeRows:
 def node_rows(experiment: Experiment, tree: Tree, node: int, progress: Progress) -> NodeRows:
     """A nominal attribute is gone once the path has fixed its value."""
     path, table = path_to(tree, node), experiment.training.table
-    table = table.view(rows_at(tree, node, table))
+    table = table.view(pieces_at(tree, node, table)[0])
     for condition in path.values():
         if not condition.column.ordered and len(condition.codes) + condition.missing == 1:
             table = table.without(condition.column.name)

@@ -5,32 +5,35 @@ from dataclasses import dataclass
 
 from rich.text import Text
 
-from whyso.arrays import Ints
+from whyso.arrays import Floats, Ints
 from whyso.bias.headline import headline
 from whyso.errors import UserError
-from whyso.evaluation.measures import Score
+from whyso.evaluation.measures import NumberScore
 from whyso.progress import Progress
 from whyso.reading.request import Request
 from whyso.trees.experiment import Experiment
-from whyso.trees.params import AUTO_ROWS, PRESETS
+from whyso.trees.held_out import AnyScore
+from whyso.trees.params import PRESETS
 from whyso.tui.lab import Lab
+from whyso.tui.labs.tree.settings import with_params
 from whyso.tui.views import style
 from whyso.tui.views.flags import tree_command
 from whyso.tui.views.layout import percent, table, wrap
 from whyso.tui.views.safe import Part, line
-from whyso.tui.views.scores import score_lines
+from whyso.tui.views.scores import score_lines, show_error, show_measure
 from whyso.tui.widgets.dialogs import TextDialog
 from whyso.workspace.history import History
 
 MANY_CELLS = 1_000_000
+STOPPED = "scoring was stopped; v scores again"
 
 
 @dataclass(frozen=True)
 class HeldOut:
     name: str
-    score: Score
+    score: AnyScore
     command: str
-    arrivals: tuple[Ints, Ints] | None = None
+    arrivals: tuple[Ints, Floats] | None = None
 
 
 def fold_count(experiment: Experiment) -> int:
@@ -62,50 +65,63 @@ class ScoreController:
         repeatable = history.as_fitted
 
         def on_test(progress: Progress) -> HeldOut:
-            score = experiment.score(tree)
-            assert score
+            held, name = experiment.test_set, "hold-out" if experiment.holdout else "test"
+            assert held
             command = tree_command(request) if repeatable else ""
-            return HeldOut(
-                "hold-out" if experiment.holdout else "test", score, command, experiment.arrivals(tree)
-            )
+            return HeldOut(name, _measured(held.score(tree)), command, held.arrivals(tree))
 
         def on_folds(progress: Progress) -> HeldOut:
             count = fold_count(experiment)
             found = HeldOut(
                 f"{count}-fold",
-                experiment.cross_validate(count, progress)[0],
+                _measured(experiment.cross_validate(count, progress)[0]),
                 tree_command(request, cv=count),
             )
             self._folded = experiment, found
             return found
 
-        jobs = self._lab.shell.jobs
         if experiment.test is not None:
-            jobs.start("tree.score", on_test, self._scored, self._failed)
+            self._lab.run("score", on_test, self._scored, failed=self._failed)
         elif not history.as_fitted or len(experiment.dataset) < 2:
             self.remark = "T picks rows to test this tree on"
         elif self._folded and self._folded[0] is experiment:
             self.held_out = self._folded[1]
         else:
-            jobs.start("tree.score", on_folds, self._scored, self._failed)
+            self._lab.run("score", on_folds, self._scored, failed=self._failed)
         if "protected" in settings:
-            jobs.start(
-                "tree.gap", lambda _: headline(experiment, tree, settings), self._audited, lambda error: None
+            self._lab.run(
+                "gap",
+                lambda _: headline(experiment, tree, settings),
+                self._audited,
+                failed=lambda error: None,
             )
 
-    def summary(self) -> Text:
+    def stop(self) -> None:
+        if self._lab.running("score"):
+            self.clear(STOPPED)
+            self._changed()
+
+    @property
+    def stopped(self) -> bool:
+        return self.remark == STOPPED
+
+    def summary(self, width: int) -> Text:
         if self.held_out is None:
             return line((self.remark, style.MUTED))
         score = self.held_out.score
-        low, high = score.interval
-        interval = f"({100 * low:.0f}–{100 * high:.0f})" if high - low > 0.03 else f"±{50 * (high - low):.1f}"
-        figure = (percent(score.accuracy), style.KEY)
-        return line(
-            self.held_out.name,
-            " ",
-            figure,
-            (f" {interval} baseline {score.baseline:.0%}", style.MUTED),
-        )
+        if isinstance(score, NumberScore):
+            figure, beside = f"R² {show_measure(score.r2)}", [f"RMSE {show_error(score, score.rmse)}"]
+            beside.append(f"baseline {show_error(score, score.baseline.rmse)}")
+        else:
+            (low, high), figure = score.interval, percent(score.accuracy)
+            wide = high - low > 0.03
+            beside = [f"({100 * low:.0f}–{100 * high:.0f})" if wide else f"±{50 * (high - low):.1f}"]
+            beside.append(f"baseline {score.baseline:.0%}")
+            beside += [f"AUC {score.auc:.2f}"] if len(score.labels) == 2 and score.auc is not None else []
+        text = line(self.held_out.name, " ", (figure, style.KEY))
+        for each in beside:
+            text = line(text, (f" {each}", style.MUTED)) if text.cell_len + len(each) < width else text
+        return text
 
     def lines(self, width: int) -> list[Text]:
         if self.held_out is None:
@@ -117,22 +133,21 @@ class ScoreController:
 
     def compare(self, experiment: Experiment, request: Request) -> None:
         count = fold_count(experiment)
+        presets = [name for name, each in PRESETS.items() if each.numbers or not experiment.dataset.numeric]
+        others = {name: experiment.with_params(preset=name) for name in presets}
 
-        def work(progress: Progress) -> dict[str, tuple[Score, float]]:
+        def work(progress: Progress) -> dict[str, tuple[AnyScore, float]]:
             results = {}
-            for preset in PRESETS:
+            for preset, other in others.items():
                 with progress.part(preset):
-                    results[preset] = experiment.with_params(preset=preset).cross_validate(count, progress)
+                    results[preset] = other.cross_validate(count, progress)
             return results
 
-        def show(results: dict[str, tuple[Score, float]]) -> None:
-            command = "; ".join(
-                tree_command(request.with_settings(preset=preset), cv=count) for preset in PRESETS
-            )
+        def show(results: dict[str, tuple[AnyScore, float]]) -> None:
+            requests = (with_params(request, each.asked) for each in others.values())
+            command = "; ".join(tree_command(each, cv=count) for each in requests)
             title = f"The presets on the same {count} folds"
-            self._lab.ask(
-                TextDialog(title, lambda width: _comparison(experiment, results, width), command=command)
-            )
+            self._lab.ask(TextDialog(title, lambda width: _comparison(results, width), command=command))
 
         self._lab.run("compare", work, show)
 
@@ -151,26 +166,28 @@ class ScoreController:
         self._changed()
 
 
-def _comparison(experiment: Experiment, results: dict[str, tuple[Score, float]], width: int) -> list[Text]:
-    rows: list[list[Part]] = [
-        [
-            preset,
-            (percent(score.accuracy), style.KEY),
-            " to ".join(map(percent, score.interval)),
-            f"{leaves:,.1f}",
-        ]
-        for preset, (score, leaves) in results.items()
-    ]
-    score = results["id3"][0]
-    rows.append([(f"always '{score.commonest.label}'", style.MUTED), percent(score.baseline), "", "1.0"])
-    lines = [
-        *table(rows, "<>>>", header=("preset", "right", "95% interval", "mean leaves"), width=width),
-        line(),
-    ]
-    lines += [
-        each
-        for name, preset in PRESETS.items()
-        for each in wrap(line(name, (f": {preset.about}", style.MUTED)), width, 2)
-    ]
-    small = f"With under {AUTO_ROWS} rows, auto grows the id3 tree." * (len(experiment.dataset) < AUTO_ROWS)
-    return [*lines, line(), *wrap((small, style.WARNING), width)]
+def _measured(score: AnyScore) -> AnyScore:
+    """With its slower measures worked out, so that the screen does not wait for them."""
+    _ = (
+        (score.r2, score.baseline.rmse)
+        if isinstance(score, NumberScore)
+        else (score.auc, score.brier, score.confusion)
+    )
+    return score
+
+
+def _comparison(results: dict[str, tuple[AnyScore, float]], width: int) -> list[Text]:
+    def figures(score: AnyScore) -> list[Part]:
+        if isinstance(score, NumberScore):
+            return [(show_error(score, score.rmse), style.KEY), show_measure(score.r2)]
+        return [(percent(score.accuracy), style.KEY), " to ".join(map(percent, score.interval))]
+
+    rows = [[preset, *figures(score), f"{leaves:,.1f}"] for preset, (score, leaves) in results.items()]
+    if isinstance(score := results["id3"][0], NumberScore):
+        names, baseline = ("RMSE", "R²"), [("always the mean", style.MUTED), *figures(score.baseline)]
+    else:
+        names = "right", "95% interval"
+        baseline = [(f"always '{score.commonest.label}'", style.MUTED), percent(score.baseline), ""]
+    lines = table([*rows, [*baseline, "1.0"]], "<>>>", header=("preset", *names, "mean leaves"), width=width)
+    about = (wrap(line(name, (f": {PRESETS[name].about}", style.MUTED)), width, 2) for name in results)
+    return [*lines, line(), *(each for wrapped in about for each in wrapped)]

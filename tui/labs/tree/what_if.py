@@ -20,7 +20,7 @@ from whyso.tui.labs.tree.outline import Outline
 from whyso.tui.views import style
 from whyso.tui.views.layout import fit, wrap
 from whyso.tui.views.safe import line
-from whyso.tui.views.trees import probability_lines
+from whyso.tui.views.trees import label_style, leaf_lines
 from whyso.tui.widgets.dialogs import Choice, Chooser, Prompt
 from whyso.tui.widgets.pane import Pane
 
@@ -161,13 +161,16 @@ class WhatIf(Vertical):
             return
         self._outline.go_to(found.node)
         self._outline.light(found.node)
-        self.outcome.set_title("Result · ", tree.label(found.node))
+        self.outcome.set_title("Result · ", found.label)
         self.outcome.show(
-            lambda width: [*probability_lines(tree, found.node, width), *self._remarks(tree, found, width)]
+            lambda width: [
+                *leaf_lines(tree, found.node, width, found.blend),
+                *self._remarks(tree, found, width),
+            ]
         )
 
     def _remarks(self, tree: Tree, found: WhatIfResult, width: int) -> list[Text]:
-        lines = []
+        lines, answer = [], "mean" if tree.numeric else "majority"
         if column := found.unseen:
             value = self._row.get(column.name)
             cause = (
@@ -175,10 +178,13 @@ class WhatIf(Vertical):
                 if value is None
                 else f"{column.name} '{column.show(value)}' is unseen here"
             )
-            lines += wrap((f"{cause}, so the majority at that node decides.", style.WARNING), width)
+            lines += wrap((f"{cause}, so the {answer} at that node decides.", style.WARNING), width)
+        elif found.blend is not None:
+            shared = f"{tree.column(found.node).name} is empty, so every branch has a share."
+            lines += wrap((shared, style.WARNING), width)
         if not found.change:
             return [*lines, *wrap(("No change would alter the result.", style.MUTED), width)]
-        other = tree.label(found.change.node), style.series(tree.counts.majority[found.change.node])
+        other = tree.label(found.change.node), label_style(tree, found.change.node)
         lines += [line(), *wrap(line("The smallest change, to ", other, ":"), width)]
         return lines + [
             each

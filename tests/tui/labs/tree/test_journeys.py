@@ -2,7 +2,9 @@ import threading
 
 from tests.core.trees.making import as_csv, random_rows
 from tests.tui.driving import using
-from whyso.trees import fit
+from whyso.trees.experiment import Experiment
+from whyso.trees.export import text_lines
+from whyso.trees.search import Search
 from whyso.tui.app import WhysoApp
 from whyso.workspace.session import last_session
 
@@ -92,14 +94,14 @@ async def test_what_if_lights_the_path_and_names_the_smallest_change():
 
 async def test_choosing_a_preset_a_hold_out_and_comparing():
     async with using("true-false-big-noisy") as user:
-        await user.press("m", "up", "enter")
+        await user.press("m", "up", "up", "enter")
         assert "Tree · auto" in user.screen and "✂" in user.screen
         await user.press("T")
         await user.type("30")
         await user.press("enter")
         assert "hold-out" in user.screen and "140" in user.screen
         await user.press("c")
-        assert all(word in user.screen for word in ("same 10 folds", "auto", "id3", "random"))
+        assert all(word in user.screen for word in ("same 10 folds", "auto", "c45", "id3", "random"))
 
 
 async def test_a_hand_grown_tree_saves_exports_reopens_and_resumes(tmp_path, monkeypatch, whyso):
@@ -120,10 +122,11 @@ async def test_a_hand_grown_tree_saves_exports_reopens_and_resumes(tmp_path, mon
             "down",
             "enter",
             "enter",
+            "enter",
         )
         assert "windy? ✎" in user.screen
         await user.press("q")
-    assert (tmp_path / "weather-numeric-tree.sql").read_text().startswith('CASE\n  WHEN LOWER(TRIM("windy"))')
+    assert "`windy`" in (tmp_path / "weather-numeric-tree.sql").read_text()
     assert whyso.json("predict", "weather-numeric-tree.json", "weather-numeric", "--why")["why"][
         0
     ].startswith("windy")
@@ -142,23 +145,23 @@ async def test_a_nodes_rows_and_values():
         assert "5 rows · outlook = sunny" in user.screen and "85, 90, 95, 70" in user.screen
 
 
-async def test_a_target_with_many_numbers_is_asked_about(write):
+async def test_a_target_with_many_numbers_is_predicted_as_a_number_or_cut(write):
     async with using(write("x,price\n" + "".join(f"{'ab'[i > 14]},{i * 1.5}\n" for i in range(30)))) as user:
-        assert "Predict which column?" in user.screen
-        await user.press("down", "enter", "enter")
+        assert "b → 33" in user.screen and "variance 168.562" in user.screen and "R²" in user.screen
+        await user.press("t", "down", "enter", *"21", "enter")
         assert "price>21" in user.screen and "b → >21" in user.screen
 
 
 async def test_keys_answer_during_growth_and_a_stopped_tree_is_usable(write, monkeypatch):
-    held, real = threading.Event(), fit.grow
+    held, real = threading.Event(), Search.steps
 
-    def slowly(*arguments):
-        for level in real(*arguments):
-            yield level
-            held.wait(30)
+    def held_up(*arguments, slowly=False):
+        for share in real(*arguments, slowly=slowly):
+            yield share
+            held.wait(30 * slowly)
 
     async with using(write(as_csv(random_rows(1, 120))), preset="id3") as user:
-        monkeypatch.setattr(fit, "grow", slowly)
+        monkeypatch.setattr(Search, "steps", held_up)
         await user.pilot.press("g")
         while len(user.app.lab.history.tree) == 1:
             await user.pilot.pause(0.02)
@@ -197,7 +200,7 @@ async def test_folds_never_score_a_tree_that_the_recipe_would_not_give(write):
 
 async def test_each_set_of_settings_keeps_its_hand_grown_tree_and_a_new_session_offers_it():
     async with using() as user:
-        await user.press("x", "m", "down", "enter", "down", "x", "m", "up", "enter")
+        await user.press("x", "m", "up", "enter", "down", "x", "m", "down", "enter")
         assert "1 node" in user.screen
     async with using() as user:
         assert "8 nodes" in user.screen and "U brings" in user.screen
@@ -226,7 +229,64 @@ async def test_a_reopened_model_brings_its_hold_out_and_needs_its_own_rows(whyso
 
 
 async def test_a_random_tree_keeps_its_seed_through_other_changes():
-    async with using(preset="random") as user:
+    async with using("weather-numeric", preset="random") as user:
         seed = user.app.lab.history.experiment.params.seed
         await user.press("m", *"gini", "enter")
         assert user.app.lab.history.experiment.params.seed == seed
+
+
+async def test_the_size_dial_steps_a_leaf_at_a_time_and_gives_the_command(write, whyso):
+    async with using(path := write(as_csv(random_rows(1, 150, classes=2)))) as user:
+        own = user.app.lab.history.tree.leaves
+        assert "AUC by size" in user.screen
+        await user.press("]", "]", "]", "[")
+        tree = user.app.lab.history.tree
+        assert tree.leaves == own + 2 and "AUC by size" in user.screen and "10-fold" in user.screen
+        assert user.app.lab.outline.command().endswith(f"--max-leaves {own + 2}")
+        await user.press("backslash")
+        assert user.app.lab.history.tree.leaves == own
+    assert "\n".join(text_lines(tree)) in whyso("tree", path, "--max-leaves", own + 2)
+
+
+async def test_the_dial_prunes_a_small_table_and_sets_the_confidence_of_c45():
+    async with using() as user:
+        await user.press("[", "[")
+        assert "auto, at most 3 leaves" in user.screen
+    async with using("weather-numeric", preset="c45") as user:
+        assert "<= 75 → yes" in user.screen and "ratio" in user.screen
+        await user.press("[")
+        assert "confidence 0.15" in user.screen
+        await user.press(*"]]]]")
+        assert "c45, unpruned" in user.screen
+
+
+async def test_costs_change_the_answers_and_segments_list_the_rates(write):
+    rows = "u,bad\n" * 20 + "u,good\n" * 80 + "v,bad\n" * 4 + "v,good\n" * 396
+    async with using(write("x,y\n" + rows)) as user:
+        assert "u → good" in user.screen and "rate of y = bad" in user.screen
+        await user.press("m", *"costs", "enter", *"1:9", "enter")
+        assert "u → bad" in user.screen and "v → good" in user.screen
+        await user.press("S")
+        assert "#2 100 20.0% 20.0% 13.3% to 28.9% 4.17 bad" in user.phrases
+
+
+async def test_settings_for_classes_give_way_to_a_numeric_target():
+    async with using("weather-numeric", preset="c45", positive="no") as user:
+        user.app.lab.open(user.app.lab.request.with_options(target="humidity", numeric=("humidity",)))
+        await user.settle()
+        assert "the mean of humidity" in user.screen
+
+
+async def test_scoring_that_was_stopped_starts_again(monkeypatch):
+    held, real = threading.Event(), Experiment.cross_validate
+    async with using() as user:
+        monkeypatch.setattr(Experiment, "cross_validate", lambda *given: held.wait(30) and real(*given))
+        user.app.lab.apply_settings(seed=1)
+        while not user.app.lab.running("score"):
+            await user.pilot.pause(0.02)
+        await user.pilot.press("escape")
+        held.set()
+        await user.settle()
+        assert "scoring was stopped; v scores again" in user.screen
+        await user.press("v")
+        assert "10-fold" in user.screen

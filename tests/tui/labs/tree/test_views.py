@@ -9,7 +9,7 @@ VIEWS = {
     "by-hand": ([], ["tab", "down", "s", "down"], {"Not grown yet.", "if humidity <= 80 then yes"}),
     "rows": ([], ["down", "d"], {"temperature 85, 80, 72, 69, 75", "7 72 95 false no"}),
     "scores": (["true-false-big-noisy"], ["v"], {"test: 183 of 200 right, 91.5%", "pos 93 7", "neg 10 90"}),
-    "method": ([], ["m"], {"○ id3 the textbook tree, grown in full", "depth limit now none"}),
+    "method": ([], ["m"], {"● id3 the textbook tree, grown in full", "depth limit now none"}),
 }
 
 

@@ -1,0 +1,163 @@
+"""A tree with all that a search grew below it, rivals included, from which a tree is then chosen."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from whyso.arrays import Array, Floats, Ints, Mask, starts_of
+from whyso.tables.dataset import Dataset
+from whyso.trees.encoding import sorted_distinct
+from whyso.trees.kernels.layout import C45_TIE, ONE, Records
+from whyso.trees.kernels.prune import CANDIDATE
+from whyso.trees.params import Preset
+from whyso.trees.search import Search
+from whyso.trees.stats import ClassCounts, Moments, NodeStats, ranges
+from whyso.trees.tree import State, Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    nodes: Tree  # only its arrays hold, since a rival has no parent
+    original: Ints  # the node whose rows a rival splits another way; -1 for any other
+    beyond: Floats  # the next value above a new cut, whose threshold is so far the last below it; else NaN
+    training: Dataset
+    preset: Preset
+
+    @classmethod
+    def of(cls, tree: Tree, training: Dataset, preset: Preset) -> "Draft":
+        return cls(tree, np.full(len(tree), -1), np.full(len(tree), np.nan), training, preset)
+
+    def extended(self, leaves: Ints, search: Search) -> "Draft":
+        """With what a search grew below some leaves."""
+        tree, encoded, grown, (route_child, route_key) = (
+            self.nodes,
+            search.encoded,
+            search.nodes,
+            search.routes,
+        )
+        new = grown[len(leaves) :]
+        ids = np.concatenate([leaves, np.arange(len(tree), len(tree) + len(new)), [-1]])
+
+        def joined(own: Array, values: Array) -> Array:
+            whole = np.concatenate([own, values[len(leaves) :]])
+            whole[leaves] = values[: len(leaves)]
+            return whole
+
+        low, beyond = encoded.values_at(grown["attribute"], grown["cut"], grown["beyond"])
+        route_key = encoded.codes_at(grown["attribute"][grown["parent"][route_child]], route_key)
+        nodes = replace(
+            tree,
+            attributes=encoded.dataset.attributes,
+            stats=tree.stats.extended([_stats(new, search, tree.stats)]),
+            parent=np.concatenate([tree.parent, ids[new["parent"]]]),
+            depth=np.concatenate([tree.depth, new["depth"]]),
+            state=joined(tree.state, grown["state"]),
+            attribute=joined(tree.attribute, grown["attribute"]),
+            threshold=joined(tree.threshold, low),
+            rejected=joined(tree.rejected, np.zeros((len(grown), 3))),
+            route_child=np.concatenate([tree.route_child, ids[route_child]]),
+            route_key=np.concatenate([tree.route_key, route_key]),
+        )
+        original = np.concatenate([self.original, ids[new["original"]]])
+        return replace(self, nodes=nodes, original=original, beyond=joined(self.beyond, beyond))
+
+    @cached_property
+    def children(self) -> tuple[Ints, Ints]:
+        return children_of(self.nodes.parent)
+
+    def candidates(self, fixed: Mask | None = None) -> Records:
+        """For the pruning kernels."""
+        found = candidates_of(self.children, self.original, *self.nodes.stats.losses)
+        if fixed is not None:
+            found["fixed"][: len(fixed)] = fixed & (self.children[1][: len(fixed)] > 0)
+        return found
+
+    def tree(self) -> Tree:
+        """With each node's own split, if it is made yet."""
+        return self.chosen(np.arange(len(self.original)), self.children[1] > 0, State.OPEN)
+
+    def chosen(self, split: Ints, kept: Mask, cut: State, rejected: Floats | None = None) -> Tree:
+        """Each node that is `kept` takes the split of the node `split`, and any other split is `cut`."""
+        nodes, (first, children) = self.nodes, self.children
+        first, children = first[split], children[split] * kept
+        levels: list[Ints] = [np.zeros(1, np.int64)]
+        while len(levels[-1]):
+            levels.append(ranges(first[levels[-1]], children[levels[-1]]))
+        order = np.concatenate(levels)
+        split, kept, places = split[order], kept[order], np.arange(len(order))
+        state, attribute = nodes.state[order], np.where(kept, nodes.attribute[split], -1)
+        state[kept & (split != order)] = State.LOOKED_AHEAD if self.preset.lookahead > 1 else State.RAISED
+        state[~kept & (nodes.attribute[order] >= 0)] = cut
+        low, beyond = np.where(kept, nodes.threshold[split], np.nan), self.beyond[split]
+        renumbered = np.full(len(nodes), -1)
+        renumbered[order] = places
+        route_child = renumbered[nodes.route_child]
+        routes = route_child.argsort(kind="stable")[np.count_nonzero(route_child < 0) :]
+        return replace(
+            nodes,
+            stats=nodes.stats.take(order),
+            parent=np.concatenate([[-1], places.repeat(children[order])]),
+            depth=np.arange(len(levels)).repeat([*map(len, levels)]),
+            state=state,
+            attribute=attribute,
+            threshold=place_cuts(self.training, self.preset, attribute, low, beyond),
+            rejected=(nodes.rejected if rejected is None else rejected)[order],
+            route_child=route_child[routes],
+            route_key=nodes.route_key[routes],
+        )
+
+
+def children_of(parent: Ints) -> tuple[Ints, Ints]:
+    """Each node's first child, and how many it has."""
+    first, child = np.zeros(len(parent), np.int64), np.flatnonzero(parent >= 0)
+    count = np.bincount(parent[child], minlength=len(parent))
+    youngest = child[np.append(parent[child[1:]] != parent[child[:-1]], True)[: len(child)]]
+    first[parent[youngest]] = youngest + 1 - count[parent[youngest]]
+    return first, count
+
+
+def candidates_of(children: tuple[Ints, Ints], original: Ints, errors: Floats, impurity: Floats) -> Records:
+    found, rivals = np.zeros(len(original), CANDIDATE), np.flatnonzero(original >= 0)
+    found["first"], found["children"], found["rival"] = *children, -1
+    found["errors"], found["impurity"] = errors, impurity
+    follows = original[rivals] == original[rivals - 1]  # a node's rivals are neighbours
+    found["rival"][np.where(follows, rivals - 1, original[rivals])] = rivals
+    return found
+
+
+def place_cuts(training: Dataset, preset: Preset, attribute: Ints, low: Floats, beyond: Floats) -> Floats:
+    """Where the preset puts each threshold, given the values on either side. Dates stay at the lower."""
+    thresholds = low.copy()
+    if preset.cut == "middle":
+        numbers = np.array([*(column.kind == "numeric" for column in training.attributes), False])
+        gap = numbers[attribute] & (low < beyond)
+        thresholds[gap] = _midpoint(low[gap], beyond[gap])
+    elif preset.cut == "below middle":
+        for each in set(attribute[low < beyond].tolist()):
+            gap = (attribute == each) & (low < beyond)
+            values = sorted_distinct(training.attributes[each].data[training.table.rows])
+            below = values[np.searchsorted(values, low[gap] / 2 + beyond[gap] / 2 + C45_TIE, "right") - 1]
+            thresholds[gap] = np.where(below < beyond[gap], below, low[gap])
+    return thresholds
+
+
+def _midpoint(low: Floats, high: Floats) -> Floats:
+    """A short number near the middle of each gap, so that a new value goes with the side it is nearer to.
+
+    It has no more decimals than the two ends, so the cut between 12 and 13 stays at 12.
+    """
+    with np.errstate(all="ignore"):
+        scale = 10.0 ** np.arange(16)[:, None]
+        exact = (np.rint(low * scale) / scale == low) & (np.rint(high * scale) / scale == high)
+        scale = 10.0 ** (exact | ((high - low) * scale >= 10)).argmax(axis=0)
+        middle = np.floor((low / 2 + high / 2) * scale + 1e-6) / scale + 0.0
+    return np.where((low <= middle) & (middle < high), middle, low)
+
+
+def _stats(grown: Records, search: Search, like: NodeStats) -> NodeStats:
+    if not isinstance(like, ClassCounts):
+        return Moments(grown["rows"], grown["average"], grown["variance"])
+    labels, counts = search.tallies[:, ranges(grown["tally"], grown["classes"])]
+    counts = counts / ONE if search.rule.fractional else counts
+    return replace(like, start=starts_of(grown["classes"]), label=search.encoded.labels[labels], count=counts)

@@ -1,0 +1,131 @@
+"""Compiling the kernels with Numba, through a cache that can only ever cost time.
+
+Numba trusts its cache, and would run damaged machine code. So once a kernel is cached, a *seal* records its
+files' checksum, and files that do not match their seal are deleted before Numba sees them.
+"""
+
+import hashlib
+import inspect
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from whyso.trees.kernels.layout import unowned
+
+Kernel = Callable[..., Any]
+MODULES = ("layout", "encode", "scan", "score", "search", "divide", "grow", "prune", "pessimistic")
+HERE = Path(__file__).parent
+
+_loaded: dict[Kernel, Kernel] = {}
+_loading = threading.RLock()
+
+
+def run(kernel: Kernel, arguments: Sequence[Any]) -> Any:
+    if kernel not in _loaded:
+        with _loading:
+            if kernel not in _loaded:
+                _loaded[kernel] = _load(kernel, arguments)
+    return _loaded[kernel](*arguments)
+
+
+def is_loaded(kernel: Kernel) -> bool:
+    return kernel in _loaded
+
+
+def is_cached(kernel: Kernel) -> bool:
+    with _loading, suppress(Exception):
+        return _is_sealed(kernel, Path(_jit(kernel, cache=True).stats.cache_path))
+    return False
+
+
+def is_possible() -> bool:
+    with _loading:
+        return not _numba().config.DISABLE_JIT
+
+
+def _load(kernel: Kernel, arguments: Sequence[Any]) -> Kernel:
+    signature, compiled = tuple(map(_numba().typeof, arguments)), None
+    with suppress(Exception):  # no folder can hold the cache, the disk is full, or another process is at it
+        compiled = _jit(kernel, cache=True)
+        folder = Path(compiled.stats.cache_path)
+        if not _is_sealed(kernel, folder):
+            for path in _files(kernel, folder):
+                path.unlink()
+        compiled.compile(signature)
+        if compiled.stats.cache_misses:
+            _seal(kernel, folder).write_bytes(_checksum(kernel, folder))
+    return compiled if compiled and compiled.signatures else _jit(kernel, cache=False)  # type: ignore[no-any-return]
+
+
+def _jit(kernel: Kernel, cache: bool) -> Any:
+    kernel.__qualname__ = _name(kernel)
+    return _numba().njit(kernel, nogil=True, error_model="numpy", cache=cache)
+
+
+def _name(kernel: Kernel) -> str:
+    """Numba notices changes only in a kernel's own file, so its name in the cache stands for all files."""
+    return f"{kernel.__name__}_{_stamp()}"
+
+
+@cache
+def _stamp() -> str:
+    sources = b"".join((HERE / f"{name}.py").read_bytes() for name in (*MODULES, "compiling"))
+    return hashlib.sha256(sources + sys.version.encode()).hexdigest()[:12]
+
+
+def _is_sealed(kernel: Kernel, folder: Path) -> bool:
+    return _seal(kernel, folder).exists() and _seal(kernel, folder).read_bytes() == _checksum(kernel, folder)
+
+
+def _seal(kernel: Kernel, folder: Path) -> Path:
+    return folder / f"{_name(kernel)}.sha256"
+
+
+def _files(kernel: Kernel, folder: Path) -> list[Path]:
+    return sorted(folder.glob(f"*.{_name(kernel)}-*.nb[ic]"))
+
+
+def _checksum(kernel: Kernel, folder: Path) -> bytes:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in _files(kernel, folder))).digest()
+
+
+def _functions() -> Iterator[Kernel]:
+    for module in (import_module(f"{__package__}.{name}") for name in MODULES):
+        for _, function in inspect.getmembers(module, inspect.isfunction):
+            if function.__module__ == module.__name__ and function is not unowned:
+                yield function
+
+
+@cache
+def _numba() -> Any:
+    """Numba, taught the kernels' functions."""
+    import numba
+    from numba import types
+    from numba.extending import intrinsic, overload, register_jitable
+
+    inline = {"forceinline": True, "error_model": "numpy"}
+    for function in _functions():
+        register_jitable(**inline)(function)
+
+    @intrinsic  # type: ignore[untyped-decorator]
+    def address(typing: Any, pointer: Any) -> Any:
+        return types.voidptr(types.voidptr), lambda context, builder, signature, arguments: arguments[0]
+
+    # Counting references to every array, at every call in the inner loops, would cost a fifth of the time.
+    @overload(unowned, jit_options=inline)
+    def borrow(value):  # type: ignore[no-untyped-def]
+        if isinstance(value, types.Array):
+            return lambda value: numba.carray(address(value.ctypes), value.shape, value.dtype)
+        if isinstance(value, types.BaseNamedTuple):
+            kind = value.instance_class
+            return lambda value: kind(*unowned(value[:]))
+        if len(value):
+            return lambda value: (unowned(value[0]), *unowned(value[1:]))
+        return lambda value: ()
+
+    return numba

@@ -1,0 +1,172 @@
+"""Stepping the tree a leaf smaller or larger, beside a plot of the held-out score against size."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from rich.text import Text
+
+from whyso.errors import UserError
+from whyso.evaluation.measures import NumberScore
+from whyso.progress import Progress
+from whyso.trees.experiment import Experiment
+from whyso.trees.held_out import AnyScore
+from whyso.trees.params import CONFIDENCE
+from whyso.tui.labs.tree.scoring import MANY_CELLS, fold_count
+from whyso.tui.labs.tree.settings import settings_of
+from whyso.tui.tree_editing_lab import TreeEditingLab
+from whyso.tui.views import style
+from whyso.tui.views.bars import bar, level
+from whyso.tui.views.layout import table
+from whyso.tui.views.safe import Part, line
+from whyso.workspace.edits import Grow
+from whyso.workspace.history import History, TreeVersion
+
+SIZES = (*range(1, 11), 12, 14, 16, 20, 24, 32, 48, 64, 128, 256)
+CONFIDENCES = (0.0001, 0.001, 0.01, 0.05, 0.1, 0.15, 0.25, 0.35, 0.5)
+
+
+@dataclass(frozen=True)
+class Curve:
+    measure: str
+    sizes: tuple[int, ...]
+    values: tuple[float, ...]
+
+
+class SizeDial:
+    def __init__(self, lab: TreeEditingLab, changed: Callable[[], object]) -> None:
+        self._lab, self._changed = lab, changed
+        self._wanted = 0  # the leaves asked for last, which quick keys count on from
+        self._plotted: object = None
+        self._curve: Curve | None = None
+
+    def turn(self, history: History, step: int) -> None:
+        """A step of 0 leaves the size to the preset."""
+        experiment, lab = history.experiment, self._lab
+        if history.now.edited:
+            raise UserError(
+                "the dial is for the learner's own tree; u undoes your changes, and x cuts a branch"
+            )
+        if not step or experiment.params.algorithm.pruner == "pessimistic":
+            changes = _next_confidence(experiment, step) if step else {"max_leaves": None}
+            unpruned = {} if step else {"confidence": None, "unpruned": False}
+            lab.apply_settings(**settings_of(experiment.asked.changed(**changes | unpruned)))
+            return
+        lab.trees.stop()
+        now = self._wanted if lab.running("size") else history.tree.leaves
+        self._wanted = wanted = max(now + step, 1)
+
+        def work(progress: Progress) -> History:
+            sized = experiment.with_params(max_leaves=wanted)
+            sizes = sized.sizes(progress)
+            most, widest = wanted, int(sizes.draft.children[1].max())
+            while step > 0 and sizes.tree(most).leaves <= now and most < now + 2 * widest:
+                most += 1  # a split of several branches takes several leaves
+            sized = sized.with_params(max_leaves=sizes.tree(most).leaves)
+            return History(sized, TreeVersion(sized.fit(progress), (Grow(),), finished=True))
+
+        def done(resized: History) -> None:
+            if resized.tree.leaves == now:
+                lab.notify(
+                    "It is one leaf already." if step < 0 else "No leaf more would help.", severity="warning"
+                )
+            lab.change_settings(max_leaves=resized.experiment.asked.max_leaves)
+            lab.workspace.set_history(lab.trees.request, resized)
+            lab.trees.changed()
+
+        lab.run("size", work, done, holds_keys=True)
+
+    def follow(self, history: History) -> None:
+        """Plot the curve once for these rows and settings: unasked only where that is quick."""
+        experiment = history.experiment
+        if _subject(history) is self._plotted:
+            return
+        self._curve, dataset, params = None, experiment.dataset, experiment.params
+        quick = params.algorithm.pruner and len(dataset) * len(dataset.attributes) <= MANY_CELLS
+        if (
+            params.algorithm.pruner == "pessimistic"
+            or not history.as_fitted
+            or not (quick or params.max_leaves)
+        ):
+            return
+        self._plotted = _subject(history)
+
+        def work(progress: Progress) -> Curve:
+            most = experiment.with_params(max_leaves=SIZES[-1]).sizes(progress).tree(SIZES[-1]).leaves
+            sizes = SIZES[: bisect_left(SIZES, most) + 1]
+            measured = [*map(_measure, experiment.size_curve(sizes, fold_count(experiment), progress))]
+            return Curve(measured[0][0], sizes, tuple(value for _, value in measured))
+
+        def done(curve: Curve) -> None:
+            self._curve = curve
+            self._changed()
+
+        self._lab.run(
+            "curve", work, done, failed=lambda error: None, subject=lambda: _subject(self._lab.trees.history)
+        )
+
+    def stop(self) -> None:
+        if self._lab.running("curve"):
+            self._lab.cancel("curve")
+            self._plotted = None
+
+    def plot(self, history: History, width: int) -> list[Text]:
+        """One line, with the tree's own size between brackets."""
+        if (curve := self._curve) is None or not history.as_fitted or _subject(history) is not self._plotted:
+            return []
+        here = min(bisect_left(curve.sizes, history.tree.leaves), len(curve.sizes) - 1)
+        low, high, name = min(curve.values), max(curve.values), f" {curve.measure} by size"
+        room = max(width - len(name) - 2, 3)
+        first = max(min(here - room // 2, len(curve.sizes) - room), 0)
+        cells = [
+            level(0.125 + 0.875 * (value - low) / (high - low) if high > low else 1) for value in curve.values
+        ]
+        before, after = "".join(cells[first:here]), "".join(cells[here + 1 : first + room])
+        return [
+            line(
+                (before, style.ACCENT),
+                (f"[{cells[here]}]", style.KEY),
+                (after, style.ACCENT),
+                (name, style.MUTED),
+            )
+        ]
+
+    def lines(self, width: int) -> list[Text]:
+        """The curve in figures."""
+        if (curve := self._curve) is None:
+            return []
+        low, high = min(curve.values), max(curve.values)
+        rows: list[list[Part]] = [
+            [f"{size:,}", f"{value:z.3f}", bar((value - low) / (high - low) if high > low else 1, 20)]
+            for size, value in zip(curve.sizes, curve.values, strict=True)
+        ]
+        return [
+            line(),
+            *table(rows, ">>>", header=("leaves at most", f"held-out {curve.measure}", ""), width=width),
+        ]
+
+
+def _subject(history: History | None) -> object:
+    """What stays the same while the dial turns."""
+    return history and history.experiment.memo
+
+
+def _measure(score: AnyScore) -> tuple[str, float]:
+    """Accuracy hardly moves where one of two classes is rare."""
+    if isinstance(score, NumberScore):
+        return "R²", score.r2 or 0.0
+    return (
+        ("AUC", score.auc)
+        if len(score.labels) == 2 and score.auc is not None
+        else ("accuracy", score.accuracy)
+    )
+
+
+def _next_confidence(experiment: Experiment, step: int) -> dict[str, Any]:
+    """Past the highest, the tree is unpruned."""
+    now = 1 if experiment.params.unpruned else experiment.params.confidence or CONFIDENCE
+    if step < 0:
+        return {"confidence": max((each for each in CONFIDENCES if each < now), default=now)}
+    higher = [each for each in CONFIDENCES if each > now]
+    return {"confidence": higher[0]} if higher else {"unpruned": True}
