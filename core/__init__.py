@@ -11,14 +11,15 @@ if TYPE_CHECKING:
     from whyso.api.ratings import Recommender
     from whyso.api.reading import read
     from whyso.api.text import TextClassifier
-    from whyso.api.trees import TreeClassifier
+    from whyso.api.trees import TreeClassifier, TreeRegressor
 
 __version__ = "0.1.0"
-__all__ = ["Recommender", "TextClassifier", "TreeClassifier", "load", "read"]
+__all__ = ["Recommender", "TextClassifier", "TreeClassifier", "TreeRegressor", "load", "read"]
 _MODULES = {
     "Recommender": "api.ratings",
     "TextClassifier": "api.text",
     "TreeClassifier": "api.trees",
+    "TreeRegressor": "api.trees",
     "load": "api.loading",
     "read": "api.reading",
 }
