@@ -3,6 +3,7 @@
 import csv
 import io
 import sqlite3
+from random import Random
 
 import duckdb
 import pandas as pd
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 from tests.core.trees.making import as_csv, random_rows, tables
 from whyso.errors import UserError
 from whyso.trees.export import exported
+from whyso.trees.export_options import RETURNS
 from whyso.workspace.tree_files import load_model
 
 # A column's cells, and the options that it is read with.
@@ -150,7 +152,7 @@ def test_a_cell_that_only_predict_can_read_fails_loudly(write, grow, loader, cel
 @pytest.mark.parametrize(
     ("cells", "options", "cause"),
     [
-        (["31/01/2020", "01/02/2020"], [], "dates of 'x'"),
+        (["31 Jan 2020", "1 Feb 2020"], [], "dates of 'x'"),
         (["$ -", "$ 7"], [], "numbers of 'x'"),
         (["EU", "NA", ""], [], "'NA' and an empty cell"),
         (["1", "01", "2"], ["--nominal", "x"], "'1' and '01'"),
@@ -167,8 +169,68 @@ def test_a_named_dialect_keeps_apart_what_pandas_would_not(write, grow, predicte
     assert found == predicted(path)["prediction"].tolist() == ["class 0", "class 1", "class 2"] * 3
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["31/01/2020", "1/2/2020", "02/01/2020"],
+        ["1/31/20 9:05 PM", "1/31/20 10:00 AM"],
+        ["1.2.2020", "2.1.2020"],
+    ],
+)
+def test_python_reads_the_day_and_month_in_trainings_order(write, whyso, cells):
+    path = write(as_table(cells))
+    for found in by_python(lambda form: whyso("tree", path, "--format", form), path):
+        assert found == [f"class {i}" for i in range(len(cells))] * 3
+
+
+def test_sql_takes_such_dates_only_from_a_typed_column(write, whyso):
+    path = write(as_table(["31/01/2020", "01/02/2020", "02/01/2020"]))
+    assert "--dialect" in whyso.refusal("tree", path, "--format", "sql")
+    ways = by_duckdb(lambda form, dialect: whyso("tree", path, "--format", form, "--dialect", dialect), path)
+    assert next(ways) == ["class 0", "class 1", "class 2"] * 3
+    with pytest.raises(duckdb.Error, match="whyso cannot read"):
+        next(ways)
+
+
 def test_options_that_do_not_fit_the_format_are_refused(write, grow):
     with pytest.raises(UserError, match="`dialect` is for"):
         grow(write(as_table("ab")))("python", "duckdb")
     with pytest.raises(UserError, match="`returns` is for"):
         grow(write(as_table("ab")), returns="segment")("dot")
+
+
+def numbers(cells):
+    return [None if pd.isna(cell) else pytest.approx(float(cell), abs=1e-6) for cell in cells]
+
+
+@pytest.mark.parametrize(
+    ("classes", "options"),
+    [
+        (2, ["--preset", "auto", "--threshold", "0.3"]),
+        (2, ["--preset", "id3", "--cost", "3:1", "--max-depth", "2"]),
+        (3, ["--preset", "auto", "--balance"]),
+        (2, ["--preset", "c45"]),
+        (2, ["--preset", "c45", "--threshold", "0.3"]),
+        (4, ["--preset", "c45", "--unpruned"]),
+    ],
+)
+def test_label_probability_and_segment(write, grow, predicted, classes, options):
+    random = Random(0)
+    gappy = [
+        [cell if random.random() < 0.8 else None for cell in row] for row in random_rows(1, 80, spread=9)
+    ]
+    path, new = write(as_csv(random_rows(3, 150, classes=classes))), write(as_csv(gappy), "new.csv")
+    positive = ["--positive", "c0"] * (classes == 2)
+    for returns in RETURNS:
+        export, expected = grow(path, *options, *positive, returns=returns), predicted(new)
+        column = {"label": "prediction", "probability": "p_c0" if positive else returns}.get(returns, returns)
+        agree(export, new, expected[column].tolist() if returns == "label" else numbers(expected[column]))
+
+
+def test_a_regression_tree_gives_its_means_unrounded(write, grow, whyso):
+    path = write("x,y\n" + "".join(f"{'ab'[i % 2]},{i % 2 * 1000 + i % 3}\n" for i in range(14)))
+    export = grow(path, "--numeric", "y")
+    agree(export, path, [pytest.approx(mean, rel=1e-14) for mean in [6 / 7, 1001] * 7])
+    assert "no probability" in whyso.refusal(
+        "tree", path, "--numeric", "y", "--format", "sql", "--returns", "probability"
+    )
