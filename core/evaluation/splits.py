@@ -8,7 +8,10 @@ import numpy as np
 
 from whyso.arrays import Floats, Ints, Mask, shuffled
 from whyso.errors import UserError, plural
+from whyso.evaluation.copies import row_hashes
 from whyso.tables.table import Table
+
+COPIES = "*"  # as `keep_together`: rows that are equal in every column that can be learned from
 
 
 class Split(NamedTuple):
@@ -57,11 +60,15 @@ class SplitPlan:
             return f"{how} '{self.time_column}'"
         parts = [f"{self.cv}-fold cross-validation" if self.cv else f"{self.holdout:.0%} held out"]
         parts += [f"{self.repeats} times"] * (self.repeats > 1)
-        parts += [f"each '{self.keep_together}' on one side"] * bool(self.keep_together)
+        kept = "copies" if self.keep_together == COPIES else f"each '{self.keep_together}'"
+        parts += [f"{kept} on one side"] * bool(self.keep_together)
         return ", ".join(parts)
 
     def keys(self, table: Table) -> SplitKeys:
         """From the columns that the plan names, for each of the table's rows."""
+        if self.keep_together == COPIES:
+            hashes = row_hashes(table, [column.name for column in table.columns if column.usable])
+            return SplitKeys(groups=np.unique(hashes, return_inverse=True)[1])
         if self.keep_together:
             column = table.column(self.keep_together)
             groups = np.unique(column.data[table.rows], return_inverse=True)[1]
@@ -81,7 +88,7 @@ class SplitPlan:
     def splits(self, strata: Ints, keys: SplitKeys = NO_KEYS) -> list[Split]:
         """Every split of every repeat. They depend only on the rows' strata and keys, and the seed."""
         if (self.time_column and keys.times is None) or (self.keep_together and keys.groups is None):
-            raise ValueError("a plan that names a column needs its `keys`")
+            raise ValueError("a plan that names a column needs its keys")
         if keys.times is not None:
             return self._by_time(keys.times, keys.groups)
         seeds = range(self.seed, self.seed + self.repeats)
