@@ -3,8 +3,8 @@ import polars as pl
 import pytest
 
 from whyso.evaluation.leaks import leaking_columns
+from whyso.reading.frames import table_of
 from whyso.tables.dataset import dataset_of
-from whyso.tables.frames import table_of
 
 
 def leaks(rows, target):
