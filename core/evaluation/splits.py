@@ -1,8 +1,9 @@
 """Which rows are held out to score a model, and which it learns from meanwhile."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -142,6 +143,11 @@ class SplitPlan:
                 )
             splits.append(Split(train, test))
         return splits
+
+
+def split_by(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that name a column to split by."""
+    return {name: settings[name] for name in ("time_column", "keep_together") if settings.get(name)}
 
 
 def joined_groups(first: Ints, second: Ints) -> Ints:
