@@ -18,6 +18,7 @@ PARAMETERS = frozenset(DECLARATIONS) | {
     *("protected", "compare", "smoothing", "items", "rate"),
     *("user_column", "item_column", "implicit", "raters", "method"),
     *("edit", "scored_users", "all", "user", "neighbour", "format"),
+    *("repeats", "decision", "outcome", "adverse", "favourable", "learner", "curve"),
 }
 MENTION = re.compile(r"`([a-z_]+)(?:=([^`]+))?`")
 
