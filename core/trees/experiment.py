@@ -1,6 +1,6 @@
 """A dataset, a tree's parameters and the rows to test on: all that it takes to grow and score a tree."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -31,6 +31,7 @@ class Experiment:
     training: Dataset
     test: Table | None  # other rows, or the held-out ones
     holdout: float | None
+    split_by: Mapping[str, Any] = field(default_factory=dict)  # a plan's `time_column` or `keep_together`
     memo: dict[Hashable, Any] = field(
         default_factory=dict
     )  # shared with the same rows under other parameters
@@ -43,11 +44,18 @@ class Experiment:
         params: TreeParams,
         test: Table | None = None,
         holdout: float | None = None,
+        **split_by: Any,
     ) -> "Experiment":
+        whole = cls(table, dataset, params, dataset, test, holdout, split_by)
         if holdout is None:
-            return cls(table, dataset, params, dataset, test, None)
-        (held,), rows = SplitPlan(holdout, seed=params.seed).test_masks(dataset.classes), dataset.table.rows
-        return cls(table, dataset, params, dataset.view(rows[~held]), dataset.table.view(rows[held]), holdout)
+            return whole
+        plan, rows = whole.plan(), dataset.table.rows
+        ((train, held),) = plan.splits(dataset.classes, plan.keys(dataset.table))
+        return replace(whole, training=dataset.view(rows[train]), test=dataset.table.view(rows[held]))
+
+    def plan(self, cv: int | None = None, repeats: int = 1) -> SplitPlan:
+        """Of the hold-out, or of that many folds."""
+        return SplitPlan(self.holdout or SplitPlan.holdout, cv, self.asked.seed, repeats, **self.split_by)
 
     @cached_property
     def params(self) -> TreeParams:
@@ -105,7 +113,7 @@ class Experiment:
 
     def cross_validate(self, count: int, progress: Progress) -> tuple[AnyScore, float]:
         """The score over folds of the whole table, and the trees' mean number of leaves."""
-        found = self.out_of_fold(SplitPlan(cv=count, seed=self.params.seed), progress)
+        found = self.out_of_fold(self.plan(count), progress)
         return self.score_of(found), found.size
 
     def out_of_fold(self, plan: SplitPlan, progress: Progress) -> Predictions:
@@ -127,11 +135,7 @@ class Experiment:
             found = Sizes.of(rows, sized.params, engine, progress)
             return [progress.check() or found.tree(size) for size in sizes]  # type: ignore[func-returns-value]
 
-        return [
-            *map(
-                self.score_of, sized._over_splits(learn, SplitPlan(cv=folds, seed=self.params.seed), progress)
-            )
-        ]
+        return [*map(self.score_of, sized._over_splits(learn, self.plan(folds), progress))]
 
     def _over_splits(self, learn: Learn, plan: SplitPlan, progress: Progress) -> list[Predictions]:
         """For each of the trees that `learn` gives, its predictions over all the splits."""

@@ -39,13 +39,15 @@ class Model:
     preset: str  # that grew it
     edits: Sequence[Mapping[str, Any]] = ()  # that made it, if any was by hand
     origin: Origin = field(default_factory=Origin)
+    split_by: Mapping[str, Any] = field(default_factory=dict)  # the column that chose the held-out rows
 
     @classmethod
     def of(
         cls, experiment: Experiment, tree: Tree, schema: Schema, edits: Sequence[Mapping[str, Any]] = ()
     ) -> "Model":
         target, preset = experiment.dataset.target.name, str(experiment.params.preset)
-        return cls(tree, schema, target, experiment.asked, experiment.holdout, preset, edits)
+        holdout, split_by = experiment.holdout, experiment.split_by
+        return cls(tree, schema, target, experiment.asked, holdout, preset, edits, split_by=split_by)
 
     def counted_on(self, training: Dataset) -> "Model":
         """A row that C4.5 shares out is right or wrong as a whole, which the leaves' counts do not tell."""

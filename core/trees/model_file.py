@@ -7,6 +7,7 @@ from typing import Any, get_args
 import numpy as np
 
 from whyso.errors import UserError
+from whyso.evaluation.splits import split_by
 from whyso.tables.schema import Schema
 from whyso.tables.table import Column, Kind
 from whyso.trees.decision import Decision
@@ -35,6 +36,7 @@ def model_text(model: Model) -> str:
         "preset": model.preset,
         "settings": model.params.given(),
         "holdout": model.holdout,
+        **model.split_by,
         "edits": model.edits,
         "decision": asdict(tree.decision),
         "ccp_alpha": tree.ccp_alpha,
@@ -110,6 +112,7 @@ def _model(saved: dict[str, Any]) -> Model:
         {name: name for name in PRESETS}[preset],
         [dict(edit) for edit in saved["edits"]],
         Origin(**saved["data"]),
+        {name: str(column) for name, column in split_by(saved).items()},
     )
     _ = model.target_column
     return model

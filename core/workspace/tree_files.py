@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from whyso.errors import UserError, plural
+from whyso.evaluation.splits import split_by
 from whyso.options import Options
 from whyso.progress import Progress
 from whyso.reading.header import distinct_names
@@ -31,7 +32,8 @@ NAMED_FILES = 5
 def experiment_of(opened: OpenTable, request: Request) -> Experiment:
     params, holdout = TreeParams.of(request.settings), request.settings.get("holdout")
     request.check_holdout(holdout)
-    return Experiment.of(opened.table, opened.require_dataset(), params, opened.test, holdout)
+    dataset = opened.require_dataset()
+    return Experiment.of(opened.table, dataset, params, opened.test, holdout, **split_by(request.settings))
 
 
 def with_origin(model: Model, request: Request) -> Model:
@@ -67,7 +69,7 @@ def experiment_for(model: Model, request: Request, progress: Progress) -> Experi
     )
     opened = open_table(replace(request.with_options(**options), tests=()), progress)
     experiment = Experiment.of(
-        opened.table, opened.require_dataset(), model.grown_with, holdout=model.holdout
+        opened.table, opened.require_dataset(), model.grown_with, holdout=model.holdout, **model.split_by
     )
     if not grown_on(model.tree_for(experiment.training), experiment.training):
         raise UserError(f"{opened.table.name}: the working needs the rows that the tree was grown on")
