@@ -15,11 +15,12 @@ from whyso.arrays import Floats
 from whyso.errors import UserError
 from whyso.options import Options
 from whyso.progress import Progress
+from whyso.ratings.clues import MAX_RATING
 from whyso.ratings.ease import fit
 from whyso.ratings.evaluation import evaluate
 from whyso.ratings.everyone import SCHEMA, recommend_all
 from whyso.ratings.indexing import Indexed, Indexer
-from whyso.ratings.layouts import Layout, table_layout
+from whyso.ratings.layouts import MAX_BARE_COLUMNS, Layout, table_layout
 from whyso.ratings.methods import check_method, method_named
 from whyso.ratings.neighbours import neighbours
 from whyso.ratings.parts import new_codes, read_part
@@ -177,6 +178,9 @@ def _laid_out(X: Any, y: Any, options: Options) -> tuple[pl.DataFrame, Layout, O
         X = X.rename(columns=str).reset_index()  # as a pivot table has its users
     frame = as_frame(X)
     unnamed = frozenset(name for i, name in enumerate(frame.columns) if name == f"col{i}")
+    if y is None and len(unnamed) == frame.width and _is_matrix(frame, options):
+        frame = frame.rename(lambda name: name.removeprefix("col")).with_row_index("user")
+        options, unnamed = replace(options, layout="grid"), frozenset()
     if y is not None:
         if len(y) != len(frame):
             raise UserError(f"X has {len(frame):,} rows, but y has {len(y):,}")
@@ -189,6 +193,15 @@ def _laid_out(X: Any, y: Any, options: Options) -> tuple[pl.DataFrame, Layout, O
     cells = strip_cells(pl.DataFrame([*map(_text, frame)])).with_row_index(LINE, 1)
     sheet = Sheet("X", tuple(frame.columns), (Block.of(cells),), unnamed=unnamed)
     return frame, table_layout(sheet, options), options
+
+
+def _is_matrix(frame: pl.DataFrame, options: Options) -> bool:
+    """Whether a bare array is all ratings, so that users and items go by their positions."""
+    if options.user_column or options.item_column or not all(each.is_numeric() for each in frame.dtypes):
+        return False
+    if options.layout:
+        return options.layout == "grid"
+    return frame.width > MAX_BARE_COLUMNS and not (np.abs(frame.to_numpy()) > MAX_RATING).any()
 
 
 def _indexed(layout: Layout, options: Options, marks: tuple[float, ...] | None = None) -> Indexed:

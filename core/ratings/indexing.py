@@ -93,7 +93,11 @@ class Indexer:
         if not rated.all():
             user, item, spelled = user[rated], item[rated], spelled[rated]
         matrix = Matrix.of(*names, scale, user, item, values[spelled])
-        times = None if moments is None else Matrix.of(*names, scale, user, item, moments)
+        times = None
+        if moments is not None:
+            # The last one stands, and a like dates from the first purchase: a repeat is nothing to predict.
+            order = np.argsort(-moments) if scale.implicit else np.arange(len(moments))
+            times = Matrix.of(*names, scale, user[order], item[order], moments[order])
         notes = [*self._notes, *_lookalikes("users", matrix.users), *_lookalikes("items", matrix.items)]
         if repeats := len(user) - len(matrix):
             noun, outcome = ("like", "each counts once") if scale.implicit else ("rating", "the last stands")

@@ -29,6 +29,7 @@ LOOKS = {
 }
 LINE_READERS = {"three-lines": line_layouts.read_three_lines, "pairs": line_layouts.read_pairs}
 FORM_COLUMNS = 4  # at either end of a grid, where a form puts a timestamp, an address or a comment
+MAX_BARE_COLUMNS = 4  # with no header, so many are a user, an item, a rating and a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +75,9 @@ def find_layout(content: Content, lists: Sequence[Source], context: ReadContext)
 def table_layout(sheet: Sheet, options: Options) -> Layout:
     """Of a table that comes from no file."""
     columns = Columns(sheet, options)
-    if options.layout == "long" or (not options.layout and (columns.headless or columns.is_long())):
-        return _long(columns)
+    bare_rows = columns.headless and len(columns.names) <= MAX_BARE_COLUMNS
+    if options.layout == "long" or (not options.layout and (bare_rows or columns.is_long())):
+        return _long(columns, options)
     return replace(_grid(columns, options), implicit=bool(options.implicit))
 
 
@@ -91,6 +93,7 @@ def _layout(content: Content, lists: Sequence[Source], context: ReadContext) -> 
         if not content.is_text:
             raise UserError(f"{source.name}: the {kind} layout is read only from text", {"layout": None})
         sheet = edit_cells(LINE_READERS[kind](content.text, source.name, skip), options)
+        sheet = _without_totals(sheet, "user", "item")
         return Layout(kind, sheet, "user", "item", "" if options.implicit else "rating")
 
     def read(**changes: object) -> Columns:
@@ -104,7 +107,7 @@ def _layout(content: Content, lists: Sequence[Source], context: ReadContext) -> 
         first_row = [columns.head[name][0] for name in columns.names]
         columns = read(header=True) if _is_grid_header(first_row, kind) else columns
     if kind == "long" or (not kind and (columns.is_long() or _is_long_by_default(columns, lists))):
-        return _long(columns)
+        return _long(columns, options)
     if kind == "listed" or (columns.headless and (lists or not (kind or columns.lacks_users()))):
         if content.is_text:
             return _listed(source, content.text, lists, options)
@@ -124,14 +127,33 @@ def _is_grid_header(row: Sequence[str | None], kind: str | None) -> bool:
 def _is_long_by_default(columns: Columns, lists: Sequence[Source]) -> bool:
     """A few columns of numbers with no header, unless an item list beside them fits."""
     count = len(columns.names)
-    if not columns.headless or not 3 <= count <= 4:
+    if not columns.headless or not 3 <= count <= MAX_BARE_COLUMNS:
         return False
     titles = (read_titles(each) for each in lists if each.suffix == ".txt")
     by_name = columns.cells(columns.names[0]).is_words  # with ids there, only an exact fit will do
     return not any(each.fits(count - 1) if by_name else len(each.names) == count - 1 for each in titles)
 
 
-def _long(columns: Columns) -> Layout:
+def _without_totals(sheet: Sheet, label: str, blank: str | None = None) -> Sheet:
+    """Less the rows whose `label` column says "Total", and whose `blank` column, if any, is empty."""
+
+    def is_total(frame: pl.DataFrame) -> pl.Series:
+        if blank and not frame[blank].has_nulls():  # which spares a search of every name
+            return pl.repeat(False, len(frame), eager=True)
+        labelled = frame[label].str.contains(TOTAL).fill_null(False)
+        return labelled & frame[blank].is_null() if blank else labelled
+
+    last = sheet.blocks[-1].load() if sheet.blocks else None
+    if last is None or not (found := last[label].filter(is_total(last)).to_list()):
+        return sheet
+    sheet = sheet.then(lambda frame: frame.filter(~is_total(frame)))
+    return replace(sheet, notes=(*sheet.notes, f"left out the row {listing(found)}"))
+
+
+def _long(columns: Columns, options: Options) -> Layout:
+    sheet = _without_totals(columns.sheet, *columns.sheet.names[:2])
+    if sheet is not columns.sheet:  # a sum would pass for a count
+        columns = Columns(sheet, options)
     roles = columns.roles()
     return Layout("long", columns.sheet, **vars(roles), implicit=not roles.rating)
 
@@ -145,7 +167,7 @@ def _grid(columns: Columns, options: Options) -> Layout:
             fault = f"{sheet.name}: it has no user column, as every column holds ratings"
             raise UserError(f"{fault}; `layout=grid` takes each row as a user", {"layout": "grid"})
         note = "no column names the users, so they go by their line numbers"
-        return Layout("grid", sheet, "", items=tuple(names), notes=(note,))
+        return _grid_of(columns, "", names, [note])
 
     def is_words(name: str) -> bool:
         return columns.cells(name).is_words and not columns.is_ticks(name)
@@ -162,11 +184,15 @@ def _grid(columns: Columns, options: Options) -> Layout:
     if other == names:
         other = []  # leave the words in, so that the error names the first of them
     notes = [f"left out {plural(len(other), 'column')} of words or totals: {listing(other)}"] * bool(other)
-    is_total = pl.col(user).str.contains(TOTAL).fill_null(False)
-    if sheet.blocks and len(totals := sheet.blocks[-1].load().filter(is_total)):
-        notes.append(f"left out the row {listing(totals[user].to_list())}")
-        sheet = sheet.then(lambda frame: frame.filter(~is_total))
-    return Layout("grid", sheet, user, items=tuple(n for n in names if n not in other), notes=tuple(notes))
+    return _grid_of(columns, user, [name for name in names if name not in other], notes)
+
+
+def _grid_of(columns: Columns, user: str, items: list[str], notes: list[str]) -> Layout:
+    if tally := columns.tally(items):
+        items = [name for name in items if name != tally]
+        notes = [*notes, f"left out '{tally}', which counts each row's ratings"]
+    sheet = _without_totals(columns.sheet, user) if user else columns.sheet
+    return Layout("grid", sheet, user, items=tuple(items), notes=tuple(notes))
 
 
 def _item_list(name: str, lists: Sequence[Source]) -> ItemList:

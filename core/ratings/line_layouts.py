@@ -9,7 +9,7 @@ import polars as pl
 
 from whyso.errors import UserError
 from whyso.ratings.clues import MAX_RATING
-from whyso.ratings.listed import HEAD_LINES
+from whyso.ratings.listed import FENCE, HEAD_LINES
 from whyso.reading.sheet import LINE, Block, Sheet, strip_cells
 
 NAMES = ("user", "item", "rating")
@@ -34,6 +34,11 @@ def looks_paired(text: str, skip: int) -> bool:
     return 4 * len({cells[0] for cells in paired}) > 3 * len(paired) and (
         len(longer[0]) > 5 or len(firsts) == 1
     )
+
+
+def starts_paired(text: str) -> bool:
+    """Whether the first line holds pairs already, where a table would have its header."""
+    return any(_is_paired(cells) for _, cells in islice(_rows(text, _delimiter(text, 0), 0), 1))
 
 
 def read_pairs(text: str, name: str, skip: int) -> Sheet:
@@ -94,7 +99,9 @@ def _rows(text: str, delimiter: str, skip: int) -> Iterator[Row]:
 
 def _lines(text: str, skip: int) -> Iterator[tuple[int, str]]:
     numbered = enumerate(map(str.strip, io.StringIO(text)), 1)
-    return ((number, line) for number, line in numbered if line and number > skip)
+    return (
+        (number, line) for number, line in numbered if line and number > skip and not FENCE.fullmatch(line)
+    )
 
 
 def _is_paired(cells: Sequence[str]) -> bool:

@@ -11,6 +11,7 @@ from whyso.tables.numbers import NUMBER_MARKS
 
 NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,]\d+)?|\.\d+)|\?")
 GAPS = ' \t,;|"'
+FENCE = re.compile(r"(```|~~~)\w*")  # round text that was copied from Markdown
 HEAD_LINES = 40
 NAME = r'\s*("(?:[^"]|"")*"|.+?)'
 NAME_ENDS = [  # the most reliable first
@@ -94,7 +95,7 @@ def fitted(entries: Sequence[Entry], items: ItemList, name: str) -> Iterator[lis
 
 def _lines(text: str, skip: int) -> Iterator[_Line]:
     for number, found in enumerate(re.finditer(r"(?m)^.*$", text), 1):
-        if number > skip and found[0].strip(GAPS):
+        if number > skip and found[0].strip(GAPS) and not FENCE.fullmatch(found[0].strip()):
             yield _Line(number, found[0])
 
 

@@ -1,10 +1,13 @@
 """Which columns hold the users, the items and the ratings, and so whether a table is long or a grid."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
+
+import numpy as np
 
 from whyso.errors import UserError, listing
 from whyso.options import Options
@@ -102,10 +105,26 @@ class Columns:
         """In a grid, likes may be marked with an x or a yes."""
         return bool(self._options.implicit) and self.cells(name).filled.str.contains(TICK).all()
 
+    def tally(self, names: Sequence[str]) -> str:
+        """The first or last of a grid's columns, if it holds how many of the others each row has rated."""
+        if len(names) <= MAX_LONG_COLUMNS:
+            return ""
+        cells = np.array([self.head.get_column(name)[:MANY_ROWS].fill_null("") for name in names], object)
+        filler = Counter(cells.flat).most_common(1)[0][0] if cells.size else ""  # such as 99
+        for end in (0, -1):
+            others = np.delete(cells, end, axis=0)
+            for rated in (others != "", (others != "") & (others != filler)):
+                counts = rated.sum(axis=0).astype(str)
+                if len(set(counts)) > 2 and (counts == cells[end]).mean() > 0.9:
+                    return names[end]
+        return ""
+
     def lacks_users(self) -> bool:
         """Whether this is a grid whose first column, like all the others, holds ratings."""
         if self.user or self.item or self.rating or len(self.names) < 2:
             return False
+        if self.tally(self.names) == self.names[0]:
+            return True
         first, second = map(self.cells, self.names[:2])
         if not first.repeats or not all(self.cells(n).could_be_ratings for n in self.names[:COLUMNS_SEEN]):
             return False

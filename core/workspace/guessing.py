@@ -1,11 +1,13 @@
 """Which lab a file belongs in, when the user names none."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 
 from whyso.errors import UserError
 from whyso.options import Options
-from whyso.ratings.clues import ITEM, RATING, USER
+from whyso.ratings.clues import COUNT, ITEM, RATING, TIME, TITLE, USER, named
+from whyso.ratings.line_layouts import looks_paired, looks_three_lined, starts_paired
 from whyso.reading.build import read_table
 from whyso.reading.decoding import TextStream
 from whyso.reading.dialect import Dialect
@@ -15,6 +17,8 @@ from whyso.reading.sources import START_BYTES, Source
 from whyso.tables.table import Table
 
 PROSE_WORDS = 6  # a line, on average
+# What else a shop's log says of a purchase. Any other column may be something to predict.
+OF_A_SALE = re.compile(r"(invoice|order|transaction|receipt|session)(id|no|number)?|country|store|category")
 LAB_OF_OPTION = {
     **dict.fromkeys(("text_column", "group"), "text"),
     **dict.fromkeys(("zero", "user_column", "item_column", "implicit"), "ratings"),
@@ -41,7 +45,10 @@ def guess_lab(request: Request) -> str:
 
 
 def _by_content(source: Source, head: bytes, options: Options) -> str:
-    lines = [line for line in head.decode(errors="ignore").split("\n") if line.strip()]
+    text = head.decode(errors="ignore")
+    if looks_three_lined(text, 0) or (starts_paired(text) and looks_paired(text, 0)):
+        return "ratings"
+    lines = [line for line in text.split("\n") if line.strip()]
     try:
         table = read_table(
             [Source(source.name, make=lambda: head)],
@@ -49,6 +56,8 @@ def _by_content(source: Source, head: bytes, options: Options) -> str:
         )
     except UserError:
         table = None
+    if table is not None and not options.target and _is_log(table):
+        return "ratings"
     prose = sum(word.isalpha() for line in lines for word in line.split()) >= PROSE_WORDS * len(lines) > 0
     uneven = len({len(line.split()) for line in lines}) > 1
     if table is None or len(table.columns) <= 2 or (uneven and Dialect(" ").about in table.format):
@@ -69,5 +78,12 @@ def _mostly_numbers(table: Table) -> bool:
 
 
 def _has_rating_columns(table: Table) -> bool:
-    names = ["".join(filter(str.isalpha, name.lower())) for name in table.names]
-    return len(names) <= 4 and all(any(map(role.fullmatch, names)) for role in (USER, ITEM, RATING))
+    return len(table.names) <= 4 and all(named(role, table.names) for role in (USER, ITEM, RATING))
+
+
+def _is_log(table: Table) -> bool:
+    """Whether it names users and items, and says nothing else but when, how many and the like."""
+    user = named(USER, table.names)
+    others = [name for name in table.names if name != user]
+    roles = (ITEM, TITLE, COUNT, TIME, OF_A_SALE)
+    return bool(user and named(ITEM, others)) and all(any(named(r, [n]) for r in roles) for n in others)

@@ -12,6 +12,7 @@ from whyso.ratings.reading import open_ratings
 from whyso.ratings.roles import NeedsColumn
 from whyso.ratings.saving import why_not_saveable
 from whyso.reading.request import Request
+from whyso.workspace.guessing import guess_lab
 
 EXPECTED = {("Ada", "Dune"): 5, ("Ada", "Emma"): -3, ("Kim Lee", "Emma"): 1, ("Kim Lee", "I, Robot"): 3}
 LONG = 'user,item,rating\nAda,Dune,5\nAda,Emma,-3\nKim Lee,Emma,1\nKim Lee,"I, Robot",3\n'
@@ -27,6 +28,8 @@ UNSAVED_FORMS = [
     ),
     ("pairs", "Ada\tDune\t5\tEmma\t-3\nKim Lee\tEmma\t1\tI, Robot\t3\n"),
     ("pairs", 'Our club,,\nAda,Dune,5,Emma,-3,"I, Robot",0\nKim Lee,Dune,0,Emma,1,"I, Robot",3\n'),
+    ("pairs", f"```text\n{PAIRS}Total\n```\n"),
+    ("three-lines", f"```\n{THREE_LINES}```\n"),
     ("three-lines", THREE_LINES),
     ("three-lines", "Our club\n\n" + THREE_LINES.replace("\nKim", "\n\nKim")),
 ]
@@ -41,6 +44,9 @@ FORMS = [
     ("long", "".join(f",{line}\n" for line in LONG.splitlines())),
     ("long", "Ada::Dune::5::1\nAda::Emma::-3::2\nKim Lee::Emma::1::3\nKim Lee::I, Robot::3::4\n"),
     ("long", "".join(f",{line}\n" for line in LONG.splitlines()[1:])),
+    ("long", LONG + "Total,,6\nAverage,,1.5\n"),
+    ("long", LONG.replace("rating", "value") + "Grand Total,,600\n"),
+    ("listed", f"```\n{LISTED}```\n"),
     ("grid", GRID),
     ("grid", "".join(f",,{line},\n" for line in GRID.splitlines())),
     ("grid", "Our club\n" + GRID.replace("reader", "")),
@@ -326,3 +332,50 @@ def test_a_wide_form_with_repeated_answers_and_an_item_called_player_is_a_grid(w
     assert (file.layout, len(file.matrix)) == ("grid", 240)
     rows = (f"p{i},{1 + i % 5},3,,4,5\n" for i in range(60))
     assert cells(opened(write("who,Player,Emma,Kim,Mort,Heat\n" + "".join(rows))))["p1", "Player"] == 2
+
+
+def test_a_total_under_a_log_is_nobody(write):
+    file = opened(write("customer,product,quantity\nAda,tea,1\nSum,tea,2\nAda,jam,4\nTotal,,7\n"))
+    assert file.matrix.users.names == ("Ada", "Sum")
+    assert "left out the row 'Total'" in file.notes
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_jesters_count_of_each_rows_ratings_is_no_item(write, named):
+    rows = [[(user * item % 37 - 18) / 2 or 1 for item in range(3, 15 + user)] for user in range(1, 9)]
+    lines = [[len(row), *row, *[99] * (20 - len(row))] for row in rows]
+    if named:
+        lines = [["user", "n", *(f"j{i}" for i in range(20))], *([f"u{row[0]}", *row] for row in lines)]
+    path = write("".join(",".join(map(str, line)) + "\n" for line in lines))
+    if not named:
+        with pytest.raises(UserError, match="no user column"):
+            opened(path)
+    file = opened(path, layout="grid")
+    assert file.matrix.by_user.data.tolist() == [rating for row in rows for rating in row]
+    assert any("counts each row's ratings" in note for note in file.notes)
+
+
+@pytest.mark.parametrize("days", [(1, 2, 3), (3, 1, 2)])
+def test_a_like_dates_from_the_first_purchase(write, days):
+    path = write("user,item,time\n" + "".join(f"Ada,tea,{day}\n" for day in days) + "Ada,jam,5\n")
+    file = open_ratings(Request.of([str(path)]), time_column="time")
+    assert file.times.by_user.data.tolist() == [1, 5]
+
+
+@pytest.mark.parametrize(
+    "text, lab",
+    [
+        (PAIRS, "ratings"),
+        (THREE_LINES, "ratings"),
+        ("Member_number,Date,itemDescription\n1808,21-07-2015,pip fruit\n2552,05-01-2015,milk\n", "ratings"),
+        (
+            "InvoiceNo,StockCode,Description,Quantity,InvoiceDate,UnitPrice,CustomerID,Country\n"
+            "536365,85123A,WHITE HEART,6,12/14/2010 8:26,2.55,17850,France\n",
+            "ratings",
+        ),
+        ("customer,product,price,returned\nAda,tea,3,yes\nBo,jam,4,no\n", "tree"),
+        ("name,smokes,age,drinks,risk\nAda,yes,30,no,1\nBo,no,41,yes,2\nCy,no,52,no,1\n", "tree"),
+    ],
+)
+def test_only_plain_ratings_and_logs_open_in_their_lab_unasked(write, text, lab):
+    assert guess_lab(Request.of([str(write(text, "file.txt"))])) == lab

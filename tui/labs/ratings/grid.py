@@ -284,7 +284,7 @@ class RatingsGrid(Grid):
 
 def _legend(scale: Scale) -> Text:
     if scale.implicit:
-        return line(("1 likes, x takes it back", style.MUTED))
+        return line(("press 1 to like, x to clear", style.MUTED))
     if scale.worded:
         return Text("  ").join(rating(value, scale) for value in MEANINGS)
     return line(
