@@ -37,6 +37,7 @@ class Recommender(BaseEstimator):  # type: ignore[misc]
 
     The parameters are the options of `whyso recommend`. `X` is a pandas or Polars frame, a NumPy array or a
     list of rows: either a user, an item and perhaps a rating in each row, or a grid with a user a row.
+    In a matrix with no names, users and items go by their positions, from 0.
     """
 
     def __init__(
@@ -67,12 +68,13 @@ class Recommender(BaseEstimator):  # type: ignore[misc]
         if self.raters < 1:
             raise UserError(f"`raters` must be 1 or more, not {self.raters}")
         settings = {name: value for name, value in self.get_params().items() if hasattr(Options, name)}
-        frame, layout, options = _laid_out(X, y, Options(**settings))
+        self._options = Options(**settings)
+        frame, layout, options = _laid_out(X, y, self._options)
         self.data_ = _indexed(layout, options)
         check_method(self.method, self.data_.matrix.scale)
         self.ratings_ = Ratings.of(self.data_.matrix)
         self.model_ = fit(self.data_.matrix) if self.method == "auto" else None
-        self._options, self._key_columns = Options(**settings), (layout.user, layout.item)
+        self._key_columns = layout.user, layout.item
         self._whole = [  # whose names are given back as the integers that they were
             role
             for role, name in (("user", layout.user), ("item", layout.item))
@@ -186,10 +188,9 @@ def _laid_out(X: Any, y: Any, options: Options) -> tuple[pl.DataFrame, Layout, O
             raise UserError(f"X has {len(frame):,} rows, but y has {len(y):,}")
         name = distinct_names([*frame.columns, "rating"])[-1]
         frame = frame.with_columns(as_series(np.asarray(y)).alias(name))
-        options, unnamed = (
-            replace(options, target=name, layout="long"),
-            unnamed | {name} if unnamed else unnamed,
-        )
+        options = replace(options, target=name, layout="long")
+        if unnamed:
+            unnamed |= {name}
     cells = strip_cells(pl.DataFrame([*map(_text, frame)])).with_row_index(LINE, 1)
     sheet = Sheet("X", tuple(frame.columns), (Block.of(cells),), unnamed=unnamed)
     return frame, table_layout(sheet, options), options

@@ -58,38 +58,44 @@ class _ThroughItems:
 
     def __init__(self, weighted: Sparse, progress: Progress) -> None:
         squares = column_sums(with_values(weighted, weighted.data**2))
-        self._head, self._tail = map(np.sort, np.split(np.argsort(-squares, kind="stable"), [MAX_INVERTED]))
-        self._x_head, self._x_tail = weighted[:, self._head], weighted[:, self._tail]
+        self._head, tail = map(np.sort, np.split(np.argsort(-squares, kind="stable"), [MAX_INVERTED]))
+        self._x_head, x_tail = weighted[:, self._head], weighted[:, tail]
+        # The tail keeps its items' places, which spares gathering and scattering its many rows.
+        places = tail.astype(x_tail.indices.dtype)[x_tail.indices]
+        self._x_tail = csr_array((x_tail.data, places, x_tail.indptr), shape=weighted.shape)
         self._inverse = _inverse(with_values(self._x_head, self._x_head.data.astype(np.float32)), progress)
         self.diagonal = 1 / (1 + squares)
         self.diagonal[self._head] = self._inverse.diagonal()
 
     def gp(self, rows: Sparse) -> Floats:
-        columns = rows.T.toarray()
-        head, _, of_tail = self._solve(columns[self._head], columns[self._tail])
-        columns[self._head] -= head  # where the inverse is exact, GP = I - P
-        if len(self._tail):
-            columns[self._tail] = self._x_tail.T @ (self._x_head @ head + of_tail)
-        return columns
+        given = rows[:, self._head].T.toarray(order="C")
+        if not self._x_tail.nnz:
+            return self._columns(given - _times(self._inverse, given), np.zeros(rows.shape[::-1]))
+        head, _, of_tail = self._solve(given, rows)
+        # Where the inverse is exact, GP = I - P.
+        return self._columns(given - head, self._x_tail.T @ (self._x_head @ head + of_tail))
 
     def pg(self, rows: Sparse) -> Floats:
-        columns = rows.T.toarray()
-        head, tail = -columns[self._head], columns[self._tail]
-        if tail.any():
-            of_tail = self._x_tail @ tail
-            head, tail = head + self._x_head.T @ of_tail, self._x_tail.T @ of_tail
-        head, columns[self._tail], _ = self._solve(head, tail)
-        columns[self._head] += head
-        return columns
+        if not self._x_tail.nnz:
+            return self.gp(rows)
+        given = rows[:, self._head].T.toarray(order="C")
+        raters = (self._x_tail @ rows.T).T.tocsr()
+        head, tail, _ = self._solve((raters @ self._x_head).T.toarray() - given, raters @ self._x_tail)
+        return self._columns(given + head, tail)
 
-    def _solve(self, head: Floats, tail: Floats) -> tuple[Floats, Floats, Floats]:
+    def _columns(self, head: Floats, tail: Floats) -> Floats:
+        tail[self._head] = head
+        return tail
+
+    def _solve(self, head: Floats, tail: Sparse) -> tuple[Floats, Floats, Floats]:
         """P times some columns, by block elimination: the head's rows, the tail's, and X times the tail's."""
         head = _times(self._inverse, head)
-        if not len(tail):
-            return head, tail, tail
-        tail = self.diagonal[self._tail, None] * (tail - self._x_tail.T @ (self._x_head @ head))
-        of_tail = self._x_tail @ tail
-        return head - _times(self._inverse, self._x_head.T @ of_tail), tail, of_tail
+        solved = np.asarray(self._x_tail.T @ (self._x_head @ -head))
+        cells = tail.tocoo()
+        solved[cells.col, cells.row] += cells.data
+        solved *= self.diagonal[:, None]
+        of_tail = self._x_tail @ solved
+        return head - _times(self._inverse, self._x_head.T @ of_tail), solved, of_tail
 
 
 @dataclass(frozen=True, eq=False)

@@ -44,8 +44,9 @@ def recommend_all(ratings: Ratings, spec: ListSpec, model: Ease | None, progress
     ratings, users, items = Ratings.of(ratings.flattened), len(ratings.users), len(ratings.items)
     if spec.method != "auto":
         return Lists(_blocks(ratings, spec, None, progress), ())
-    model, most = model or ease.fit(ratings.matrix, progress), ease.MAX_TABLE_CELLS // max(items, 1)
-    if most >= min(items, users) or users * (len(ratings) + 3 * items) <= MAX_WORK:
+    model = model or ease.fit(ratings.matrix, progress)
+    most = ease.MAX_TABLE_CELLS // max(items, 1)  # of the items, that a table of links can lead to
+    if most >= min(items, users) or users * (len(ratings) + items) <= MAX_WORK:
         return Lists(_blocks(ratings, spec, ease.for_many(model, users, progress), progress), ())
     table = model.tabulated(np.sort(best(ratings.counts + 0.0, most)), progress)
     note = f"{items:,} items are too many to rank for everyone, so the lists draw on the {most:,} most rated"

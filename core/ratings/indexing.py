@@ -178,7 +178,7 @@ def _lookalikes(what: str, names: Names) -> list[str]:
     spellings = pl.Series(names.names, dtype=pl.String)
     folded = spellings.str.normalize("NFKC").str.to_lowercase()
     alike = folded.is_duplicated()
-    pair = spellings.filter(folded == folded.filter(alike).first()).to_list() if alike.any() else []
-    return [
-        f"{what} that differ only in letter case or form, such as {listing(pair, 2)}, are kept apart"
-    ] * bool(pair)
+    if not alike.any():
+        return []
+    pair = spellings.filter(folded == folded.filter(alike).first()).to_list()
+    return [f"{what} that differ only in letter case or form, such as {listing(pair, 2)}, are kept apart"]

@@ -183,7 +183,7 @@ def _grid(columns: Columns, options: Options) -> Layout:
     other = [name for name in ends if len(columns.head) and (is_words(name) or NO_ITEM.match(name))]
     if other == names:
         other = []  # leave the words in, so that the error names the first of them
-    notes = [f"left out {plural(len(other), 'column')} of words or totals: {listing(other)}"] * bool(other)
+    notes = [f"left out {plural(len(other), 'column')} of words or totals: {listing(other)}"] if other else []
     return _grid_of(columns, user, [name for name in names if name not in other], notes)
 
 

@@ -90,7 +90,8 @@ def recommend(ratings: Ratings, user: int, spec: ListSpec, model: Ease | None = 
     scorer = method_named(method, ratings, model, spec.raters)
     scores = scorer.scores(np.array([user]))[:, 0] + 0.0
     open_to = scores.copy()
-    open_to[rated[: 0 if spec.include_rated else None]] = LEFT_OUT
+    if not spec.include_rated:
+        open_to[rated] = LEFT_OUT
     items = best(open_to, spec.count)
     if not len(items):
         rated_all = len(rated) == len(ratings.items) and not spec.include_rated

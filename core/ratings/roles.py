@@ -50,7 +50,7 @@ class Columns:
         unused = {*sheet.find_all(options.ignore)}
         unused |= {name for name in sheet.unnamed if len(head) and not head[name].count()}
         self.names = [name for name in sheet.names if name not in unused]
-        self.headless = sheet.unnamed.issuperset(sheet.names)
+        self.headless = sheet.headless
         given = [each and sheet.find(each) for each in (options.user_column, options.item_column)]
         if given[0] and given[0] == given[1]:
             raise UserError("`user_column` and `item_column` must be two columns", {"item_column": None})

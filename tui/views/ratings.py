@@ -146,7 +146,7 @@ def comparison_lines(by_method: Mapping[str, Recommendations], width: int) -> li
     return lines
 
 
-def evaluation_lines(result: Evaluation, source: str, width: int) -> list[Text]:
+def evaluation_lines(result: Evaluation, scale: Scale, source: str, width: int) -> list[Text]:
     ranked = sorted(result.ndcg.items(), key=lambda pair: -pair[1])
     top, base = ranked[0][1] or 1, result.ndcg[BASELINE]
     rows: list[list[Part]] = [
@@ -158,11 +158,11 @@ def evaluation_lines(result: Evaluation, source: str, width: int) -> list[Text]:
         ]
         for name, value in ranked
     ]
-    users = plural(result.users, "user") + (
-        f" drawn from {result.eligible:,}" * (result.users < result.eligible)
-    )
+    users = plural(result.users, "user")
+    if result.users < result.eligible:
+        users += f" drawn from {result.eligible:,}"
     about = (
-        f"On {plural(result.ratings, 'rating')} {source}, for {users} who liked one of them. "
+        f"On {plural(result.ratings, noun(scale))} {source}, for {users} who liked one of them. "
         "nDCG@10 is 1 when those that a user liked head their list, and 0 when none is in the top ten."
     )
     lines = table(rows, "<><<", header=["method", "nDCG@10", "", ""])

@@ -31,9 +31,9 @@ REASONS = 8
 
 def report_lines(found: RecommendResult, why: bool, width: int) -> Iterator[Text]:
     ratings = Ratings.of(found.file.matrix)
-    about = f" · {size(ratings)} · {sparsity(ratings)}" + f" · scale {ratings.scale}" * (
-        not ratings.scale.implicit
-    )
+    about = f" · {size(ratings)} · {sparsity(ratings)}"
+    if not ratings.scale.implicit:
+        about += f" · scale {ratings.scale}"
     yield line((found.file.name, style.STRONG), (about, style.MUTED))
     if found.wanted:
         yield from _recommendation_lines(found, why, width)
@@ -42,7 +42,7 @@ def report_lines(found: RecommendResult, why: bool, width: int) -> Iterator[Text
         yield line()
         plan = found.query.plan
         source = "to test" if not plan else f"held out ({plan})" if plan.time_column else "held out"
-        yield from evaluation_lines(found.evaluation, source, width)
+        yield from evaluation_lines(found.evaluation, ratings.scale, source, width)
 
 
 def _heading(title: str, detail: str = "") -> tuple[Text, Text]:
@@ -82,14 +82,10 @@ def _neighbour_lines(found: RecommendResult, width: int) -> Iterator[Text]:
 
 def report_json(found: RecommendResult) -> dict[str, Any]:
     recommended, near = found.recommended, found.neighbours
-    names, others = (
-        recommended.ratings.users.names,
-        near.others[: None if found.query.user or found.query.rate else 0],
-    )
+    names, is_new = recommended.ratings.users.names, recommended.user >= len(found.file.matrix.users)
+    others = near.others.tolist() if found.query.user or found.query.rate else []
     result: dict[str, Any] = {
-        "user": names[recommended.user]
-        if recommended.user < len(found.file.matrix.users)
-        else found.query.user,
+        "user": found.query.user if is_new else names[recommended.user],
         "method": recommended.method,
         "personal": recommended.personal,
         "neighbours": [

@@ -188,7 +188,11 @@ class RatingsLab(EditingLab):
             )
             title = "Scores on the test file" if request.tests else "Scores on a fifth of each user's ratings"
             self.ask(
-                TextDialog(title, lambda width: evaluation_lines(result, source, width), command=command)
+                TextDialog(
+                    title,
+                    lambda width: evaluation_lines(result, ratings.scale, source, width),
+                    command=command,
+                )
             )
 
         self.run("score", work, show)
