@@ -158,7 +158,7 @@ class Recommender(BaseEstimator):  # type: ignore[misc]
         _, layout, options = _laid_out(X, y, data.reading_alike(self._options))
         test = _indexed(layout, options, data.spelling.marks).matrix
         found = evaluate(data.matrix, test, [self.method], model=self.model_, raters=self.raters)
-        return float(found.ndcg[self.method])
+        return float(found.ndcg.get(self.method, np.nan))
 
     def _spec(self, k: int, include_rated: bool) -> ListSpec:
         check_is_fitted(self)

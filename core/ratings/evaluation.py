@@ -38,7 +38,7 @@ class Evaluation:
     users: int  # scored
     eligible: int  # in both parts, with a liked test item
     ratings: int  # held out
-    ndcg: dict[str, float]  # by method, and for the baseline
+    ndcg: dict[str, float]  # by method, and for the baseline; empty if nobody is eligible
     errors: dict[str, RatingError] = field(default_factory=dict)  # of those that predict, and of the mean
 
 
@@ -96,7 +96,8 @@ def measure(
     liked = (rating > training.scale.midpoint) & (user >= 0)
     wanted = np.bincount(user[liked], minlength=len(training.users))  # with items that training lacks
     eligible = np.flatnonzero(wanted)
-    if not len(eligible):
+    predicting = {name: each for name, each in scorers.items() if isinstance(each, UserKnn)}
+    if not len(eligible) and not (predicting and (user >= 0).any()):
         raise UserError("no user has ratings to train on and a liked item to test on")
     users, width = _drawn(eligible, most_users), len(training.items)
     liked &= item >= 0
@@ -115,7 +116,7 @@ def measure(
             means[name] += gained / len(users)
             progress.report(f"Scoring {name}", done / len(parts))
     errors = {}
-    if predicting := {name: each for name, each in scorers.items() if isinstance(each, UserKnn)}:
+    if predicting:
         if len(users) < len(eligible):  # drawn afresh, since those who liked nothing count here
             drawn = np.isin(user, _drawn(np.unique(user), most_users))
             user, item, rating = user[drawn], item[drawn], rating[drawn]
@@ -125,7 +126,7 @@ def measure(
             errors[name] = RatingError(
                 root_mean_squared_error(rating, guess), mean_absolute_error(rating, guess)
             )
-    return Evaluation(len(users), len(eligible), len(test), means, errors)
+    return Evaluation(len(users), len(eligible), len(test), means if len(users) else {}, errors)
 
 
 def _affordable(training: Matrix, methods: Sequence[str]) -> int:

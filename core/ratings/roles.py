@@ -11,13 +11,27 @@ import numpy as np
 
 from whyso.errors import UserError, listing
 from whyso.options import Options
-from whyso.ratings.clues import COUNT, ID, ITEM, MAX_RATING, NO_ITEM, RATING, TICK, TITLE, USER, Cells, named
+from whyso.ratings.clues import (
+    COUNT,
+    ID,
+    ITEM,
+    MAX_RATING,
+    NO_ITEM,
+    RATING,
+    TICK,
+    TITLE,
+    USER,
+    USUAL_MAX_RATING,
+    Cells,
+    named,
+)
 from whyso.reading.sheet import Sheet
 
 SAMPLE_ROWS = 20_000  # show what repeats
 MAX_LONG_COLUMNS = 8  # unless their names or their words show the layout
 COLUMNS_SEEN = 24
 MANY_ROWS = 50
+TALLIED_ROWS = 12
 
 
 class NeedsColumn(UserError):
@@ -107,11 +121,15 @@ class Columns:
 
     def tally(self, names: Sequence[str]) -> str:
         """The first or last of a grid's columns, if it holds how many of the others each row has rated."""
-        if len(names) <= MAX_LONG_COLUMNS:
+        if len(names) <= USUAL_MAX_RATING:
             return ""
-        cells = np.array([self.head.get_column(name)[:MANY_ROWS].fill_null("") for name in names], object)
-        filler = Counter(cells.flat).most_common(1)[0][0] if cells.size else ""  # such as 99
-        for end in (0, -1):
+        ends = [end for end in (0, -1) if USUAL_MAX_RATING < self.cells(names[end]).largest < len(names)]
+        if not ends:
+            return ""
+        rows = self.head[:TALLIED_ROWS].rows(named=True)
+        cells = np.array([[row[name] or "" for row in rows] for name in names], object)
+        ((filler, _),) = Counter(cells.flat).most_common(1)  # such as 99
+        for end in ends:
             others = np.delete(cells, end, axis=0)
             for rated in (others != "", (others != "") & (others != filler)):
                 counts = rated.sum(axis=0).astype(str)

@@ -7,7 +7,9 @@ from dataclasses import replace
 from whyso.errors import UserError
 from whyso.options import Options
 from whyso.ratings.clues import COUNT, ITEM, RATING, TIME, TITLE, USER, named
+from whyso.ratings.item_list import find_item_files
 from whyso.ratings.line_layouts import looks_paired, looks_three_lined, starts_paired
+from whyso.ratings.listed import looks_listed
 from whyso.reading.build import read_table
 from whyso.reading.decoding import TextStream
 from whyso.reading.dialect import Dialect
@@ -46,7 +48,8 @@ def guess_lab(request: Request) -> str:
 
 def _by_content(source: Source, head: bytes, options: Options) -> str:
     text = head.decode(errors="ignore")
-    if looks_three_lined(text, 0) or (starts_paired(text) and looks_paired(text, 0)):
+    listed = looks_listed(text, 0) and find_item_files(source, None)
+    if listed or looks_three_lined(text, 0) or (starts_paired(text) and looks_paired(text, 0)):
         return "ratings"
     lines = [line for line in text.split("\n") if line.strip()]
     try:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from rich.text import Text
 
 from whyso.errors import plural
-from whyso.ratings.evaluation import BASELINE, MEAN, Evaluation
+from whyso.ratings.evaluation import BASELINE, MEAN, Evaluation, RatingError
 from whyso.ratings.methods import PREDICTING
 from whyso.ratings.neighbours import Neighbours
 from whyso.ratings.ratings import Ratings
@@ -147,8 +147,27 @@ def comparison_lines(by_method: Mapping[str, Recommendations], width: int) -> li
 
 
 def evaluation_lines(result: Evaluation, scale: Scale, source: str, width: int) -> list[Text]:
-    ranked = sorted(result.ndcg.items(), key=lambda pair: -pair[1])
-    top, base = ranked[0][1] or 1, result.ndcg[BASELINE]
+    lines, about = [], f"On {plural(result.ratings, noun(scale))} {source}"
+    if result.ndcg:
+        users = plural(result.users, "user")
+        if result.users < result.eligible:
+            users += f" drawn from {result.eligible:,}"
+        lines += [*_ndcg_table(result.ndcg, width), line()]
+        about += (
+            f", for {users} who liked one of them. "
+            "nDCG@10 is 1 when those that a user liked head their list, and 0 when none is in the top ten."
+        )
+    else:
+        about += ". Nobody liked one of them, so no list can be scored."
+    if result.errors:
+        lines += [*_error_table(result.errors), line()]
+        about += " RMSE and MAE are how far off a predicted rating is."
+    return [*lines, *wrap((about, style.MUTED), width)]
+
+
+def _ndcg_table(ndcg: Mapping[str, float], width: int) -> list[Text]:
+    ranked = sorted(ndcg.items(), key=lambda pair: -pair[1])
+    top, base = ranked[0][1] or 1, ndcg[BASELINE]
     rows: list[list[Part]] = [
         [
             (name, style.MUTED if name == BASELINE else ""),
@@ -158,23 +177,12 @@ def evaluation_lines(result: Evaluation, scale: Scale, source: str, width: int) 
         ]
         for name, value in ranked
     ]
-    users = plural(result.users, "user")
-    if result.users < result.eligible:
-        users += f" drawn from {result.eligible:,}"
-    about = (
-        f"On {plural(result.ratings, noun(scale))} {source}, for {users} who liked one of them. "
-        "nDCG@10 is 1 when those that a user liked head their list, and 0 when none is in the top ten."
-    )
-    lines = table(rows, "<><<", header=["method", "nDCG@10", "", ""])
-    if result.errors:
-        errors: list[list[Part]] = [
-            [
-                (name, style.MUTED if name == MEAN else ""),
-                (f"{each.rmse:.3f}", style.STRONG),
-                f"{each.mae:.3f}",
-            ]
-            for name, each in sorted(result.errors.items(), key=lambda pair: pair[1].rmse)
-        ]
-        lines += [line(), *table(errors, "<>>", header=["predicted by", "RMSE", "MAE"])]
-        about += " RMSE and MAE are how far off a predicted rating is."
-    return [*lines, line(), *wrap((about, style.MUTED), width)]
+    return table(rows, "<><<", header=["method", "nDCG@10", "", ""])
+
+
+def _error_table(errors: Mapping[str, RatingError]) -> list[Text]:
+    rows: list[list[Part]] = [
+        [(name, style.MUTED if name == MEAN else ""), (f"{each.rmse:.3f}", style.STRONG), f"{each.mae:.3f}"]
+        for name, each in sorted(errors.items(), key=lambda pair: pair[1].rmse)
+    ]
+    return table(rows, "<>>", header=["predicted by", "RMSE", "MAE"])

@@ -110,8 +110,8 @@ def report_json(found: RecommendResult) -> dict[str, Any]:
             "plan": str(found.query.plan or "a test file"),
             "users": scored.users,
             "eligible": scored.eligible,
-            "ndcg": scored.ndcg[found.query.spec.method],
-            "most_rated": scored.ndcg[BASELINE],
+            "ndcg": scored.ndcg.get(found.query.spec.method),
+            "most_rated": scored.ndcg.get(BASELINE),
             "methods": {name: value for name, value in scored.ndcg.items() if name != BASELINE},
         }
         if errors := {name: asdict(each) for name, each in scored.errors.items()}:

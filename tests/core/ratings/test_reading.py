@@ -367,6 +367,7 @@ def test_a_like_dates_from_the_first_purchase(write, days):
     [
         (PAIRS, "ratings"),
         (THREE_LINES, "ratings"),
+        (LISTED, "ratings"),
         ("Member_number,Date,itemDescription\n1808,21-07-2015,pip fruit\n2552,05-01-2015,milk\n", "ratings"),
         (
             "InvoiceNo,StockCode,Description,Quantity,InvoiceDate,UnitPrice,CustomerID,Country\n"
@@ -378,4 +379,5 @@ def test_a_like_dates_from_the_first_purchase(write, days):
     ],
 )
 def test_only_plain_ratings_and_logs_open_in_their_lab_unasked(write, text, lab):
+    write(BOOKS, "books.txt")
     assert guess_lab(Request.of([str(write(text, "file.txt"))])) == lab

@@ -117,3 +117,11 @@ def test_under_ulimit_it_answers_or_refuses_and_never_aborts(megabytes, status):
     script = f'ulimit -v {megabytes * 1024}; exec "$0" recommend book-club --user Ada'
     done = subprocess.run(["sh", "-c", script, Path(sys.executable).with_name("whyso")], capture_output=True)
     assert (done.returncode, b"ulimit -v" in done.stderr) == (status, bool(status))
+
+
+def test_predictions_are_scored_though_nobody_liked_a_test_item(whyso, write):
+    test = write("user,item,rating\nAlice,i5,2\n", "test.csv")
+    asked = ("recommend", write(ALICE), "--test", test, "--method", "pearson", "--raters", "2")
+    scored = whyso.json(*asked)["test"]
+    assert (scored["ndcg"], scored["rmse"]) == (None, pytest.approx(4.87 - 2, abs=0.005))
+    assert "2.872" in whyso(*asked)
