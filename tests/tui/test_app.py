@@ -52,7 +52,7 @@ async def test_a_burst_of_keys_takes_effect_in_order(write):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [(None, "no such file"), ("", "empty"), (b"\x89PNG\0\1\x8d", "not text")]
+    ("content", "cause"), [(None, "no such file"), ("", "empty"), (b"\x89PNG\0\1\x8d", "pictures")]
 )
 async def test_a_bad_file_is_named_and_what_was_open_stays(write, tmp_path, content, cause):
     path = tmp_path / "none.csv" if content is None else write(content)
