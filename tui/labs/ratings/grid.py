@@ -19,6 +19,7 @@ from whyso.tui.views.safe import Part, line
 from whyso.tui.widgets.grid import Grid, GridCells
 
 UNSAVED = "*"
+LEAST_WIDTH = 3
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class RatingsGrid(Grid):
         self._only: tuple[str, list[int]] | None = None  # a user, and the items that they had rated
         self._typing: CellInput | None = None
         self._foot = [line()]
+        self._rating_width = LEAST_WIDTH
 
     @property
     def ratings(self) -> Ratings:
@@ -108,6 +110,9 @@ class RatingsGrid(Grid):
             default=0,
         )
         label_width = max(6, min(longest + 1, 16))
+        given, scale = ratings.matrix.by_user.data, ratings.scale
+        some = {scale.low, scale.high, *given[:: 1 + len(given) // 200].tolist()}
+        self._rating_width = max(LEAST_WIDTH, *(len(number(each)) for each in some))
         cells = GridCells(
             len(ratings.users),
             self._columns,
@@ -238,9 +243,9 @@ class RatingsGrid(Grid):
 
     def _width(self, column: int) -> int:
         words = self._title_of(column).split()
-        least = max(3, len(number(self.ratings.scale.high)), len(number(self.ratings.scale.low)))
         whole = line(" ".join(words)).cell_len
-        return 1 + max(least, min(whole if len(words) == 1 else max(whole // 2 + 2, *map(len, words), 0), 11))
+        wrapped = whole if len(words) == 1 else max(whole // 2 + 2, *map(len, words), 0)
+        return 1 + max(self._rating_width, min(wrapped, 11))
 
     def _heading(self, column: int) -> Sequence[Part]:
         """Wrapped, and standing on the last line."""

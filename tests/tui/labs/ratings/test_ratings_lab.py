@@ -205,3 +205,8 @@ async def test_what_each_view_shows(keys, shown):
     async with using(lab="ratings") as user:
         await after(*keys)(user.pilot)
         assert shown <= user.phrases
+
+
+async def test_ratings_longer_than_the_ends_of_the_scale_show_whole(write):
+    async with rating_lab(write("user,a,b\nAda,-9,-6.85\nBo,9,2.5\n")) as user:
+        assert "−6.85" in user.screen
