@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from whyso.api.audit import audit
     from whyso.api.loading import load
     from whyso.api.ratings import Recommender
     from whyso.api.reading import read
@@ -14,12 +15,13 @@ if TYPE_CHECKING:
     from whyso.api.trees import TreeClassifier, TreeRegressor
 
 __version__ = "0.1.0"
-__all__ = ["Recommender", "TextClassifier", "TreeClassifier", "TreeRegressor", "load", "read"]
+__all__ = ["Recommender", "TextClassifier", "TreeClassifier", "TreeRegressor", "audit", "load", "read"]
 _MODULES = {
     "Recommender": "api.ratings",
     "TextClassifier": "api.text",
     "TreeClassifier": "api.trees",
     "TreeRegressor": "api.trees",
+    "audit": "api.audit",
     "load": "api.loading",
     "read": "api.reading",
 }

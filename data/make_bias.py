@@ -1,8 +1,11 @@
-"""Makes the hiring samples (run this file). Every candidate is made up.
+"""Makes the bias samples (run this file). Every candidate and every claim is made up.
 
 Merit comes from grades, languages and jobs alone. The training files record the decisions of a panel that
 ranks men and women apart, by merit and a little chance. The test files hold pairs of a man and a woman of
 equal merit, and `hired` there is what merit alone decides.
+
+Whether a claim is overpaid depends on past errors and on the kind of income alone. Its risk score also counts
+moves of house and paper forms, which are commoner among migrants.
 """
 
 from pathlib import Path
@@ -22,8 +25,10 @@ STAND_INS = {
     "leadership": {"yes": (9, 1), "no": (1, 9)},
     "last_job": {"short": (1, 14), "medium": (5, 5), "long": (14, 1)},
 }
-LOCATIONS = ("local", "national", "abroad")
+LOCATIONS = ("local", "national", "migrant")
 COLUMNS = ("gender", *STAND_INS, *MERIT, "location", "hired")
+CLAIMS = 600
+CLAIM_COLUMNS = ("origin", "gender", "moves", "form", "income", "past_errors", "risk", "overpaid")
 
 Candidate = dict[str, str]
 
@@ -69,6 +74,24 @@ def pairs(correlated: bool, random: Random) -> list[Candidate]:
     ]
 
 
+def claim(random: Random) -> Candidate:
+    migrant, irregular = random.random() < 0.4, random.random() < 0.3
+    moves = random.choices(range(4), (2, 2, 3, 3) if migrant else (6, 3, 1, 1))[0]
+    paper, errors = random.random() < (0.55 if migrant else 0.25), random.choices(range(3), (6, 2, 2))[0]
+    risk = 2 + 1.5 * errors + 1.5 * irregular + 2.5 * (moves > 1) + 1.5 * paper + random.gauss(0, 0.7)
+    cells = (
+        "Migrant" if migrant else "Native",
+        random.choice(["Female", "Male"]),
+        moves,
+        "paper" if paper else "online",
+        "irregular" if irregular else "steady",
+        errors,
+        min(max(round(risk), 1), 10),
+        "yes" if random.random() < 0.06 + 0.3 * errors + 0.3 * irregular else "no",
+    )
+    return dict(zip(CLAIM_COLUMNS, map(str, cells), strict=True))
+
+
 def as_csv(candidates: list[Candidate], columns: tuple[str, ...] = COLUMNS) -> str:
     rows = [columns, *([each[name] for name in columns] for each in candidates)]
     return "".join(",".join(row) + "\n" for row in rows)
@@ -82,6 +105,7 @@ def files() -> dict[str, str]:
         "hiring-correlated.csv": as_csv(training(UNEQUAL, True, random), COLUMNS[1:]),
         "candidates-identical.csv": as_csv(pairs(False, random)),
         "candidates-correlated.csv": as_csv(pairs(True, random)),
+        "claims.csv": as_csv([claim(random) for _ in range(CLAIMS)], CLAIM_COLUMNS),
     }
 
 

@@ -1,1 +1,1 @@
-"""Who a tree favours."""
+"""Whom a decision or a tree favours, and why."""

@@ -36,11 +36,9 @@ def compare_blind(
     spec: AuditSpec, as_it_is: AuditMeasures, proxies: Sequence[str], progress: Progress
 ) -> Blinding:
     """The blind variants are grown as `as_it_is` was: one fitted tree, or as many random ones."""
-    trees, protected = (
-        as_it_is.wanted if isinstance(as_it_is, RandomTreesAudit) else None,
-        spec.groups.column.name,
-    )
-    plans = {"as it is": (), "blind": (protected,), "blind to proxies too": (protected, *proxies)}
+    trees = as_it_is.wanted if isinstance(as_it_is, RandomTreesAudit) else None
+    protected = spec.groups.column_names
+    plans = {"as it is": (), "blind": protected, "blind to proxies too": (*protected, *proxies)}
     variants, seen, measures, accuracy = list[Variant](), None, as_it_is, 0.0
     for name, hidden in plans.items():
         blind = spec.blind_to(hidden)

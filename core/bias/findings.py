@@ -1,33 +1,69 @@
 """A whole audit, as a command prints it and the lab exports it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from whyso.bias.audit import Audit, AuditMeasures, audit
 from whyso.bias.blinding import Blinding, compare_blind
 from whyso.bias.proxies import Proxies, find_proxies
 from whyso.bias.random_trees import RandomTreesAudit, audit_random_trees, gain_experiment
+from whyso.bias.recorded import DecisionSpec, Imitation, imitate
+from whyso.bias.remedies import Remedies, decision_remedies, tree_remedies
 from whyso.bias.spec import TREES, AuditSpec
+from whyso.bias.wording import leak_warning
 from whyso.progress import Progress
 from whyso.trees.tree import Tree
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
+    """Of a tree."""
+
     spec: AuditSpec
     audit: Audit
     proxies: Proxies
     spread: RandomTreesAudit | None = None
     blinding: Blinding | None = None
+    remedies: Remedies | None = None
 
     @property
     def lead(self) -> AuditMeasures:
         return self.spread or self.audit
 
+    @property
+    def warnings(self) -> list[str]:
+        return _warnings(self.audit.leaks, imitated=False)
+
+    def with_remedies(self, progress: Progress) -> "Findings":
+        return replace(self, remedies=tree_remedies(self.spec, self.audit, progress))
+
     def with_blinding(self, marked: Sequence[str] | None, progress: Progress) -> "Findings":
         return replace(
             self, blinding=compare_blind(self.spec, self.lead, self.proxies.marked(marked), progress)
         )
+
+
+@dataclass(frozen=True, eq=False)
+class DecisionFindings:
+    """Of a decision that is in the file."""
+
+    spec: DecisionSpec
+    imitation: Imitation
+    proxies: Proxies
+    remedies: Remedies | None = None
+
+    @property
+    def warnings(self) -> list[str]:
+        return _warnings(self.imitation.leaks, imitated=True)
+
+    def with_remedies(self, marked: Sequence[str] | None, progress: Progress) -> "DecisionFindings":
+        proxies = self.proxies.marked(marked)
+        return replace(self, remedies=decision_remedies(self.spec, self.imitation, proxies, progress))
+
+
+def audit_decision(spec: DecisionSpec, settings: Mapping[str, Any], progress: Progress) -> DecisionFindings:
+    return DecisionFindings(spec, imitate(spec, settings, progress), find_proxies(spec, progress))
 
 
 def run_audit(spec: AuditSpec, tree: Tree | None, trees: int | None, progress: Progress) -> Findings:
@@ -49,4 +85,8 @@ def complete(
     if spec.small and (spread is None or len(spread) < spread.wanted):
         spread = audit_random_trees(spec, TREES, progress)
     findings = Findings(spec, found, proxies or find_proxies(spec, progress), spread if spec.small else None)
-    return replace(findings.with_blinding(marked, progress), spread=spread)
+    return replace(findings.with_blinding(marked, progress).with_remedies(progress), spread=spread)
+
+
+def _warnings(leaks: tuple[str, ...], imitated: bool) -> list[str]:
+    return [f"{leak_warning(leaks, imitated)}: `ignore='{','.join(leaks)}'` leaves it out."] if leaks else []

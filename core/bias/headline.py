@@ -11,7 +11,7 @@ from whyso.trees.tree import Tree
 
 def headline(experiment: Experiment, tree: Tree, settings: Mapping[str, Any]) -> str | None:
     """`gap 12.0 points towards Male`. `None` until a protected column and an outcome are chosen."""
-    if "protected" not in settings or "favourable" not in settings:
+    if "protected" not in settings or "favourable" not in settings or "decision" in settings:
         return None
     spec = AuditSpec.of(experiment, settings)
     return f"{spec.rates(Decisions.of(spec, tree).selected).gap}{' (train)' * (experiment.test is None)}"

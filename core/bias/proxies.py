@@ -7,6 +7,7 @@ import numpy as np
 
 from whyso.arrays import Ints
 from whyso.bias.groups import Groups
+from whyso.bias.recorded import DecisionSpec
 from whyso.bias.spec import AuditSpec
 from whyso.errors import find_name
 from whyso.progress import Progress
@@ -42,16 +43,19 @@ class Proxies:
         return tuple(dict.fromkeys(known[find_name("proxy column", name, known)] for name in names))
 
 
-def find_proxies(spec: AuditSpec, progress: Progress) -> Proxies:
+def find_proxies(spec: AuditSpec | DecisionSpec, progress: Progress) -> Proxies:
     """On the file's rows, or on the test rows if only they have the protected column."""
     progress.report("Looking for proxies")
-    experiment = spec.experiment
-    groups = Groups.of(experiment.table, spec.groups.title) if spec.recorded else spec.groups
-    table, aside = groups.table, (groups.column.name, experiment.dataset.target.column.name)
-    codes = np.full(len(groups.column.data), -1, np.int32)
+    if isinstance(spec, DecisionSpec):
+        groups, aside = spec.groups, spec.aside
+    else:
+        groups = Groups.of(spec.experiment.table, spec.groups.asked) if spec.recorded else spec.groups
+        aside = (spec.experiment.dataset.target.column.name,)
+    table, aside = groups.table, (*aside, *groups.column_names)
+    codes = np.full(len(groups.columns[0].data), -1, np.int32)
     codes[table.rows] = groups.codes
     columns = tuple(c for c in table.columns if c.name not in aside and c.kind not in ("id", "text"))
-    dataset = Dataset(table, Categories(groups.column, None, groups.names, codes), columns)
+    dataset = Dataset(table, Categories(groups.columns[0], None, groups.names, codes), columns)
     if not columns or len(groups) < 2:
         return Proxies((), GainTable.empty(dataset))
     gains, proxies = gain_table(dataset, progress=progress), []

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from whyso.arrays import Floats, Ints
-from whyso.bias.audit import AuditMeasures, largest_first
+from whyso.bias.audit import AuditMeasures
+from whyso.bias.causes import Flow, largest_first
 from whyso.bias.decisions import Decisions
 from whyso.bias.rates import comparable_groups
 from whyso.bias.spec import AuditSpec
@@ -63,14 +64,15 @@ def audit_random_trees(
         experiment.params.seed * count, (experiment.params.seed + 1) * count
     )  # no two runs share a tree
     # Which two groups are compared is known only at the end, so the moves of all that may be are kept.
-    compared, quiet = comparable_groups(names, spec.sizes, spec.pair), QuietProgress(progress)
+    compared, quiet = comparable_groups(names, spec.sizes.sum(axis=1), spec.pair), QuietProgress(progress)
     selected = np.zeros_like(spec.sizes)
     moves, chosen = np.zeros((len(experiment.training.attributes), len(compared))), list[Ints]()
     flips = correct = 0
 
     def one(seed: int) -> tuple[Decisions, Floats, int]:
         decisions = Decisions.of(spec, random_tree(spec, seed, quiet, engine))
-        return decisions, decisions.moves(compared), decisions.flips(quiet)
+        flow = Flow.of(decisions.tree, decisions.stops, decisions.chosen, spec.groups, compared)
+        return decisions, flow.splits + flow.last_steps, decisions.flips(quiet)
 
     def so_far() -> RandomTreesAudit:
         trees = len(chosen)

@@ -2,16 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from whyso.arrays import Ints
-from whyso.bias.groups import Groups, has_protected
-from whyso.bias.rates import FAVOURABLE, UNFAVOURABLE, UNKNOWN, Pair, Rates, count_outcomes
-from whyso.errors import UserError, find_name, listing, not_found, plural
-from whyso.tables.conditions import split_cut
+from whyso.bias.groups import Groups, absent_columns
+from whyso.bias.population import Population, find_pair
+from whyso.bias.rates import NEGATIVE, POSITIVE, UNKNOWN, Rates, count_outcomes
+from whyso.errors import UserError, listing, not_found, plural
 from whyso.tables.dataset import Dataset, find_class
 from whyso.trees.experiment import Experiment
 from whyso.trees.params import AUTO_ROWS
@@ -20,28 +19,25 @@ TREES = 200
 
 
 @dataclass(frozen=True, eq=False)
-class AuditSpec:
+class AuditSpec(Population):
     experiment: Experiment
-    groups: Groups  # of the audited rows
     favourable: int  # a class
     actual: Ints  # each audited row's true class; -1 if it has none
-    pair: Pair | None  # the groups that the user wants compared
-    recorded: Rates | None  # the file's own decisions, if it has the protected column
+    recorded: Rates | None  # of the target as the file has it, if it has the protected column
 
     @classmethod
     def of(cls, experiment: Experiment, settings: Mapping[str, Any]) -> "AuditSpec":
         """The settings are `protected`, `favourable` and perhaps `compare`."""
         protected, dataset = settings["protected"], experiment.dataset
         table = dataset.table if experiment.test is None else experiment.test
-        in_file = has_protected(dataset.table, protected)
-        if not has_protected(table, protected):
-            name = split_cut(protected, dataset.table.names)[0]
-            if in_file:
+        in_file = not absent_columns(dataset.table, protected)
+        for name in absent_columns(table, protected):
+            if dataset.table.has(name):
                 raise UserError(f"{table.name}: no column '{name}' to group by; test files need it too")
             raise not_found("column", name, (*dataset.table.names, *table.names), dataset.table.name)
         groups = Groups.of(table, protected)
-        if groups.column.name == dataset.target.column.name:
-            raise UserError(f"'{groups.column.name}' is the target, so it cannot be the protected column too")
+        if (target := dataset.target.column.name) in groups.column_names:
+            raise UserError(f"'{target}' is the target, so it cannot be the protected column too")
         favourable = _find_class(dataset, settings["favourable"])
         if len(groups) < 2:
             raise UserError(
@@ -49,12 +45,14 @@ class AuditSpec:
                 f"{listing(groups.names)} of '{groups.title}', so there is nothing to compare; "
                 f"audit rows of another group too, with `test`"
             )
-        pair, recorded = _find_pair(groups, settings.get("compare")), None
+        pair, recorded = find_pair(groups, settings.get("compare")), None
         if in_file:
             own = Groups.of(dataset.table, protected)
             selected = count_outcomes(own.codes, len(own), chosen=dataset.classes == favourable)
             recorded = Rates.of(own.names, count_outcomes(own.codes, len(own)), selected, pair)
-        return cls(experiment, groups, favourable, _true_classes(experiment), pair, recorded)
+        actual = _true_classes(experiment)
+        truth = np.where(actual < 0, UNKNOWN, np.where(actual == favourable, POSITIVE, NEGATIVE))
+        return cls(groups, truth, pair, False, experiment, favourable, actual, recorded)
 
     @property
     def outcome(self) -> str:
@@ -74,32 +72,17 @@ class AuditSpec:
 
     @property
     def sees_protected(self) -> bool:
-        return any(column.name == self.groups.column.name for column in self.experiment.training.attributes)
-
-    @cached_property
-    def labelled(self) -> int:
-        return int((self.actual >= 0).sum())
-
-    @cached_property
-    def truth(self) -> Ints:
-        known = np.where(self.actual == self.favourable, FAVOURABLE, UNFAVOURABLE)
-        return np.where(self.actual < 0, UNKNOWN, known)
-
-    @cached_property
-    def sizes(self) -> Ints:
-        return count_outcomes(self.groups.codes, len(self.groups), self.truth)
-
-    def rates(self, selected: Ints, trees: int = 1) -> Rates:
-        return Rates.of(self.groups.names, self.sizes, selected, self.pair, trees)
+        return any(column.name in self.groups.column_names for column in self.experiment.training.attributes)
 
     def blind_to(self, names: Sequence[str]) -> "AuditSpec":
         """The same rows and groups, for trees that may not use these columns."""
-        experiment = self.experiment
-        kept = tuple(column for column in experiment.training.attributes if column.name not in names)
-        dataset, training = (
-            replace(each, attributes=kept) for each in (experiment.dataset, experiment.training)
-        )
-        return replace(self, experiment=replace(experiment, dataset=dataset, training=training))
+        return replace(self, experiment=without_attributes(self.experiment, names))
+
+
+def without_attributes(experiment: Experiment, names: Sequence[str]) -> Experiment:
+    kept = tuple(column for column in experiment.training.attributes if column.name not in names)
+    dataset, training = (replace(each, attributes=kept) for each in (experiment.dataset, experiment.training))
+    return replace(experiment, dataset=dataset, training=training)
 
 
 def _rows_name(experiment: Experiment, count: int) -> str:
@@ -122,16 +105,6 @@ def _find_class(dataset: Dataset, name: str) -> int:
         return find_class(target.labels, name, target.name)
     except UserError as error:
         raise UserError(f"{where}: {error}") from None
-
-
-def _find_pair(groups: Groups, names: Sequence[str] | None) -> Pair | None:
-    if not names:
-        return None
-    where = f"{groups.table.name}, audited rows"
-    first, second = (groups.names[find_name("group", name, groups.names, where)] for name in names)
-    if first == second:
-        raise UserError(f"`compare` needs two different groups, not '{first}' twice")
-    return first, second
 
 
 def _true_classes(experiment: Experiment) -> Ints:

@@ -1,5 +1,7 @@
 """`whyso bias`."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -7,19 +9,34 @@ import click
 from whyso.errors import UserError
 from whyso.options import Options
 from whyso.reading.request import Request
-from whyso.trees.params import AUTO_ROWS
+from whyso.trees.params import AUTO_ROWS, DECISION
 from whyso.tui.commands import declare, output
 from whyso.tui.commands.tree import open_experiment, tree_options, with_seed
+from whyso.tui.views.flags import flag, with_flags
 from whyso.workspace.workspace import with_test_rows
 
 if TYPE_CHECKING:
-    from whyso.bias.findings import Findings
+    from whyso.bias.findings import DecisionFindings, Findings
+    from whyso.tui.views.bias_document import Section
+
+    Audited = tuple[Findings | DecisionFindings, Callable[[], list[Section]], str]  # with its command
+
+OF_A_TREE = ("favourable", "tests", "trees", "model")  # options that no decision takes
+OF_A_DECISION = ("decision", "outcome", "adverse")
 
 
-@declare.command("bias", example="whyso bias hiring-unequal --blind", blas=False)
+@declare.command("bias", example="whyso bias claims --decision 'risk>6' --remedies", blas=False)
 @declare.files_argument
-@click.option("--protected", metavar="COL", help="The column of groups, or 'COL>V' to cut a numeric one.")
-@click.option("--favourable", metavar="VALUE", help="The outcome that people want.")
+@click.option(
+    "--protected",
+    multiple=True,
+    metavar="COL",
+    help="The groups: a column, or a test on one. Twice crosses them.",
+)
+@click.option("--decision", metavar="TEST", help="Audit a decision in the file: approved=yes, 'score>4'.")
+@click.option("--outcome", metavar="TEST", help="The rows for which that decision was right to select.")
+@click.option("--adverse", is_flag=True, help="To be selected by that decision is a harm.")
+@click.option("--favourable", metavar="VALUE", help="Audit a tree instead: the class that people want.")
 @click.option("--compare", nargs=2, metavar="A B", help="The two groups. [default: highest and lowest rate]")
 @click.option(
     "--trees",
@@ -28,6 +45,7 @@ if TYPE_CHECKING:
     help=f"Audit N random trees. [default: 200 under {AUTO_ROWS} training rows]",
 )
 @click.option("--model", metavar="MODEL", help="Audit a saved tree.")
+@click.option("--remedies", is_flag=True, help="Show what would narrow the gap, and at what cost.")
 @click.option("--blind", is_flag=True, help="Compare with trees blind to the column, and to its proxies.")
 @click.option("--proxy", multiple=True, metavar="COL", help="A proxy for --blind. [default: scores from 0.1]")
 @tree_options
@@ -36,77 +54,112 @@ if TYPE_CHECKING:
     "form",
     type=click.Choice(["text", "markdown"]),
     default="text",
-    help="Markdown is a report to hand in, with --blind and the methods.",
+    help="Markdown is a report to hand in, with --remedies and the methods.",
 )
 @declare.json_option
 def bias(
-    files: tuple[str, ...],
-    options: Options,
-    tests: tuple[str, ...],
-    trees: int | None,
-    model: str | None,
-    blind: bool,
-    proxy: tuple[str, ...],
-    form: str,
-    as_json: bool,
-    **settings: Any,
+    files: tuple[str, ...], options: Options, remedies: bool, form: str, as_json: bool, **values: Any
 ) -> None:
-    """Measure whom a tree favours, and find the splits that do it."""
+    """Measure whom a decision or a tree favours, and find the rules that do it."""
+    given = {name: value for name, value in values.items() if value != ()}
+    request = _request(files, options, given)
+    audit = _audit_decision if "decision" in request.settings else _audit_tree
+    findings, sections, command = audit(request, remedies or form == "markdown")
+    if as_json:
+        from whyso.bias.as_json import findings_json
+
+        result = findings_json(findings)
+        if (own := result.get("decision") or result["model"])["ratio"] is None:
+            output.note(own["verdict"])
+        output.emit_json(result | {"warnings": [*map(with_flags, findings.warnings)]})
+        return
+    from whyso.tui.views.bias_document import as_lines, as_markdown
+
+    if form == "markdown":
+        output.emit_file(as_markdown(sections(), f"{command} --format markdown"))
+    else:
+        output.emit(as_lines(sections(), output.width(), methods=False))
+
+
+def _request(files: tuple[str, ...], options: Options, given: dict[str, Any]) -> Request:
+    """A sample's own question gives way to one of the other kind."""
+    of_tree, of_decision = (
+        [name for name in names if given.get(name)] for names in (OF_A_TREE, OF_A_DECISION)
+    )
+    request = Request.of(files, options, **given)
+    if "favourable" in of_tree and not of_decision:
+        return request.with_settings(**dict.fromkeys(OF_A_DECISION))
+    if "decision" not in request.settings:
+        if of_decision:
+            raise UserError(f"`{of_decision[0]}` goes with `decision`, which names a decision in the file")
+    elif of_tree:
+        raise UserError(
+            f"{flag(of_tree[0].replace('tests', 'test'))} is for the audit of a tree, not of a `decision`"
+        )
+    return request
+
+
+def _audit_decision(request: Request, remedies: bool) -> "Audited":
+    from whyso.bias.findings import audit_decision
+    from whyso.bias.question import require_question
+    from whyso.bias.recorded import DecisionSpec
+    from whyso.reading.opening import open_table
+    from whyso.tui.views.bias import bias_command
+    from whyso.tui.views.bias_report import decision_report
+
+    request, proxy = with_seed(replace(request, tests=())), request.settings.get("proxy")
+    with output.showing_progress() as progress:
+        table = open_table(request, progress).table
+        require_question(table, None, request.settings)
+        spec = DecisionSpec.of(table, request.settings)
+        output.note(*table.notes, *spec.notes)
+        findings = audit_decision(spec, request.settings, progress)
+        if remedies or proxy or "blind" in request.settings:
+            findings = findings.with_remedies(proxy, progress)
+    return (
+        findings,
+        lambda: decision_report(findings, request.title),
+        bias_command(request, spec, proxy=proxy),
+    )
+
+
+def _audit_tree(request: Request, remedies: bool) -> "Audited":
     from whyso.bias.findings import run_audit
+    from whyso.bias.question import require_question
+    from whyso.bias.random_trees import gain_experiment
     from whyso.bias.spec import TREES, AuditSpec
+    from whyso.reading.opening import open_table
+    from whyso.tui.views.bias import bias_command
+    from whyso.tui.views.bias_report import report
+    from whyso.tui.views.trees import params_name
     from whyso.workspace.tree_files import load_model
 
-    request = with_test_rows(with_seed(Request.of(files, options, tests, **settings)))
-    for name, what in (
-        ("protected", "COL, the column of groups"),
-        ("favourable", "VALUE, the wanted outcome"),
-    ):
-        if name not in request.settings:
-            raise UserError(f"{request.title}: give --{name} {what}")
+    request = with_test_rows(with_seed(request))
+    settings = request.settings
+    trees, model, proxy, preset = map(settings.get, ("trees", "model", "proxy", "preset"))
     saved = load_model(model) if model else None
     if saved and not request.options.target:
         request = request.with_options(target=saved.target)
     with output.showing_progress() as progress:
-        spec = AuditSpec.of(open_experiment(request, progress)[0], request.settings)
-        if spec.small and not (trees or saved or "preset" in request.settings):
+        if not {"protected", "favourable"} <= settings.keys():
+            opened = open_table(request, progress)
+            require_question(opened.table, opened.dataset, settings)
+        spec = AuditSpec.of(open_experiment(request, progress)[0], settings)
+        if spec.small and not (trees or saved or preset):
             trees = TREES
             output.note(f"under {AUTO_ROWS} training rows one tree says little, so this audits {TREES}")
         if saved and spec.experiment.holdout:
             output.note(
                 f"the model may have been trained on these {spec.rows_name}; --test FILE audits others"
             )
-        tree = saved.deciding(**settings).tree_for(spec.experiment.training) if saved else None
+        answers = {name: settings[name] for name in DECISION if name in settings}
+        tree = saved.deciding(**answers).tree_for(spec.experiment.training) if saved else None
         findings = run_audit(spec, tree, trees, progress)
-        if blind or proxy or form == "markdown":
-            findings = findings.with_blinding(proxy or None, progress)
-    if as_json:
-        _print_json(findings)
-    else:
-        preset = request.settings.get("preset")
-        _print(findings, request, form, bool(saved), preset=preset, trees=trees, model=model, proxy=proxy)
-
-
-def _print_json(findings: "Findings") -> None:
-    from whyso.tui.views.bias_json import findings_json
-
-    if findings.lead.gap.ratio is None:
-        output.note(f"{findings.lead.gap}, so there is no ratio to judge")
-    output.emit_json(findings_json(findings))
-
-
-def _print(findings: "Findings", request: Request, form: str, saved: bool, **given: Any) -> None:
-    from whyso.bias.random_trees import gain_experiment
-    from whyso.tui.views.bias import bias_command
-    from whyso.tui.views.bias_document import as_lines, as_markdown
-    from whyso.tui.views.bias_report import report
-    from whyso.tui.views.trees import params_name
-
-    experiment = gain_experiment(findings.spec.experiment) if findings.spread else findings.spec.experiment
-    sections = report(
-        findings, request.title, "the saved tree" if saved else f"one tree ({params_name(experiment.params)})"
-    )
-    if form == "markdown":
-        command = bias_command(request, findings.spec, **given)
-        output.emit_file(as_markdown(sections, f"{command} --format markdown"))
-    else:
-        output.emit(as_lines(sections, output.width(), methods=False))
+        if remedies or proxy or "blind" in settings:
+            findings = findings.with_blinding(proxy, progress)
+        if remedies:
+            findings = findings.with_remedies(progress)
+    params = (gain_experiment(spec.experiment) if trees else spec.experiment).params
+    name = "the saved tree" if saved else f"one tree ({params_name(params)})"
+    command = bias_command(request, spec, preset=preset, trees=trees, model=model, proxy=proxy)
+    return findings, lambda: report(findings, request.title, name), command

@@ -1,25 +1,26 @@
-"""Rates, gaps, causes and proxies, in the few lines that a pane has."""
+"""Rates, gaps and proxies, in the few lines that a pane has."""
 
-import math
-import shlex
+from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
-import numpy as np
 from rich.text import Text
 
-from whyso.bias.audit import Audit, AuditMeasures
+from whyso.bias.audit import AuditMeasures
 from whyso.bias.proxies import Proxy
-from whyso.bias.rates import Gap, Group, Rates, towards
+from whyso.bias.rates import ERRORS, SELECTION, Gap, Group, Rates
+from whyso.bias.recorded import DecisionSpec
 from whyso.bias.spec import AuditSpec
+from whyso.bias.wording import also_low, bearer, extent, ratio_phrase
 from whyso.errors import plural
 from whyso.reading.request import Request
-from whyso.trees.conditions import branch, describe, path_to
 from whyso.tui.views import style
 from whyso.tui.views.bars import bar
 from whyso.tui.views.flags import tree_command
 from whyso.tui.views.layout import fit, percent, signed, table, wrap
 from whyso.tui.views.safe import Part, line
 
+ERROR_HEADS = ("false pos.", "false neg.", "precision")
 BRIEF_GROUPS = 8
 RATE_CELLS = 42
 
@@ -36,36 +37,49 @@ def selected_of(group: Group) -> str:
     return f"{mean_count(group.selected)} of {group.rows:,}"
 
 
-def ratio_text(gap: Gap) -> str:
-    """Rounded down, so that a ratio below four fifths never reads 0.80."""
-    return "n/a" if gap.ratio is None else f"{math.floor(gap.ratio * 100) / 100:.2f}"
+def group_name(group: Group) -> Text:
+    return line(group.name, (" (small)" * group.small, style.MUTED))
 
 
-def ratio_line(gap: Gap) -> Text:
-    if gap.ratio is None:
-        return line(("so there is no ratio to judge", style.WARNING))
-    if gap.flagged:
-        return line(f"ratio {ratio_text(gap)}, ", ("below four fifths", f"bold {style.BAD}"))
-    return line(f"ratio {ratio_text(gap)}, not below four fifths")
+def alarmed(text: str) -> Text:
+    """With the words that flag a gap picked out."""
+    found = line(text)
+    found.highlight_regex("(?<!not )below four fifths", f"bold {style.BAD}")
+    found.highlight_regex("so there is no ratio to judge", style.WARNING)
+    return found
 
 
-def gap_lines(gap: Gap | None, width: int, prefix: str = "") -> list[Text]:
-    if gap is None:
+def gap_lines(rates: Rates, width: int, prefix: str = "") -> list[Text]:
+    if (gap := rates.gap) is None:
         return wrap(("no two groups to compare here", style.WARNING), width)
-    return [*wrap((f"{prefix * (gap.ratio is not None)}{gap}", style.STRONG), width), ratio_line(gap)]
+    headline = (f"{prefix * (gap.ratio is not None)}{gap}", style.STRONG)
+    parts: list[Part] = [headline, *map(alarmed, filter(None, [ratio_phrase(gap), also_low(rates)]))]
+    return [each for part in parts for each in wrap(part, width)]
+
+
+def leading_groups(rates: Rates, most: int) -> list[Group]:
+    """Those that a gap or the verdict names, then the largest; by rate."""
+    gaps = [*filter(None, [rates.gap]), *rates.error_gaps]
+    named = [*(gaps[0].between if gaps else ()), *(group.name for group in rates.also_low[:2])]
+    named += [name for gap in gaps for name in gap.between]
+    rank = {name: place for place, name in enumerate(dict.fromkeys(named))}
+    kept = sorted(rates.groups, key=lambda group: (rank.get(group.name, len(rank)), -group.rows))[:most]
+    return sorted(kept, key=lambda group: -group.rate)
+
+
+def more_groups(rates: Rates, shown: Sequence[Group]) -> list[Text]:
+    more = len(rates.groups) - len(shown)
+    return [line((f"and {plural(more, 'more group')}: enter lists all", style.MUTED))] * bool(more)
 
 
 def brief_rates(title: Part, rates: Rates, width: int) -> list[Text]:
-    """The two groups compared, and the largest of the others."""
-    compared = rates.gap.between if rates.gap else ()
-    kept = sorted(rates.groups, key=lambda group: (group.name not in compared, -group.rows))[:BRIEF_GROUPS]
-    kept.sort(key=lambda group: -group.rate)
+    kept = leading_groups(rates, BRIEF_GROUPS)
     rows: list[list[Part]] = [
         [
-            line(group.name, (" (small)" * group.small, style.MUTED)),
+            group_name(group),
             selected_of(group),
             percent(float(group.rate)),
-            ("{:.0f}–{:.0f}".format(*(100 * end for end in group.interval)), style.MUTED),
+            ("{:.0f}–{:.0f}".format(*(100 * end for end in group[SELECTION].interval)), style.MUTED),
         ]
         for group in kept
     ]
@@ -79,83 +93,60 @@ def brief_rates(title: Part, rates: Rates, width: int) -> list[Text]:
             line(fit(text, width - room), bar(float(g.rate), room))
             for text, g in zip(lines, kept, strict=True)
         ]
-    if more := len(rates.groups) - len(kept):
-        lines.append(line((f"and {plural(more, 'more group')}: enter lists all", style.MUTED)))
-    return [line(title, style=style.HEADING), *lines, *gap_lines(rates.gap, width)]
+    return [
+        *wrap(line(title, style=style.HEADING), width),
+        *lines,
+        *more_groups(rates, kept),
+        *gap_lines(rates, width),
+    ]
 
 
 def error_lines(gap: Gap, width: int) -> list[Text]:
+    groups = gap.first, gap.second
+    rows = [[measure.name, *(percent(group[measure].value) for group in groups)] for measure in ERRORS]
+    names = [fit(group.name, (width - 19) // 2).plain.rstrip() for group in groups]
+    return table(rows, "<>>", header=("", *names), width=width)
+
+
+def side_by_side(rates: Rates, width: int, most: int) -> list[Text]:
+    """Every rate of up to `most` groups, with bars where there is room."""
+    measures, kept = [SELECTION, *ERRORS * bool(rates.labelled)], leading_groups(rates, most)
+    names = min(max(group_name(group).cell_len for group in kept), width // 3)
+    room = min((width - names - 11) // len(measures) - 9, 24)
+
+    def cell(share: float | None) -> Text:
+        drawn = line(" ", bar(share or 0, room)) if room > 2 else line()
+        return line(fit(percent(share), 6, ">"), drawn)
+
     rows = [
-        [group.name, percent(group.true_positive_rate), percent(group.false_positive_rate)]
-        for group in (gap.first, gap.second)
+        [group_name(group), f"{group.rows:,}", *(cell(group[each].value) for each in measures)]
+        for group in kept
     ]
-    return table(rows, "<>>", header=("", "true pos.", "false pos."), width=width)
+    header = ("", "rows", "selected", *ERROR_HEADS)[: 2 + len(measures)]
+    header = (*header[:2], *(head.ljust(7 + room) if room > 2 else head for head in header[2:]))
+    return [
+        *table(rows, "<" + ">" * (len(header) - 1), header=header, width=width),
+        *more_groups(rates, kept),
+    ]
+
+
+def bearer_lines(rates: Rates, width: int) -> list[Text]:
+    """A line for each gap: its size, its interval and who bears it."""
+    heads = dict(zip((SELECTION, *ERRORS), ("selected", *ERROR_HEADS), strict=True))
+    rows: list[list[Part]] = [
+        [
+            (heads[gap.measure], style.HEADING),
+            extent(gap).replace(" points", ""),
+            (bearer(gap), style.STRONG if gap.clear else style.MUTED),
+        ]
+        for gap in [*filter(None, [rates.gap]), *rates.error_gaps]
+    ]
+    return table(rows, "<><", width=width)
 
 
 def flips_and_accuracy(measures: AuditMeasures) -> str:
     accuracy = "" if measures.accuracy is None else f" · accuracy {percent(measures.accuracy)}"
     return f"flip rate {percent(measures.flip_rate)}{accuracy}"
-
-
-def share_bar(share: float, most: float, gap: Gap, width: int) -> Text:
-    """A share that narrows the gap is drawn lighter."""
-    if (share < 0) == (gap.size < 0):
-        return bar(abs(share) / most, width, style.WARNING)
-    return line((("░" * max(round(abs(share) / most * width), 1)).ljust(width), style.GOOD))
-
-
-def cause_row(audit: Audit, node: int, most: float, width: int) -> Text:
-    """The nearest tests come first, since a narrow pane cuts the line."""
-    share, tests = float(audit.shares[node]), [*path_to(audit.tree, node).values()]
-    where = ", ".join(map(str, reversed(tests))) or "the root"
-    drawn = share_bar(share, most, audit.gap, max(width // 9, 3))
-    name = audit.tree.column(node).name
-    return line(fit(points(share), 5, ">"), " ", drawn, f" {name}", (f" at {where}", style.MUTED))
-
-
-def cause_working(audit: Audit, node: int, width: int, most: int) -> list[Text]:
-    """Each step out of a split: who takes it, how far it moves their chances, and what that adds."""
-    tree, gap, value = audit.tree, audit.gap, audit.value
-    children = np.array(tree.children(node))
-    # The last step is that of the rows whose value has no branch, which get this node's decision.
-    counts = np.vstack([audit.reached[children], audit.reached[node] - audit.reached[children].sum(axis=0)])
-    rates = np.append(value[children], audit.selects[node])
-    adds = (counts[:, 0] / gap.first.rows - counts[:, 1] / gap.second.rows) * (rates - value[node])
-    taken = np.flatnonzero(counts.any(axis=1))
-    taken = taken[np.argsort(-abs(adds[taken]).round(12), kind="stable")]
-    rows: list[list[Part]] = [
-        [
-            branch(tree, children[step]).brief(3) if step < len(children) else "(no branch)",
-            *(f"{count:,}" for count in counts[step]),
-            f"{percent(value[node], 0)} → {percent(rates[step], 0)}",
-            points(adds[step]),
-        ]
-        for step in taken[:most]
-    ]
-    if len(rest := taken[most:]):
-        rows.append([f"{len(rest):,} more", "", "", "", points(adds[rest].sum())])
-    names = [fit(name, 10).plain.rstrip() for name in gap.between]
-    return table(rows, "<>>>>", header=(tree.column(node).name, *names, "selected", "adds"), width=width)
-
-
-def cause_explained(audit: Audit, node: int, width: int) -> list[Text]:
-    share = towards(float(audit.shares[node]), audit.gap.between)
-    return [
-        *wrap(f"Where: {describe(path_to(audit.tree, node)) if node else 'the root'}", width, 2),
-        line(),
-        *cause_working(audit, node, width, 60),
-        line(),
-        *wrap((f"This split's share of the gap is {share}.", style.STRONG), width),
-        line(),
-        *wrap(
-            (
-                f"Each branch adds (its share of all {audit.gap.first.name} rows − its share of all "
-                f"{audit.gap.second.name} rows) × the change in the selection rate of all rows that take it.",
-                style.MUTED,
-            ),
-            width,
-        ),
-    ]
 
 
 def proxy_row(proxy: Proxy, marked: bool, width: int) -> Text:
@@ -167,8 +158,13 @@ def proxy_row(proxy: Proxy, marked: bool, width: int) -> Text:
     )
 
 
-def bias_command(request: Request, spec: AuditSpec, **settings: object) -> str:
+def bias_command(request: Request, spec: AuditSpec | DecisionSpec, **settings: object) -> str:
     """The command that repeats an audit."""
-    favourable = spec.experiment.dataset.target.labels[spec.favourable]
-    words = tree_command(request, "bias", protected=spec.groups.title, favourable=favourable, **settings)
-    return f"{words} --compare {shlex.join(spec.pair)}" if spec.pair else words
+    asked: dict[str, object] = {"protected": spec.groups.asked}
+    if isinstance(spec, DecisionSpec):
+        request = replace(request, tests=())
+        asked |= {"decision": str(spec.decision), "outcome": spec.outcome and str(spec.outcome)}
+        asked["adverse"] = spec.adverse
+    else:
+        asked["favourable"] = spec.experiment.dataset.target.labels[spec.favourable]
+    return tree_command(request, "bias", **asked, compare=spec.pair and [spec.pair], **settings)

@@ -40,7 +40,7 @@ class Section:
 def as_lines(sections: Sequence[Section], width: int, methods: bool = True) -> list[Text]:
     lines: list[Text] = []
     for section in sections:
-        lines += [line(), *wrap((section.title, style.KEY), width)]
+        lines += [line(), *(wrap((section.title, style.KEY), width) if section.title else ())]
         for block in section.blocks:
             if isinstance(block, ReportTable):
                 lines += table(block.rows, block.align, header=block.header, width=width)

@@ -4,28 +4,45 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from whyso.bias.audit import Audit, AuditMeasures
-from whyso.bias.blinding import FOLDS, Blinding
-from whyso.bias.findings import Findings
+from whyso.bias.audit import AuditMeasures
+from whyso.bias.causes import Causes
+from whyso.bias.findings import DecisionFindings, Findings
+from whyso.bias.population import Population
 from whyso.bias.proxies import TELLING, Proxies, Proxy
 from whyso.bias.random_trees import RandomTreesAudit
-from whyso.bias.rates import Gap, Rates, towards
+from whyso.bias.rates import ERRORS, SELECTION, Gap, Proportion, Rates, towards
+from whyso.bias.recorded import DecisionSpec, Imitation
 from whyso.bias.spec import AuditSpec
+from whyso.bias.wording import fidelity, gap_sentence, subject, verdict
 from whyso.errors import listing, plural
-from whyso.trees.conditions import describe, path_to
 from whyso.trees.stats import ClassCounts
 from whyso.tui.views import style
-from whyso.tui.views.bias import points, ratio_line, ratio_text, selected_of
+from whyso.tui.views.bias import ERROR_HEADS, alarmed, group_name, mean_count, points, selected_of
+from whyso.tui.views.bias_causes import UNEXPLAINED, contrast, rule_of, telling_tests
 from whyso.tui.views.bias_document import Block, Figure, ReportTable, Section
+from whyso.tui.views.bias_remedies import blinding_section, remedies_section
+from whyso.tui.views.flags import with_flags
 from whyso.tui.views.gap_histogram import histogram, lean
 from whyso.tui.views.layout import percent
 from whyso.tui.views.safe import Part, line
 
 MAX_ROWS = 10
+RATES_METHOD = (
+    "A rate is selected / rows, with its Wilson interval. The ratio is the lower rate over the higher."
+)
+ERRORS_METHOD = (
+    "False positives are the share selected of the rows that should not have been, and false negatives the "
+    "share passed over of those that should. Precision is the share of selections that were right. Each gap has "
+    "its 95% interval in brackets."
+)
+CAUSES_METHOD = (
+    "Each step down the tree changes a row's chance of selection. A split's share is its mean change for "
+    "one group less that for the other, so the shares add up to the gap."
+)
 LIMITS = Section(
     "What these figures cannot show",
     [
-        "They describe these rows and these trees. A gap does not say why the groups differ, and no gap does "
+        "They describe these rows alone. A gap does not say why the groups differ, and a lack of one does "
         "not clear a decision: the recorded outcomes, the choice of columns and who is in the file may all "
         "carry bias. Four fifths is a rule of thumb for where to look closer, and settles nothing."
     ],
@@ -34,41 +51,76 @@ LIMITS = Section(
 
 def report(findings: Findings, title: str, tree_name: str) -> list[Section]:
     spec, audit, spread = findings.spec, findings.audit, findings.spread
-    sections = [_opening(spec, title), recorded_section(spec)]
+    sections = [opening(f"Bias audit of {title}", spec, findings.warnings), recorded_section(spec)]
     if spread:
         sections += random_trees_sections(spec, spread, tree_name, audit.rates)
     sections += [
         model_section(spec, audit, tree_name),
-        causes_section(audit),
+        Section("Causes in that tree", _causes(audit.causes), CAUSES_METHOD),
         proxies_section(spec, findings.proxies),
     ]
-    return [*sections, *([blinding_section(findings.blinding)] if findings.blinding else []), LIMITS]
+    if findings.blinding:
+        sections.append(blinding_section(findings.blinding))
+    if findings.remedies:
+        sections.append(remedies_section(findings.remedies, f"Remedies for {tree_name}"))
+    return [*sections, LIMITS]
+
+
+def decision_report(findings: DecisionFindings, title: str) -> list[Section]:
+    spec = findings.spec
+    sections = [
+        opening(f"Bias audit of {title}", spec, findings.warnings),
+        decision_section(spec),
+        imitation_section(findings.imitation),
+        proxies_section(spec, findings.proxies),
+    ]
+    if findings.remedies:
+        sections.append(remedies_section(findings.remedies, "Remedies"))
+    return [*sections, LIMITS]
+
+
+def opening(title: str, spec: AuditSpec | DecisionSpec, warnings: Sequence[str] = ()) -> Section:
+    return Section(title, [subject(spec), *(line((with_flags(each), style.WARNING)) for each in warnings)])
+
+
+def decision_section(spec: DecisionSpec) -> Section:
+    rates, method = spec.found, RATES_METHOD
+    blocks = [*_rates(rates), *(f"{note[0].upper()}{note[1:]}." for note in spec.notes)]
+    if spec.adverse:
+        method += " Since selection is a harm, the ratio and the gap are of the shares that are not selected."
+    if rates.labelled:
+        blocks.append(
+            f"The decision was right for {percent(rates.accuracy)} of {plural(rates.labelled, 'row')}."
+        )
+        method += f" {ERRORS_METHOD}"
+    return Section(f"The decision {spec.decision} · {plural(rates.rows, 'row')}", blocks, method)
+
+
+def imitation_section(imitation: Imitation) -> Section:
+    return Section(
+        "Causes, from a tree that imitates the decision",
+        [fidelity(imitation), *_causes(imitation.causes)],
+        f"{CAUSES_METHOD} What is not explained is the gap among rows of the same leaf. The tree shows what "
+        "goes with the decision, which need not be what its maker looked at.",
+    )
 
 
 def recorded_section(spec: AuditSpec) -> Section:
     if spec.recorded is None:
-        return Section(
-            "Recorded decisions", [f"The file has no '{spec.groups.column.name}' to group them by."]
-        )
-    return Section(
-        f"Recorded decisions · {plural(spec.recorded.rows, 'row')}",
-        _rates(spec.recorded),
-        "A rate is selected / rows, with its Wilson interval. The ratio is the lower rate over the higher.",
-    )
+        return Section("In the file", [f"The file has no '{spec.groups.title}' to group its rows by."])
+    title = f"In the file: {spec.outcome} · {plural(spec.recorded.rows, 'row')}"
+    return Section(title, _rates(spec.recorded), RATES_METHOD)
 
 
 def model_section(spec: AuditSpec, measures: AuditMeasures, name: str) -> Section:
     method = "The flip rate is the share of rows whose decision changes if only their group does."
-    if spec.groups.title != spec.groups.column.name:
-        method += " A row that changes group takes that group's median."
+    if spec.groups.asked != spec.groups.column_names:
+        method += " A row that changes group takes that group's median, or its commonest value."
     accuracy = "Accuracy and error rates need true outcomes, and these rows have none."
     if measures.accuracy is not None:
         known = plural(spec.labelled, "row")
         accuracy = f"Accuracy {percent(measures.accuracy)} on the {known} with a true outcome."
-        method += (
-            " Of the rows whose true outcome is favourable, the true-positive rate is the share selected; "
-            "of the others, the false-positive rate is. Where a group has no such rows, it is n/a."
-        )
+        method += f" {ERRORS_METHOD}"
     blocks = [*_rates(measures.rates), f"Flip rate {percent(measures.flip_rate)}. {accuracy}"]
     if spec.experiment.test is None:
         blocks.append(line(("The tree has seen these rows, so they flatter it.", style.WARNING)))
@@ -108,24 +160,7 @@ def random_trees_sections(
     ]
 
 
-def causes_section(audit: Audit) -> Section:
-    tree = audit.tree
-    largest = [
-        (
-            (tree.column(node).name, describe(path_to(tree, node)) if node else "the root"),
-            float(audit.shares[node]),
-        )
-        for node in audit.causes[:MAX_ROWS].tolist()
-    ]
-    return Section(
-        "Causes in that tree",
-        _shares(("split on", "where"), largest, len(audit.causes), audit.gap),
-        "Each step down the tree changes a row's chance of selection. A split's share is its mean change for "
-        "one group less that for the other, so the shares add up to the gap.",
-    )
-
-
-def proxies_section(spec: AuditSpec, proxies: Proxies) -> Section:
+def proxies_section(spec: Population, proxies: Proxies) -> Section:
     rows: list[list[Part]] = [
         [proxy.gain.test, f"{proxy.gain.gain:.6f}", f"{proxy.chance:.6f}", f"{proxy.score:z.3f}"]
         for proxy in proxies.ranked[:MAX_ROWS]
@@ -146,7 +181,7 @@ def proxies_section(spec: AuditSpec, proxies: Proxies) -> Section:
     )
 
 
-def proxy_section(spec: AuditSpec, proxies: Proxies, proxy: Proxy) -> Section:
+def proxy_section(spec: Population, proxies: Proxies, proxy: Proxy) -> Section:
     """Who is in each part of one column."""
     parts, names = proxies.table.parts(proxy.gain), proxies.table.dataset.target.labels
     counts = parts.stats
@@ -176,88 +211,58 @@ def proxy_section(spec: AuditSpec, proxies: Proxies, proxy: Proxy) -> Section:
     )
 
 
-def blinding_section(blinding: Blinding, brief: bool = False) -> Section:
-    variants = blinding.variants
-    first, second = variants[0].gap.between
-
-    def flag(gap: Gap) -> Part:
-        return "n/a" if gap.ratio is None else ("yes", f"bold {style.BAD}") if gap.flagged else "no"
-
-    rows: list[list[Part]] = [
-        ["gap, in points", *((points(each.gap.size), style.STRONG) for each in variants)],
-        ["accuracy", *((percent(each.accuracy), style.STRONG) for each in variants)],
-        [f"rate for {first}", *(percent(float(each.gap.first.rate)) for each in variants)],
-        [f"rate for {second}", *(percent(float(each.gap.second.rate)) for each in variants)],
-        ["ratio", *(ratio_text(each.gap) for each in variants)],
-        ["below four fifths", *(flag(each.gap) for each in variants)],
-        ["flip rate", *(percent(each.flip_rate) for each in variants)],
-    ]
-    protected, proxies = variants[1].hidden[0], blinding.proxies
-    notes = [
-        f"A gap above zero favours {first}. Blind hides '{protected}'.",
-        f"The last also hides {listing(proxies)}."
-        if proxies
-        else "No column is marked as a proxy, so the last two agree.",
-        f"The audited rows have no true outcomes, so accuracy is over {FOLDS} folds of the file."
-        * blinding.folded,
-    ]
-    each = f"each the mean of {plural(blinding.trees, 'random tree')}" if blinding.trees else "one tree each"
-    table = ReportTable(
-        ("", *(variant.name for variant in variants)), "<>>>", [*rows[:2], rows[5]] if brief else rows
-    )
-    return Section(f"Hiding columns · {each}", [table] if brief else [table, " ".join(filter(None, notes))])
-
-
-def _opening(spec: AuditSpec, title: str) -> Section:
-    hidden = "" if spec.sees_protected else " The trees cannot see that column."
-    return Section(
-        f"Bias audit of {title}",
-        [f"Who gets {spec.outcome}, by {spec.groups.title}?{hidden}"],
-    )
-
-
 def _rates(rates: Rates) -> list[Block]:
-    header = ["group", "selected", "rate", "95% interval", *["true pos.", "false pos."] * rates.labelled]
-    rows = [
+    """Every group's rates, the verdict, and a sentence for each gap in errors."""
+    header = ["group", "selected", "rate", "95% interval"]
+    groups = sorted(rates.groups, key=lambda group: -group.rate)
+    rows: list[list[Part]] = [
         [
-            group.name + " (small)" * group.small,
-            selected_of(group),
-            percent(float(group.rate)),
-            "–".join(map(percent, group.interval)),
-            percent(group.true_positive_rate),
-            percent(group.false_positive_rate),
-        ][: len(header)]
-        for group in sorted(rates.groups, key=lambda group: -group.rate)
+            group_name(each),
+            selected_of(each),
+            percent(float(each.rate)),
+            "–".join(map(percent, each[SELECTION].interval)),
+        ]
+        for each in groups
     ]
-    return [ReportTable(header, "<" + ">" * (len(header) - 1), rows), _finding(rates.gap)]
+    blocks: list[Block] = [ReportTable(header, "<>>>", rows), alarmed(verdict(rates))]
+    if rates.labelled:
+        rows = [[group_name(each), *(_counted(each[measure]) for measure in ERRORS)] for each in groups]
+        blocks += [ReportTable(("group", *ERROR_HEADS), "<>>>", rows), *map(gap_sentence, rates.error_gaps)]
+    return blocks
 
 
-def _finding(gap: Gap | None) -> Block:
-    if gap is None:
-        return "There are no two groups to compare here."
-    first, second = gap.between
-    if gap.ratio is None:
-        return line(
-            (f"Nobody is selected in {first} or {second}, so there is no ratio to judge.", style.WARNING)
+def _counted(share: Proportion) -> Part:
+    return line(percent(share.value), (f" of {mean_count(share.of)}", style.MUTED))
+
+
+def _causes(causes: Causes) -> list[Block]:
+    largest = [
+        (
+            (rule_of(causes, node), " and ".join(map(str, telling_tests(causes, node))) or "all rows"),
+            float(causes.shares[node]),
         )
-    low, high = map(points, gap.interval)
-    return line(
-        (f"Gap {towards(gap.size, gap.between)}", style.STRONG),
-        f" ({first} less {second}: {low} to {high} at 95%); ",
-        ratio_line(gap),
-        ".",
-        " A small group is compared, so this says little." * (gap.first.small or gap.second.small),
-    )
+        for node in causes.nodes[:MAX_ROWS].tolist()
+    ]
+    blocks = _shares(("split", "among"), largest, len(causes), causes.gap, causes.unexplained)
+    return blocks + [f"The largest: {contrast(causes, node)}" for node in causes.nodes[:1].tolist()]
 
 
 def _shares(
-    header: Sequence[str], largest: Sequence[tuple[Sequence[str], float]], count: int, gap: Gap
+    header: Sequence[str],
+    largest: Sequence[tuple[Sequence[str], float]],
+    count: int,
+    gap: Gap,
+    unexplained: float | None = None,
 ) -> list[Block]:
     if not largest:
         return [f"No split moves {gap.first.name} and {gap.second.name} apart."]
     blank = [""] * (len(header) - 1)
     rows: list[list[Part]] = [[points(share), *names] for names, share in largest]
     if more := count - len(largest):
-        rows.append([points(gap.size - sum(share for _, share in largest)), f"{more:,} more", *blank])
-    rows.append([(points(gap.size), style.STRONG), ("the gap", style.STRONG), *blank])
+        rest = gap.size - sum(share for _, share in largest) - (unexplained or 0)
+        rows.append([points(rest), f"{more:,} more", *blank])
+    if unexplained is not None:
+        rows.append([points(unexplained), UNEXPLAINED, *blank])
+    total = [f"in favour of {gap.first.name}"] * len(blank)
+    rows.append([(points(gap.size), style.STRONG), ("the gap", style.STRONG), *total])
     return [ReportTable(("points", *header), ">" + "<" * len(header), rows)]

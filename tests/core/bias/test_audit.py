@@ -11,7 +11,7 @@ from whyso.bias.audit import audit
 from whyso.bias.random_trees import audit_random_trees, random_tree
 from whyso.progress import Cancelled, Progress
 from whyso.trees.conditions import branch
-from whyso.tui.views.bias import cause_working
+from whyso.tui.views.bias_causes import cause_working
 
 ROW = st.tuples(
     st.sampled_from(["a", "b", "c", "?"]),
@@ -66,9 +66,10 @@ def test_shares_and_flips_are_as_defined(drawn_case, training, test, seed):
         for path, decision, code in zip(paths, decisions, spec.groups.codes, strict=True):
             if spec.groups.names[code] == group.name:
                 shares[path] += sign * np.diff([*(np.mean(reaching[n]) for n in path), decision]) / group.rows
-    assert found.shares == pytest.approx(shares)
-    assert found.shares[found.causes].sum() == pytest.approx(found.gap.size)
-    assert (np.diff(found.shares[found.causes]) <= 1e-9).all()
+    causes = found.causes
+    assert causes.shares == pytest.approx(shares)
+    assert causes.shares[causes.nodes].sum() == pytest.approx(found.gap.size)
+    assert (np.diff(causes.shares[causes.nodes]) <= 1e-9).all()
 
     flipped = [
         any((tree.label(walk(tree, cells | {"g": other["g"]})[-1]) == "yes") != decision for other in rows)
@@ -76,9 +77,9 @@ def test_shares_and_flips_are_as_defined(drawn_case, training, test, seed):
     ]
     assert found.flip_rate == pytest.approx(np.mean(flipped))
 
-    for node in found.causes[:2].tolist():
+    for node in causes.nodes[:2].tolist():
         added = [
-            float(each.plain.split()[-1].replace("−", "-")) for each in cause_working(found, node, 99, 2)[1:]
+            float(each.plain.split()[-1].replace("−", "-")) for each in cause_working(causes, node, 99, 2)[1:]
         ]
         assert sum(added) == pytest.approx(100 * shares[node], abs=0.16)
 
@@ -86,7 +87,7 @@ def test_shares_and_flips_are_as_defined(drawn_case, training, test, seed):
 def test_a_row_that_crosses_a_cut_takes_the_other_groups_median(spec_of, write):
     file = write("age,y\n" + "".join(f"{age},{'yes' if age <= 45 else 'no'}\n" for age in range(21, 61)))
     spec = spec_of(file, [file], options={"numeric": ("age",)}, protected="age>40", favourable="yes")
-    assert spec.groups.typical.tolist() == [30, 50]
+    assert spec.groups.typical["age"].tolist() == [30, 50]
     assert (
         audit(spec, spec.experiment.fit()).flip_rate == 35 / 40
     )  # those from 41 to 45 are selected either way

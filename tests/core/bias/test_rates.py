@@ -3,7 +3,7 @@ import pytest
 
 from whyso.bias.audit import audit
 from whyso.bias.headline import headline
-from whyso.bias.rates import Rates
+from whyso.bias.rates import ERRORS, FALSE_NEGATIVES, FALSE_POSITIVES, Rates
 from whyso.reading.samples import samples
 from whyso.trees.batch import Batch
 
@@ -51,6 +51,7 @@ def test_the_gap_interval_is_newcombes():
 @pytest.mark.parametrize("seed", range(3))
 def test_rates_ratio_and_error_rates_equal_fairlearns(spec_of, write, seed):
     from fairlearn import metrics
+    from sklearn.metrics import precision_score
 
     chance = np.random.default_rng(seed)
     group, skill = chance.integers(0, 3, 400), chance.integers(0, 6, 400)
@@ -62,10 +63,11 @@ def test_rates_ratio_and_error_rates_equal_fairlearns(spec_of, write, seed):
     tree, rows = spec.experiment.fit(), spec.experiment.test.rows
     found, decided = audit(spec, tree), Batch(tree, spec.experiment.test).classes == spec.favourable
     data = {"y_true": hired[rows] * 1, "y_pred": decided * 1, "sensitive_features": group[rows]}
-    names = ("selection_rate", "true_positive_rate", "false_positive_rate")
-    theirs = metrics.MetricFrame(metrics={name: getattr(metrics, name) for name in names}, **data).by_group
+    names = ("selection_rate", "false_positive_rate", "false_negative_rate")
+    measures = {name: getattr(metrics, name) for name in names} | {"precision": precision_score}
+    theirs = metrics.MetricFrame(metrics=measures, **data).by_group
     for each in found.rates.groups:
-        ours = [float(each.rate), each.true_positive_rate, each.false_positive_rate]
+        ours = [float(each.rate), *(each[measure].value for measure in ERRORS)]
         assert ours == pytest.approx(theirs.loc[int(each.name[1])].tolist())
     assert found.gap.size == pytest.approx(metrics.demographic_parity_difference(**data))
     assert float(found.gap.ratio) == pytest.approx(metrics.demographic_parity_ratio(**data))
@@ -78,8 +80,10 @@ def test_error_rates_use_only_rows_with_a_true_outcome(spec_of, write):
     test = write("g,x,y\na,u,yes\na,u,\nb,v,no\nb,v,\n", "test.csv")
     spec = spec_of(training, [test], protected="g", favourable="yes")
     found = audit(spec, spec.experiment.fit())
-    errors = [(each.rows, each.true_positive_rate, each.false_positive_rate) for each in found.rates.groups]
-    assert (errors, found.accuracy) == ([(2, 1.0, None), (2, None, 0.0)], 1.0)
+    errors = [
+        (each.rows, each[FALSE_NEGATIVES].value, each[FALSE_POSITIVES].value) for each in found.rates.groups
+    ]
+    assert (errors, found.accuracy) == ([(2, 0.0, None), (2, None, 0.0)], 1.0)
 
 
 def test_the_headline_for_the_tree_lab(spec_of):

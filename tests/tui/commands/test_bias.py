@@ -16,7 +16,7 @@ def test_a_small_table_is_audited_over_200_trees_without_numba():
     )
     text = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert text.index("200 random trees") < text.index("one tree (id3)")
-    assert "Gap 29.4 points towards Male" in text
+    assert "Gap 29.4 points (15.8 to 41.5) towards Male" in text
     assert not re.search("fair|legal", text, re.IGNORECASE)
     assert text.endswith("False\n")
 
@@ -57,9 +57,9 @@ def test_nobody_selected_gives_a_message_and_no_verdict(whyso, write):
         ((), "give --protected"),
         (ASK[:2], "give --favourable"),
         ((*ASK, "--favourable", "hired"), "has no outcome 'hired'; it has 'yes', 'no'"),
-        ((*ASK, "--protected", "gg"), "did you mean 'g'?"),
-        ((*ASK, "--protected", "y"), "is the target"),
-        ((*ASK, "--protected", "g>3"), "cannot be cut"),
+        ((*ASK[2:], "--protected", "gg"), "did you mean 'g'?"),
+        ((*ASK[2:], "--protected", "y"), "is the target"),
+        ((*ASK[2:], "--protected", "g>3"), "cannot be cut"),
         ((*ASK, "--where", "g=a"), "in one group"),
         ((*ASK, "--compare", "a", "z"), "no group 'z'"),
         ((*ASK, "--compare", "a", "A"), "two different groups"),

@@ -62,7 +62,7 @@ class AuditController:
 
     def require(self) -> tuple[AuditSpec, Audit]:
         if self.spec is None or self.audit is None:
-            raise UserError("there is no audit yet; p and f choose what to audit")
+            raise UserError("there is no audit yet; p and d choose what to audit")
         return self.spec, self.audit
 
     def grow_many(self) -> None:

@@ -4,22 +4,30 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from whyso.bias.blinding import compare_blind
-from whyso.bias.findings import Findings, complete
+from whyso.bias.causes import Causes
+from whyso.bias.findings import DecisionFindings, Findings, complete
+from whyso.bias.population import Population
+from whyso.bias.proxies import Proxies
 from whyso.bias.random_trees import gain_experiment
+from whyso.bias.recorded import DecisionSpec
+from whyso.bias.spec import AuditSpec
 from whyso.progress import Progress
 from whyso.reading.request import Request
 from whyso.tui.lab import Lab
 from whyso.tui.labs.bias.controller import AuditController
 from whyso.tui.share import save_as
 from whyso.tui.views import bias_report as report
-from whyso.tui.views.bias import cause_explained
+from whyso.tui.views.bias_causes import cause_explained
 from whyso.tui.views.bias_document import Section, as_lines, as_markdown
+from whyso.tui.views.bias_remedies import blinding_section, remedies_section
 from whyso.tui.views.trees import params_name
 from whyso.tui.widgets.dialogs import TEXT_DIALOG_WIDTH, TextDialog
 from whyso.tui.widgets.pane import Lines
 
 REWRAPPED_LINES = 100  # a longer text is laid out once, in the worker
 Marked = Sequence[str] | None  # the proxies
+Sections = Callable[[Progress], Sequence[Section]]
+TRADES = "What would narrow the gap, and at what cost?"
 
 
 class Details:
@@ -28,26 +36,32 @@ class Details:
 
     def rates(self, tree_name: str, command: str) -> None:
         spec, audit = self._audits.require()
-        own = partial(report.model_section, spec, audit, f"this tree ({tree_name})")
-        self._show("Rates", lambda _: [report.recorded_section(spec), own(), report.LIMITS], command)
-
-    def cause(self, index: int) -> None:
-        _, audit = self._audits.require()
-        self._lab.ask(
-            TextDialog("Share of the gap", partial(cause_explained, audit, int(audit.causes[index])))
+        name = f"this tree ({tree_name})"
+        self._show(
+            "Rates",
+            spec,
+            lambda _: [report.recorded_section(spec), report.model_section(spec, audit, name), report.LIMITS],
+            command,
         )
 
-    def proxy(self, index: int) -> None:
-        spec, _ = self._audits.require()
-        if proxies := self._audits.proxies:
-            self._show("Proxy", lambda _: [report.proxy_section(spec, proxies, proxies.ranked[index])])
+    def decision_rates(self, spec: DecisionSpec, command: str) -> None:
+        self._show("Rates", spec, lambda _: [report.decision_section(spec), report.LIMITS], command)
+
+    def cause(self, causes: Causes, index: int) -> None:
+        self._lab.ask(TextDialog("Share of the gap", partial(cause_explained, causes, index)))
+
+    def proxy(self, rows: Population, proxies: Proxies, index: int) -> None:
+        self._show("Proxy", None, lambda _: [report.proxy_section(rows, proxies, proxies.ranked[index])])
 
     def random_trees(self, command: str) -> None:
         spec, _ = self._audits.require()
         if (many := self._audits.spread) and (one := self._audits.reference):
             name = f"one tree ({params_name(gain_experiment(spec.experiment).params)})"
             self._show(
-                "Many trees", lambda _: report.random_trees_sections(spec, many, name, one.rates), command
+                "Many trees",
+                spec,
+                lambda _: report.random_trees_sections(spec, many, name, one.rates),
+                command,
             )
 
     def compare(self, marked: Marked, command: str) -> None:
@@ -55,32 +69,55 @@ class Details:
         (spec, audit), finish = self._audits.require(), self._finishing(marked)
 
         def sections(progress: Progress) -> list[Section]:
-            blinding = finish(progress).blinding
-            assert blinding
-            shown = [report.blinding_section(blinding)]
+            findings = finish(progress)
+            assert findings.blinding
+            assert findings.remedies
+            shown = [blinding_section(findings.blinding)]
             if spec.small:
-                single = compare_blind(spec, audit, blinding.proxies, progress)
-                shown.append(report.blinding_section(single, brief=True))
-            return shown
+                single = compare_blind(spec, audit, findings.blinding.proxies, progress)
+                shown.append(blinding_section(single, brief=True))
+            return [*shown, remedies_section(findings.remedies, "Remedies for this tree")]
 
-        self._show("Does hiding columns close the gap?", sections, command)
+        self._show(TRADES, spec, sections, command)
+
+    def decision_remedies(self, findings: DecisionFindings, marked: Marked, command: str) -> None:
+        def sections(progress: Progress) -> list[Section]:
+            remedies = findings.with_remedies(marked, progress).remedies
+            assert remedies
+            return [remedies_section(remedies, "Remedies")]
+
+        self._show(TRADES, findings.spec, sections, command)
 
     def export(self, marked: Marked, request: Request, tree_name: str, command: str) -> None:
         finish, name = self._finishing(marked), f"one tree ({tree_name})"
+        self._save(lambda progress: report.report(finish(progress), request.title, name), request, command)
+
+    def export_decision(
+        self, findings: DecisionFindings, marked: Marked, request: Request, command: str
+    ) -> None:
+        def sections(progress: Progress) -> list[Section]:
+            return report.decision_report(findings.with_remedies(marked, progress), request.title)
+
+        self._save(sections, request, command)
+
+    def _save(self, sections: Sections, request: Request, command: str) -> None:
         self._lab.run(
             "extra",
-            lambda progress: as_markdown(report.report(finish(progress), request.title, name), command),
+            lambda progress: as_markdown(sections(progress), command),
             lambda content: save_as(self._lab.shell, f"{request.stem}-bias.md", lambda: content),
         )
 
     def _finishing(self, marked: Marked) -> Callable[[Progress], Findings]:
         return partial(complete, *self._audits.require(), self._audits.proxies, self._audits.spread, marked)
 
-    def _show(self, title: str, sections: Callable[[Progress], Sequence[Section]], command: str = "") -> None:
+    def _show(
+        self, title: str, spec: AuditSpec | DecisionSpec | None, sections: Sections, command: str = ""
+    ) -> None:
+        """What `spec` audits is named first."""
         width = min(self._lab.size.width, TEXT_DIALOG_WIDTH) - 4
 
         def work(progress: Progress) -> Lines:
-            found = sections(progress)
+            found = [*([report.opening("", spec)] if spec else []), *sections(progress)]
             ready = as_lines(found, width)
             return partial(as_lines, found) if len(ready) < REWRAPPED_LINES else lambda width: ready
 

@@ -1,33 +1,46 @@
-"""The Bias lab's four panes. They draw what they are given, and start no work."""
+"""The Bias lab's panes. They draw what they are given, and start no work."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 
 from rich.text import Text
 from textual.binding import Binding
 
 from whyso.bias.audit import Audit
+from whyso.bias.causes import Causes
+from whyso.bias.population import Population
 from whyso.bias.proxies import Proxies
 from whyso.bias.random_trees import RandomTreesAudit
 from whyso.bias.rates import Rates
+from whyso.bias.recorded import DecisionSpec, Imitation
 from whyso.bias.spec import AuditSpec
+from whyso.bias.wording import also_low, leak_warning, ratio_phrase
 from whyso.errors import plural
 from whyso.tui.views import style
 from whyso.tui.views.bias import (
+    alarmed,
+    bearer_lines,
     brief_rates,
-    cause_row,
-    cause_working,
     error_lines,
     flips_and_accuracy,
     gap_lines,
     points,
     proxy_row,
+    side_by_side,
 )
+from whyso.tui.views.bias_causes import cause_row, cause_summary, cause_working
 from whyso.tui.views.gap_histogram import histogram, lean
 from whyso.tui.views.layout import fit, hints, percent, wrap
 from whyso.tui.views.safe import line
-from whyso.tui.widgets.pane import Pane
+from whyso.tui.widgets.pane import Lines, Pane
 
-ROOMY = 12  # from this height, a pane has room for its working
+SUMMARY_HEIGHT, ROOMY = 7, 12  # from these heights, a pane has room for a sentence and for its working
+
+
+def leak_lines(leaks: tuple[str, ...], imitated: bool, width: int) -> list[Text]:
+    if not leaks:
+        return []
+    return wrap((f"{leak_warning(leaks, imitated)}: x leaves it out.", style.WARNING), width)
 
 
 class ResultPane(Pane):
@@ -52,10 +65,10 @@ class RatesPane(ResultPane):
     def present(self, spec: AuditSpec, audit: Audit, before: Audit | None, name: str) -> None:
         def lines(width: int) -> list[Text]:
             gap = [line()] * (self.size.height > ROOMY + 3)
-            recorded = [line((f"Recorded: the file has no {spec.groups.column.name}", style.HEADING))]
+            recorded = [line((f"The file has no {spec.groups.title}", style.HEADING))]
             if spec.recorded:
                 recorded = brief_rates(
-                    f"Recorded · {plural(spec.recorded.rows, 'row')}", spec.recorded, width
+                    f"In the file · {plural(spec.recorded.rows, 'row')}", spec.recorded, width
                 )
             own = brief_rates(f"{name} · {spec.rows_name}", audit.rates, width)
             own.append(line(flips_and_accuracy(audit)))
@@ -66,53 +79,90 @@ class RatesPane(ResultPane):
             if spec.experiment.test is None:
                 seen = "Your hand-grown tree has seen these rows, so they flatter it. T adds a test file."
                 own += wrap((seen, style.WARNING), width)
-            shown = [*recorded, *gap, *own]
+            shown = [*leak_lines(audit.leaks, False, width), *recorded, *gap, *own]
             errors = [*gap, *error_lines(audit.gap, width)] if spec.labelled else []
             if len(shown) + len(errors) <= self.size.height:
                 return shown + errors
             return shown + [hints(("enter", "error rates"))] * (len(shown) < self.size.height)
 
-        self.set_title(f"{spec.outcome} by {spec.groups.title}")
+        self.set_title(f"Tree: {spec.outcome} by {spec.groups.title}")
         self.set_status(
-            ("" if spec.sees_protected else f"the tree cannot see {spec.groups.column.name}", style.WARNING)
+            (
+                "" if spec.sees_protected else f"the tree cannot see {', '.join(spec.groups.column_names)}",
+                style.WARNING,
+            )
         )
+        self.show(lines, cursor=None)
+
+
+class DecisionPane(ResultPane):
+    BINDINGS = RatesPane.BINDINGS
+
+    def __init__(self) -> None:
+        super().__init__("The decision", cursor=False, id="decision")
+
+    def present(self, spec: DecisionSpec, most: int) -> None:
+        """With up to `most` groups. The pane is as tall as its lines."""
+        rates = spec.found
+
+        def lines(width: int) -> list[Text]:
+            verdict = f"{spec.gap}; {ratio_phrase(spec.gap)}. {also_low(rates)}"
+            shown = [*side_by_side(rates, width, most), *wrap(alarmed(verdict), width)]
+            shown += [line(("Gaps, in points (95% interval)", style.HEADING)), *bearer_lines(rates, width)]
+            self.styles.height = len(shown) + 2
+            return shown
+
+        cut = (f"◂ {spec.decision} ▸" if len(spec.cuts) > 1 else str(spec.decision), style.KEY)
+        self.set_title(
+            "Decision ", cut, f", a {'harm' if spec.adverse else 'benefit'} · by {spec.groups.title}"
+        )
+        outcome = (
+            f"right where {spec.outcome}: {percent(rates.accuracy)}" if spec.outcome else "d adds an outcome"
+        )
+        self.set_status(f"{plural(rates.rows, 'row')} · {outcome}")
         self.show(lines, cursor=None)
 
 
 class CausesPane(ResultPane):
     BINDINGS = [
-        Binding("enter", "select", "go to split", tooltip="Go to this split in the Tree lab"),
+        Binding(
+            "enter", "select", "go to split", tooltip="Go to this split in the Tree lab, or show its working"
+        ),
         Binding("space", "details", "working", tooltip="Show the working of this split's share"),
     ]
 
     def __init__(self) -> None:
         super().__init__("Causes", id="causes")
 
-    def present(self, audit: Audit, name: str) -> None:
+    def present_imitation(self, imitation: Imitation) -> None:
+        rows = "held-out rows" if imitation.experiment.test else "its rows"
+        name = f"a tree matches the decision on {percent(imitation.agreement, 0)} of {rows}"
+        self.present(imitation.causes, name, partial(leak_lines, imitation.leaks, True))
+
+    def present(self, causes: Causes, name: str, header: Lines = lambda width: ()) -> None:
         self.set_title(f"Causes · {name}")
-        if not len(audit.causes):
+        if not (count := len(causes) + causes.imitated):
             self.set_status()
-            self.say("No split moves {} and {} apart.".format(*audit.gap.between))
+            self.say("No split moves {} and {} apart.".format(*causes.gap.between))
             return
-        most = float(abs(audit.shares).max())
-        self.set_status(f"{plural(len(audit.causes), 'split')}, {points(audit.gap.size)} points in all")
+        self.set_status(f"{plural(len(causes), 'split')}, {points(causes.gap.size)} points in all")
 
         def working(width: int) -> list[Text]:
-            if self.size.height < ROOMY:
-                return []
-            node = int(audit.causes[min(self.cursor, len(audit.causes) - 1)])
-            lines = [line(("─" * width, style.MUTED)), *cause_working(audit, node, width, 2)]
-            return lines + [line()] * (5 - len(lines))
+            index, height = min(self.cursor, count - 1), self.size.height
+            summary, table = (
+                causes.imitated and height >= SUMMARY_HEIGHT,
+                height >= ROOMY + 3 * causes.imitated,
+            )
+            lines = cause_summary(causes, index, width)[:3] if summary else []
+            if table and index < len(causes):
+                lines += cause_working(causes, int(causes.nodes[index]), width, 2)
+            room = 3 * summary + 4 * table  # always the same, so that the list above keeps still
+            return [line(("─" * width, style.MUTED)), *lines, *[line()] * (room - len(lines))] if room else []
 
-        self.show_rows(
-            len(audit.causes),
-            lambda index, width: cause_row(audit, int(audit.causes[index]), most, width),
-            footer=working,
-            cursor=0,
-        )
+        self.show_rows(count, partial(cause_row, causes), header=header, footer=working, cursor=0)
 
     def on_pane_highlighted(self) -> None:
-        if self.size.height >= ROOMY:
+        if self.size.height >= SUMMARY_HEIGHT:
             self.relayout()
 
 
@@ -125,7 +175,9 @@ class ProxiesPane(ResultPane):
     def __init__(self) -> None:
         super().__init__("Proxies", id="proxies")
 
-    def present(self, spec: AuditSpec, proxies: Proxies, marked: Collection[str], cursor: int | None) -> None:
+    def present(
+        self, spec: Population, proxies: Proxies, marked: Collection[str], cursor: int | None
+    ) -> None:
         self.set_title(f"Proxies for {spec.groups.title}")
         self.set_status(
             f"● {plural(len(marked), 'proxy', 'proxies')}, for c to hide" if marked else "none marked"
@@ -160,7 +212,7 @@ class RandomTreesPane(ResultPane):
         def lines(width: int) -> list[Text]:
             room, height = min(width // 2, 44), max(self.size.height, 6)
             notes = [
-                *gap_lines(spread.gap, room, "mean "),
+                *gap_lines(spread.rates, room, "mean "),
                 line(lean(spread)),
                 line(flips_and_accuracy(spread)),
                 legend,

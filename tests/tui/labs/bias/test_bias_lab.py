@@ -34,9 +34,9 @@ async def test_the_walk_through(tmp_path, monkeypatch):
         )
         shows(user, "flip rate 53.0% · accuracy 68.5%", "mean gap 29.4 points", "200 favour Male")
         await user.press("enter")
-        shows(user, "true pos.")
+        shows(user, "false neg.")
         await user.press("escape", "tab", "space")
-        shows(user, "Where: grades = A", "share of the gap is 22.0 points")
+        shows(user, "Where grades = A", "share of the gap is 22.0 points")
         await user.press("escape", "enter")
         assert user.app.lab.NAME == "tree"
         await user.press("x")
@@ -68,7 +68,7 @@ async def test_asking_about_a_table_and_resuming(write, whyso):
         shows(user, "Press p")
         await user.press("p", "a", "enter")
         shows(user, "Cut 'age' at")
-        await user.press("backspace", "backspace", "4", "0", "enter", "enter")
+        await user.press("backspace", "backspace", "4", "0", "enter", "enter", "enter")
         shows(user, "y = yes by age>40", "90 held-out rows", "towards <=40", "g grows 200")
         await user.press("b", "down", "down", "enter", "enter", "tab", "tab", "space")
         lab = user.app.lab

@@ -1,0 +1,163 @@
+"""Other ways to decide on the same rows, and what each trades for a smaller gap."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from whyso.arrays import Floats, Ints, Mask
+from whyso.bias.audit import Audit
+from whyso.bias.causes import Causes
+from whyso.bias.decisions import Decisions
+from whyso.bias.population import Population
+from whyso.bias.rates import NEGATIVE, POSITIVE, Measure, Pair, Rates
+from whyso.bias.recorded import DecisionSpec, Imitation
+from whyso.bias.spec import AuditSpec, without_attributes
+from whyso.errors import listing
+from whyso.evaluation.splits import SplitPlan
+from whyso.progress import Progress
+from whyso.trees.batch import Batch
+from whyso.trees.conditions import describe, path_to
+from whyso.trees.experiment import Experiment
+from whyso.trees.params import PRESETS
+from whyso.trees.tree import State
+
+FOLDS, MAX_CUTS = 5, 200
+FEWEST_ROWS = 10  # a group with fewer to set a threshold by keeps its decisions
+KEPT = -1  # in place of a threshold
+
+Option = tuple[str, Mask, str]  # a name, whom it selects, and what it does
+
+
+@dataclass(frozen=True, eq=False)
+class Remedy:
+    name: str
+    rates: Rates
+    changed: float  # the share of rows that get the other decision
+    rule: str = ""  # what it does, in words
+
+
+@dataclass(frozen=True, eq=False)
+class Remedies:
+    options: tuple[Remedy, ...]  # the first changes nothing
+    pair: Pair  # every gap is between these
+    scored: bool  # whether there is a score to set thresholds on
+
+    def gap(self, remedy: Remedy, measure: Measure) -> float | None:
+        """`None` if one of the two groups has no such rate."""
+        gap = remedy.rates.between(self.pair, measure)
+        return gap.size if gap.first[measure].of and gap.second[measure].of else None
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    """Scores as places among at most `MAX_CUTS` cuts. A row is selected from its group's threshold up."""
+
+    places: Ints
+    cuts: Floats
+    spell: Callable[[float], str]
+
+    @classmethod
+    def of(cls, score: Floats, spell: Callable[[float], str]) -> "Scale":
+        if len(cuts := np.unique(score)) > MAX_CUTS:
+            cuts = np.unique(np.quantile(score, np.linspace(0, 1, MAX_CUTS), method="lower"))
+        return cls(np.searchsorted(cuts, score, side="right") - 1, cuts, spell)
+
+    def rule(self, place: int) -> str:
+        if place in (KEPT, 0, len(self.cuts)):
+            return "as it is" if place == KEPT else "nobody" if place else "everybody"
+        return self.spell(float(self.cuts[place]))
+
+
+def tree_remedies(spec: AuditSpec, audit: Audit, progress: Progress) -> Remedies:
+    tree, causes = audit.tree, audit.causes
+    cut = Decisions.of(spec, tree.cut(causes.nodes[:1], State.CUT_BY_HAND)).chosen if causes else None
+    # A tree grown in full has only probabilities of 0 and 1, which no threshold would move.
+    smoothing = tree.decision.smoothing or PRESETS["auto"].smoothing
+    smoothed = replace(tree, decision=replace(tree.decision, smoothing=smoothing))
+    score = Batch(smoothed, spec.groups.table).probabilities[:, spec.favourable]
+    scale = Scale.of(score, lambda at: f"probability >= {np.floor(at * 1000) / 1000:g}")
+    return _remedies(spec, Decisions.of(spec, tree).chosen, causes, cut, scale, progress)
+
+
+def decision_remedies(
+    spec: DecisionSpec, imitation: Imitation, proxies: Sequence[str], progress: Progress
+) -> Remedies:
+    """The largest cause is cut by giving all rows that reach it the commoner of their decisions."""
+    causes, column, cut, scale = imitation.causes, spec.decision.column, None, None
+    if causes:
+        reach = causes.tree.under(causes.nodes[:1])
+        reach[node := causes.nodes[0]] = True
+        cut = np.where(reach[imitation.stops], causes.flow.value[node] >= 0.5, spec.chosen)
+    if (score := spec.score) is not None:
+        sign, operator = (1, ">=") if ">" in spec.decision.operator else (-1, "<=")
+        scale = Scale.of(sign * score, lambda at: f"{column.name} {operator} {column.show(sign * at)}")
+    blind = _blind_imitation(imitation.experiment, (*spec.groups.column_names, *proxies), progress)
+    return _remedies(spec, spec.chosen, causes, cut, scale, progress, [blind])
+
+
+def _blind_imitation(experiment: Experiment, hidden: Sequence[str], progress: Progress) -> Option:
+    dataset, blind = experiment.dataset, without_attributes(experiment, hidden)
+    with progress.part("Blind"):
+        found = blind.out_of_fold(SplitPlan(cv=min(FOLDS, len(dataset)), seed=blind.params.seed), progress)
+    selects = np.array([label == "yes" for label in dataset.target.labels])
+    rule = f"a tree that imitates the decision without {listing(hidden)} takes its place"
+    return "decide blind", selects[found.classes[np.argsort(found.rows)]], rule
+
+
+def level(scale: Scale, groups: Ints, count: int, chosen: Mask, among: Mask) -> Ints:
+    """For each group, the threshold that selects most nearly as large a share `among` these rows as now."""
+    width = len(scale.cuts) + 1
+    at = np.bincount(groups[among] * width + scale.places[among], minlength=count * width).reshape(
+        count, width
+    )
+    above = at[:, ::-1].cumsum(axis=1)[:, ::-1]
+    wanted = chosen[among].sum() / max(among.sum(), 1)
+    miss = np.abs(above / above[:, :1].clip(min=1) - wanted)
+    return np.where(above[:, 0] >= FEWEST_ROWS, miss.argmin(axis=1), KEPT)
+
+
+def _remedies(
+    rows: Population,
+    chosen: Mask,
+    causes: Causes,
+    cut: Mask | None,
+    scale: Scale | None,
+    progress: Progress,
+    more: Sequence[Option] = (),
+) -> Remedies:
+    options = [("as it is", chosen, ""), *more]
+    if cut is not None:
+        tree, node = causes.tree, int(causes.nodes[0])
+        rows_there = f"all rows where {describe(path_to(tree, node))}" if node else "all rows"
+        rule = f"the split on {tree.column(node).name} goes, and {rows_there} get the same decision"
+        options.append(("cut the largest cause", cut, rule))
+    if scale:
+        options += _levelled(rows, chosen, scale, progress)
+    remedies = (
+        Remedy(name, rows.rates(rows.count(decided)), float((decided != chosen).mean()), rule)
+        for name, decided, rule in options
+    )
+    return Remedies(tuple(remedies), causes.gap.between, scale is not None)
+
+
+def _levelled(rows: Population, chosen: Mask, scale: Scale, progress: Progress) -> Iterator[Option]:
+    """Each fold is decided by thresholds set on the others, so that no row helps to choose its own."""
+    codes, names = rows.groups.codes, rows.groups.names
+    folds = SplitPlan(cv=min(FOLDS, len(codes))).test_masks(codes * 3 + rows.truth)
+    bases = {
+        "level selection": np.ones(len(codes), bool),
+        "level false positives": rows.truth == NEGATIVE,
+        "level false negatives": rows.truth == POSITIVE,
+    }
+    for name, among in bases.items():
+        if not among.any():
+            continue
+        progress.check()
+        decided = chosen.copy()
+        for held in folds:
+            own = level(scale, codes, len(names), chosen, among & ~held)[codes[held]]
+            decided[held] = np.where(own == KEPT, chosen[held], scale.places[held] >= own)
+        places = level(scale, codes, len(names), chosen, among).tolist()
+        rules = (f"{group}: {scale.rule(place)}" for group, place in zip(names, places, strict=True))
+        yield name, decided, "; ".join(rules)

@@ -1,0 +1,103 @@
+"""An audit's findings in words. They say who bears a gap, and never that a decision is fair or legal."""
+
+import math
+
+from whyso.bias.rates import FALSE_NEGATIVES, FALSE_POSITIVES, PRECISION, SELECTION, Gap, Rates
+from whyso.bias.recorded import DecisionSpec, Imitation
+from whyso.bias.spec import AuditSpec
+from whyso.errors import listing, plural
+
+# What is true of the group that fares worse: where to be selected is a benefit, and where it is a harm.
+BURDENS = {
+    SELECTION: ("selected less often", "selected more often"),
+    FALSE_POSITIVES: ("gains by a mistake less often", "wrongly selected more often"),
+    FALSE_NEGATIVES: ("wrongly passed over more often", "let off by mistake less often"),
+    PRECISION: ("a sign of a higher bar", "selection is more often wrong"),
+}
+
+
+def subject(spec: AuditSpec | DecisionSpec) -> str:
+    """What is audited, for the top of a result."""
+    if isinstance(spec, AuditSpec):
+        hidden = "" if spec.sees_protected else ", which it cannot see"
+        return f"Audited: a tree that predicts {spec.outcome}, by {spec.groups.title}{hidden}."
+    outcome = f"It was right where {spec.outcome}." if spec.outcome else "No outcome says when it was right."
+    return (
+        f"Audited: the decision {spec.decision} in the file, by {spec.groups.title}. "
+        f"To be selected is a {'harm' if spec.adverse else 'benefit'}. {outcome}"
+    )
+
+
+def extent(gap: Gap) -> str:
+    """`12.0 points (4.1 to 19.9)`, whichever group is favoured."""
+    gap = gap.upright
+    return "{:.1f} points ({:z.1f} to {:z.1f})".format(
+        *(100 * each for each in (gap.size, *gap.interval))
+    ).replace("-", "−")
+
+
+def bearer(gap: Gap) -> str:
+    """`North bears it: wrongly selected more often`."""
+    if not gap.clear:
+        return "no clear difference"
+    return f"{gap.upright.second.name} bears it: {BURDENS[gap.measure][gap.adverse]}"
+
+
+def gap_sentence(gap: Gap) -> str:
+    worse, better = (
+        f"{group[gap.measure].value:.1%} in {group.name}" for group in (gap.upright.second, gap.upright.first)
+    )
+    who = bearer(gap) if gap.clear else "That is no clear difference"
+    return f"{gap.measure.name.capitalize()}: {worse} against {better}, a gap of {extent(gap)}. {who}."
+
+
+def ratio_text(gap: Gap) -> str:
+    """Rounded down, so that a ratio below four fifths never reads 0.80."""
+    return "n/a" if gap.ratio is None else f"{math.floor(gap.ratio * 100) / 100:.2f}"
+
+
+def ratio_phrase(gap: Gap) -> str:
+    if gap.ratio is None:
+        return "so there is no ratio to judge"
+    of = " for not being selected" * gap.adverse
+    return f"ratio {ratio_text(gap)}{of}, {'not ' * (not gap.flagged)}below four fifths"
+
+
+def also_low(rates: Rates) -> str:
+    """The other groups that the verdict must name, if there are any."""
+    named = [f"{group.name} ({float(group.rate):.1%} of {group.rows:,})" for group in rates.also_low[:4]]
+    more = f" and {count:,} more" if (count := len(rates.also_low) - len(named)) else ""
+    return f"Clearly below four fifths of the best rate: {', '.join(named)}{more}." if named else ""
+
+
+def verdict(rates: Rates) -> str:
+    if rates.gap is None:
+        return "There are no two groups to compare here."
+    gap = rates.gap.upright
+    if gap.ratio is None:
+        return f"{str(gap)[0].upper()}{str(gap)[1:]}, {ratio_phrase(gap)}. {also_low(rates)}".strip()
+    whom = (
+        f"towards {gap.first.name} over {gap.second.name}"
+        if gap.size
+        else "between {} and {}".format(*gap.between)
+    )
+    small = "A small group is compared, so this says little." * (gap.first.small or gap.second.small)
+    return " ".join(filter(None, [f"Gap {extent(gap)} {whom}; {ratio_phrase(gap)}.", small, also_low(rates)]))
+
+
+def fidelity(imitation: Imitation) -> str:
+    leaves, test = plural(imitation.causes.tree.leaves, "leaf", "leaves"), imitation.experiment.test
+    rows = plural(len(test), "held-out row") if test else "its own rows"
+    return (
+        f"A tree of {leaves} gives the same decision for {imitation.agreement:.1%} of {rows}; "
+        f"one answer for all would match {imitation.baseline:.1%}."
+    )
+
+
+def leak_warning(leaks: tuple[str, ...], imitated: bool) -> str:
+    what, doubt = (
+        ("decision", "is only another form of it, it hides the real causes")
+        if imitated
+        else ("target", "is known only afterwards, these rates are too good")
+    )
+    return f"{listing(leaks)} alone gives the {what} away. If it {doubt}"

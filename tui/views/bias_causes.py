@@ -1,0 +1,126 @@
+"""The splits that make a gap: a line for each, and its working."""
+
+from collections import Counter
+
+from rich.text import Text
+
+from whyso.bias.causes import Causes, Step
+from whyso.bias.rates import towards
+from whyso.trees.conditions import Condition, branch, describe, path_to
+from whyso.tui.views import style
+from whyso.tui.views.bars import bar
+from whyso.tui.views.bias import points
+from whyso.tui.views.layout import fit, percent, table, wrap
+from whyso.tui.views.safe import Part, line
+
+UNEXPLAINED = "not explained by the tree"
+RIVALS = 12  # a cause is told apart from so many others on its attribute
+WIDE = 60  # a narrower row has no room for a bar
+
+
+def rule_of(causes: Causes, node: int) -> str:
+    """A two-way split as the branch where selection is likelier, and any other by its attribute."""
+    tree = causes.tree
+    if len(children := tree.children(node)) != 2:
+        return tree.column(node).name
+    return _short(branch(tree, max(children, key=causes.flow.value.__getitem__)))
+
+
+def telling_tests(causes: Causes, node: int) -> list[Condition]:
+    """A split's path, from the test that the fewest other causes on its attribute share; then the nearest."""
+    tree = causes.tree
+    rivals = causes.nodes[tree.attribute[causes.nodes] == tree.attribute[node]][:RIVALS].tolist()
+    shared = Counter(test.text for each in rivals if each != node for test in path_to(tree, each).values())
+    return sorted(reversed([*path_to(tree, node).values()]), key=lambda test: shared[test.text])
+
+
+def cause_row(causes: Causes, index: int, width: int) -> Text:
+    """After the last split comes the share that an imitation does not explain."""
+    most = max(float(abs(causes.shares).max()), abs(causes.unexplained or 0)) or 1.0
+    if index == len(causes):
+        share, words = causes.unexplained or 0.0, line((UNEXPLAINED, style.HEADING))
+    else:
+        node = int(causes.nodes[index])
+        share, where = float(causes.shares[node]), ", ".join(map(_short, telling_tests(causes, node)))
+        name = rule_of(causes, node) if width >= WIDE else causes.tree.column(node).name
+        words = line(name, (f" where {where}" if where else " among all rows", style.MUTED))
+    drawn = line(_share_bar(share / most, causes.gap.size, width // 8), " ") if width >= WIDE else ""
+    return line(fit(points(share), 5, ">"), " ", drawn, words)
+
+
+def contrast(causes: Causes, node: int) -> str:
+    """What one split does, in a sentence."""
+    flow, (first, second) = causes.flow, causes.gap.between
+    steps = [step for step in causes.steps(node) if step.child is not None]
+    if not steps:
+        return f"these rows have no branch for their {causes.tree.column(node).name}."
+    step = max(steps[:2], key=lambda each: each.rate)
+    assert step.child is not None
+    others = flow.totals[node] - flow.totals[step.child]
+    rest = f", against {percent(others[1] / others[0], 0)} of the rest" if others[0] else ""
+    a, b = (percent(rows / total, 0) for rows, total in zip(step.rows, flow.reached[0], strict=True))
+    return (
+        f"{b} of all {second} rows and {a} of {first} {'come here and ' * bool(node)}have "
+        f"{_short(branch(causes.tree, step.child))}. Of such rows {percent(step.rate, 0)} are selected{rest}."
+    )
+
+
+def cause_working(causes: Causes, node: int, width: int, most: int) -> list[Text]:
+    """Each step out of a split: who takes it, how far it moves their chances, and what that adds."""
+    tree, steps, before = causes.tree, causes.steps(node), percent(causes.flow.value[node], 0)
+
+    def row(step: Step) -> list[Part]:
+        name = "(no one branch)" if step.child is None else branch(tree, step.child).brief(3)
+        counts = (f"{count:,}" for count in step.rows)
+        return [name, *counts, f"{before} → {percent(step.rate, 0)}", points(step.adds)]
+
+    rows = [*map(row, steps[:most])]
+    if rest := steps[most:]:
+        rows.append([f"{len(rest):,} more", "", "", "", points(sum(step.adds for step in rest))])
+    names = [fit(name, max(width // 5, 10)).plain.rstrip() for name in causes.gap.between]
+    return table(rows, "<>>>>", header=(tree.column(node).name, *names, "selected", "adds"), width=width)
+
+
+def cause_summary(causes: Causes, index: int, width: int) -> list[Text]:
+    if index == len(causes):
+        return wrap(
+            "The gap among rows that reach the same leaf. It comes from something that the tree did not "
+            "find or that the file does not hold, or from chance.",
+            width,
+        )
+    node = int(causes.nodes[index])
+    where = line(("Where ", style.MUTED), describe(path_to(causes.tree, node)), ": ") if node else line()
+    return wrap(line(where, contrast(causes, node)), width)
+
+
+def cause_explained(causes: Causes, index: int, width: int) -> list[Text]:
+    summary = cause_summary(causes, index, width)
+    if index == len(causes):
+        return summary
+    node, gap = int(causes.nodes[index]), causes.gap
+    first, second = gap.between[:: -1 if gap.adverse else 1]
+    method = (
+        f"Each branch adds (its share of all {first} rows − its share of all {second} rows) × the change in "
+        "the selection rate of all rows that take it."
+    )
+    share = towards(float(causes.shares[node]), gap.between)
+    return [
+        *summary,
+        line(),
+        *cause_working(causes, node, width, 60),
+        line(),
+        *wrap((f"This split's share of the gap is {share}.", style.STRONG), width),
+        line(),
+        *wrap((method, style.MUTED), width),
+    ]
+
+
+def _short(test: Condition) -> str:
+    return f"{test.column.name} = {test.brief(2)}" if len(test.codes) > 1 else test.text
+
+
+def _share_bar(share: float, gap: float, width: int) -> Text:
+    """A share that narrows the gap is drawn lighter."""
+    if (share < 0) == (gap < 0):
+        return bar(abs(share), width, style.WARNING)
+    return line((("░" * max(round(abs(share) * width), 1)).ljust(width), style.GOOD))
