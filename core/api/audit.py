@@ -35,7 +35,7 @@ class AuditResult:
         self.causes, self.proxies = _frame(self._json["causes"]), _frame(self._json["proxies"])
 
     def remedies(self, proxies: Sequence[str] | None = None) -> pl.DataFrame:
-        """Other ways to decide, and their gaps and accuracy. The blind one hides `proxies`, or the telling ones."""
+        """Other ways to decide, with their gaps and accuracy. The blind one hides `proxies` too."""
         return _frame(findings_json(self._findings.with_remedies(proxies, Progress()))["remedies"])
 
     def to_dict(self) -> Json:
@@ -45,8 +45,8 @@ class AuditResult:
     def __repr__(self) -> str:
         errors = map(gap_sentence, self._findings.spec.found.error_gaps)
         causes = (
-            f"{100 * share:+z6.1f}  {attribute or 'not explained'}{' where ' * bool(path)}{' and '.join(path)}"
-            for path, attribute, share in self.causes.head(5).iter_rows()
+            f"{100 * share:+z6.1f}  {name or 'not explained'}{' where ' * bool(path)}{' and '.join(path)}"
+            for path, name, share in self.causes.head(5).iter_rows()
         )
         opening = self._json["audited"], self._json["decision"]["verdict"]
         return "\n".join(

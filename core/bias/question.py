@@ -28,11 +28,9 @@ def require_question(table: Table, dataset: Dataset | None, settings: Mapping[st
             "give `protected`, the column of groups" + f", such as {listing(columns)}" * bool(columns)
         )
     if not {"favourable", "decision"} & settings.keys():
-        tree = "`target` and `favourable` to audit a tree"
+        tree = "`target` and `favourable` for a tree"
         if target and target.labels:
-            tree = f"`favourable`, one of {listing(target.labels)}, to audit a tree that predicts '{target.name}'"
-        wanted.append(
-            f"give {tree}, or `decision`, a test such as 'score>4', to audit a decision in the file"
-        )
+            tree = f"`favourable`, one of {listing(target.labels)}, for a tree of '{target.name}'"
+        wanted.append(f"give {tree}, or `decision`, a test such as 'score>4', for a decision in the file")
     if wanted:
         raise UserError(f"{table.name}: {'; and '.join(wanted)}")

@@ -36,18 +36,16 @@ def extent(gap: Gap) -> str:
     ).replace("-", "−")
 
 
-def bearer(gap: Gap) -> str:
-    """`North bears it: wrongly selected more often`."""
-    if not gap.clear:
-        return "no clear difference"
-    return f"{gap.upright.second.name} bears it: {BURDENS[gap.measure][gap.adverse]}"
+def burden(gap: Gap) -> str:
+    """What is true of the group that bears a gap."""
+    return BURDENS[gap.measure][gap.adverse]
 
 
 def gap_sentence(gap: Gap) -> str:
     worse, better = (
         f"{group[gap.measure].value:.1%} in {group.name}" for group in (gap.upright.second, gap.upright.first)
     )
-    who = bearer(gap) if gap.clear else "That is no clear difference"
+    who = f"{gap.upright.second.name} bears it: {burden(gap)}" if gap.clear else "That is no clear difference"
     return f"{gap.measure.name.capitalize()}: {worse} against {better}, a gap of {extent(gap)}. {who}."
 
 

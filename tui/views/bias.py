@@ -11,7 +11,7 @@ from whyso.bias.proxies import Proxy
 from whyso.bias.rates import ERRORS, SELECTION, Gap, Group, Rates
 from whyso.bias.recorded import DecisionSpec
 from whyso.bias.spec import AuditSpec
-from whyso.bias.wording import also_low, bearer, extent, ratio_phrase
+from whyso.bias.wording import also_low, burden, extent, ratio_phrase
 from whyso.errors import plural
 from whyso.reading.request import Request
 from whyso.tui.views import style
@@ -133,15 +133,19 @@ def side_by_side(rates: Rates, width: int, most: int) -> list[Text]:
 def bearer_lines(rates: Rates, width: int) -> list[Text]:
     """A line for each gap: its size, its interval and who bears it."""
     heads = dict(zip((SELECTION, *ERRORS), ("selected", *ERROR_HEADS), strict=True))
+    gaps = [gap.upright for gap in (rates.gap, *rates.error_gaps) if gap]
+
+    def who(gap: Gap) -> Text:
+        """Among more than two groups, the other one is named in place of the burden."""
+        if not gap.clear:
+            return line(("no clear difference", style.MUTED))
+        how = f": {burden(gap)}" if len(rates.groups) == 2 else f", against {gap.first.name}"
+        return line((gap.second.name, style.STRONG), how)
+
     rows: list[list[Part]] = [
-        [
-            (heads[gap.measure], style.HEADING),
-            extent(gap).replace(" points", ""),
-            (bearer(gap), style.STRONG if gap.clear else style.MUTED),
-        ]
-        for gap in [*filter(None, [rates.gap]), *rates.error_gaps]
+        [heads[gap.measure], extent(gap).replace(" points", ""), who(gap)] for gap in gaps
     ]
-    return table(rows, "<><", width=width)
+    return table(rows, "<><", header=("gap in", "points (95%)", "who bears it"), width=width)
 
 
 def flips_and_accuracy(measures: AuditMeasures) -> str:

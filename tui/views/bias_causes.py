@@ -31,7 +31,8 @@ def telling_tests(causes: Causes, node: int) -> list[Condition]:
     tree = causes.tree
     rivals = causes.nodes[tree.attribute[causes.nodes] == tree.attribute[node]][:RIVALS].tolist()
     shared = Counter(test.text for each in rivals if each != node for test in path_to(tree, each).values())
-    return sorted(reversed([*path_to(tree, node).values()]), key=lambda test: shared[test.text])
+    nearest_first = [*path_to(tree, node).values()][::-1]
+    return sorted(nearest_first, key=lambda test: shared[test.text])
 
 
 def cause_row(causes: Causes, index: int, width: int) -> Text:

@@ -41,8 +41,8 @@ def remedies_section(remedies: Remedies, title: str) -> Section:
         blocks,
         "Each group's threshold brings its rate nearest to that of all rows now. The figures are of held-out "
         "rows: each fifth is decided by thresholds set on the other four. Where the groups' outcomes differ, "
-        "to level one gap opens another. Which matters most, and whether a group may be treated apart at all, "
-        "is not for these figures to say.",
+        "to level one gap opens another. Which matters most, and whether a group may be treated apart at "
+        "all, is not for these figures to say.",
     )
 
 

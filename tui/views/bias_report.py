@@ -32,8 +32,8 @@ RATES_METHOD = (
 )
 ERRORS_METHOD = (
     "False positives are the share selected of the rows that should not have been, and false negatives the "
-    "share passed over of those that should. Precision is the share of selections that were right. Each gap has "
-    "its 95% interval in brackets."
+    "share passed over of those that should. Precision is the share of selections that were right. Each "
+    "gap has its 95% interval in brackets."
 )
 CAUSES_METHOD = (
     "Each step down the tree changes a row's chance of selection. A split's share is its mean change for "

@@ -46,7 +46,7 @@ def test_a_saved_model_is_audited_as_the_tree_that_it_was(whyso, write, tmp_path
 def test_nobody_selected_gives_a_message_and_no_verdict(whyso, write):
     arguments = "bias", write(PLAIN), *ASK, "--max-depth", 0
     model = whyso(*arguments).split("Decisions of")[1].split("Causes")[0]
-    assert "Nobody is selected in" in model
+    assert "Nobody selected in" in model
     assert "four fifths" not in model
     assert whyso.json(*arguments)["model"]["ratio"] is None
 

@@ -198,11 +198,7 @@ class BiasLab(TreeEditingLab):
 
     @on(Pane.Selected, "#causes")
     def _go_to_split(self, event: Pane.Selected) -> None:
-        """The imitation of a decision is no tree of the Tree lab's, so there its working opens."""
-        if (causes := self._causes) is None:
-            return
-        if self.recorded:
-            self.details.cause(causes, event.index)
+        if self.recorded or (causes := self._causes) is None:
             return
         self.workspace.wanted_node = int(causes.tree.key[causes.nodes[event.index]])
         self.workspace.share_tree(self.NAME)

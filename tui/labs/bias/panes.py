@@ -106,9 +106,13 @@ class DecisionPane(ResultPane):
         rates = spec.found
 
         def lines(width: int) -> list[Text]:
-            verdict = f"{spec.gap}; {ratio_phrase(spec.gap)}. {also_low(rates)}"
-            shown = [*side_by_side(rates, width, most), *wrap(alarmed(verdict), width)]
-            shown += [line(("Gaps, in points (95% interval)", style.HEADING)), *bearer_lines(rates, width)]
+            ratio = (
+                ratio_phrase(spec.gap)
+                if spec.gap.ratio is not None
+                else f"{spec.gap}, {ratio_phrase(spec.gap)}"
+            )
+            verdict = wrap(alarmed(f"{ratio[0].upper()}{ratio[1:]}. {also_low(rates)}"), width)
+            shown = [*side_by_side(rates, width, most), *verdict, *bearer_lines(rates, width)]
             self.styles.height = len(shown) + 2
             return shown
 
@@ -125,14 +129,18 @@ class DecisionPane(ResultPane):
 
 class CausesPane(ResultPane):
     BINDINGS = [
-        Binding(
-            "enter", "select", "go to split", tooltip="Go to this split in the Tree lab, or show its working"
-        ),
+        Binding("enter", "select", "go to split", tooltip="Go to this split in the Tree lab"),
+        Binding("enter", "details", show=False),
         Binding("space", "details", "working", tooltip="Show the working of this split's share"),
     ]
 
     def __init__(self) -> None:
         super().__init__("Causes", id="causes")
+        self._imitated = False
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """The imitation of a decision is no tree of the Tree lab's."""
+        return not (action == "select" and self._imitated)
 
     def present_imitation(self, imitation: Imitation) -> None:
         rows = "held-out rows" if imitation.experiment.test else "its rows"
@@ -140,6 +148,7 @@ class CausesPane(ResultPane):
         self.present(imitation.causes, name, partial(leak_lines, imitation.leaks, True))
 
     def present(self, causes: Causes, name: str, header: Lines = lambda width: ()) -> None:
+        self._imitated = causes.imitated
         self.set_title(f"Causes · {name}")
         if not (count := len(causes) + causes.imitated):
             self.set_status()
