@@ -9,7 +9,6 @@ from whyso.bias.audit import AuditMeasures, audit
 from whyso.bias.random_trees import RandomTreesAudit, audit_random_trees
 from whyso.bias.rates import Gap
 from whyso.bias.spec import AuditSpec
-from whyso.evaluation.splits import SplitPlan
 from whyso.progress import Progress
 
 FOLDS, FOLDED_TREES = 5, 10
@@ -64,5 +63,5 @@ def _on_folds(spec: AuditSpec, trees: int | None, progress: Progress) -> float:
         else [experiment]
     )
     folds = min(FOLDS, len(experiment.dataset))
-    found = [each.out_of_fold(SplitPlan(cv=folds, seed=each.params.seed), progress) for each in experiments]
+    found = [each.out_of_fold(each.plan(folds), progress) for each in experiments]
     return float(np.mean([each.classes == experiment.dataset.target.codes[each.rows] for each in found]))

@@ -118,7 +118,7 @@ def side_by_side(rates: Rates, width: int, most: int) -> list[Text]:
         drawn = line(" ", bar(share or 0, room)) if room > 2 else line()
         return line(fit(percent(share), 6, ">"), drawn)
 
-    rows = [
+    rows: list[list[Part]] = [
         [group_name(group), f"{group.rows:,}", *(cell(group[each].value) for each in measures)]
         for group in kept
     ]
