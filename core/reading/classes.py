@@ -9,23 +9,7 @@ from whyso.reading.scan import DistinctCells
 from whyso.tables.dataset import MAX_CLASSES
 
 BLANKS = ("na", "n/a", "nan", "null", "#n/a", "<na>", "\\n")  # in lower case
-REGIONS = {
-    "EU",
-    "EMEA",
-    "APAC",
-    "LATAM",
-    "AMER",
-    "ASIA",
-    "MEA",
-    "ANZ",
-    "SA",
-    "AS",
-    "AF",
-    "OC",
-    "US",
-    "UK",
-    "JP",
-}
+REGIONS = re.compile("EU|EMEA|APAC|LATAM|AMER|ASIA|MEA|ANZ|SA|AS|AF|OC|US|UK|JP")
 
 
 def without_blank_classes(
@@ -40,7 +24,7 @@ def without_blank_classes(
     if not blanks or (others and all(map(FIGURE.fullmatch, others))):
         return cells  # among numbers and dates they are missing anyway
     countries = len(others) > 2 and all(re.fullmatch("[A-Z]{2}", each) for each in others)
-    if "NA" in blanks and not classes and (countries or REGIONS.intersection(others)):
+    if "NA" in blanks and not classes and (countries or any(map(REGIONS.fullmatch, others))):
         blanks.remove("NA")
         notes.append(
             f"'{cells.name}': 'NA' was taken for a value, like {listing(others[:2])} (see `missing`)"

@@ -3,9 +3,10 @@
 At any sign that the careful way would read a cell otherwise, or has something to note, this gives up.
 """
 
-import mmap
+import codecs
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -16,7 +17,6 @@ import numpy as np
 import polars as pl
 
 from whyso import limits
-from whyso.arrays import Floats
 from whyso.errors import UserError
 from whyso.progress import in_parallel, threads
 from whyso.reading.context import ReadContext
@@ -42,9 +42,8 @@ def read_head(sources: Sequence[Source], context: ReadContext) -> Sheet | None:
     if sources[1:] or source.label or edits or not is_text(source) or not (path := source.plain_file):
         return None
     size = source.size()
-    if size > limits.MAX_BYTES or (
-        size > limits.SMALL_JOB and size * BYTES_PER_BYTE > limits.available_memory()
-    ):
+    short_of_memory = size > limits.SMALL_JOB and size * BYTES_PER_BYTE > limits.available_memory()
+    if size > limits.MAX_BYTES or short_of_memory:
         return None
     with path.open("rb") as file:
         lines = list(islice(iter(partial(file.readline, HEAD_BYTES), b""), 20))
@@ -65,40 +64,34 @@ def scan_clean(path: Path, head: Sheet, candidates: Collection[str]) -> Scan | N
     probe, delimiter = head.blocks[0].load()[:PROBE_ROWS], head.dialect.delimiter if head.dialect else ","
     if len(probe) < 10 or not (plain := _plain_columns(probe, candidates, delimiter)):
         return None
-    with path.open("rb") as file:
-        text = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     (types, marks), skipped = plain, probe[LINE][0] - 1
-    start = re.match(rb"(?:\xef\xbb\xbf)?(?:[^\n]*\n){%d}" % skipped, text).end()  # type: ignore[union-attr]
-
-    def anywhere(test: Callable[[bytes, str], bool]) -> bool:
-        return any(in_parallel(lambda rows: test(rows, delimiter), _slices(text, start)))
+    places, text = {name: str(i) for i, name in enumerate(head.names)}, partial(_slices, path, skipped)
+    # Whole numbers are read as text if a code such as 007 may be among them, or a fraction comes late.
+    fractions = {name: dtype for name, dtype in types.items() if dtype.is_float()}
 
     def attempt(numeric: Mapping[str, pl.DataType], quotes: bool) -> Scan | None:
-        if quotes and anywhere(lambda *rows: not is_strict(*rows)):
-            return None
-        places, words = {name: str(i) for i, name in enumerate(head.names)}, DictionaryEncoder()
-        usual = min(marks.values(), default=None)
+        words, usual, whole = DictionaryEncoder(), min(marks.values(), default=None), numeric != fractions
         scan = pl.scan_csv(
             path.absolute(), glob=False, has_header=False, skip_lines=skipped,
             separator=delimiter, quote_char='"' if quotes else None,
             schema={place: numeric.get(name, pl.String) for name, place in places.items()},
             null_values={places[n]: marks.get(n, usual) for n in numeric} if usual and numeric else None,
         )  # fmt: skip
-        with suppress(pl.exceptions.PolarsError, OSError):
-            frame = scan.cast({pl.Int64: pl.Float64, pl.String: words.type}).collect()
+        with suppress(pl.exceptions.PolarsError, OSError), ThreadPoolExecutor(1) as pool:
+            parsed = pool.submit(scan.cast({pl.String: words.type}).collect)
+            for rows in text() if quotes or whole else ():  # while Polars parses
+                if (quotes and not is_strict(rows, delimiter)) or (whole and _has_padded(rows, delimiter)):
+                    return None
+            frame = parsed.result()
             frame.columns = list(head.names)
-            return _checked(frame, words, delimiter, ["\r", "\0", *'"' * (not quotes)], _slices(text, start))
+            return _checked(frame, words, delimiter, ["\r", "\0", *'"' * (not quotes)], text())
         return None
 
-    # Whole numbers are read as text if a code such as 007 may be among them, or a fraction comes late.
-    fractions = {name: dtype for name, dtype in types.items() if dtype.is_float()}
-    first = (
-        types if fractions == types or not anywhere(_has_padded) else fractions,
-        QUOTE in text[start:SLICE],
-    )
+    top = next(text())
+    first = fractions if _has_padded(top, delimiter) else types, QUOTE in top
     if scan := attempt(*first):
         return scan
-    second = fractions, text.find(b'"', start) >= 0
+    second = fractions, any(QUOTE in rows for rows in text())
     return attempt(*second) if second != first else None
 
 
@@ -111,9 +104,8 @@ def _plain_columns(
         seen = set(column.to_list()) - {None}
         blanks = {cell for cell in seen if len(cell) < 9 and cell.lower() in NUMBER_MARKS}
         lines = "\n".join([*seen - blanks, ""])
-        if ("," in lines and DECIMAL_COMMA.search(lines)) or (
-            delimiter == ";" and re.search(f"(?m){EITHER}", lines)
-        ):
+        doubtful = delimiter == ";" and re.search(f"(?m){EITHER}", lines)
+        if doubtful or ("," in lines and DECIMAL_COMMA.search(lines)):
             return None  # decimal marks need the full rules
         if column.name in candidates and PLAIN.fullmatch(lines):
             types[column.name] = pl.Float64() if "." in lines or "e" in lines.lower() else pl.Int64()
@@ -128,17 +120,20 @@ def _checked(
     lines, gaps = len(frame), frame[:, -1].has_nulls()
     while gaps and len(frame) and not any(cell is not None for cell in frame.row(-1)):
         frame = frame[:-1]  # blank lines at the end
-    numbers, cells = dict[str, Floats](), dict[str, DistinctCells]()
+    # One large array gets large pages of memory, which are far quicker to come by.
+    numeric = [name for name, dtype in frame.schema.items() if dtype.is_numeric()]
+    numbers = dict(zip(numeric, np.empty((len(numeric), len(frame))), strict=True))
+    cells: dict[str, DistinctCells] = {}
 
     def take(columns: Sequence[pl.Series]) -> bool:
         for column in columns:
-            if column.dtype == words.type:
+            if column.name not in numbers:
                 own = cells[column.name] = words.cells(column.name, words.encode(column))
                 if own.distinct.str.contains_any(odd).any():
                     return False
             else:
-                values = numbers[column.name] = column.to_numpy(writable=True)
-                values += 0.0  # turns -0.0 into 0.0
+                filled = column.alias("").fill_null(np.nan) if column.has_nulls() else column  # for speed
+                values = np.add(filled.to_numpy(), 0.0, out=numbers[column.name])  # turns -0.0 into 0.0
                 if np.fmax.reduce(values) >= EXACT_WHOLE or np.fmin.reduce(values) <= -EXACT_WHOLE:
                     return False
         return True
@@ -165,12 +160,12 @@ def _checked(
     return Scan(len(frame), numbers, dict.fromkeys(numbers, "."), "", cells.pop)
 
 
-def _slices(text: mmap.mmap, start: int) -> Iterator[bytes]:
-    """Whole lines, few enough to stay in the processor's cache."""
-    while start < len(text):
-        stop = text.find(b"\n", start + SLICE) + 1 or len(text)
-        yield text[start:stop] if text[stop - 1] == ord("\n") else text[start:stop] + b"\n"
-        start = stop
+def _slices(path: Path, skipped: int) -> Iterator[bytes]:
+    """Whole lines below the skipped ones, few enough to stay in the processor's cache."""
+    with path.open("rb") as file:
+        file.seek(sum(map(len, islice(file, skipped))) or 3 * (file.read(3) == codecs.BOM_UTF8))
+        while rows := file.read(SLICE) + file.readline():
+            yield rows if rows.endswith(b"\n") else rows + b"\n"
 
 
 def _has_padded(rows: bytes, delimiter: str) -> bool:

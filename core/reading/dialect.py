@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
@@ -21,6 +21,12 @@ class Dialect:
     delimiter: str
     quote: str = '"'  # double quotes count in every dialect
     escapes: bool = False  # whether a backslash makes a quote or a delimiter an ordinary character
+    single: bool = False  # whether two spaces mark off an empty cell, as CSV writers have it
+
+    @property
+    def aligned(self) -> bool:
+        """Whether any number of spaces is one delimiter."""
+        return self.delimiter == " " and not self.single
 
     @property
     def about(self) -> str:
@@ -55,7 +61,7 @@ class Dialect:
 
     def written(self, text: str) -> str:
         """Spaces cannot mark off an empty cell, so there it is a question mark."""
-        if not text and self.delimiter == " ":
+        if not text and self.aligned:
             return "?"
         text = text.replace("\\", "\\\\") if self.escapes else text
         return quoted(text, self.delimiter + self.quote * text.startswith(self.quote))
@@ -74,9 +80,10 @@ class Dialect:
         """A cell and what ends it. Quotes count only in pairs round a whole cell."""
         gap, pair = re.escape(self.delimiter), self._quoted.pattern.decode()
         bare = rf"(?:[^{gap}\n\\]++|{self._escaped}(?!{gap}).)*+"
-        if self.delimiter == " ":
+        if self.aligned:
             return re.compile(rf" *+((?:{pair})(?=[ \n])|{bare})(?: *+\n| ++)".encode())
-        return re.compile(rf"( *+(?:{pair}) *+(?={gap}|\n)|{bare})(?:{gap}|\n)".encode())
+        pad = "" if self.single else " *+"
+        return re.compile(rf"({pad}(?:{pair}){pad}(?={gap}|\n)|{bare})(?:{gap}|\n)".encode())
 
 
 def quoted(text: str, special: str) -> str:
@@ -100,8 +107,14 @@ def find_dialect(text: str, delimiter: str | None = None, among: str = DELIMITER
         for quote in '"' + "'" * ("'" in sample)
         for escapes in {False, "\\" in sample}
     ]
+    if not candidates[1:] and not candidates[0].aligned:
+        return candidates[0]
     rows = sample.encode() + b"\n"
-    return max(candidates, key=lambda each: _fit(each, rows)) if candidates[1:] else candidates[0]
+    fits = {each: _fit(each, rows) for each in candidates}
+    # Where runs of spaces cut the rows unevenly, single spaces count if they cut every row alike.
+    singles = (replace(each, single=True) for each in candidates if each.aligned and not fits[each][0])
+    fits |= {each: fit for each in singles if (fit := _fit(each, rows))[0]}
+    return max(fits, key=fits.__getitem__)
 
 
 def _fit(dialect: Dialect, text: bytes) -> tuple[bool, float]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from whyso.errors import listing, plural
 from whyso.reading import orange
@@ -17,6 +18,7 @@ FIGURE = re.compile(
     r"[-+−(]?[$€£¥₹]?\s?[-+]?(\d[\d.,'’\s]*|[.,]\d+)([eE][-+]?\d+)?\s?[%$€£)]?"
     r"|\d{1,4}[-/]\d{1,2}[-/]\d{1,4}([T ]\d.*)?"
 )
+YEAR = re.compile(r"(19|20)\d\d")
 WORD = re.compile(r""" "[^"]*" | '[^']*'(?!\S) | \S+ """, re.VERBOSE)
 RULE = re.compile(r":?(-{2,}|={2,})[-=+: ]*|:-:?|-:|\+[-=+]+")  # under the names, in Markdown and SQL clients
 QUALTRICS = re.compile(r"""\{["']ImportId["']""")
@@ -51,9 +53,8 @@ def find_header(rows: Sequence[Sequence[str]], context: ReadContext) -> Header:
     filled = [i for i, row in enumerate(rows) if any(row)]
     body = [rows[i] for i in filled]
     usual = _usual_width(body)
-    known = {name.strip().casefold() for name in (*context.expected, *(options.names or "").split(","))} - {
-        ""
-    }
+    stated_names = (*context.expected, *(options.names or "").split(","))
+    known = {name.strip().casefold() for name in stated_names if name.strip()}
 
     def names_in(row: Sequence[str]) -> int:
         return sum(cell.casefold() in known for cell in row)
@@ -80,7 +81,9 @@ def find_header(rows: Sequence[Sequence[str]], context: ReadContext) -> Header:
         notes.append("took the kinds and the class from Orange's rows under the header")
     while header is not False and (left := [i for i in filled if i >= start])[1:]:
         row, rest = rows[left[0]], [rows[i] for i in left[1:]]
-        if not (what := _under_header(given, row, rest, bool(header))):
+        stacked = start > filled[0] + 1 and not body[0][0]
+        what = "a row of index names" if stacked and _names_the_index(given, row) else ""
+        if not (what := what or _under_header(given, row, rest, bool(header))):
             break
         given, start = given if what == "a rule" else _with_subheadings(given, row), left[0] + 1
         notes.append(f"skipped {what} under the header: {listing([*filter(None, row)], 3)}")
@@ -94,7 +97,7 @@ def find_header(rows: Sequence[Sequence[str]], context: ReadContext) -> Header:
             header = named >= max(fitting, 1, len(first) // 2 + 1 if options.names else 0)
         else:
             data = _looks_like_data(first, below) or (repeats and not numeric)
-            header = not data or _counts_columns(first, below)
+            header = not data or _counts_columns(first, below) or _names_years(first, below)
         notes += [] if header else [NO_HEADER]
     if header is False:
         given, start = [""] * width, filled[top]
@@ -140,7 +143,7 @@ def _usual_width(rows: Sequence[Sequence[str]]) -> int:
 
 def _is_title(row: Sequence[str], below: Sequence[Sequence[str]], width: int) -> bool:
     count = sum(map(bool, row))
-    if len(row) < width or (width >= 3 and count == 1):
+    if len(row) < width or (count == 1 and (width >= 3 or row[0] == "sep=")):  # Excel's `sep=,`
         return True
 
     def may_be_title(each: Sequence[str]) -> bool:
@@ -153,9 +156,15 @@ def _is_title(row: Sequence[str], below: Sequence[Sequence[str]], width: int) ->
     top = next((i for i, each in enumerate(below[:10]) if not may_be_title(each)), None)
     if top is None or not all(below[top][:width]) or any(map(FIGURE.fullmatch, below[top])):
         return False
-    return any(
-        _is_word(cell) and _is_numeric(_column(below[top + 1 :], i)) for i, cell in enumerate(below[top])
-    )
+    columns = [(cell, _column(below[top + 1 :], i)) for i, cell in enumerate(below[top]) if _is_word(cell)]
+    lone = count == 1 and row[0]  # over two columns of words, where only classes can tell
+    return any(_is_numeric(cells) or (lone and _names_classes(cell, cells)) for cell, cells in columns)
+
+
+def _names_classes(cell: str, below: Sequence[str]) -> bool:
+    """Whether all of a column's values repeat, but for this one."""
+    counts = Counter(map(str.casefold, below))
+    return cell.casefold() not in counts and min(counts.values(), default=0) > 1
 
 
 def _is_commented(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
@@ -172,6 +181,24 @@ def _counts_columns(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
         return False
     fractions = (cell for each in below[:30] for cell in each if "." in cell and FIGURE.fullmatch(cell))
     return sum(1 for _ in fractions) > len(figures) * len(below[:30]) / 2
+
+
+def _names_years(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """As in `country,2019,2020`: the row's only figures are years, and the cells below them are not."""
+    years = {i: cell for i, cell in enumerate(row) if FIGURE.fullmatch(cell)}
+    if not years or not all(map(YEAR.fullmatch, years.values())) or len(below) < 2:
+        return False
+    steps = {int(later) - int(earlier) for earlier, later in pairwise(years.values())}
+    named = any(_is_word(cell) and _is_numeric(_column(below, i)) for i, cell in enumerate(row) if cell)
+    in_order = steps in ({1}, {-1}) or (len(steps) == 1 and len(years) > 2 and steps != {0})
+    return (named or in_order) and not all(
+        re.fullmatch(r"[12]\d{3}", cell) for i in years for cell in _column(below, i)
+    )
+
+
+def _names_the_index(names: Sequence[str], row: Sequence[str]) -> bool:
+    """Under several rows of headings, pandas gives the names of its index a row of their own."""
+    return all(_is_word(cell) and not name if cell else name for name, cell in zip(names, row, strict=False))
 
 
 def _under_header(
@@ -199,10 +226,10 @@ def _under_header(
 
 
 def _with_subheadings(names: Sequence[str], row: Sequence[str]) -> list[str]:
-    """A heading over several columns is written once, and the row below tells them apart."""
+    """A heading over several columns is written once or over each, and the row below tells them apart."""
     parts = [*row, *[""] * len(names)]
     headings = [next(filter(None, names[i::-1]), "") for i in range(len(names))]
-    shared = {i for i, name in enumerate(names) if not name and parts[i]}
+    shared = {i for i, name in enumerate(names) if parts[i] and (not name or name in names[i - 1 : i])}
     return [
         ": ".join(filter(None, [headings[i], parts[i]]))
         if {i, i + 1} & shared and parts[i] not in ("", name, *SURVEY_MONKEY)

@@ -15,6 +15,7 @@ from whyso.reading.scan import DistinctCells
 from whyso.tables.dates import ISO, Dates, read_dates
 from whyso.tables.frames import among_text, spelled, typed_column
 from whyso.tables.numbers import (
+    CURRENCY_NAMES,
     MISSING,
     NO_FIGURES,
     ZERO_AMOUNT,
@@ -27,7 +28,8 @@ from whyso.tables.numbers import (
 from whyso.tables.table import FEW_NUMBERS, Column, Kind, fold
 
 NUMERIC_SHARE = 0.99
-FIGURES = re.compile(r"\D{0,24}\d.{0,400}$|" + ZERO_AMOUNT)  # all that could be a number or a date
+# All that could be a number or a date. A code such as A11 is neither.
+FIGURES = re.compile(rf"(?:{CURRENCY_NAMES}|(?![A-Za-z_]+\d))\D{{0,24}}\d.{{0,400}}$|{ZERO_AMOUNT}")
 WHOLE = re.compile(r"(-?\d+)(\.0)?")
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u309f\u3400-\u9fff]")  # Thai, hiragana and Han
 PROBE_VALUES = 200  # distinct cells
@@ -113,9 +115,8 @@ class TypeInference:
             self.notes.append(f"'{like.name}' has percent signs {where}; 12% is read as 12, not as 0.12")
 
     def _as_text(self, cells: pl.Series) -> DistinctCells:
-        text = spelled(cells)
-        if self.options.decimal and cells.dtype.is_numeric():
-            text = among_text(cells, self.options.decimal)
+        decimal = self.options.decimal
+        text = among_text(cells, decimal) if decimal and cells.dtype.is_numeric() else spelled(cells)
         return DistinctCells.of(text).stripped()
 
     def _numeric(self, cells: DistinctCells, numbers: Numbers) -> Column:
@@ -143,14 +144,8 @@ class TypeInference:
             first = "day" if dates.order == "dmy" else "month"
             self.notes.append(f"'{cells.name}' was read as dates with the {first} first (see `date_order`)")
         regular = bool(cells.distinct.filter(~np.isnan(dates.values)).str.contains(f"^{ISO}$").all())
-        return Column(
-            cells.name,
-            "date",
-            cells.spread(dates.values, np.nan),
-            form=dates.order,
-            regular=regular,
-            unreadable=odd,
-        )
+        values = cells.spread(dates.values, np.nan)
+        return Column(cells.name, "date", values, form=dates.order, regular=regular, unreadable=odd)
 
     def _odd_cells(self, cells: DistinctCells, odd: Mask, because: str) -> int:
         """Note them, and count them."""
@@ -188,18 +183,14 @@ class TypeInference:
         groups = defaultdict[str, list[int]](list)
         for code, value in enumerate(values):
             groups[fold(value)].append(code)
-        if len(groups) == 1 or any(len(k) <= 2 and k != "no" and len(g) >= 3 for k, g in groups.items()):
+        if _case_is_meant({key: [values[code] for code in group] for key, group in groups.items()}):
             self.notes.append(f"'{cells.name}' looks like codes, so letter case keeps its values apart")
             return replace(column, exact_case=True)
-        merged, recoded, counts = [], np.empty(len(values), np.int32), cells.counts.tolist()
-        spellings: dict[str, str] = {}
+        counts, recoded = cells.counts.tolist(), np.empty(len(values), np.int32)
+        merged = [values[max(group, key=counts.__getitem__)] for group in groups.values()]
         for new_code, group in enumerate(groups.values()):
-            commonest = max(group, key=counts.__getitem__)
-            merged.append(values[commonest])
-            for code in group:
-                recoded[code] = new_code
-                if code != commonest:
-                    spellings[values[code]] = values[commonest]
+            recoded[group] = new_code
+        spellings = {old: merged[new] for old, new in zip(values, recoded, strict=True) if old != merged[new]}
         self.notes.append(
             f"'{cells.name}': merged {listing([*spellings])} with other letter cases (see `exact_case`)"
         )
@@ -221,6 +212,14 @@ def _known(like: Column, cell: str) -> int | None:
     if code is None and cell == MISSING:  # ARFF's quoted ?, if training had none
         return -1
     return like.code(cell[1:-1]) if code is None and cell[0] == cell[-1] == "'" else code
+
+
+def _case_is_meant(spellings: dict[str, list[str]]) -> bool:
+    """As in the genotypes AA, Aa and aa, or the vowels of hid, hId, hed and hEd."""
+    if len(spellings) == 1 or any(len(k) <= 2 and k != "no" and len(s) >= 3 for k, s in spellings.items()):
+        return True
+    short = (word for key, words in spellings.items() if len(key) <= 3 and words[1:] for word in words)
+    return len({fold(word) for word in short if word[0].islower() and not word.islower()}) > 1
 
 
 def _either_order(dates: Dates) -> str:

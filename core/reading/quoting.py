@@ -73,8 +73,9 @@ def is_strict(rows: bytes, delimiter: str) -> bool:
     codes = np.frombuffer(rows, np.uint8)
     quotes = np.flatnonzero(codes == QUOTE)
     # Before the first byte comes, by wrapping round, the final line end.
-    beside = np.concatenate([codes[quotes[::2] - 1], codes[quotes[1::2] + 1]]).tobytes()
-    return len(quotes) % 2 == 0 and not beside.translate(None, f'{delimiter}"\n\r'.encode())
+    beside = np.concatenate([codes.take(quotes[::2] - 1), codes[1:].take(quotes[1::2])])
+    allowed = sum(np.count_nonzero(beside == code) for code in f'{delimiter}"\n\r'.encode())
+    return len(quotes) % 2 == 0 and allowed == len(quotes)
 
 
 def _is_standard(rows: bytes, dialect: Dialect) -> bool:
@@ -82,8 +83,7 @@ def _is_standard(rows: bytes, dialect: Dialect) -> bool:
 
 
 def _tidy(rows: bytes, dialect: Dialect) -> bytes:
-    """Any number of spaces is one delimiter."""
-    if dialect.delimiter == " " and (rows[:1] == b" " or any(gap in rows for gap in (b"  ", b" \n", b"\n "))):
+    if dialect.aligned and (rows[:1] == b" " or any(gap in rows for gap in (b"  ", b" \n", b"\n "))):
         tidy = pl.Series([rows.decode()]).str.replace_all(r'(?m)("[^"]*")|^ +| +$|( ) +', "${1}${2}")
         return str(tidy.item()).encode()
     return rows

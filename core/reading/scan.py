@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 import polars as pl
 
 from whyso.arrays import Array, Floats, Ints, Mask
 from whyso.progress import Progress, in_parallel
-from whyso.reading.sheet import Block, Sheet, pick
+from whyso.reading.sheet import Block, Sheet, end_to_end, pick
 from whyso.tables.numbers import EITHER, MISSING, bare_numbers, decimal_signs, is_mark, plain_numbers
 
 PROBE_ROWS, PROBE_CELLS = 200, 100_000
+EARLY_ROWS = 5000  # that show all the values of most columns of words
 
 
 @dataclass(frozen=True)
@@ -48,22 +50,25 @@ class DictionaryEncoder:
 
     def __init__(self, missing: str | None = MISSING) -> None:
         self.type = pl.Categorical(pl.Categories.random())
-        self._missing = pl.Series(
-            [missing or "\0"], dtype=self.type
-        )  # Polars forgets codes that no series holds
+        # Held, because Polars forgets codes that no series has.
+        self._missing = pl.Series([missing or "\0"], dtype=self.type)
 
     def encode(self, cells: pl.Series) -> Ints:
         """0 stands for a missing cell."""
         return cells.alias("").cast(self.type).to_physical().fill_null(0).to_numpy()
 
     def cells(self, name: str, codes: Ints) -> DistinctCells:
-        seen = pl.Series(codes).unique(maintain_order=True).to_numpy()
+        codes = codes.astype(np.intp)  # or NumPy converts them for each use
+        counts = np.bincount(codes, minlength=1)
+        for part in (codes[:EARLY_ROWS], codes):
+            seen = pl.Series(part).unique(maintain_order=True).to_numpy()
+            if len(seen) == np.count_nonzero(counts):
+                break
         seen = seen[seen != 0]
-        places = np.empty(int(seen.max(initial=0)) + 1, np.int32)
+        places = np.empty(len(counts), np.int32)
         places[0], places[seen] = -1, np.arange(len(seen))
-        own = places.take(codes)
-        distinct = pl.Series(seen).cat.to(self.type).cast(pl.String)
-        return DistinctCells(name, own, distinct, np.bincount(own + 1, minlength=len(seen) + 1)[1:])
+        distinct = pl.Series(seen, dtype=pl.UInt32).cat.to(self.type).cast(pl.String)
+        return DistinctCells(name, places.take(codes), distinct, counts[seen])
 
 
 @dataclass(frozen=True)
@@ -80,24 +85,18 @@ def scan_sheet(sheet: Sheet, candidates: Mapping[str, str], decimal: str | None,
     """`candidates` may be numbers; each comes with its usual decimal mark. `decimal` overrides it."""
     first, text = sheet.blocks[0].load(), [name for name in sheet.names if name not in sheet.types]
     probe = first[: max(min(PROBE_ROWS, PROBE_CELLS // len(sheet.names)), 10)]
-    shown, agreed, unsure = _decimals_shown(probe, text) if text else ({}, "", set())
+    shown, agreed, unsure = _decimals_shown(probe, text)
     marks = {name: decimal or shown.get(name) or agreed or usual for name, usual in candidates.items()}
     # Among semicolons, 1.234 may mean 1234. Only the full parser notes that doubt.
     wary = not (decimal or agreed) and sheet.dialect is not None and sheet.dialect.delimiter == ";"
-    plain: dict[str, list[str]] = {}
-    for mark in ".,":
-        names = [name for name in marks if marks[name] == mark and not (wary and name in unsure)]
-        if names and len(probe):
-            values, doubtful = _numbers(probe, names, mark)
-            sure = ~doubtful & ~np.isnan(values).all(axis=1)
-            if sure.any():
-                plain[mark] = [name for name, kept in zip(names, sure, strict=True) if kept]
+    plain = {name: mark for name, mark in marks.items() if len(probe) and not (wary and name in unsure)}
+    values, doubtful = _numbers(probe, plain)
+    plain = dict(compress(plain.items(), ~doubtful & ~np.isnan(values).all(axis=1)))
 
-    words, quick = DictionaryEncoder(sheet.missing), {name for names in plain.values() for name in names}
-    blocks = (Block.of(first), *sheet.blocks[1:])
-    wordy = [name for name in text if name not in quick]
+    words, blocks = DictionaryEncoder(sheet.missing), (Block.of(first), *sheet.blocks[1:])
+    wordy = [name for name in text if name not in plain]
     rows, numbers, codes = _gather(blocks, plain, wordy, words, progress, sheet.name)
-    if late := [name for name in sheet.names if name in quick and name not in numbers]:
+    if late := [name for name in plain if name not in numbers]:
         codes |= _gather(blocks, {}, late, words, progress, sheet.name)[2]
     names = [name for name in sheet.names if name in sheet.types]
     frames = in_parallel(lambda block: pick(block.load(), names), blocks)
@@ -107,7 +106,7 @@ def scan_sheet(sheet: Sheet, candidates: Mapping[str, str], decimal: str | None,
 
 def _gather(
     blocks: Sequence[Block],
-    plain: Mapping[str, list[str]],
+    plain: Mapping[str, str],
     wordy: Sequence[str],
     words: DictionaryEncoder,
     progress: Progress,
@@ -115,46 +114,39 @@ def _gather(
 ) -> tuple[int, dict[str, Floats], dict[str, Ints]]:
     """The count of rows, the plain columns that stayed plain to the end, and the codes of the wordy ones."""
 
-    def parse(block: Block) -> tuple[int, list[tuple[Floats, Mask]], Ints | None]:
+    def parse(block: Block) -> tuple[int, Floats, Mask, Ints]:
         frame = block.load()
-        coded = words.encode(_end_to_end(frame, wordy)).reshape(len(wordy), len(frame)) if wordy else None
-        return len(frame), [_numbers(frame, names, mark) for mark, names in plain.items()], coded
+        coded = words.encode(end_to_end(frame, wordy)).reshape(len(wordy), len(frame))
+        return len(frame), *_numbers(frame, plain), coded
 
     most, rows = sum(block.most_rows for block in blocks), 0
-    numbers = [np.empty((len(names), most)) for names in plain.values()]
-    doubts = [np.zeros(len(names), bool) for names in plain.values()]
-    codes = [np.empty(most, np.uint32) for _ in wordy]
-    for done, (count, parsed, coded) in enumerate(in_parallel(parse, blocks), 1):
-        for values, doubtful, (new_values, new_doubts) in zip(numbers, doubts, parsed, strict=True):
-            values[:, rows : rows + count] = new_values
-            doubtful |= new_doubts
-        for column, new_codes in zip(codes, () if coded is None else coded, strict=True):
-            column[rows : rows + count] = new_codes
+    numbers, doubtful = np.empty((len(plain), most)), np.zeros(len(plain), bool)
+    codes = {name: np.empty(most, np.uint32) for name in wordy}  # apart, so that each is freed once taken
+    for done, (count, values, doubts, coded) in enumerate(in_parallel(parse, blocks), 1):
+        numbers[:, rows : rows + count] = values
+        doubtful |= doubts
+        for column, new in zip(codes.values(), coded, strict=True):
+            column[rows : rows + count] = new
         rows += count
         progress.report(f"Reading {title}", 0.5 + done / len(blocks) / 2)
-    sure: dict[str, Floats] = {
-        name: column[:rows]
-        for names, values, doubtful in zip(plain.values(), numbers, doubts, strict=True)
-        for name, column, odd in zip(names, values, doubtful, strict=True)
-        if not odd
-    }
-    return rows, sure, {name: column[:rows] for name, column in zip(wordy, codes, strict=True)}
+    sure = dict(compress(zip(plain, numbers[:, :rows], strict=True), ~doubtful))
+    return rows, sure, {name: column[:rows] for name, column in codes.items()}
 
 
-def _end_to_end(frame: pl.DataFrame, names: Sequence[str]) -> pl.Series:
-    return pl.concat([frame.get_column(name) for name in names]).alias("")  # `*` would be a pattern
-
-
-def _numbers(frame: pl.DataFrame, names: Sequence[str], mark: str) -> tuple[Floats, Mask]:
-    """A row of values for each column, and which columns are not plain after all."""
-    values, doubtful = plain_numbers(_end_to_end(frame, names), mark)
-    shape = len(names), len(frame)
-    return values.reshape(shape), np.asarray(doubtful.reshape(shape).any(axis=1))
+def _numbers(frame: pl.DataFrame, marks: Mapping[str, str]) -> tuple[Floats, Mask]:
+    """A row of values for each column, read with its decimal mark, and which are not plain after all."""
+    values, doubtful = np.empty((len(marks), len(frame))), np.empty(len(marks), bool)
+    for mark in set(marks.values()):
+        chosen = [each == mark for each in marks.values()]
+        own, odd = plain_numbers(end_to_end(frame, [*compress(marks, chosen)]), mark)
+        shape = sum(chosen), len(frame)
+        values[chosen], doubtful[chosen] = own.reshape(shape), odd.reshape(shape).any(axis=1)
+    return values, doubtful
 
 
 def _decimals_shown(probe: pl.DataFrame, names: Sequence[str]) -> tuple[dict[str, str], str, set[str]]:
     """The mark of each numeric column that shows one; the mark they all share; and columns like 1.234."""
-    cells = _end_to_end(probe, names)
+    cells = end_to_end(probe, names)
     bare = bare_numbers(cells)
     figures = bare.str.contains(r"^[-+]?[0-9.,]+([eE][-+]?[0-9]+)?$").fill_null(False).to_numpy()
     either = bare.str.contains(EITHER).fill_null(False).to_numpy()

@@ -27,7 +27,7 @@ class Block:
     """Some rows, parsed on demand, so that a large file is never held as text cells all at once.
 
     `load` gives a column for each of the sheet's names, and `LINE`. It is text, unless the sheet's `types`
-    name it. Text is stripped, an empty cell is null, and empty rows are gone.
+    name it. Text is stripped, an empty cell is null, and blank lines are gone.
     """
 
     most_rows: int
@@ -84,13 +84,16 @@ class Sheet:
     def then(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> "Sheet":
         return replace(self, blocks=tuple(block.then(change) for block in self.blocks))
 
+    def each_column(self, change: Callable[[pl.Series], pl.Series]) -> "Sheet":
+        return self.then(lambda frame: pl.DataFrame([c if c.name == LINE else change(c) for c in frame]))
+
     def renamed(self, names: Sequence[str]) -> "Sheet":
         new = dict(zip(self.names, names, strict=True))
-        by_name = {each: getattr(self, each).items() for each in ("declared", "types", "values", "roles")}
         stated: dict[str, Any] = {
-            each: {new.get(k, k): v for k, v in items} for each, items in by_name.items()
+            each: {new.get(name, name): value for name, value in getattr(self, each).items()}
+            for each in ("declared", "types", "values", "roles")
         }
-        sheet = self.then(lambda frame: pl.DataFrame([c.alias(new.get(c.name, c.name)) for c in frame]))
+        sheet = self.each_column(lambda cells: cells.alias(new.get(cells.name, cells.name)))
         return replace(sheet, names=tuple(names), **stated)
 
     def retyped(self, types: Mapping[str, pl.DataType], decimal: str | None, sure: bool = True) -> "Sheet":
@@ -99,16 +102,21 @@ class Sheet:
             return self
 
         def change(cells: pl.Series) -> pl.Series:
-            if cells.name == LINE or cells.name in types:
-                return cells.cast(types.get(cells.name, cells.dtype), strict=False)
+            if cells.name in types:
+                return cells.cast(types[cells.name], strict=False)
             return among_text(cells, decimal) if sure or decimal else spelled(cells)
 
-        return replace(self.then(lambda frame: pl.DataFrame([*map(change, frame)])), types=types)
+        return replace(self.each_column(change), types=types)
 
 
 def pick(frame: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
     """Some columns. Polars' own selection reads a name such as `*` or `^a$` as a pattern."""
     return pl.DataFrame([frame.get_column(name) for name in names])
+
+
+def end_to_end(frame: pl.DataFrame, names: Sequence[str]) -> pl.Series:
+    """Columns of text as one, because a call for each is slow in a wide table."""
+    return pl.concat([pl.Series(dtype=pl.String), *map(frame.get_column, names)])
 
 
 def drawn(lines: Ints, share: float, seed: int | None = None) -> Mask:
@@ -120,11 +128,8 @@ def drawn(lines: Ints, share: float, seed: int | None = None) -> Mask:
 
 
 def strip_cells(frame: pl.DataFrame) -> pl.DataFrame:
-    """All columns go end to end, because a call for each is slow in a wide table."""
-    if not (names := [cells.name for cells in frame if cells.dtype == pl.String]):
-        return frame
-    cells = pl.concat([frame.get_column(name) for name in names]).alias("")
-    cells = cells.str.strip_chars().replace("", None)
+    names = [cells.name for cells in frame if cells.dtype == pl.String]
+    cells = end_to_end(frame, names).str.strip_chars().replace("", None)
     stripped = {name: cells.slice(i * len(frame), len(frame)).alias(name) for i, name in enumerate(names)}
     return pl.DataFrame([stripped.get(each.name, each) for each in frame])
 
@@ -132,11 +137,7 @@ def strip_cells(frame: pl.DataFrame) -> pl.DataFrame:
 def drop_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
     if not all(cells.has_nulls() for cells in frame if cells.name != LINE):
         return frame
-    empty = np.ones(len(frame), bool)
-    for cells in frame:
-        if cells.name != LINE and not (empty := empty & cells.alias("").is_null().to_numpy()).any():
-            return frame
-    return frame.filter(~empty)
+    return frame.filter(pl.any_horizontal(pl.exclude(LINE).is_not_null()))
 
 
 def without_empty_edges(sheet: Sheet, expected: int = 0) -> Sheet:
@@ -238,10 +239,8 @@ def edited(
     """One column of any type. It keeps that, if it only loses cells."""
     if not changes:
         return cells
-    changes = {
-        **{old.removesuffix(".0"): new for old, new in changes.items() if cells.dtype.is_float()},
-        **changes,
-    }
+    if cells.dtype.is_float():
+        changes = {**{old.removesuffix(".0"): new for old, new in changes.items()}, **changes}
     text = spelled(cells).alias("").str.strip_chars()
     hit, new = text.is_in([*changes]).fill_null(False), text.replace(changes)
     if as_text or new.filter(hit).count():

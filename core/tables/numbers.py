@@ -16,7 +16,8 @@ NON_NUMBERS = ("inf", "-inf", "+inf", "infinity", "-infinity", "<na>", "nat", ".
 NO_FIGURES = (*NUMBER_MARKS, *NON_NUMBERS)
 EXACT_WHOLE = 2**53
 
-CURRENCY = r"(?:US|[ACR]|AU|CA|HK|NZ)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|kr\.?|zł"
+CURRENCY_NAMES = r"USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|kr\.?|zł"
+CURRENCY = r"(?:US|[ACR]|AU|CA|HK|NZ)?\p{Sc}|" + CURRENCY_NAMES
 SIGN_AND_CURRENCY = rf"^([-+]?)\s*(?:{CURRENCY})\s*|\s?(?:%|{CURRENCY})$"
 # After a number: 12 kg, 20°C, 5m. Other single letters make codes, such as 2B.
 UNIT = r"[0-9](\s+[°\p{L}][\p{L}/²³]{0,11}|[°\p{L}][\p{L}/²³]{1,11}|[gmshl°])$"

@@ -37,9 +37,7 @@ class Column:
     values: tuple[str, ...] = ()  # in the order first seen
     spellings: Mapping[str, str] = field(default_factory=dict)  # a merged spelling, and the value it became
     exact_case: bool = False
-    form: str = (
-        ""  # how the file writes it: the decimal mark and other symbols, or the order of day and month
-    )
+    form: str = ""  # as the file writes it: the decimal mark and other symbols, or the date order
     regular: bool = True  # whether exports can read every cell: by `respelling(form)`, or as ISO 8601
     declared: tuple[str, ...] = ()  # the values that the file lists for it, absent ones too
     labels: Mapping[float, str] = field(default_factory=dict)  # the file's spelling, if it has few numbers

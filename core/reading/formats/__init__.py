@@ -11,7 +11,7 @@ from whyso.errors import UserError, listing, plural
 from whyso.reading.context import ReadContext
 from whyso.reading.formats import arff, delimited, excel, jsonl, parquet, refused, sqlite, statistics
 from whyso.reading.header import NO_HEADER, distinct_names
-from whyso.reading.sheet import Sheet, stack, with_label
+from whyso.reading.sheet import Sheet, drop_empty_rows, stack, with_label
 from whyso.reading.sources import Source
 
 # Each has `claims(start, suffix)`; whatever none claims is delimited text.
@@ -25,8 +25,8 @@ def is_text(source: Source) -> bool:
 
 
 def read_sheet(source: Source, context: ReadContext) -> Sheet:
-    """With every cell as text."""
-    return read_typed(source, context).retyped({}, context.options.decimal, sure=False)
+    """With every cell as text, and no empty rows."""
+    return read_typed(source, context).retyped({}, context.options.decimal, sure=False).then(drop_empty_rows)
 
 
 def read_typed(source: Source, context: ReadContext) -> Sheet:

@@ -28,6 +28,7 @@ TOKEN = re.compile(rf"{QUOTED}|[{{}}]|%.*|[^\s,{{}}%]+")
 LOOSE_CELL = re.compile(rf"\s*+({QUOTED}|[^,]*+)\s*+(?:,|$)")
 ATTRIBUTE = re.compile(r"\s*@attribute\b", re.IGNORECASE)
 DATA = re.compile(rb"^[ \t]*@data\b.*\n", re.IGNORECASE | re.MULTILINE)
+INDEX = re.compile(r"[0-9]{1,9}")
 ESCAPES = {"n": "\n", "r": "\n", "t": "\t"}
 KINDS: dict[str, Kind] = {"string": "text", "date": "date"}
 KINDS |= dict.fromkeys(("numeric", "real", "integer"), "numeric")
@@ -69,14 +70,12 @@ def read(source: Source, context: ReadContext) -> Sheet:
     by_name = dict(zip(names, attributes, strict=True))
 
     def finished(cells: pl.Series) -> pl.Series:
-        if cells.name not in by_name:
-            return cells
         cells = cells.replace({MISSING: None, QUESTION: MISSING}) if rows.questions else cells
         return iso_spelling(cells, pattern) if (pattern := by_name[cells.name].pattern) else cells
 
     notes = [f"ignored the weights of {plural(rows.weighted, 'row')}"] if rows.weighted else []
     return replace(
-        sheet.then(lambda frame: pl.DataFrame([*map(finished, frame)])),
+        sheet.each_column(finished),
         declared={column: each.kind for column, each in by_name.items()},
         values={column: each.values for column, each in by_name.items()},
         missing=None if rows.questions else MISSING,
@@ -133,11 +132,7 @@ class _Rows:
 
     def _dense(self, tokens: list[str], where: str) -> list[str]:
         cells, places = self._zeros.copy(), tokens[1:-1:2]
-        if (
-            tokens[-1] != "}"
-            or len(tokens) % 2
-            or not all(re.fullmatch(r"[0-9]{1,9}", each) for each in places)
-        ):
+        if tokens[-1] != "}" or len(tokens) % 2 or not all(map(INDEX.fullmatch, places)):
             raise UserError(f"{where}: a sparse row is written {{index value, index value}}")
         for place, token in zip(map(int, places), tokens[2:-1:2], strict=True):
             if place >= len(cells):
@@ -175,7 +170,4 @@ def _tokens(text: str) -> list[str]:
 def _unquote(token: str) -> str:
     if len(token) < 2 or token[0] not in "'\"" or token[-1] != token[0]:
         return token
-    inside = token[1:-1]
-    return (
-        re.sub(r"\\(.)", lambda found: ESCAPES.get(found[1], found[1]), inside) if "\\" in inside else inside
-    )
+    return re.sub(r"\\(.)", lambda found: ESCAPES.get(found[1], found[1]), token[1:-1])

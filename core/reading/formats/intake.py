@@ -81,11 +81,8 @@ def load_rows(runs: Iterable[R], name: str, context: ReadContext, done: Callable
         limits.require_width(run.width, name)
         rows += len(run.lines)
         kept.append(run if share == 1 else run.keep(drawn(run.lines, share, options.sample_seed)))
-        held_rows, held, needed = (
-            held_rows + len(kept[-1].lines),
-            held + kept[-1].size,
-            needed + _cost(kept[-1]),
-        )
+        held_rows += len(kept[-1].lines)
+        held, needed = held + kept[-1].size, needed + _cost(kept[-1])
         # Without sampling, extrapolate the whole file's memory from the part read so far.
         scale = 1 if options.sample else 1 / max(done(), 1e-9)
         if available is None and needed * scale > limits.SMALL_JOB:

@@ -22,6 +22,7 @@ from whyso.reading.sources import Source
 from whyso.tables.frames import spelled
 
 SUFFIXES = (".parquet", ".pq", ".parq")
+DAMAGE = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, binascii.Error, JSONDecodeError)
 NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -47,23 +48,13 @@ def read(source: Source, context: ReadContext) -> Sheet:
             for part, (scan, pandas) in zip(parts, scans, strict=True):
                 seen = 0
                 for frame in scan.collect_batches(chunk_size=max(BLOCK_CELLS // width, 500)):
-                    leading = [
-                        *_partitions(part, source, len(frame)),
-                        *_named_range(pandas, seen, len(frame)),
-                    ]
-                    yield _restored(
-                        frame, [cells for cells in leading if cells.name not in frame.columns], pandas
-                    )
-                    seen += len(frame)
+                    rows = len(frame)
+                    leading = [*_partitions(part, source, rows), *_named_range(pandas, seen, rows)]
+                    yield _restored(frame, leading, pandas)
+                    seen += rows
 
         return replace(sheet_of_frames(name, frames(), context, lambda rows: rows / count), format="Parquet")
-    except (
-        pl.exceptions.PolarsError,
-        pl.exceptions.PanicException,
-        OSError,
-        binascii.Error,
-        JSONDecodeError,
-    ):
+    except DAMAGE:
         raise UserError(f"{name}: not Parquet that can be read: it is damaged or cut short") from None
 
 
@@ -116,6 +107,7 @@ def _restored(frame: pl.DataFrame, leading: list[pl.Series], pandas: Mapping[str
         for cells in map(unwrapped, frame)
     ]
     columns.sort(key=lambda cells: cells.name not in index and not cells.name.startswith("__index_level_"))
+    leading = [cells for cells in leading if cells.name not in frame.columns]
     return pl.DataFrame([*leading, *(flat for cells in columns for flat in _flattened(cells))])
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, repeat, zip_longest
 from typing import Any
 
 import polars as pl
@@ -54,18 +54,13 @@ def sheet_of_frames(
 
     def load(frame: pl.DataFrame) -> pl.DataFrame:
         def column(key: str) -> pl.Series:
-            cells = frame.get_column(key, default=None)
+            cells: pl.Series | None = frame.get_column(key, default=None)
             if cells is None or not cells.count():
                 return pl.repeat(None, len(frame), dtype=types.get(key, pl.String), eager=True)
-            return (
-                cells.cast(types[key], strict=False)
-                if key in types
-                else among_text(cells, context.options.decimal)
-            )
+            dtype, decimal = types.get(key), context.options.decimal
+            return cells.cast(dtype, strict=False) if dtype else among_text(cells, decimal)
 
-        return drop_empty_rows(
-            strip_cells(pl.DataFrame([*(column(key).alias(names[key]) for key in keys), frame[LINE]]))
-        )
+        return strip_cells(pl.DataFrame([*(column(key).alias(names[key]) for key in keys), frame[LINE]]))
 
     sheet = Sheet(
         name,
@@ -88,13 +83,8 @@ def frames_of(
     """Short rows are padded."""
     rows = iter(rows)
     while batch := list(islice(rows, max(PYTHON_CELLS // len(names), 200))):
-        columns = chain(zip_longest(*batch), [[None] * len(batch)] * len(names))
-        yield pl.DataFrame(
-            {
-                name: series_of(cells, context.options.decimal)
-                for name, cells in zip(names, columns, strict=False)
-            }
-        )
+        columns = chain(zip_longest(*batch), repeat([None] * len(batch)))
+        yield pl.DataFrame({name: series_of(next(columns), context.options.decimal) for name in names})
 
 
 def header_of_grid(rows: Iterable[Sequence[Any]], width: int, context: ReadContext) -> Header:
@@ -102,25 +92,25 @@ def header_of_grid(rows: Iterable[Sequence[Any]], width: int, context: ReadConte
     skip = context.options.skip or 0
     head: list[list[str]] = []
     for row in islice(rows, skip, None):
-        cells = ["" if cell is None else str(cell).encode(errors="replace").decode().strip() for cell in row]
-        cells = [
-            text.removesuffix(".0") if type(cell) is float else text
-            for text, cell in zip(cells, row, strict=True)
-        ]
         if len(head) >= head_rows(width) and any(map(any, head)):
             break
-        head.append([*cells, *[""] * (width - len(cells))])
+        head.append([*map(_text, row), *[""] * (width - len(row))])
     header = find_header(head, context) if any(map(any, head)) else Header(len(head), ("col0",))
     return replace(header, start=header.start + skip)
+
+
+def _text(cell: Any) -> str:
+    text = "" if cell is None else str(cell).encode(errors="replace").decode().strip()
+    return text.removesuffix(".0") if type(cell) is float else text
 
 
 def sheet_of_grid(
     name: str, rows: Iterable[Sequence[Any]], count: int, header: Header, context: ReadContext
 ) -> Sheet:
-    """The rows under a header, of `count` in all."""
+    """The rows under a header, of `count` in all. Only in a grid is an empty row no record."""
     frames = frames_of(islice(rows, header.start, None), header.names, context)
     sheet = sheet_of_frames(name, frames, context, lambda rows: rows / count)
-    sheet = sheet.then(lambda frame: frame.with_columns(pl.col(LINE) + header.start))
+    sheet = sheet.then(lambda frame: drop_empty_rows(frame).with_columns(pl.col(LINE) + header.start))
     return without_empty_edges(
         header.over(replace(sheet, notes=(*header.notes, *sheet.notes))), len(context.expected)
     )

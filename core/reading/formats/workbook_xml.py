@@ -73,7 +73,7 @@ def ods_details(archive: ZipFile, title: str) -> tuple[list[Span], list[Place]]:
     for _, element in ElementTree.iterparse(archive.open("content.xml")):
         tag = element.tag.removeprefix(TABLE)
         rows, columns, down, across = (
-            int(element.get(f"{TABLE}number-{each}", 1))
+            int(element.get(f"{TABLE}number-{each}", 1)) or 1  # pandas writes a span of 0
             for each in ("rows-repeated", "columns-repeated", "rows-spanned", "columns-spanned")
         )
         if tag.endswith("table-cell"):

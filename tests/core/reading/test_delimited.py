@@ -279,3 +279,36 @@ def test_names_for_a_file_with_no_header(read):
         assert (table.names, len(table), table.notes) == (("sky", "air"), 2, ())
     with pytest.raises(UserError, match="3 names for 2 columns"):
         read("1,2\n", names="a,b,c")
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("land,2019,2020\nPeru,1.5,2\nMali,3,4\n", ("land", "2019", "2020")),
+        ("size,2024,y\n1.5,7,a\n2.5,8,b\n", ("size", "2024", "y")),
+        ("Peru,2019,2020\nMali,1990,1995\nChad,2001,2002\n", ("col0", "col1", "col2")),
+        ("Peru,2019,x\nMali,87,y\nChad,3,x\n", ("col0", "col1", "col2")),
+    ],
+)
+def test_years_are_names_if_they_head_other_numbers(text, names, read):
+    assert read(text).names == names
+
+
+@pytest.mark.parametrize("above", ["A report,\n,\n", "Values,\n", "sep=,\n"])
+def test_a_padded_title_over_two_columns_of_words(above, read, rows):
+    table = read(above + "text,label\ngood,pos\nbad,neg\nfine,pos\ndull,neg\n")
+    assert table.names == ("text", "label")
+    assert rows(table)[0] == ["good", "pos"]
+
+
+def test_an_empty_cell_between_single_spaces_keeps_its_place(read, rows):
+    table = read('a b y\n1 2 p\n 4 "q r"\n5  "q r"\n7 8 \n')
+    assert rows(table) == [[1, 2, "p"], [None, 4, "q r"], [5, None, "q r"], [7, 8, None]]
+
+
+def test_empty_rows_go_whatever_the_columns_are_called(read, rows):
+    assert rows(read("*,^a$,b\n1,,\n,,\n,2,\n,,x\n", header=True)) == [
+        [1, None, None],
+        [None, 2, None],
+        [None, None, "x"],
+    ]

@@ -155,3 +155,23 @@ def test_na_in_a_target(classes, kept, note, read):
 def test_options_take_comma_lists(read):
     table = read('a,b,"c,d",y\n1,2,3,p\n', ignore=("a,B", "c,d"), nominal=("a, b",))
     assert [(c.kind, c.ignored) for c in table.columns[:3]] == [("nominal", True)] * 2 + [("numeric", True)]
+
+
+def test_a_word_that_first_comes_late_follows_the_others(read):
+    column = read("n,y\n" + "1,b\n2,a\n" * 3000 + "3,\n4,c\n").column("y")
+    assert column.values == ("b", "a", "c")
+    assert column.data[-4:].tolist() == [0, 1, -1, 2]
+
+
+def test_codes_are_words_but_a_currency_may_touch_its_number(read, rows):
+    assert rows(read("code,fee\nA11,USD5\nA12,USD7.5\n")) == [["A11", 5], ["A12", 7.5]]
+
+
+def test_capitals_inside_short_codes_keep_them_apart(read):
+    assert read("y\nhid\nhId\nhed\nhEd\nhid\n", header=True).column("y").values == (
+        "hid",
+        "hId",
+        "hed",
+        "hEd",
+    )
+    assert read("y\nyes\nyes\nyEs\nno\nno\nNO\n").column("y").values == ("yes", "no")

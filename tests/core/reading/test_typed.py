@@ -243,7 +243,8 @@ def test_hours_past_24_are_a_duration(form, made, rows):
     assert rows(made("xlsx", workbook(fill))) == [[90_000, "2026-01-02"], [21_600, "2026-01-02 06:00:00"]]
 
 
-def test_times_merges_and_formulas_in_ods(read, rows):
+@pytest.mark.parametrize("across", ["", 'table:number-columns-spanned="0"'], ids=["calc", "pandas"])
+def test_times_merges_and_formulas_in_ods(across, read, rows):
     def word(text, more=""):
         return (
             f'<table:table-cell office:value-type="string" {more}><text:p>{text}</text:p></table:table-cell>'
@@ -255,9 +256,28 @@ def test_times_merges_and_formulas_in_ods(read, rows):
     formula = '<table:table-cell table:formula="of:=1+1"/>'
     cells = [
         [word("site"), word("at"), word("took"), word("sum")],
-        [word("North", 'table:number-rows-spanned="2"'), time("05"), time("01"), formula],
+        [word("North", f'table:number-rows-spanned="2" {across}'), time("05"), time("01"), formula],
         ["<table:covered-table-cell/>", time("06"), time("25"), formula],
     ]
     table = read(ods(cells), "t.ods")
     assert rows(table) == [["North", "05:00:00", 3600, None], ["North", "06:00:00", 90_000, None]]
     assert "'D2', 'D3'" in table.notes[0]
+
+
+@pytest.mark.parametrize("name", ["parquet", "db", "dta", "jsonl"])
+def test_a_record_with_no_values_is_still_a_row(name, made, rows):
+    frame = pd.DataFrame({"a": [1.5, None, 3], "b": [2, None, 2]})
+    writers = {
+        "parquet": frame.to_parquet,
+        "db": lambda path: to_sqlite(path, t=frame),
+        "dta": lambda path: frame.to_stata(path, write_index=False),
+        "jsonl": lambda path: frame.to_json(path, orient="records", lines=True),
+    }
+    assert rows(made(name, writers[name])) == [[1.5, 2], [None, None], [3, 2]]
+
+
+def test_a_pivot_table_from_pandas(made, rows):
+    pivot = FRAME.groupby("y").agg({"kg": ["min", "max"]})
+    table = made("csv", pivot.to_csv)
+    assert table.names == ("y", "kg: min", "kg: max")
+    assert rows(table) == [["a", -999, 1.234], ["b", 2.125, 2.125]]
