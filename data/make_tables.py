@@ -1,4 +1,4 @@
-"""Makes the true/false samples (run this file), and the large sample on demand."""
+"""Makes the true/false samples and the flats (run this file), and the large sample on demand."""
 
 from pathlib import Path
 from random import Random
@@ -26,6 +26,25 @@ def true_false(rows: int, features: int, noisy: bool, random: Random) -> str:
     return "\n".join(lines) + "\n"
 
 
+def flats(random: Random) -> str:
+    """Made-up flats, whose monthly rent follows their area and district, a few extras and some chance."""
+    lines = ["district,area,rooms,floor,lift,built,rent"]
+    for _ in range(400):
+        district, rate = random.choice(
+            [("centre", 19), ("riverside", 16), ("university", 13), ("outskirts", 9)]
+        )
+        area, floor, built = (
+            round(random.triangular(22, 130, 50)),
+            random.randrange(7),
+            random.randrange(1900, 2025),
+        )
+        rooms, lift = max(round(area / 26 + random.uniform(-0.6, 0.6)), 1), random.random() < 0.5
+        rent = 150 + rate * area * (1.15 if built > 2005 else 1) - 140 * (floor > 3 and not lift)
+        rent = 5 * round(rent * random.gauss(1, 0.07) / 5)
+        lines.append(f"{district},{area},{rooms},{floor},{'yes' if lift else 'no'},{built},{rent}")
+    return "\n".join(lines) + "\n"
+
+
 def files() -> dict[str, str]:
     random = Random(2)
     return {
@@ -33,7 +52,7 @@ def files() -> dict[str, str]:
         for size, shape in SETS.items()
         for noisy in (False, True)
         for part in ("", "-test")
-    }
+    } | {"flats.csv": flats(Random(3))}
 
 
 def customers() -> bytes:

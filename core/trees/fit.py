@@ -23,7 +23,7 @@ from whyso.trees.tree import Tree
 Watcher = Callable[[Tree], object]
 PREVIEW_SECONDS = 0.1
 BYTES_PER_CELL, BYTES_PER_ROW = 9, 250
-LOOKAHEAD_TREES = 16  # looking ahead is about as much work as growing so many trees
+AUTO_TREES = 21  # looking ahead and choosing a price are about as much work as growing so many trees
 GLIMPSE_CELLS, GLIMPSE_ALPHA = 40_000, 4.0
 
 
@@ -126,18 +126,11 @@ class Learner:
     ) -> Draft:
         """All that is worth growing, for a tree pruned at `ccp_alpha` or that ends above `last_depth`."""
         dataset, params, progress = self.dataset, self.params, self.progress
-        draft, lookahead, hints = (
-            Draft.of(self.tree, dataset, params.algorithm),
-            params.algorithm.lookahead,
-            None,
-        )
+        draft = Draft.of(self.tree, dataset, params.algorithm)
         progress.report("Growing", 0.0)
         if (frontier := self._frontier) is None:
             return draft
-        if lookahead > 1 and len(dataset) * len(dataset.attributes) > tuning.LOOKAHEAD_CELLS:
-            some = tuning.sample(dataset, self._order, tuning.HINT_CELLS, tuning.HINT_ROWS)
-            hints = tuning.find_hints(some, params, self.engine, progress)
-            lookahead = lookahead if len(hints) else 1
+        lookahead, hints = tuning.plan_lookahead(dataset, lambda: self._order, params, self.engine, progress)
         weights = class_weights(self.tree.stats)
         rule = make_rule(params, frontier.encoded, weights)._replace(lookahead=lookahead, ccp_alpha=ccp_alpha)
         if last_depth is not None:
@@ -172,7 +165,7 @@ def choose_engine(dataset: Dataset, params: TreeParams, progress: Progress, fits
 
 
 def _work(dataset: Dataset, params: TreeParams) -> float:
-    trees = 1 if params.algorithm.lookahead == 1 else LOOKAHEAD_TREES + tuning.FOLDS
+    trees = 1 if params.algorithm.lookahead == 1 else AUTO_TREES
     return trees * len(dataset) * (1 if params.is_random else len(dataset.attributes))
 
 

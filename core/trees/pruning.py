@@ -11,14 +11,12 @@ from whyso.trees.kernels.layout import Records
 from whyso.trees.kernels.prune import ALLOWANCE, CHOICE, best_of_size, cheapest
 from whyso.trees.tree import State, Tree
 
-MARGIN = 0.5
-
 
 def prune(draft: Draft, ccp_alpha: float, engine: Engine, fixed: Mask | None = None) -> Tree:
     """Cost-complexity pruning: each leaf must save `ccp_alpha` of loss. The `fixed` splits stay."""
     nodes = draft.candidates(fixed)
     choices = np.zeros(len(nodes), CHOICE)
-    engine(cheapest, nodes, np.array([ccp_alpha]), MARGIN, choices, np.zeros(1))
+    engine(cheapest, nodes, np.array([ccp_alpha]), choices, np.zeros(1))
     return replace(_chosen(draft, nodes, choices, State.PRUNED), ccp_alpha=ccp_alpha)
 
 

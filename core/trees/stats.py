@@ -10,7 +10,7 @@ import numpy as np
 
 from whyso.arrays import Array, Floats, Ints, Mask, starts_of
 from whyso.tables.numbers import show_number
-from whyso.trees.kernels.layout import GINI_SHARE
+from whyso.trees.kernels.layout import ENTROPY_SHARE
 
 CLASS_TIE = 1e-12
 
@@ -101,7 +101,7 @@ class ClassCounts:
     @property
     def losses(self) -> tuple[Floats, Floats]:
         errors = self.weight - np.maximum.reduceat(self.weighted, self.start[:-1])
-        return errors, GINI_SHARE * self.weight * self.impurity("gini")
+        return errors, ENTROPY_SHARE * self.weight * self.impurity("gain")
 
     def by_node(self, entries: Array) -> Array:
         """The sum over each node's entries."""

@@ -3,9 +3,11 @@
 Rows are drawn by a hash of their cells, so nothing here depends on their order.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
-from whyso.arrays import Floats, Ints, Mask
+from whyso.arrays import Floats, Ints
 from whyso.progress import Progress, in_parallel
 from whyso.tables.dataset import Dataset
 from whyso.trees import pruning
@@ -13,42 +15,53 @@ from whyso.trees.draft import Draft, candidates_of, children_of
 from whyso.trees.encoding import Encoded, class_order, encode, word_order
 from whyso.trees.growth import class_weights, root_only
 from whyso.trees.kernels.engine import Engine
-from whyso.trees.kernels.layout import NEVER, mix
-from whyso.trees.kernels.prune import CHOICE, add_held_out, cheapest
+from whyso.trees.kernels.held_out import HeldOut, add_held_out
+from whyso.trees.kernels.layout import NEVER, TIE, Records, mix
+from whyso.trees.kernels.prune import CHOICE, cheapest
 from whyso.trees.params import TreeParams
 from whyso.trees.search import Search, Start, make_rule
 from whyso.trees.tree import State
 
-FOLDS = 5
-REPEATS = 1
-FOLD_LOOKAHEAD = 1
-SCALE = 1.0
+FOLDS = 10
 TUNED_CELLS, TUNED_ROWS = 600_000, 10_000  # of a larger table, a sample this large is evidence enough
-FEW_FOLDS_CELLS, FEW_FOLDS = 300_000, 2
+FEWER_FOLDS = {300_000: (5, 2), 40_000: (5, 5)}  # above so many cells: the folds, and how many are tried
 PARALLEL_CELLS = 100_000
 MIN_ALPHA, MIN_VARIANCE_SHARE, ALPHA_STEP = 0.4, 1e-4, 1.25
-LOOKAHEAD_CELLS = 200_000  # above this, a sample says where looking ahead pays
+# The held-out loss is nearly flat over a range of prices, and the highest this close to the best wins.
+NEAR_FOR_CLASSES, NEAR_FOR_NUMBERS = 0.003, 0.02
+# Looking ahead costs many trees and pays less as rows are added. Above the first it tries one split fewer;
+# above the second only those that clearly paid on a sample.
+NARROW_CELLS, HINTED_CELLS = 60_000, 250_000
 HINT_CELLS, HINT_ROWS, HINT_SIZES, CLEAR_SHARE = 40_000, 500, (4, 8, 24), 0.05
 
 
-def row_hashes(dataset: Dataset, params: TreeParams) -> Ints:
-    hashes, rows, preset = np.zeros(len(dataset), np.int64), dataset.table.rows, params.algorithm
+def in_drawn_order(dataset: Dataset, params: TreeParams) -> Ints:
+    """The rows' places, grouped by target and shuffled within it.
+
+    They are first put in the order of their hashes, and only then shuffled. By hash alone, copies of a row
+    would be neighbours and be dealt evenly, so the training rows' luck would repeat in the held-out ones.
+    """
+    rows, preset = dataset.table.rows, params.algorithm
+    targets = (
+        dataset.numbers if dataset.numeric else np.argsort(class_order(dataset, preset))[dataset.classes]
+    )
+    hashes = _bits(targets.astype(np.float64))
     for column in dataset.attributes:
-        cells = column.data[rows]
-        if column.ordered:
-            hashes += np.where(cells == cells, cells + 0.0, np.inf).view(np.int64)  # 0 and NaN have two forms
-        else:
-            hashes += np.append(np.argsort(word_order(column, dataset, preset)), -1)[cells]
         hashes ^= hashes >> 29
         hashes *= 0x2545F4914F6CDD1D
-    return np.asarray(mix(hashes, np.array([int(params.seed) % NEVER])))
+        if column.ordered:
+            hashes += _bits(column.data[rows])
+        else:
+            hashes += np.append(np.argsort(word_order(column, dataset, preset)), -1)[column.data[rows]]
+    order: Ints = hashes.argsort()[mix(np.arange(len(rows)), np.array([int(params.seed) % NEVER])).argsort()]
+    return order[
+        np.argsort(targets[order] if dataset.numeric else targets[order].astype(np.int16), kind="stable")
+    ]
 
 
-def in_drawn_order(dataset: Dataset, params: TreeParams) -> Ints:
-    """The rows' places, grouped by target and shuffled within it."""
-    order = class_order(dataset, params.algorithm)
-    targets = dataset.numbers if dataset.numeric else np.argsort(order)[dataset.classes]
-    return np.lexsort((row_hashes(dataset, params), targets))
+def _bits(numbers: Floats) -> Ints:
+    """Zero and NaN each have two forms, which must hash alike."""
+    return np.where(numbers == numbers, numbers + 0.0, np.inf).view(np.int64)
 
 
 def sample(dataset: Dataset, order: Ints, cells: int, least: int) -> Dataset:
@@ -60,65 +73,76 @@ def sample(dataset: Dataset, order: Ints, cells: int, least: int) -> Dataset:
 def find_ccp_alpha(
     encoded: Encoded, order: Ints, params: TreeParams, weights: Floats, engine: Engine, progress: Progress
 ) -> float:
-    """The price with the least held-out loss over folds dealt along `order`. The highest wins a tie."""
+    """The price with the least held-out loss over folds dealt along `order`."""
     rows, cells = len(encoded), len(encoded) * len(encoded.attributes)
-    numeric, folds = encoded.dataset.numeric, min(FOLDS, len(encoded))
+    folds, tried = next((each for most, each in FEWER_FOLDS.items() if cells > most), (FOLDS, FOLDS))
+    numeric, folds, tried = encoded.dataset.numeric, min(folds, rows), min(tried, rows)
     unit = float(encoded.targets.var()) if numeric else 1.0
     least = MIN_VARIANCE_SHARE * unit if numeric else MIN_ALPHA
     if rows < 2 or not least:
         return least
     alphas = least * ALPHA_STEP ** np.arange(int(np.log(unit * rows / least) / np.log(ALPHA_STEP)) + 1)
-    rule = make_rule(params, encoded, weights)._replace(ccp_alpha=least, lookahead=FOLD_LOOKAHEAD)
-    fold_of = np.empty((REPEATS, rows), np.int64)
-    for r in range(REPEATS):
-        place = np.arange(rows)
-        fold_of[r, order] = (place + r * mix(place // folds, np.array([r])) % folds) % folds
-    ranks = encoded.ranks
+    rule = make_rule(params, encoded, weights)._replace(ccp_alpha=least)
+    fold_of, ranks = np.argsort(order) % folds, encoded.ranks
+    held_out = HeldOut(
+        encoded.attributes, ranks, encoded.targets, np.zeros(0) if numeric else weights[encoded.labels], order
+    )
 
     def losses(fold: int) -> Floats:
-        held: Mask = fold_of[fold // folds] == fold % folds
+        held = fold_of == fold
         search = Search(encoded, rule, weights, Start.root(np.flatnonzero(~held)), engine).run(progress)
-        grown, tallies, routes = search.nodes, search.tallies, search.routes
-        nodes = candidates_of(
-            children_of(grown["parent"]), grown["original"], grown["errors"], grown["impurity"]
+        nodes, found = (
+            _with_held_out(search, held_out._replace(rows=np.flatnonzero(held)), params, engine),
+            np.zeros(len(alphas)),
         )
-        parents = grown["parent"][routes[0]]
-        by_key = np.lexsort((routes[1], parents))
-        engine(
-            add_held_out,
-            grown,
-            tallies,
-            routes.take(by_key, axis=1),
-            np.searchsorted(parents[by_key], np.arange(len(nodes) + 1)),
-            encoded.attributes,
-            ranks,
-            encoded.targets,
-            np.flatnonzero(held),
-            np.zeros(0) if numeric else weights[encoded.labels],
-            params.algorithm.smoothing,
-            np.zeros((4, max(tallies.shape[1], len(nodes)) + 64)),
-            nodes,
-        )
-        found = np.zeros(len(alphas))
-        engine(cheapest, nodes, alphas, pruning.MARGIN, np.zeros(len(nodes), CHOICE), found)
+        engine(cheapest, nodes, alphas, np.zeros(len(nodes), CHOICE), found)
         return found
 
     run = in_parallel if engine.compiled and cells > PARALLEL_CELLS else map
-    total, tried = (
-        np.zeros(len(alphas)),
-        min(FEW_FOLDS, folds) if cells > FEW_FOLDS_CELLS else folds * REPEATS,
-    )
-    for number, each in enumerate(run(losses, range(tried))):
-        progress.report("Pricing a leaf", (number + 1) / tried)
+    total = np.zeros(len(alphas))
+    for number, each in enumerate(run(losses, range(tried)), 1):
+        progress.report("Pricing a leaf", number / tried)
         total += each
-    return pick(alphas, total) * SCALE
+    near = total.min() * (1 + (NEAR_FOR_NUMBERS if numeric else NEAR_FOR_CLASSES)) + TIE * least
+    return float(alphas[np.flatnonzero(total <= near)[-1]])
 
 
-def pick(alphas: Floats, total: Floats) -> float:
-    return float(alphas[np.flatnonzero(total <= total.min() * (1 + 1e-9) + 1e-12)[-1]])
+def _with_held_out(search: Search, held_out: HeldOut, params: TreeParams, engine: Engine) -> Records:
+    """A search's nodes as candidates for pruning, with their losses on held-out rows."""
+    grown, tallies, routes = search.nodes, search.tallies, search.routes
+    nodes = candidates_of(children_of(grown["parent"]), grown["original"], grown["errors"], grown["impurity"])
+    parents = grown["parent"][routes[0]]
+    by_key = np.lexsort((routes[1], parents))
+    starts, work = (
+        np.searchsorted(parents[by_key], np.arange(len(nodes) + 1)),
+        np.zeros((3, tallies.shape[1])),
+    )
+    engine(
+        add_held_out,
+        grown,
+        tallies,
+        routes.take(by_key, axis=1),
+        starts,
+        held_out,
+        params.algorithm.smoothing,
+        work,
+        nodes,
+    )
+    return nodes
 
 
-def find_hints(some: Dataset, params: TreeParams, engine: Engine, progress: Progress) -> Ints:
+def plan_lookahead(
+    dataset: Dataset, order: Callable[[], Ints], params: TreeParams, engine: Engine, progress: Progress
+) -> tuple[int, Ints | None]:
+    """How many splits of the root to try and, if only some are worth trying, which."""
+    lookahead, cells = params.algorithm.lookahead, len(dataset) * len(dataset.attributes)
+    if lookahead == 1 or cells <= HINTED_CELLS:
+        return max(lookahead - (cells > NARROW_CELLS), 1), None
+    hints = _hints(sample(dataset, order(), HINT_CELLS, HINT_ROWS), params, engine, progress)
+    return (lookahead, hints) if len(hints) else (1, None)
+
+
+def _hints(some: Dataset, params: TreeParams, engine: Engine, progress: Progress) -> Ints:
     """[hint]: a node's key, and an attribute that clearly beat the top of its gain table on these rows."""
     root, preset = root_only(some, params), params.algorithm
     encoded, weights = encode(some, some, preset, engine, progress), class_weights(root.stats)
@@ -128,7 +152,7 @@ def find_hints(some: Dataset, params: TreeParams, engine: Engine, progress: Prog
     draft, hints = Draft.of(root, some, preset).extended(np.zeros(1, np.int64), search), set()
     for size in HINT_SIZES:
         tree = pruning.limit(draft, size, engine)
-        bought, whole = tree.rejected[:, 1:].sum(axis=1), sum(tree.stats.losses)[0]  # type: ignore[index]
+        bought, whole = tree.rejected[:, 1:].sum(axis=1), np.add(*tree.stats.losses)[0]
         clear = (tree.state == State.LOOKED_AHEAD) & (bought > CLEAR_SHARE * whole)
         hints |= set(zip(tree.key[clear].tolist(), tree.attribute[clear].tolist(), strict=True))
     return np.array(sorted(hints), np.int64).reshape(-1, 2)

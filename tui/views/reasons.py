@@ -66,7 +66,7 @@ def _pruned_by_price(tree: Tree, node: int) -> str:
     (leaves, errors, impurity), price = tree.rejected[node], tree.ccp_alpha
     if price is None:
         return "Pruned for now, at a usual price for a leaf."
-    ending = " That price did best on held-out rows."
+    ending = " That price was chosen on held-out rows."
     if not leaves:
         wrong, mixed = (float(each[node]) for each in tree.stats.losses)
         most = f"squared error is only {_amount(mixed)}"
@@ -112,9 +112,8 @@ def _looked_ahead(tree: Tree, node: int, top: str) -> str:
         rows = _amount(abs(impurity) / tree.moments.variance[node])
         loss = f"{_amount(abs(impurity))} {_more(impurity)} squared error, as much as {rows} rows have here"
     else:
-        loss = (
-            f"{_counted(errors, 'row', 'rows')} wrong and {_amount(abs(impurity))} {_more(impurity)} impurity"
-        )
+        mixed = f"{_amount(abs(impurity))} {_more(impurity)} loss for mixed classes"
+        loss = f"{_counted(errors, 'row', 'rows')} wrong and {mixed}"
     return f"Looked ahead: {top} tops the gain table, but the best branch from it, with {size}, has {loss}."
 
 

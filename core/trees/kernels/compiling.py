@@ -18,7 +18,18 @@ from typing import Any
 from whyso.trees.kernels.layout import unowned
 
 Kernel = Callable[..., Any]
-MODULES = ("layout", "encode", "scan", "score", "search", "divide", "grow", "prune", "pessimistic")
+MODULES = (
+    "layout",
+    "encode",
+    "scan",
+    "score",
+    "search",
+    "divide",
+    "grow",
+    "prune",
+    "held_out",
+    "pessimistic",
+)
 HERE = Path(__file__).parent
 
 _loaded: dict[Kernel, Kernel] = {}
@@ -108,7 +119,7 @@ def _numba() -> Any:
     from numba import types
     from numba.extending import intrinsic, overload, register_jitable
 
-    inline = {"forceinline": True, "error_model": "numpy"}
+    inline = {"forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     for function in _functions():
         register_jitable(**inline)(function)
 

@@ -7,7 +7,7 @@ from whyso.trees.kernels.layout import (
     C45_TIE,
     CLASS_MASK,
     CLASS_SHIFT,
-    GINI_SHARE,
+    ENTROPY_SHARE,
     LEFT,
     LENGTHS,
     NEVER,
@@ -26,7 +26,7 @@ from whyso.trees.kernels.layout import (
     unowned,
 )
 from whyso.trees.kernels.scan import sort
-from whyso.trees.kernels.score import size_of
+from whyso.trees.kernels.score import entropy_term, size_of
 from whyso.trees.kernels.search import choose, search
 
 
@@ -103,19 +103,14 @@ def summarise(rule: Rule, data: Data, grown: Grown, node: int, tallies: int, scr
     if not len(members):
         labels[tallies], tallies = 0, tallies + 1
     sort(labels[first:tallies])
-    size, weight, most, squares = 0, 0.0, 0.0, 0.0
+    size, weight, most, terms = 0, 0.0, 0.0, 0.0
     for i in range(first, tallies):
         counts[i] = 0 if rule.numeric else seen[labels[i]]  # numbers are measured from their mean
         own = counts[i] * data.weights[labels[i]] / (ONE if rule.fractional else 1)
-        size, weight, most, squares = (
-            size + seen[labels[i]],
-            weight + own,
-            max(most, own),
-            squares + own * own,
-        )
+        size, weight, most = size + seen[labels[i]], weight + own, max(most, own)
+        terms += entropy_term(own)
     nodes.tally[node], nodes.classes[node], nodes.rows[node] = first, tallies - first, size
-    nodes.errors[node] = weight - most
-    nodes.impurity[node] = GINI_SHARE * (weight - squares / weight) if weight else 0.0
+    nodes.errors[node], nodes.impurity[node] = weight - most, ENTROPY_SHARE * (terms - entropy_term(weight))
     if rule.numeric:
         origin, total, squares = data.numbers[members[0] & ROW_MASK], 0.0, 0.0
         for member in members:

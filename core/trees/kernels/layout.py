@@ -21,7 +21,9 @@ ONE = 1 << POINT
 TIE, C45_TIE = 1e-9, 1e-6
 NO_SPLIT = -1e300
 NEVER = 1 << 62
-GINI_SHARE = 0.5  # a leaf's loss is its errors, plus this share of its Gini impurity times its rows
+# A leaf's loss is its errors, plus this share of its entropy times its rows. Gini impurity would value the
+# difference between rates of 3% and 11% below what luck does to a rate of 30%.
+ENTROPY_SHARE = 0.5
 
 # Where the rows with a missing number go. Under `BETTER` each split takes `HIGH` or `LOW`.
 APART, HIGH, LOW, BETTER, SHARED = range(5)

@@ -4,15 +4,13 @@ import math
 
 from whyso.arrays import Array
 from whyso.trees.kernels.layout import (
-    HIGH_KEY,
-    LOW_KEY,
-    MISSING_KEY,
-    RANK_SHIFT,
     TIE,
     Records,
     record,
     unowned,
 )
+
+MARGIN = 0.5  # of a leaf's price, by which a rival must beat the top of the gain table: the rest may be luck
 
 # A grown node: children are neighbours, and they and its rivals come after it. `rival` is the next node that
 # tries another split of the same rows, or -1. One that is `fixed` stays split. `errors`, `impurity` and
@@ -27,7 +25,7 @@ CHOICE = record("split kept", "leaves errors impurity held")
 ALLOWANCE = record("how", "loss errors")
 
 
-def cheapest(nodes: Records, alphas: Array, margin: float, choices: Records, held_out: Array) -> None:
+def cheapest(nodes: Records, alphas: Array, choices: Records, held_out: Array) -> None:
     """Cost-complexity pruning (Breiman et al. 1984): the least loss, with each leaf adding `alpha`.
 
     `held_out` gains each alpha's held-out loss, and `choices` are those of the last.
@@ -46,13 +44,13 @@ def cheapest(nodes: Records, alphas: Array, margin: float, choices: Records, hel
             choices.leaves[node], choices.errors[node] = leaves, errors
             choices.impurity[node], choices.held[node] = impurity, held
             as_leaf = nodes.errors[node] + nodes.impurity[node] + alpha
-            best, least, rival = node, errors + impurity + alpha * leaves - margin * alpha, nodes.rival[node]
+            best, least, rival = node, errors + impurity + alpha * leaves - MARGIN * alpha, nodes.rival[node]
             while rival >= 0:
                 cost = choices.errors[rival] + choices.impurity[rival] + alpha * choices.leaves[rival]
                 if cost < least - TIE * as_leaf:
                     best, least = rival, cost
                 rival = nodes.rival[rival]
-            least += margin * alpha
+            least += MARGIN * alpha if best == node else 0.0
             choices.split[node] = best
             choices.kept[node] = leaves > 0 and (nodes.fixed[node] > 0 or least < as_leaf * (1 - TIE))
         held_out[step] += choices.held[choices.split[0]] if choices.kept[0] else nodes.held[0]
@@ -123,74 +121,3 @@ def best_of_size(nodes: Records, most: int, starts: Array, tables: Records, choi
             allowance[child] = tables.how[joint[child] + left - 1]
             left -= allowance[child]
     return needed
-
-
-def add_held_out(
-    grown: Records,
-    tallies: Array,
-    routes: Array,
-    route_starts: Array,
-    attributes: Records,
-    ranks: Array,
-    targets: Array,
-    rows: Array,
-    weights: Array,
-    smoothing: float,
-    work: Array,
-    nodes: Records,
-) -> None:
-    """Add each held-out row's loss to the nodes that it reaches: the Brier score, or the squared error.
-
-    `targets` are numbers if there are no `weights`, and else classes. A node's `routes` are sorted by key.
-    """
-    grown, nodes, attributes = unowned(grown), unowned(nodes), unowned(attributes)
-    labels, counts, keys, children = unowned(tallies)[0], unowned(tallies)[1], routes[1], routes[0]
-    smoothed, squares, inherited, pending = work[0], work[1], work[2], work[3]
-    for node in range(len(nodes.first) if len(weights) else 0):
-        above = grown.original[node] if grown.original[node] >= 0 else node
-        above, total = grown.parent[above], 0.0
-        pull, first = smoothing if above >= 0 else 0.0, grown.tally[node]
-        for i in range(first, first + grown.classes[node]):
-            total += counts[i] * weights[labels[i]]
-        j, square = grown.tally[above] if above >= 0 else first, pull * pull * squares[max(above, 0)]
-        for i in range(first, first + grown.classes[node]):
-            while labels[j] != labels[i]:  # a child's classes are among its parent's
-                j += 1
-            own, borrowed = counts[i] * weights[labels[i]], pull * smoothed[j]
-            smoothed[i], square = (own + borrowed) / (total + pull), square + own * (own + 2 * borrowed)
-        squares[node], inherited[node] = square / (total + pull) ** 2, pull / (total + pull)
-
-    for row in rows:
-        pending[0], pending[1], waiting = 0.0, 0.0, 2
-        while waiting:
-            waiting -= 2
-            node, probability = int(pending[waiting]), pending[waiting + 1]
-            if len(weights):
-                label, probability = int(targets[row]), probability * inherited[node]
-                for i in range(grown.tally[node], grown.tally[node] + grown.classes[node]):
-                    probability = smoothed[i] if labels[i] == label else probability
-                loss = weights[label] * (1 - 2 * probability + squares[node])
-            else:
-                loss = (targets[row] - grown.average[node]) ** 2
-            nodes.held[node] += loss
-            while node >= 0 and nodes.children[node]:
-                attribute = grown.attribute[node]
-                key = ranks[attribute][row]
-                if key == attributes.values[attribute]:
-                    key = MISSING_KEY
-                elif attributes.ordered[attribute]:
-                    low = 2 * key <= (grown.cut[node] >> RANK_SHIFT) + (grown.beyond[node] >> RANK_SHIFT)
-                    key = LOW_KEY if low else HIGH_KEY
-                place, span = route_starts[node], route_starts[node + 1] - route_starts[node]
-                while span > 1:
-                    place += span >> 1 if keys[place + (span >> 1)] <= key else 0
-                    span -= span >> 1
-                if keys[place] == key:
-                    pending[waiting], pending[waiting + 1], waiting = (
-                        children[place],
-                        probability,
-                        waiting + 2,
-                    )
-                else:
-                    nodes.stuck[node] += loss
-                node = nodes.rival[node]

@@ -16,7 +16,7 @@ DAYS = [datetime.date(2026, 1, day) for day in range(1, 9)]
 LOW_HIGH = ["low"] * 4 + ["high"] * 4
 
 
-@parametrize_with_checks([api.TreeClassifier()])
+@parametrize_with_checks([api.TreeClassifier(), api.TreeRegressor()])
 def test_scikit_learns_estimator_checks(estimator, check):
     check(estimator)
 
@@ -124,3 +124,22 @@ def test_read_gives_typed_columns_and_names_parameters_not_flags(write):
         api.read("weather-numeric", sample=0)
     with pytest.raises(ValueError, match="no option 'shet'; did you mean 'sheet'"):
         api.read(path, shet=1)
+
+
+def test_the_regressor_predicts_means_and_loads_again(tmp_path):
+    X, y = pl.DataFrame({"x": [1, 2, 3, 4], "kind": [*"uvuv"]}), [1, 3, 10, 14]
+    api.TreeRegressor(max_leaves=2).fit(X, y).save(tmp_path / "model.json")
+    tree = api.load(tmp_path / "model.json")
+    assert isinstance(tree, api.TreeRegressor) and tree.predict(X).tolist() == [2, 2, 12, 12]
+    assert tree.feature_importances_.tolist() == [1, 0] and tree.get_params()["max_leaves"] == 2
+    top = tree.segments(X.tail(1), [20]).row(0, named=True)
+    assert (top["rule"], top["mean"], top["held_out_mean"]) == ("x > 2", 12, 20)
+    assert top["high"] == pytest.approx(12 + 12.7062 * 2, abs=1e-3)  # Student's t, with one degree of freedom
+
+
+def test_costs_and_segments_of_a_classifier():
+    X, y = [["u"]] * 100 + [["v"]] * 400, [1] * 20 + [0] * 80 + [1] * 4 + [0] * 396
+    tree = api.TreeClassifier(positive=1, cost=(1, 9)).fit(X, y)
+    assert tree.predict([["u"], ["v"]]).tolist() == [1, 0]
+    assert tree.segments().select("rate", "rows").rows() == [(0.2, 100), (0.01, 400)]
+    assert tree.segments(X[:40], y[:40])["held_out_rate"].to_list() == [0.5, None]

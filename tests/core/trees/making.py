@@ -117,3 +117,20 @@ def nested(tree, node=0):
                 tree, child
             )
     return int(column.name[1:]), float(tree.threshold[node]) if column.ordered else None, children
+
+
+def as_arff(rows):
+    """Words become v0, v1 and so on. Each list of them is declared backwards, with one that no row has."""
+    words = [sorted({row[i] for row in rows if isinstance(row[i], str)}) for i in range(len(rows[0]))]
+    kinds = [
+        f"{{{','.join(f'v{n}' for n in range(len(own), -1, -1))}}}" if own else "numeric" for own in words
+    ]
+    cells = (
+        [
+            "?" if cell is None else f"v{own.index(cell)}" if own else str(cell)
+            for cell, own in zip(row, words, strict=True)
+        ]
+        for row in rows
+    )
+    head = [f"@attribute a{i} {kind}" for i, kind in enumerate(kinds)]
+    return "\n".join(["@relation made", *head, "@data", *map(",".join, cells), ""])

@@ -1,8 +1,8 @@
 """The textbook's trees, slow and obvious. Rows are lists with the target last, and None for missing."""
 
 from collections import Counter
-from itertools import combinations
-from math import log2
+from itertools import combinations, product
+from math import inf, log, log2
 from statistics import fmean, pvariance
 
 TIE = 1e-9
@@ -93,3 +93,39 @@ def net_score(rows, attribute, criterion):
         return None
     penalty = log2(best[1]) / len(rows) / (2 if criterion == "gini" else 1)
     return best[0] - penalty, penalty
+
+
+def loss(rows):
+    """Of a leaf: its squared error, or its errors and half its entropy, in rows."""
+    if isinstance(rows[0][-1], float):
+        return len(rows) * variance(rows)
+    return len(rows) - max(Counter(row[-1] for row in rows).values()) + len(rows) * entropy(rows) / 2
+
+
+def ranked_cuts(rows):
+    """The two parts of each attribute's best cut, by falling net gain. For numbers with no gaps."""
+    impurity, found = measure(rows), []
+    for attribute in range(len(rows[0]) - 1):
+        if best := best_split(rows, attribute):
+            bits = log2(len({row[attribute] for row in rows}) - 1) / len(rows)
+            net = best[0] / variance(rows) - 2 * log(2) * bits if impurity is variance else best[0] - bits
+            found.append((-round(net, 9), attribute, [*split(rows, attribute, best[1]).values()]))
+    return [parts for *_, parts in sorted(found)]
+
+
+def losses_by_size(rows, tries):
+    """{leaves: the least loss}, trying so many splits here and one fewer at each level, down to one."""
+    best = {1: loss(rows)}
+    for parts in ranked_cuts(rows)[:tries] if len({row[-1] for row in rows}) > 1 else ():
+        low, high = (losses_by_size(part, max(tries - 1, 1)) for part in parts)
+        for (one, first), (other, second) in product(low.items(), high.items()):
+            best[one + other] = min(best.get(one + other, inf), first + second)
+    return best
+
+
+def smoothed(path, label, rows=2):
+    """A class's probability at the end of a path of nodes, each a list of classes."""
+    probability = path[0].count(label) / len(path[0])
+    for node in path[1:]:
+        probability = (node.count(label) + rows * probability) / (len(node) + rows)
+    return probability

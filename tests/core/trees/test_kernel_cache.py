@@ -1,0 +1,51 @@
+"""The kernel cache may only ever cost time. Each case runs one small kernel in a new process."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+SCRIPT = """
+import numpy as np
+from whyso.trees.kernels import compiling, encode, engine
+{before}
+was_cached, ranks = compiling.is_cached(encode.rank_values), np.zeros(2, np.uint8)
+engine.COMPILED(encode.rank_values, np.array([7.0, 3.0]), np.array([3.0, 7.0, np.inf]), ranks)
+print(ranks.tolist(), was_cached)
+"""
+FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))"
+NO_FOLDER = (
+    "import tempfile; tempfile.TemporaryFile = lambda **_: open('/', 'w')"  # how Numba tries each folder
+)
+
+
+def run(script, **variables):
+    done = subprocess.run(
+        [sys.executable, "-c", script], env=os.environ | variables, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def test_a_damaged_cache_is_made_again(tmp_path):
+    def rank():
+        return run(SCRIPT.format(before=""), NUMBA_CACHE_DIR=str(tmp_path))
+
+    assert [rank(), rank()] == ["[1, 0] False", "[1, 0] True"]
+    (code,), (index,) = tmp_path.rglob("*.nbc"), tmp_path.rglob("*.nbi")
+    whole = code.read_bytes()
+    code.write_bytes(whole[:200] + bytes(2000) + whole[2200:])  # it still unpickles
+    assert rank() == "[1, 0] False"
+    index.write_bytes(b"")
+    assert [rank(), rank()] == ["[1, 0] False", "[1, 0] True"]
+
+
+@pytest.mark.parametrize("before", [FULL_DISK, NO_FOLDER], ids=["full disk", "no folder"])
+def test_a_cache_that_cannot_be_written_is_done_without(before, tmp_path):
+    assert run(SCRIPT.format(before=before), NUMBA_CACHE_DIR=str(tmp_path)) == "[1, 0] False"
+
+
+def test_with_compiling_switched_off_a_large_tree_still_grows():
+    script = "import whyso.tui.commands.main as m; m.run(['tree', 'flats', '--max-leaves', '2'])"
+    assert "2 leaves" in run(script, NUMBA_DISABLE_JIT="1")
