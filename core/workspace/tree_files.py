@@ -36,17 +36,23 @@ def experiment_of(opened: OpenTable, request: Request) -> Experiment:
     return Experiment.of(opened.table, dataset, params, opened.test, holdout, **split_by(request.settings))
 
 
-def with_origin(model: Model, request: Request) -> Model:
-    """The model with the name and the checksum of its files, which are read once more for that."""
-    digest, sources = hashlib.sha256(), request.sources()
+def checksum(sources: Sequence[Source]) -> str:
+    """The SHA-256 of the files, end to end."""
+    digest = hashlib.sha256()
     for source in sources:
         with source.open() as stream:
             while piece := stream.read(PIECE):
                 digest.update(piece)
+    return digest.hexdigest()
+
+
+def with_origin(model: Model, request: Request) -> Model:
+    """The model with the name and the checksum of its files, which are read once more for that."""
+    sources = request.sources()
     name = ", ".join(Path(source.name).name for source in sources[:NAMED_FILES]) + ", …" * (
         len(sources) > NAMED_FILES
     )
-    return replace(model, origin=replace(model.origin, name=name, sha256=digest.hexdigest()))
+    return replace(model, origin=replace(model.origin, name=name, sha256=checksum(sources)))
 
 
 def load_model(file: str) -> Model:
