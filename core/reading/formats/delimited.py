@@ -78,7 +78,8 @@ def _delimiters(sample: str, context: ReadContext) -> str:
     titled = any(names.intersection(re.split(r"\s*[,;|\t]\s*", line)) for line in below)
     if top in names and not titled:
         return "\t"
-    return context.delimiters.replace(" ", "") if are_phrases(lines) else context.delimiters
+    phrases = " " in sample and are_phrases(lines)
+    return context.delimiters.replace(" ", "") if phrases else context.delimiters
 
 
 def _without_repeats(runs: Iterable[Records], header: Records, lines: list[int]) -> Iterator[Records]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from whyso import limits
@@ -25,6 +26,18 @@ KINDS = {
     rb"\0{12}\xc2\xea\x81\x60": ("SAS", "sas7bdat"),
     rb"HEADER RECORD\*{7}LIB": ("SAS", "xport"),
 }
+# The library knows only the commonest formats of dates. These give each program's first day, and its unit.
+DATE_FORMATS = {
+    "Stata": ("1960-01-01", {
+        "%-?t[cC]": "ms", "%-?t?d": "D", "%-?tw": "W", "%-?tm": "M", "%-?tq": "3M", "%-?th": "6M",
+    }),
+    "SAS": ("1960-01-01", {
+        "DATETIME|DATEAMPM|DT|MDYAMPM|NLDATM|[BE]8601D[NTZ]|IS8601D[NTZ]": "s",
+        "DATE|DAY|DDMM|DOWNAME|JUL|MINGUO|MMDD|MMYY|MON(NAME|TH|YY)|NENGO|NLDATE|QTR|WEEK|WORDDAT|YEAR|YY"
+        "|[BE]8601DA|IS8601DA": "D",
+    }),
+    "SPSS": ("1582-10-14", {"[AEJS]?DATE|MOYR|QYR|WKYR|YMDHMS": "s"}),
+}  # fmt: skip
 BYTES_PER_CELL = 50  # the library makes Python's values first
 Labels = Mapping[Any, str]
 
@@ -56,7 +69,8 @@ def read(source: Source, context: ReadContext) -> Sheet:
             raise
         raise UserError(f"{name}: this {program} file cannot be read: {error}") from None
     notes: list[str] = []
-    frame = pl.DataFrame([_labelled(cells, labels.get(cells.name, {}), notes) for cells in frame])
+    dated = (_dated(cells, program, about.original_variable_types.get(cells.name) or "") for cells in frame)
+    frame = pl.DataFrame([_labelled(cells, labels.get(cells.name, {}), notes) for cells in dated])
     frames = frame.iter_slices(BLOCK_CELLS // max(frame.width, 1) + 1)
     sheet = sheet_of_frames(name, frames, context, lambda rows: rows / len(frame))
     return replace(sheet, notes=(*notes, *sheet.notes), format=program)
@@ -69,6 +83,21 @@ def _catalog(source: Source) -> str | None:
     return next((str(path) for path in beside if path.is_file()), None)
 
 
+def _dated(cells: pl.Series, program: str, form: str) -> pl.Series:
+    """Numbers that the program shows as dates become dates. A period is its first moment."""
+    start, units = DATE_FORMATS[program]
+    unit = next((unit for pattern, unit in units.items() if re.match(pattern, form)), None)
+    if not unit or not cells.dtype.is_numeric():
+        return cells
+    counts = np.floor(cells.cast(pl.Float64).to_numpy())
+    if unit == "W":  # Stata's years have 52 weeks
+        years = np.datetime64(start, "Y") + (counts // 52).astype("m8[Y]")
+        moments = years.astype("M8[D]") + (counts % 52 * 7).astype("m8[D]")
+    else:
+        moments = np.datetime64(start, "M" if "M" in unit else "D") + counts.astype(f"m8[{unit}]")
+    return pl.Series(cells.name, moments.astype("M8[ms]"))
+
+
 def _labelled(cells: pl.Series, labels: Labels, notes: list[str]) -> pl.Series:
     """Codes become their labels. Measurements stay numbers, even if a few of them have one."""
     if not labels:
@@ -79,11 +108,8 @@ def _labelled(cells: pl.Series, labels: Labels, notes: list[str]) -> pl.Series:
         for each, text in zip(values, spelled(values), strict=True)
         if each in labels
     ]
-    if (
-        values.dtype.is_numeric()
-        and len(values) > len(named)
-        and (len(values) > FEW_NUMBERS or 2 * len(named) < len(values))
-    ):
+    measured = len(values) > FEW_NUMBERS or 2 * len(named) < len(values)
+    if values.dtype.is_numeric() and len(values) > len(named) and measured:
         if named:
             notes.append(
                 f"'{cells.name}' stays numeric, though it labels {listing(named, 3)} (see `missing`)"

@@ -281,3 +281,23 @@ def test_a_pivot_table_from_pandas(made, rows):
     table = made("csv", pivot.to_csv)
     assert table.names == ("y", "kg: min", "kg: max")
     assert rows(table) == [["a", -999, 1.234], ["b", 2.125, 2.125]]
+
+
+@pytest.mark.parametrize(
+    ("name", "form", "stored", "day"),
+    [
+        ("dta", "%tdDD/NN/CCYY", 366, "1961-01-01"),
+        ("dta", "%tcDDmonCCYY_HH:MM", 90_000_000, "1960-01-02 01:00:00"),
+        ("dta", "%tw", 2601, "2010-01-08"),
+        ("dta", "%tm", -60, "1955-01-01"),
+        ("dta", "%tq", 58, "1974-07-01"),
+        ("dta", "%th", 3, "1961-07-01"),
+        ("xpt", "MONYY7.", 31, "1960-02-01"),
+        ("sav", "MOYR8", 12_219_379_200, "1970-01-01"),
+    ],
+)
+def test_rarer_formats_of_dates(name, form, stored, day, made, rows):
+    write = getattr(pyreadstat, "write_xport" if name == "xpt" else f"write_{name}")
+    frame = pd.DataFrame({"at": [stored, None], "y": ["a", "b"]})
+    table = made(name, lambda path: write(frame, path, variable_format={"at": form}))
+    assert rows(table) == [[day, "a"], [None, "b"]]
