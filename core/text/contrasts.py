@@ -17,13 +17,14 @@ from whyso.errors import UserError, find_name
 from whyso.progress import Progress, in_parallel
 from whyso.tables.table import FEW_NUMBERS
 from whyso.text.corpus import Corpus
-from whyso.text.encoding import repeat, runs
+from whyso.text.encoding import EncodedTexts, repeat, runs
 from whyso.text.ngrams import ROOM, Grams, grams_up_to
 
 FALSE_DISCOVERIES = 0.05
 MIN_EXPECTED = 5  # reviews on each side; below it the normal approximation finds differences in noise
 SURE_Z = 3.09  # one side of 99.9%, as the top of the list is picked from thousands
 ALIKE = 0.8  # a shorter phrase with this much of a longer one's difference stands for it
+STOCK_WORDS = 3  # different people do write the same few words, such as `too expensive`
 BLOCK_CELLS = 1 << 20
 
 
@@ -45,6 +46,7 @@ class Contrasts:
     found: tuple[Contrast, ...]  # by `at_least`
     tested: int
     folded: int  # longer phrases that only repeat a shorter one's difference
+    copies: int  # texts left out, as copies of another in the same group and band
     noun: str
     by: str  # "group" or "label"
     groups: tuple[str, ...]
@@ -67,12 +69,13 @@ def find_contrasts(
         raise _nothing_to_compare(corpus, by)
     by, encoded, progress = possible[0], corpus.words, progress or Progress()
     corpus = _labels_as_groups(corpus) if by == "label" else corpus
+    corpus, copies = _without_copies(corpus, encoded)
     groups = corpus.groups.names if corpus.groups else ()
     bands = [*(corpus.bands.names if corpus.bands else [None]), None]
     every, parts = grams_up_to(encoded, longest, ROOM // len(corpus)), []
     for some in in_parallel(lambda grams: pl.concat(_test(corpus, grams, len(groups))), every):
         parts.append(some)
-        progress.report("Comparing groups", len(parts) / longest)
+        progress.report(f"Comparing the {by}s", len(parts) / longest)
     # Of two that tie, the shorter stays first.
     tested = pl.concat(parts).sort("p", "z", descending=[False, True], maintain_order=True)
     # Benjamini and Hochberg's step-up rule.
@@ -86,7 +89,8 @@ def find_contrasts(
         for words, group, band, *figures in rows
         if all(sizes.get((part, group), 0) < ALIKE * sizes[words, group] for part in _parts(words))
     ]
-    return Contrasts(tuple(found), len(tested), len(discovered) - len(found), corpus.noun, by, groups)
+    folded = len(discovered) - len(found)
+    return Contrasts(tuple(found), len(tested), folded, copies, corpus.noun, by, groups)
 
 
 def comparisons(corpus: Corpus) -> list[str]:
@@ -101,6 +105,15 @@ def _labels_as_groups(corpus: Corpus) -> Corpus:
     ratings = corpus.ratings
     many = ratings and ratings.numbers is not None and len(ratings.names) > FEW_NUMBERS
     return replace(corpus, groups=corpus.bands if many else ratings, bands=None)
+
+
+def _without_copies(corpus: Corpus, words: EncodedTexts) -> tuple[Corpus, int]:
+    """A text that repeats one of its group and band is no further evidence, so it loses its group."""
+    assert corpus.groups
+    first = pl.Series(corpus.cells.astype(np.int64) * len(words) + words.copies).is_first_distinct()
+    copied = ~first.to_numpy() & (words.sizes - 1 > STOCK_WORDS) & (corpus.cells < len(corpus.cell_names))
+    groups = replace(corpus.groups, codes=np.where(copied, -1, corpus.groups.codes))
+    return replace(corpus, groups=groups), int(copied.sum())
 
 
 def _nothing_to_compare(corpus: Corpus, by: str | None) -> UserError:
@@ -119,19 +132,20 @@ def _parts(words: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
 
 def _test(corpus: Corpus, grams: Grams, groups: int) -> Iterator[pl.DataFrame]:
     """Count the reviews in each cell that have each common phrase, a block of phrases at a time."""
-    uses = grams.keys[grams.whole] * len(corpus) + grams.words.documents[grams.whole]
+    counted = grams.whole & repeat(corpus.cells < len(corpus.cell_names), grams.words.sizes)
+    uses = grams.keys[counted] * len(corpus) + grams.words.documents[counted]
     uses.sort()
     keys, documents = np.divmod(uses[runs(uses)[0]], len(corpus))
     starts, counts = runs(keys)
     common = counts >= 2 * MIN_EXPECTED
-    cells, width = corpus.cells[documents[repeat(common, counts)]], len(corpus.cell_names) + 1
+    cells, width = corpus.cells[documents[repeat(common, counts)]], len(corpus.cell_names)
     phrases, counts = grams.numbers(keys[starts[common]]), counts[common]
     edges, step = np.append(0, np.cumsum(counts)), BLOCK_CELLS // width + 1
     for first in range(0, max(len(counts), 1), step):
         some = counts[first : first + step]
         places = repeat(np.arange(len(some)) * width, some) + cells[edges[first] : edges[first + len(some)]]
-        table = np.bincount(places, minlength=len(some) * width).reshape(len(some), width)[:, :-1]
-        hits = table.reshape(len(some), (width - 1) // groups, groups).astype(float)
+        table = np.bincount(places, minlength=len(some) * width)
+        hits = table.reshape(len(some), width // groups, groups).astype(float)
         yield _compare(phrases[first : first + step], hits, corpus.cell_sizes.reshape(-1, groups))
 
 

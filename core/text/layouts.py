@@ -19,6 +19,7 @@ from whyso.text.roles import GROUP, RATING, TEXT, is_named
 LAYOUTS = ("table", "lines", "paragraphs", "terms")
 DELIMITERS = ",\t;|"  # never a space
 TABLE_SUFFIXES = (".csv", ".tsv")
+FASTTEXT_LINE = re.compile(rf"\s*{LABEL_PREFIX}\S+(?: (?!\t)| *\t[^\t\n]*$)", re.MULTILINE)  # no third cell
 PROBE_LINES, PROBE_CHARACTERS = 200, 200_000
 
 
@@ -54,7 +55,7 @@ def _table_reading(text: str, source: Source, context: ReadContext) -> ReadConte
     asked = options.layout or options.delimiter or options.text_column
     if not asked and source.label is not None and not tabular:
         return None
-    if not asked and re.match(rf"\s*{LABEL_PREFIX}\S+ (?!\t)", text):
+    if not (asked or options.names) and FASTTEXT_LINE.match(text):
         return None
     if options.delimiter or _has_columns(text, source, context):
         return context

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain
 
+import numpy as np
 import polars as pl
 
 from whyso import limits
@@ -15,9 +16,9 @@ from whyso.reading.sources import Source
 
 PLAIN, LABEL = "text", "label"  # the columns
 LABEL_PREFIX = "__label__"
-# A tab after the label makes a table. fastText's own examples put a comma there.
-LABELS = rf"^(?:{LABEL_PREFIX}\S+(?: +|$)(?:,(?: +|$))?)+"
-RARE_GAPS = 0.02  # blank lines, as a share of the others
+LABELS = rf"^(?:{LABEL_PREFIX}\S+(?:\s+|$)(?:,(?:\s+|$))?)+"  # fastText's own examples have the comma
+RARE_GAPS, COMMON_GAPS = 0.02, 0.1  # blank lines, as a share of the others
+FULL_LINE = 0.7  # of the width that prose is wrapped to
 
 
 def read_plain(source: Source, context: ReadContext, bytes_per_byte: int) -> Sheet:
@@ -30,7 +31,7 @@ def read_plain(source: Source, context: ReadContext, bytes_per_byte: int) -> She
     first = next(runs, pl.DataFrame(schema={PLAIN: pl.String, LINE: pl.Int64}))[bool(options.header) :]
     free = not options.layout and source.label is None
     labelled = free and first[PLAIN].str.contains(LABELS).sum() > len(first) / 2
-    guessed = free and not labelled and _gaps(first).sum() > RARE_GAPS * len(first)
+    guessed = free and not labelled and _has_paragraphs(first)
     runs = chain([first], runs)
     if guessed or options.layout == "paragraphs":
         runs = _paragraphs(runs)
@@ -45,7 +46,7 @@ def _with_labels(sheet: Sheet) -> Sheet:
     """fastText's `__label__X text`. Of several labels, the first counts."""
     lines, text = sheet.frame(), pl.col(PLAIN)
     several = int(lines[PLAIN].str.extract(LABELS, 0).str.count_matches(LABEL_PREFIX).gt(1).sum())
-    notes = (f"several labels in {plural(several, 'line')}: the first is taken",) * bool(several)
+    notes = (f"several labels in {plural(several, 'line')}: the first is taken",) if several else ()
     label = text.str.extract(rf"^{LABEL_PREFIX}(\S+?),?(?:\s|$)").alias(LABEL)
     frame = lines.select(label, text.str.replace(LABELS, "").replace("", None), LINE)
     return Sheet(sheet.name, (LABEL, PLAIN), (Block.of(frame),), notes)
@@ -68,6 +69,18 @@ def _filled_lines(stream: TextStream, skip: int) -> Iterator[pl.DataFrame]:
 def _gaps(lines: pl.DataFrame) -> pl.Series:
     """Which lines follow a blank one."""
     return (lines[LINE].diff() > 1).fill_null(False)
+
+
+def _has_paragraphs(lines: pl.DataFrame) -> bool:
+    """A few gaps part long paragraphs only if the lines are wrapped. Among ragged lines they are strays."""
+    gaps = _gaps(lines)
+    if gaps.sum() <= RARE_GAPS * len(lines):
+        return False
+    if gaps.sum() > COMMON_GAPS * len(lines):
+        return True
+    continued = lines[PLAIN].filter(~gaps.shift(-1, fill_value=True))
+    short, width = np.quantile(continued.str.len_chars().to_numpy(), [0.25, 0.9])
+    return bool(short >= FULL_LINE * width)
 
 
 def _paragraphs(runs: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:

@@ -147,4 +147,6 @@ def contrasts(
         output.emit(contrast_lines(result, listed, output.width()))
         return
     summary = {"tested": result.tested, "found": len(result.found), "false_discovery_rate": FALSE_DISCOVERIES}
-    output.emit_json({**summary, "by": result.by, "contrasts": [asdict(each) for each in listed]})
+    output.emit_json(
+        {**summary, "by": result.by, "copies": result.copies, "contrasts": [*map(asdict, listed)]}
+    )

@@ -196,6 +196,11 @@ def match_lines(usage: "Usage", document: int, width: int) -> list[Text]:
 
 
 def contrast_summary(result: "Contrasts") -> str:
+    copies = f" Copies of a text count once, which leaves out {result.copies:,}." if result.copies else ""
+    return _findings(result) + copies
+
+
+def _findings(result: "Contrasts") -> str:
     if not result.tested:
         return f"No phrase is in enough {result.noun}s to compare the {result.by}s."
     if not result.found:

@@ -83,3 +83,20 @@ def test_rare_labels_given_at_random_are_marked_by_nothing(read):
     rows = [f"l{label},{' '.join(f'w{chance.randrange(500)}' for _ in range(9))}" for label in labels]
     found = find_contrasts(read("\n".join(["label,text", *rows])))
     assert (found.tested, found.found) == (500, ())
+
+
+@pytest.mark.parametrize("by", ["group", "label"])
+def test_copies_of_a_text_are_no_further_evidence(read, by):
+    header, *rows = reviews(3).split("\n")
+    spam = "1,M,pills cured my old goldfish"
+    once = find_contrasts(read("\n".join([header, *rows, spam])), by=by)
+    repeated = [*rows * 3, spam, *["1,M,<b>Pills</b> cured my old goldfish!"] * 40]
+    often = find_contrasts(read("\n".join([header, *repeated])), by=by)
+    assert (often.found, often.tested) == (once.found, once.tested)
+    assert (once.copies, often.copies) == (0, 2 * len(rows) + 40)
+
+
+def test_a_few_words_that_many_people_write_all_count(read):
+    rows = ["no,far too expensive"] * 40 + ["yes,fine"] * 60
+    found = find_contrasts(read("\n".join(["label,text", *rows])), longest=1)
+    assert ({each.reviews for each in found.listed(only="no")}, found.copies) == ({40}, 0)

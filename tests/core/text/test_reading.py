@@ -306,3 +306,19 @@ def test_train_and_test_are_no_classes(tmp_path):
         (tmp_path / part / "pos/1.txt").write_text("fine")
     with pytest.raises(UserError, match="name the one that holds the classes"):
         open_corpus(Request.of([str(tmp_path)]))
+
+
+@pytest.mark.parametrize("first", ["__label__1", "__label__1 __label__2"])
+@pytest.mark.parametrize("gap", [" ", "\t"])
+def test_fasttext_labels_lose_their_prefix_before_a_space_or_a_tab(read, first, gap):
+    corpus = read(
+        f"{first}{gap}so very dull\n__label__5{gap}a fine story\n__label__3{gap}it will do\n", "a.txt"
+    )
+    assert corpus.texts.to_list() == ["so very dull", "a fine story", "it will do"]
+    assert corpus.ratings.numbers[corpus.ratings.codes].tolist() == [1, 5, 3]
+
+
+@pytest.mark.parametrize(("words", "documents"), [(lambda i: 2 + i % 13, 100), (lambda i: 13 + i % 2, 5)])
+def test_a_few_blank_lines_part_only_wrapped_prose(read, words, documents):
+    lines = ["word " * words(i) + "\n" * (i % 20 == 19) for i in range(100)]
+    assert len(read("\n".join(lines), "a.txt")) == documents
