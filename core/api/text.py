@@ -70,7 +70,9 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def explain(self, X: Any) -> pl.DataFrame:
         """The columns of `whyso predict --why`: each `prediction`, its `probability`, and its top terms."""
-        return self._labelled(X).columns(why=True)
+        columns, names = self._labelled(X).columns(why=True), self.model_.ratings.names
+        classes = _classes_of(self.model_.ratings).tolist()  # as `predict` gives them
+        return columns.with_columns(pl.col("^(prediction|median)$").replace_strict(names, classes))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file that `whyso.load` and `whyso predict` read.

@@ -137,7 +137,8 @@ def match_labels(test: Labels, known: Labels) -> tuple[Ints, list[str]]:
     by_key = {key: place for place, key in enumerate(keys(known))}
     for key, label in zip(keys(test), test.names, strict=True):
         places.append(by_key.get(key, size + len(new)))
-        new += [label] * (key not in by_key)
+        if key not in by_key:
+            new.append(label)
     return np.array(places), new
 
 
@@ -160,18 +161,18 @@ def _errors(ratings: Labels, codes: Ints, medians: Floats | None) -> tuple[float
 
 def _wordless(corpus: Corpus) -> tuple[str, ...]:
     count = int((corpus.words.sizes == 1).sum())
-    return (f"no word in {plural(count, 'text')}: neither learned from nor scored",) * bool(count)
+    return (f"no word in {plural(count, 'text')}: neither learned from nor scored",) if count else ()
 
 
 def _copies_note(copies: Ints) -> tuple[str, ...]:
     count = len(copies) - len(np.unique(copies))
-    return (f"copies of an earlier text, kept on its side: {count:,} of {len(copies):,}",) * bool(count)
+    return (f"copies of an earlier text, kept on its side: {count:,} of {len(copies):,}",) if count else ()
 
 
 def _copies_warning(copied: Mask, right: Mask) -> tuple[str, ...]:
     rest = "" if copied.all() else f"; the others get {right[~copied].mean():.1%}"
     warning = f"test texts that are copies of training texts: {copied.sum():,} of {len(copied):,}{rest}"
-    return (warning,) * bool(copied.any())
+    return (warning,) if copied.any() else ()
 
 
 def _mistakes(trained: SentimentModel, corpus: Corpus, rows: Mask, places: Ints) -> list[Mistake]:

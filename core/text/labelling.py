@@ -1,4 +1,4 @@
-"""A saved model's labels for files of texts, a block of rows at a time."""
+"""A model's labels for files of texts, a block of rows at a time."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from whyso.text.encoding import EncodedTexts, blocks_of, encode
 from whyso.text.evaluation import match_labels
 from whyso.text.explanation import strongest_terms
 from whyso.text.features import Matrix
-from whyso.text.labels import Labels
+from whyso.text.reading import OpenTexts
 from whyso.text.sentiment import SentimentModel, median_class
 
 BLOCK_BYTES, BLOCK_CELLS = 1 << 23, 1 << 22  # of text; and rows × classes
@@ -55,7 +55,7 @@ class Labelled:
         return np.asarray((np.diff(self.values.indptr) == 0) & ~self.blank)
 
     def columns(self, why: bool) -> pl.DataFrame:
-        """`prediction` and its `probability`; `why`; on a scale, the `median`; and `p_CLASS`."""
+        """`prediction`, `probability`, `why`, a scale's `median` and `p_CLASS`; empty for a blank text."""
         names, rounded = self.trained.ratings.names, self.probabilities.round(6)
         columns = [
             pl.Series("prediction", names).gather(self.classes),
@@ -66,7 +66,7 @@ class Labelled:
             columns.append(pl.Series("median", names).gather(median_class(self.probabilities)))
         if len(names) <= MAX_PROBABILITY_COLUMNS:
             columns += [pl.Series(f"p_{name}", each) for name, each in zip(names, rounded.T, strict=True)]
-        return pl.DataFrame(columns)
+        return pl.DataFrame(columns).select(pl.when(pl.Series(~self.blank)).then(pl.all()).name.keep())
 
 
 def positive_of(trained: SentimentModel) -> int:
@@ -80,48 +80,46 @@ def positive_of(trained: SentimentModel) -> int:
 class Labelling:
     """One pass over many texts, which counts what there will be to say of them."""
 
-    def __init__(self, trained: SentimentModel, texts: pl.Series, threshold: float | None = None) -> None:
-        self._trained, self._texts, self._threshold = trained, texts.fill_null(""), threshold
+    def __init__(self, trained: SentimentModel, rows: OpenTexts, threshold: float | None = None) -> None:
+        self._trained, self._rows, self._threshold = trained, rows, threshold
         self._classes: list[Ints] = []  # -1 for a row with no text
         self.blank = self.unknown = 0
 
     def blocks(self, progress: Progress, why: bool) -> Iterator[tuple[Labelled, pl.DataFrame]]:
-        """Each block's answers, and their columns, which are empty in a row with no text."""
+        """Each block's answers, and their columns."""
 
         def label(texts: pl.Series) -> tuple[Labelled, pl.DataFrame]:
             block = Labelled.of(self._trained, texts, self._threshold)
-            worded = pl.when(pl.Series(~block.blank))
-            return block, block.columns(why).select(worded.then(pl.all()).name.keep())
+            return block, block.columns(why)
 
         done, rows = 0, BLOCK_CELLS // len(self._trained.prior)
-        large = blocks_of(self._texts, BLOCK_BYTES)
+        large = blocks_of(self._rows.texts.fill_null(""), BLOCK_BYTES)
         parts = (each.slice(start, rows) for each in large for start in range(0, len(each), rows))
         for block, columns in in_parallel(label, parts):
             self._classes.append(np.where(block.blank, -1, block.classes))
             self.blank, self.unknown = self.blank + block.blank.sum(), self.unknown + block.unknown.sum()
             done += len(columns)
-            progress.report("Labelling", done / len(self._texts))
+            progress.report("Labelling", done / len(self._rows.texts))
             yield block, columns
 
-    def csv(self, cells: pl.DataFrame, progress: Progress, why: bool) -> Iterator[str]:
-        """The rows' own `cells` and then the new columns, in pieces."""
-        done = 0
+    def csv(self, progress: Progress, why: bool) -> Iterator[str]:
+        """The rows' own cells and then the new columns, in pieces."""
+        cells, done = self._rows.cells, 0
         for _, added in self.blocks(progress, why):
             added.columns = distinct_names([*cells.columns, *added.columns])[cells.width :]
             yield csv_text(cells.slice(done, len(added)).hstack(added), header=not done)
             done += len(added)
 
-    def notes(self, truth: Labels | None) -> list[str]:
-        """Once all blocks are done. `truth` has the rows' own labels, if the file has them."""
-        notes = [f"no text in {plural(self.blank, 'row')}, so no prediction"] * bool(self.blank)
-        prior = f"no word that the model knows in {plural(self.unknown, 'text')}, which got the prior"
-        return [*notes, *[prior] * bool(self.unknown), *(self._score(truth) if truth else [])]
-
-    def _score(self, truth: Labels) -> list[str]:
-        known, predicted = self._trained.ratings, np.concatenate(self._classes)
-        places = np.append(match_labels(truth, known)[0], len(known.names))[truth.codes]
-        scored = (places < len(known.names)) & (predicted >= 0)
-        right, rows = int((places == predicted)[scored].sum()), int(scored.sum())
-        return (
-            [f"against '{truth.column}', {right:,} of {rows:,} are right: {right / rows:.1%}"] if rows else []
-        )
+    def notes(self) -> Iterator[str]:
+        """Once all blocks are done."""
+        if self.blank:
+            yield f"no text in {plural(self.blank, 'row')}, so no prediction"
+        if self.unknown:
+            yield f"no word that the model knows in {plural(self.unknown, 'text')}, which got the prior"
+        if truth := self._rows.truth:
+            known, predicted = self._trained.ratings, np.concatenate(self._classes)
+            places = np.append(match_labels(truth, known)[0], len(known.names))[truth.codes]
+            scored = (places < len(known.names)) & (predicted >= 0)
+            right, rows = int((places == predicted)[scored].sum()), int(scored.sum())
+            if rows:
+                yield f"against '{truth.column}', {right:,} of {rows:,} are right: {right / rows:.1%}"

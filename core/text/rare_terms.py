@@ -22,20 +22,19 @@ def for_saving(trained: SentimentModel, corpus: Corpus, progress: Progress) -> t
     rows = usable_rows(corpus)
     slim = _without_rare_terms(trained, corpus.words.select(rows))
     words, shared = (int(each.model.terms.known.sum()) for each in (trained, slim))
-    rare = f"the {words - shared:,} seen in one text only"
     cost = _cost(trained, corpus, rows, progress)
-    if cost is not None and cost <= NEGLIGIBLE:
-        left = (
-            f"{rare} are left out, which costs no accuracy" if shared < words else "none is in one text only"
-        )
-        return slim, f"the model holds {plural(shared, 'word')} of the texts; {left}"
-    why = (
-        "there are too few texts to tell what"
-        if cost is None
-        else f"{100 * cost:.1f} points of accuracy is what"
-    )
-    among = f", even {rare}: {why} they are worth" if shared < words else ""
-    return trained, f"the model holds {plural(words, 'word')} of the texts{among}"
+    needed = cost is None or cost > NEGLIGIBLE
+    holds = f"the model holds {plural(words if needed else shared, 'word')} of the texts"
+    rare = f"the {words - shared:,} seen in one text only"
+    if shared == words:
+        holds += "; none is in one text only"
+    elif cost is None:
+        holds += f", even {rare}, since the texts are too few to tell whether it needs them"
+    elif needed:
+        holds += f", even {rare}, since leaving them out costs {100 * cost:.1f} points of accuracy"
+    else:
+        holds += f"; {rare} are left out, which costs no accuracy"
+    return trained if needed else slim, holds
 
 
 def _without_rare_terms(trained: SentimentModel, training: EncodedTexts) -> SentimentModel:

@@ -60,8 +60,11 @@ class Roles:
         )
         said = ", ".join(f"the {role} is '{name}'" for role, name, _, _ in roles if name)
         notes = [f"{said} (see `text_column`, `target`, `group`)"] if guessed and len(columns) > 1 else []
-        empty = f"'{self.passed_over}' is nearly empty, so it was not taken for the rating (see `target`)"
-        return notes + [empty] * bool(self.passed_over)
+        if self.passed_over:
+            notes.append(
+                f"'{self.passed_over}' is nearly empty, so it was not taken for the rating (see `target`)"
+            )
+        return notes
 
 
 @dataclass(frozen=True)
@@ -98,15 +101,13 @@ def is_named(column: str, names: Sequence[str]) -> bool:
 def find_roles(sheet: Sheet, frame: pl.DataFrame, options: Options, like: Roles | None = None) -> Roles:
     """`like` are the roles in the training file, which a test file keeps where it has those columns."""
     target, cut = split_cut(options.target, sheet.names) if options.target else (None, None)
-    requested_kinds = [options.text_column, target, options.group]
+    asked = [options.text_column, target, options.group]
     ignored = [*split_names(options.ignore, sheet.names)]
     if like:
         own = {name.casefold() for name in sheet.names}
-        requested_kinds = [
-            name if name and name.casefold() in own else None for name in (like.text, like.rating, None)
-        ]
+        asked = [name if name and name.casefold() in own else None for name in (like.text, like.rating, None)]
         ignored, cut = [name for name in ignored if name.casefold() in own], like.cut
-    text, rating, group = (sheet.find(name) if name else None for name in requested_kinds)
+    text, rating, group = (sheet.find(name) if name else None for name in asked)
     if text and text in (rating, group):
         raise UserError(f"{sheet.name}: '{text}' cannot be both the text and its rating or group")
     if len(sheet.names) == 1 and not rating and not group and options.layout != "terms":

@@ -30,10 +30,9 @@ class SentimentModel:
 
     @property
     def notes(self) -> list[str]:
-        rough = isinstance(self.model, Additive) and not self.model.calibrated
-        return [
-            f"with under {MIN_TO_CALIBRATE} different texts, the probabilities are not calibrated"
-        ] * rough
+        if isinstance(self.model, Additive) and not self.model.calibrated:
+            return [f"with under {MIN_TO_CALIBRATE} different texts, the probabilities are not calibrated"]
+        return []
 
     def probabilities(self, texts: EncodedTexts) -> Floats:
         """[text, class]."""

@@ -32,16 +32,16 @@ def label_texts(
     with output.showing_progress() as progress:
         opened = open_texts(Request.of(files, options), trained.text_column, trained.ratings, progress)
         output.note(*opened.notes)
-        labelling = Labelling(trained, opened.texts, threshold)
+        labelling = Labelling(trained, opened, threshold)
         result: dict[str, list[Any]] = {}
         if as_json:
             for block, columns in labelling.blocks(progress, why):
                 for key, values in _block_json(block, columns).items():
                     result.setdefault(key, []).extend(values)
         else:
-            for piece in labelling.csv(opened.cells, progress, why):
+            for piece in labelling.csv(progress, why):
                 output.emit_file(piece)
-    output.note(*labelling.notes(opened.truth))
+    output.note(*labelling.notes())
     if as_json:
         output.emit_json(result)
     if strict and (doubtful := labelling.blank + labelling.unknown):

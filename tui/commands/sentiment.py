@@ -76,7 +76,7 @@ def sentiment(
 
     request = Request.of(files, options, tests, holdout=holdout)
     request.check_holdout(holdout)
-    method, listing = TextParams.of(model, smoothing), mistakes is not None
+    method, with_mistakes = TextParams.of(model, smoothing), mistakes is not None
     plan = SplitPlan(
         holdout or SplitPlan.holdout, seed=seed or 0, keep_together=keep_together, time_column=time_column
     )
@@ -89,15 +89,17 @@ def sentiment(
     predictions, trials = [], {}
     with output.showing_progress() as progress:
         corpus, test = open_corpus(request, progress, plan=plan)
-        output.note(
-            *corpus.notes, *(f"{test and test.name}: {note}" for note in (test.notes if test else ()))
-        )
+        output.note(*corpus.notes)
+        if test:
+            output.note(*(f"{test.name}: {note}" for note in test.notes))
         # Scores come first, so that a plan that is refused leaves no model behind.
-        wants_score = by_column or listing or not (texts or save)
+        wants_score = by_column or with_mistakes or not (texts or save)
         if holdout or (wants_score and not (test or cv)):
-            trials["test"] = score_splits(corpus, method, plan, progress, mistakes=listing)
+            trials["test"] = score_splits(corpus, method, plan, progress, mistakes=with_mistakes)
         if cv:
-            trials["cv"] = score_splits(corpus, method, replace(plan, cv=cv), progress, mistakes=listing)
+            trials["cv"] = score_splits(
+                corpus, method, replace(plan, cv=cv), progress, mistakes=with_mistakes
+            )
         if texts or test or save:
             trained = train(corpus, method, progress)
             output.note(*trained.notes)
@@ -105,7 +107,10 @@ def sentiment(
                 trained, holds = for_saving(trained, corpus, progress)
             predictions = [explain(trained, text) for text in texts]
             if test:
-                trials = {"test": score_test(trained, corpus, test, progress, mistakes=listing), **trials}
+                trials = {
+                    "test": score_test(trained, corpus, test, progress, mistakes=with_mistakes),
+                    **trials,
+                }
             if path:
                 save_file(path, dumps(trained))
                 output.note(f"saved {save}; {holds}")

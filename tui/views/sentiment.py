@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 TINTED_WORDS = 500
 LISTED_TERMS = 30
 FEWEST_BARS = 5
-NUMBERED = re.compile(r"^[A-Za-z_]+_(?=\d)")  # the start of a label such as `__label__3`
+NUMBERED = re.compile(r"^[A-Za-z_]+_(?=\d)")  # the start of a label such as `LABEL_3`
 
 
 def prediction_json(prediction: "Prediction") -> dict[str, Any]:

@@ -80,3 +80,9 @@ def test_a_pickle_holds_no_text():
 def test_mistakes_name_their_cause(params, X, message):
     with pytest.raises(ValueError, match=message):
         TextClassifier(**params).fit(X, [0, 1] * 3)
+
+
+@pytest.mark.parametrize("classes", [(1, 3, 5), (0.5, 1.0, 2.5), (False, False, True), ("a", "b", "c")])
+def test_explanations_name_the_classes_as_they_were_given(classes):
+    classifier = TextClassifier("bayes").fit(["dull", "so so", "fine"], classes)
+    assert classifier.explain(["dull", "", "fine"])["prediction"].to_list() == [classes[0], None, classes[2]]

@@ -19,7 +19,7 @@ from whyso.tui.lab import Lab, stylesheet
 from whyso.tui.labs.text.columns import choose_columns
 from whyso.tui.labs.text.histogram import HistogramPane, look_up
 from whyso.tui.labs.text.phrases import PhrasesPane
-from whyso.tui.labs.text.predicting import Predictor
+from whyso.tui.labs.text.predicting import UNRATED, Predictor
 from whyso.tui.labs.text.readers import matches, mistakes
 from whyso.tui.labs.text.scratchpad import Scratchpad
 from whyso.tui.labs.text.search import LISTED, Search
@@ -30,6 +30,7 @@ from whyso.tui.views.ledger import on_a_scale
 from whyso.tui.views.text_scores import text_score_lines
 from whyso.tui.widgets.dialogs import Choice, Chooser, TextDialog
 from whyso.tui.widgets.pane import Pane
+from whyso.tui.widgets.picker import FilePicker
 from whyso.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -58,7 +59,10 @@ class TextLab(Lab):
         Binding("m", "model", "model", tooltip="Choose the model: auto, or bayes with a smoothing"),
         Binding("v", "score", "score", tooltip="Score the model on held-out texts"),
         Binding("x", "mistakes", "mistakes", tooltip="List the held-out texts that the model got most wrong"),
-        Binding("ctrl+s", "save", "save", tooltip="Save the model, to label other texts", show=False),
+        Binding(
+            "p", "label", "label a file", tooltip="Label a file of texts with the model, and save it as CSV"
+        ),
+        Binding("ctrl+s", "save", "save", tooltip="Save the model, for 'whyso predict'", show=False),
         Binding("t", "columns", "columns", tooltip="Choose the rating, group and text columns"),
         Binding("T", "test", "test file", tooltip="Choose a test file to score on", show=False),
         Binding("N", "notes", "notes", tooltip="Show how the file was read", show=False),
@@ -176,6 +180,13 @@ class TextLab(Lab):
     def action_save(self) -> None:
         if self.request:
             self.predictor.save(self.request.stem)
+
+    def action_label(self) -> None:
+        if self.corpus and self.corpus.ratings:
+            picker = FilePicker(self.shell.jobs, self.NAME, title="Texts to label")
+            self.ask(picker, lambda pick: self.predictor.label(pick[1]))
+        elif self.corpus:
+            self.notify(UNRATED)
 
     def action_columns(self) -> None:
         if self.request and self.corpus:

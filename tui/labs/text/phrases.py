@@ -1,6 +1,7 @@
 """The phrases worth a look: the commonest of each length, or those that set the groups or labels apart."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from rich.text import Text
 from textual.binding import Binding
@@ -131,7 +132,7 @@ class PhrasesPane(Pane):
         self._phrases = [term for term, _ in top]
         self.set_title("N-grams · unique for each n")
         if top:
-            strip = lambda width: unique_strip(counted, length, width)  # noqa: E731
+            strip = partial(unique_strip, counted, length)
             self.show_rows(len(top), lambda i, width: weighted_row(top, i, width), header=strip, cursor=0)
         else:
             self.say(f"No {corpus.noun} has {plural(length, 'word')}.")

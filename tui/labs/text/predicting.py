@@ -1,22 +1,30 @@
-"""The scratchpad's model: training, predicting, scoring and saving, each in a worker."""
+"""The scratchpad's model: training, predicting, scoring, saving and labelling, each in a worker."""
 
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from whyso.evaluation.splits import SplitPlan
 from whyso.progress import Progress
+from whyso.reading.request import Request
+from whyso.reading.sources import split_label
+from whyso.saving import save_file
 from whyso.text.corpus import Corpus
 from whyso.text.methods import TextParams
+from whyso.text.reading import open_texts
 from whyso.tui.lab import Lab
 from whyso.tui.labs.text.scratchpad import Scratchpad
 from whyso.tui.labs.text.why import WhyPane
-from whyso.tui.share import save_as
+from whyso.tui.share import ask_path, save_as
+from whyso.tui.views.flags import with_flags
 from whyso.tui.views.layout import hints, percent
 from whyso.tui.views.safe import line
 
 if TYPE_CHECKING:  # SciPy loads with the first model, after search already works
     from whyso.text.evaluation import TextScore
     from whyso.text.explanation import Prediction
+    from whyso.text.labelling import Labelling
     from whyso.text.sentiment import SentimentModel
 
 UNRATED = "These texts have no ratings or labels to learn from."
@@ -39,7 +47,7 @@ class Predictor:
 
     def switch(self, method: TextParams) -> None:
         self.method, corpus = method, self._corpus
-        for job in ("train", "predict", "score", "save"):
+        for job in ("train", "predict", "score", "save", "label"):
             self._lab.cancel(job)
         self._show_score()
         if method in self._models:
@@ -50,7 +58,7 @@ class Predictor:
         elif corpus:
             self._why.wait(f"Training {method}…")
             self._scratchpad.say("")
-            self._lab.run("train", lambda it: _train(corpus, method, it), self._trained, pane=self._why)
+            self._lab.run("train", self._model(), self._trained, pane=self._why)
 
     def predict(self) -> None:
         if trained := self._models.get(self.method):
@@ -61,7 +69,7 @@ class Predictor:
 
     def score(self, then: Callable[["TextScore"], object] = lambda trial: None) -> None:
         """On the test files, or else on a hold-out."""
-        corpus, test, method, trained = self._corpus, self._test, self.method, self._models.get(self.method)
+        corpus, test, method, model = self._corpus, self._test, self.method, self._model()
 
         def work(progress: Progress) -> "TextScore":
             from whyso.text.evaluation import score_splits, score_test
@@ -69,8 +77,7 @@ class Predictor:
             assert corpus
             if test is None:
                 return score_splits(corpus, method, SplitPlan(), progress, mistakes=True)
-            model = trained or _train(corpus, method, progress)
-            return score_test(model, corpus, test, progress, mistakes=True)
+            return score_test(model(progress), corpus, test, progress, mistakes=True)
 
         def done(trial: "TextScore") -> None:
             self._trials[method] = trial
@@ -84,19 +91,58 @@ class Predictor:
 
     def save(self, stem: str) -> None:
         """The dialog says what the file will hold of the texts, before it is written."""
-        corpus, method, trained = self._corpus, self.method, self._models.get(self.method)
+        corpus, model = self._corpus, self._model()
 
         def work(progress: Progress) -> tuple[str, str]:
             from whyso.text.model_file import dumps
             from whyso.text.rare_terms import for_saving
 
             assert corpus
-            model, holds = for_saving(trained or _train(corpus, method, progress), corpus, progress)
-            return dumps(model), f"{holds.capitalize()}. 'whyso predict' labels files with it."
+            saved, holds = for_saving(model(progress), corpus, progress)
+            return dumps(saved), f"{holds.capitalize()}. 'whyso predict' labels files with it."
 
         if corpus:
             shell, name = self._lab.shell, f"{stem}-text-model.json"
             self._lab.run("save", work, lambda made: save_as(shell, name, lambda: made[0], hint=made[1]))
+
+    def label(self, request: Request) -> None:
+        """Read a file of texts, ask where its labelled copy goes, and write that."""
+        shell, model = self._lab.shell, self._model()
+
+        def read(progress: Progress) -> tuple["Labelling", tuple[str, ...]]:
+            from whyso.text.labelling import Labelling
+
+            trained = model(progress)
+            rows = open_texts(request, trained.text_column, trained.ratings, progress)
+            return Labelling(trained, rows), rows.notes
+
+        def ask(labelling: "Labelling", notes: tuple[str, ...]) -> None:
+            spared = [*shell.open_files(), *(Path(split_label(file)[1]) for file in request.files)]
+            hint = with_flags("; ".join(("Each row gains its prediction, and why", *notes))) + "."
+            name = f"{request.stem}-labelled.csv"
+            ask_path(shell, "Save the labelled texts", name, partial(write, labelling), spared, hint)
+
+        def write(labelling: "Labelling", path: Path) -> None:
+            agreed = path.exists()
+            shell.write(
+                str(path),
+                lambda it: save_file(path, map(str.encode, labelling.csv(it, why=True)), agreed=agreed),
+                lambda _: shell.notify("; ".join((f"Saved {path}", *labelling.notes()))),
+            )
+
+        self._lab.run("label", read, lambda made: ask(*made))
+
+    def _model(self) -> Callable[[Progress], "SentimentModel"]:
+        """For a worker: the model of the present corpus and method, trained there if it is not ready."""
+        corpus, method, trained = self._corpus, self.method, self._models.get(self.method)
+
+        def model(progress: Progress) -> "SentimentModel":
+            from whyso.text.sentiment import train
+
+            assert corpus
+            return trained or train(corpus, method, progress)
+
+        return model
 
     def _trained(self, trained: "SentimentModel") -> None:
         self._models[trained.method] = trained
@@ -118,10 +164,5 @@ class Predictor:
             )
         else:
             rated = self._corpus and self._corpus.ratings
-            self._why.set_status(hints(("m", "model"), ("v", "score"), ("x", "mistakes")) if rated else "")
-
-
-def _train(corpus: Corpus, method: TextParams, progress: Progress) -> "SentimentModel":
-    from whyso.text.sentiment import train
-
-    return train(corpus, method, progress)
+            keys = hints(("m", "model"), ("v", "score"), ("x", "mistakes"), ("p", "label"))
+            self._why.set_status(keys if rated else "")

@@ -1,3 +1,4 @@
+import csv
 import re
 import shlex
 import threading
@@ -222,6 +223,28 @@ async def test_saving_says_what_the_model_holds(reviews, whyso, monkeypatch):
         assert "The model holds 9 words" in user.screen
         await user.press("enter")
     assert whyso.json("predict", "reviews-text-model.json", reviews)["predictions"][-1] == "1"
+
+
+async def test_the_lab_labels_a_file_as_the_command_does(reviews, write, whyso, monkeypatch):
+    monkeypatch.chdir(reviews.parent)
+    new = write("id,message\n007,rude and [/] dull\n008,\n009,so kind and helpful\n", "new.csv")
+    async with using(reviews, lab="text") as user:
+        await user.press("escape", "p")
+        await user.type("./new.csv")
+        await user.press("enter")
+        assert "new-labelled.csv" in user.screen and "'message'" in user.screen
+        await user.press("ctrl+u")
+        await user.type("new.csv")
+        await user.press("enter")
+        assert "choose another name" in user.screen
+        await user.press(*["backspace"] * 4)
+        await user.type("2.csv")
+        await user.press("enter")
+    labelled = (new.parent / "new2.csv").read_text()
+    rows = [(row["id"], row["prediction"]) for row in csv.DictReader(labelled.splitlines())]
+    assert rows == [("007", "1"), ("008", ""), ("009", "5")]
+    whyso("sentiment", reviews, "--save", "model.json")
+    assert labelled == whyso("predict", "model.json", new, "--why")
 
 
 async def test_resume_brings_back_the_text_and_the_model(reviews):
