@@ -28,6 +28,7 @@ def _of_decision(findings: DecisionFindings) -> Json:
             "leaves": imitation.causes.tree.leaves,
             "agreement": imitation.agreement,
             "baseline": imitation.baseline,
+            "left_out": imitation.copies,
             "held_out": len(imitation.experiment.test or ()),
         },
         "causes": _causes(imitation.causes),

@@ -190,12 +190,14 @@ class Rates:
     @cached_property
     def gap(self) -> Gap | None:
         """The headline. `None` if there are no two groups to compare."""
-        return self._widest(SELECTION)
+        compared = self._comparable(self.pair)
+        if not self.pair:
+            compared.sort(key=lambda group: group.rate if self.adverse else -group.rate)
+        return Gap(compared[0], compared[-1], SELECTION, self.adverse) if len(compared) > 1 else None
 
     @cached_property
     def error_gaps(self) -> list[Gap]:
-        """Each is between its own best and worst group, unless the user chose the two."""
-        return [gap for measure in ERRORS if (gap := self._widest(measure))]
+        return [gap for measure in ERRORS if (gap := self._surest(measure))]
 
     @cached_property
     def also_low(self) -> list[Group]:
@@ -223,13 +225,20 @@ class Rates:
         names, sizes = [each.name for each in self.groups], np.array([each.rows for each in self.groups])
         return [self.groups[each] for each in comparable_groups(names, sizes, pair)]
 
-    def _widest(self, measure: Measure) -> Gap | None:
+    def _surest(self, measure: Measure) -> Gap | None:
+        """Unless the user chose two groups, those whose intervals lie furthest apart.
+
+        An error rate is of part of a group, so the highest and the lowest are often of a handful of rows.
+        """
         compared = [group for group in self._comparable(self.pair) if group[measure].of]
-        if len(enough := [group for group in compared if group[measure].of >= TINY_ROWS]) > 1:
-            compared = enough
-        if not self.pair:
-            compared.sort(key=lambda group: -(group.fares(measure, self.adverse).value or 0))
-        return Gap(compared[0], compared[-1], measure, self.adverse) if len(compared) > 1 else None
+        if len(compared) < 2:
+            return None
+        if self.pair:
+            return self.between(self.pair, measure)
+        ends = {group: group.fares(measure, self.adverse).interval for group in compared}
+        best = max(compared, key=lambda group: ends[group][0])
+        worst = min((group for group in compared if group is not best), key=lambda group: ends[group][1])
+        return Gap(best, worst, measure, self.adverse).upright
 
 
 def count_outcomes(groups: Ints, count: int, truth: Ints | int = UNKNOWN, chosen: Mask | None = None) -> Ints:

@@ -1,5 +1,6 @@
 """A decision that is already in the file, and the tree that imitates it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,6 +15,8 @@ from whyso.bias.groups import Groups
 from whyso.bias.population import Population, find_pair
 from whyso.bias.rates import NEGATIVE, POSITIVE, UNKNOWN, Gap, Rates
 from whyso.errors import UserError, listing, plural
+from whyso.evaluation.leaks import leaking_columns
+from whyso.evaluation.splits import split_by
 from whyso.progress import Progress
 from whyso.tables.conditions import COMPARISONS, RowTest, split_test, threshold_of
 from whyso.tables.dataset import Categories, Dataset
@@ -114,6 +117,7 @@ class Imitation:
     causes: Causes
     agreement: float  # with the decision, on the rows held out from it if there are any
     baseline: float  # the same, for always giving the commoner decision
+    copies: tuple[str, ...]  # columns that it was not shown
     leaks: tuple[str, ...]
 
 
@@ -127,8 +131,10 @@ def imitate(spec: DecisionSpec, settings: Mapping[str, Any], progress: Progress)
     target = Column(str(spec.decision), "nominal", codes, labels[: codes.max() + 1])
     attributes = tuple(each for each in table.columns if each.usable and each.name not in spec.aside)
     dataset = Dataset(table, Categories(target, None, target.values, codes), attributes)
+    copies = _copies(spec.decision.column, dataset)
+    dataset = replace(dataset, attributes=tuple(each for each in attributes if each.name not in copies))
     holdout = settings.get("holdout", HOLDOUT) if len(table) >= FEWEST_ROWS else None
-    experiment = Experiment.of(table, dataset, params, holdout=holdout)
+    experiment = Experiment.of(table, dataset, params, holdout=holdout, **split_by(settings))
     with progress.part("Imitating the decision"):
         tree = experiment.fit(progress)
     batch, actual = Batch(tree, table), dataset.classes
@@ -139,8 +145,22 @@ def imitate(spec: DecisionSpec, settings: Mapping[str, Any], progress: Progress)
         Causes.of(tree, batch.nodes, spec.chosen, spec.groups, spec.gap, imitated=True),
         float((batch.classes == actual)[tested].mean()),
         float((actual[tested] == np.bincount(experiment.training.classes).argmax()).mean()),
+        copies,
         leaks_in(tree, dataset),
     )
+
+
+def _copies(decision: Column, dataset: Dataset) -> tuple[str, ...]:
+    """Such as `score_text` beside `decile_score`: named like the decision, and giving it away.
+
+    Under another name, a column that gives it away may be its real cause, so that one stays.
+    """
+
+    def words(column: Column) -> set[str]:
+        return {word.casefold() for word in re.findall("[A-Z]?[a-z]{3,}|[A-Z]{3,}", column.name)}
+
+    alike = tuple(each for each in dataset.attributes if words(each) & words(decision))
+    return tuple(each.name for each in leaking_columns(replace(dataset, attributes=alike)))
 
 
 def find_test(table: Table, text: str, option: str) -> RowTest:

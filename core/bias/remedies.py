@@ -18,7 +18,6 @@ from whyso.evaluation.splits import SplitPlan
 from whyso.progress import Progress
 from whyso.trees.batch import Batch
 from whyso.trees.conditions import describe, path_to
-from whyso.trees.experiment import Experiment
 from whyso.trees.params import PRESETS
 from whyso.trees.tree import State
 
@@ -71,38 +70,63 @@ class Scale:
 
 def tree_remedies(spec: AuditSpec, audit: Audit, progress: Progress) -> Remedies:
     tree, causes = audit.tree, audit.causes
-    cut = Decisions.of(spec, tree.cut(causes.nodes[:1], State.CUT_BY_HAND)).chosen if causes else None
+
+    def pruned(node: int) -> Mask:
+        return Decisions.of(spec, tree.cut(np.array([node]), State.CUT_BY_HAND)).chosen
+
+    def blind(hidden: Sequence[str]) -> Mask:
+        return Decisions.of(spec, without_attributes(spec.experiment, hidden).fit(progress)).chosen
+
     # A tree grown in full has only probabilities of 0 and 1, which no threshold would move.
     smoothing = tree.decision.smoothing or PRESETS["auto"].smoothing
     smoothed = replace(tree, decision=replace(tree.decision, smoothing=smoothing))
     score = Batch(smoothed, spec.groups.table).probabilities[:, spec.favourable]
     scale = Scale.of(score, lambda at: f"probability >= {np.floor(at * 1000) / 1000:g}")
-    return _remedies(spec, Decisions.of(spec, tree).chosen, causes, cut, scale, progress)
+    options = _cut_largest(causes, pruned, blind)
+    return _remedies(spec, Decisions.of(spec, tree).chosen, causes.gap.between, options, scale, progress)
 
 
 def decision_remedies(
     spec: DecisionSpec, imitation: Imitation, proxies: Sequence[str], progress: Progress
 ) -> Remedies:
-    """The largest cause is cut by giving all rows that reach it the commoner of their decisions."""
-    causes, column, cut, scale = imitation.causes, spec.decision.column, None, None
-    if causes:
-        reach = causes.tree.under(causes.nodes[:1])
-        reach[node := causes.nodes[0]] = True
-        cut = np.where(reach[imitation.stops], causes.flow.value[node] >= 0.5, spec.chosen)
+    """A tree that stands in for the decision is judged on folds."""
+    causes, column, scale = imitation.causes, spec.decision.column, None
+
+    def pruned(node: int) -> Mask:
+        reach = causes.tree.under(np.array([node]))
+        reach[node] = True
+        return np.where(reach[imitation.stops], causes.flow.value[node] >= 0.5, spec.chosen)
+
+    def blind(hidden: Sequence[str]) -> Mask:
+        experiment = without_attributes(imitation.experiment, hidden)
+        plan = replace(experiment.plan(min(FOLDS, len(spec.chosen))), time_column=None)
+        found = experiment.out_of_fold(plan, progress)
+        selects = np.array([label == "yes" for label in experiment.dataset.target.labels])
+        return selects[found.classes[np.argsort(found.rows)]]
+
     if (score := spec.score) is not None:
         sign, operator = (1, ">=") if ">" in spec.decision.operator else (-1, "<=")
         scale = Scale.of(sign * score, lambda at: f"{column.name} {operator} {column.show(sign * at)}")
-    blind = _blind_imitation(imitation.experiment, (*spec.groups.column_names, *proxies), progress)
-    return _remedies(spec, spec.chosen, causes, cut, scale, progress, [blind])
+    hidden = (*spec.groups.column_names, *proxies)
+    options = [("decide blind", blind(hidden), f"a tree grown without {listing(hidden)} decides instead")]
+    options += _cut_largest(causes, pruned, blind)
+    return _remedies(spec, spec.chosen, causes.gap.between, options, scale, progress)
 
 
-def _blind_imitation(experiment: Experiment, hidden: Sequence[str], progress: Progress) -> Option:
-    dataset, blind = experiment.dataset, without_attributes(experiment, hidden)
-    with progress.part("Blind"):
-        found = blind.out_of_fold(SplitPlan(cv=min(FOLDS, len(dataset)), seed=blind.params.seed), progress)
-    selects = np.array([label == "yes" for label in dataset.target.labels])
-    rule = f"a tree that imitates the decision without {listing(hidden)} takes its place"
-    return "decide blind", selects[found.classes[np.argsort(found.rows)]], rule
+def _cut_largest(
+    causes: Causes, pruned: Callable[[int], Mask], blind: Callable[[Sequence[str]], Mask]
+) -> list[Option]:
+    """Cut at its root, a tree would decide nothing, so then another is grown without that column."""
+    if not causes:
+        return []
+    tree, node, name = causes.tree, int(causes.nodes[0]), "cut the largest cause"
+    column = tree.column(node).name
+    if not node:
+        return [(name, blind([column]), f"a tree grown without '{column}' decides instead")]
+    where = describe(path_to(tree, node))
+    return [
+        (name, pruned(node), f"the split on '{column}' goes, and all rows where {where} get one decision")
+    ]
 
 
 def level(scale: Scale, groups: Ints, count: int, chosen: Mask, among: Mask) -> Ints:
@@ -118,27 +142,16 @@ def level(scale: Scale, groups: Ints, count: int, chosen: Mask, among: Mask) -> 
 
 
 def _remedies(
-    rows: Population,
-    chosen: Mask,
-    causes: Causes,
-    cut: Mask | None,
-    scale: Scale | None,
-    progress: Progress,
-    more: Sequence[Option] = (),
+    rows: Population, chosen: Mask, pair: Pair, options: list[Option], scale: Scale | None, progress: Progress
 ) -> Remedies:
-    options = [("as it is", chosen, ""), *more]
-    if cut is not None:
-        tree, node = causes.tree, int(causes.nodes[0])
-        rows_there = f"all rows where {describe(path_to(tree, node))}" if node else "all rows"
-        rule = f"the split on {tree.column(node).name} goes, and {rows_there} get the same decision"
-        options.append(("cut the largest cause", cut, rule))
+    options = [("as it is", chosen, ""), *options]
     if scale:
         options += _levelled(rows, chosen, scale, progress)
     remedies = (
         Remedy(name, rows.rates(rows.count(decided)), float((decided != chosen).mean()), rule)
         for name, decided, rule in options
     )
-    return Remedies(tuple(remedies), causes.gap.between, scale is not None)
+    return Remedies(tuple(remedies), pair, scale is not None)
 
 
 def _levelled(rows: Population, chosen: Mask, scale: Scale, progress: Progress) -> Iterator[Option]:

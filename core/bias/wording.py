@@ -65,7 +65,7 @@ def also_low(rates: Rates) -> str:
     """The other groups that the verdict must name, if there are any."""
     named = [f"{group.name} ({float(group.rate):.1%} of {group.rows:,})" for group in rates.also_low[:4]]
     more = f" and {count:,} more" if (count := len(rates.also_low) - len(named)) else ""
-    return f"Clearly below four fifths of the best rate: {', '.join(named)}{more}." if named else ""
+    return f"Also clearly below four fifths of the best rate: {', '.join(named)}{more}." if named else ""
 
 
 def verdict(rates: Rates) -> str:
@@ -89,6 +89,8 @@ def fidelity(imitation: Imitation) -> str:
     return (
         f"A tree of {leaves} gives the same decision for {imitation.agreement:.1%} of {rows}; "
         f"one answer for all would match {imitation.baseline:.1%}."
+    ) + f" It leaves out {listing(imitation.copies)}, as the decision under another name." * bool(
+        imitation.copies
     )
 
 

@@ -236,12 +236,13 @@ def _counted(share: Proportion) -> Part:
 
 
 def _causes(causes: Causes) -> list[Block]:
+    by_size = np.argsort(-np.abs(causes.shares[causes.nodes]), kind="stable")  # those that narrow the gap too
     largest = [
         (
             (rule_of(causes, node), " and ".join(map(str, telling_tests(causes, node))) or "all rows"),
             float(causes.shares[node]),
         )
-        for node in causes.nodes[:MAX_ROWS].tolist()
+        for node in causes.nodes[np.sort(by_size[:MAX_ROWS])].tolist()
     ]
     blocks = _shares(("split", "among"), largest, len(causes), causes.gap, causes.unexplained)
     return blocks + [f"The largest: {contrast(causes, node)}" for node in causes.nodes[:1].tolist()]

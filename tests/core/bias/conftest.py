@@ -1,5 +1,6 @@
 import pytest
 
+from whyso.bias.recorded import DecisionSpec
 from whyso.bias.spec import AuditSpec
 from whyso.options import Options
 from whyso.reading.opening import open_table
@@ -14,3 +15,12 @@ def spec_of():
         return AuditSpec.of(experiment_of(open_table(request), request), request.settings)
 
     return spec_of
+
+
+@pytest.fixture(scope="session")
+def decision_of():
+    def decision_of(file, **settings):
+        request = Request.of([str(file)], **settings)
+        return DecisionSpec.of(open_table(request).table, request.settings)
+
+    return decision_of

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from whyso.bias.audit import audit
 from whyso.bias.random_trees import audit_random_trees, random_tree
 from whyso.progress import Cancelled, Progress
+from whyso.trees.batch import Batch
 from whyso.trees.conditions import branch
 from whyso.tui.views.bias_causes import cause_working
 
@@ -82,6 +83,37 @@ def test_shares_and_flips_are_as_defined(drawn_case, training, test, seed):
             float(each.plain.split()[-1].replace("−", "-")) for each in cause_working(causes, node, 99, 2)[1:]
         ]
         assert sum(added) == pytest.approx(100 * shares[node], abs=0.16)
+
+
+@pytest.mark.parametrize(
+    "settings", [{"preset": "c45"}, {"threshold": 0.3}, {"cost": "5:1"}, {"balance": True}]
+)
+def test_every_kind_of_tree_is_audited_on_what_it_predicts(spec_of, write, settings):
+    chance = np.random.default_rng(0)
+    group, skill = chance.integers(0, 2, 300), chance.integers(0, 4, 300)
+    hired, blank = skill + 2 * group + chance.integers(0, 3, 300) > 3, chance.random(300) < 0.25
+    text = "g,skill,y\n" + "".join(
+        f"{'ab'[g]},{'?' if b else s},{h}\n" for g, s, h, b in zip(group, skill, hired, blank, strict=True)
+    )
+    other = write(text.replace("a,", "B,").replace("b,", "a,").replace("B,", "b,"), "swapped.csv")
+    spec = spec_of(file := write(text), [file], protected="g", favourable="true", **settings)
+    tree = spec.experiment.fit()
+    decided, swapped = (
+        Batch(tree, each.experiment.test).classes == spec.favourable
+        for each in (spec, spec_of(file, [other], protected="g", favourable="true"))
+    )
+    found = audit(spec, tree)
+    assert found.gap.size == pytest.approx(decided[group == 1].mean() - decided[group == 0].mean())
+    assert found.flip_rate == pytest.approx((decided != swapped).mean())
+    steps = [step.adds for node in found.causes.nodes.tolist() for step in found.causes.steps(node)]
+    assert sum(steps) == pytest.approx(found.gap.size)
+
+
+def test_a_crossing_flips_both_columns(spec_of, write):
+    file = write("sex,age,y\n" + "m,old,yes\nf,young,no\nm,young,no\nf,old,no\n" * 5)
+    spec = spec_of(file, [file], protected=("sex", "age"), favourable="yes")
+    assert {*spec.groups.names} == {"m · old", "m · young", "f · old", "f · young"}
+    assert audit(spec, spec.experiment.fit()).flip_rate == 1  # the last three would gain as old men
 
 
 def test_a_row_that_crosses_a_cut_takes_the_other_groups_median(spec_of, write):

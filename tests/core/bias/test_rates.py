@@ -4,6 +4,7 @@ import pytest
 from whyso.bias.audit import audit
 from whyso.bias.headline import headline
 from whyso.bias.rates import ERRORS, FALSE_NEGATIVES, FALSE_POSITIVES, Rates
+from whyso.bias.wording import verdict
 from whyso.reading.samples import samples
 from whyso.trees.batch import Batch
 
@@ -36,6 +37,37 @@ def test_small_groups_set_the_headline_only_if_there_are_not_two_others():
     assert [group.small for group in found.groups] == [False, False, True, True]
     assert found.gap.between == ("a", "b")
     assert rates(a=(250, 500), few=(4, 4)).gap.between == ("few", "a")
+
+
+@pytest.mark.parametrize(("rows", "small"), [(29, True), (30, False), (907, False)])
+def test_a_rare_group_is_small_only_under_thirty_rows(rows, small):
+    found = rates(a=(25_000, 50_000), b=(24_000, 50_000), c=(0, rows))
+    assert (found.groups[2].small, "c" in found.gap.between, found.flagged) == (small, not small, True)
+
+
+def test_a_group_outside_the_headline_is_named_only_if_its_whole_interval_is_low():
+    found = rates(a=(500, 1000), b=(490, 1000), sure=(0, 12), unsure=(0, 4))  # up to 24% and to 49%
+    assert (found.gap.flagged, found.flagged) == (False, True)
+    assert verdict(found).endswith("Also clearly below four fifths of the best rate: sure (0.0% of 12).")
+    assert not rates(a=(500, 1000), b=(490, 1000), unsure=(0, 4)).flagged
+
+
+def test_blank_cells_are_in_the_headline_only_for_want_of_two_named_groups():
+    blank = {"(missing)": (10, 100)}
+    found = rates(a=(50, 100), b=(45, 100), **blank)
+    assert (found.gap.between, [group.name for group in found.also_low]) == (("a", "b"), ["(missing)"])
+    assert rates(a=(50, 100), **blank).gap.between == ("a", "(missing)")
+
+
+def test_a_sentence_keeps_one_sign_whichever_group_is_named_first():
+    said = "Gap 20.0 points (5.2 to 33.4) towards a over b; ratio 0.75, below four fifths."
+    assert {verdict(rates(pair, a=(56, 70), b=(48, 80))) for pair in (("a", "b"), ("b", "a"))} == {said}
+
+
+def test_a_gap_in_errors_is_between_the_groups_that_surely_differ():
+    negatives = np.array([[0, 1000, 0], [0, 1000, 0], [100, 6, 0]])
+    wrongly = np.array([[0, 450, 0], [0, 230, 0], [0, 1, 0]])
+    assert Rates.of("abc", negatives, wrongly, adverse=True).error_gaps[0].between == ("b", "a")
 
 
 def test_nobody_selected_has_no_ratio_and_one_group_no_gap():

@@ -94,3 +94,53 @@ def test_names_stay_text_in_the_report_and_its_command_repeats_it(whyso, write):
     assert {child.type for child in inline} == {"text"}
     assert {names[0], "<b>```␛[2J"} <= {child.content for child in inline}
     assert whyso(*shlex.split(tokens[-1].content)[1:]) == report
+
+
+def test_one_message_lists_the_candidates_for_all_that_is_missing(whyso, write):
+    message = whyso.refusal("bias", write(PLAIN))
+    assert "--protected, the column of groups, such as 'g', 'x'" in message
+    assert "--favourable, one of 'yes', 'no'" in message
+
+
+def test_the_report_of_a_decision_names_it_first_and_its_command_repeats_it(whyso):
+    asked = (
+        "--protected",
+        "origin",
+        "--protected",
+        "gender=Male",
+        "--compare",
+        "Native · Male",
+        "Migrant · Male",
+    )
+    report = whyso("bias", "claims", *asked, "--format", "markdown")
+    assert report.splitlines()[2].startswith(
+        "Audited: the decision risk\\>5 in the file, by origin × gender=Male"
+    )
+    assert "not explained by the tree" in report
+    assert "level false positives" in report
+    assert not re.search("fair|legal", report, re.IGNORECASE)
+    assert whyso(*shlex.split(report.splitlines()[-2])[1:]) == report
+
+
+def test_a_samples_question_gives_way_to_one_of_the_other_kind(whyso):
+    assert "model" in whyso.json("bias", "claims", "--favourable", "no")
+    found = whyso.json("bias", "hiring-unequal", "--decision", "hired")["decision"]
+    assert (found["gap"], found["accuracy"], found["error_gaps"]) == (0.45, None, {})
+
+
+def test_a_tree_that_rests_on_a_leak_says_so_first(whyso, write):
+    file = write("g,after,y\n" + "a,u,yes\na,v,no\nb,v,no\nb,u,yes\n" * 50)
+    assert "'after' alone gives the target away" in whyso("bias", file, *ASK).split("In the file")[0]
+    assert "--ignore 'after'" in whyso.json("bias", file, *ASK)["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((*ASK, "--adverse"), "--adverse goes with --decision"),
+        ((*ASK, "--decision", "y"), "--favourable is for the audit of a tree"),
+        (("--decision", "y"), "give --protected"),
+    ],
+)
+def test_options_of_the_two_kinds_do_not_mix(whyso, write, arguments, message):
+    assert message in whyso.refusal("bias", write(PLAIN), *arguments)

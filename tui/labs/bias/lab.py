@@ -64,7 +64,9 @@ class BiasLab(TreeEditingLab):
         Binding("b", "between", "between", tooltip="Choose the two groups that the gap is between"),
         Binding("P", "protected(True)", "cross", tooltip="Cross the protected column with a second one"),
         Binding("f", "favourable", "favourable", tooltip="Choose the class of the target that people want"),
-        Binding("x", "drop_leaks", "leave out", tooltip="Leave out a column that gives it away", show=False),
+        Binding(
+            "x", "leave_out", "leave out", tooltip="Leave out a leaking column, or this cause's", show=False
+        ),
         Binding("T", "test", "test on", tooltip="Choose the test files, or a hold-out"),
         TARGET_KEY,
         Binding("escape", "stop", "stop", tooltip="Stop the work under way", show=False),
@@ -154,12 +156,17 @@ class BiasLab(TreeEditingLab):
         else:
             self.open(self.request.with_options(ignore=(*others, *names) if others == ignored else others))
 
-    def action_drop_leaks(self) -> None:
+    def action_leave_out(self) -> None:
+        """The columns that give the answer away, or else that of the cause under the cursor."""
         found = self.decisions.require().imitation if self.recorded else self.audits.require()[1]
-        if not found.leaks:
-            raise UserError("no column of this tree gives the answer away")
+        names = found.leaks
+        if not names and self.causes.has_focus and self.causes.cursor < len(found.causes):
+            names = (found.causes.tree.column(int(found.causes.nodes[self.causes.cursor])).name,)
+        if not names:
+            raise UserError("tab goes to the causes, where x leaves out the column of one")
         assert self.request
-        self.open(self.request.with_options(ignore=(*self.request.options.ignore, *found.leaks)))
+        self.open(self.request.with_options(ignore=(*self.request.options.ignore, *names)))
+        self.notify(f"Trees leave out {listing(names)} now. The Data lab can put it back.")
 
     def action_grow(self) -> None:
         self.audits.require()

@@ -1,0 +1,45 @@
+import pytest
+
+from whyso import audit, read
+
+
+@pytest.fixture(scope="module")
+def claims():
+    return read("claims")
+
+
+def test_a_frame_gives_what_the_command_does(claims, whyso):
+    asked = {"protected": "origin", "decision": "risk>5", "outcome": "overpaid=yes", "adverse": True}
+    found, printed = audit(claims, **asked), whyso.json("bias", "claims", "--remedies")
+    assert found.groups.to_dicts() == printed["decision"]["groups"]
+    assert found.causes.to_dicts() == printed["causes"]
+    assert found.remedies()["accuracy"].to_list() == [each["accuracy"] for each in printed["remedies"]]
+    assert (found.between, found.flagged) == (("Native", "Migrant"), True)
+    assert repr(found).startswith("Audited: the decision risk>5")
+
+
+def test_a_models_predictions_are_a_decision(claims):
+    import pandas as pd
+
+    frame = pd.DataFrame(claims.to_dict(as_series=False))
+    predicted, actual = (frame.moves > 1).to_numpy() * 1, frame.overpaid == "yes"
+    found = audit(frame[["origin", "form"]], protected="origin", decision=predicted, outcome=actual)
+    rates = (frame.moves > 1).groupby(frame.origin).mean()
+    assert found.gap == pytest.approx(rates["Migrant"] - rates["Native"])
+    assert found.error_gaps["measure"].to_list() == [
+        "false_positive_rate",
+        "false_negative_rate",
+        "precision",
+    ]
+
+
+def test_a_leak_is_a_warning_and_can_be_left_out(claims):
+    data = claims.with_columns(twin=claims["risk"] * 2)
+    with pytest.warns(UserWarning, match="'twin' alone gives the decision away"):
+        audit(data, protected="origin", decision="risk>5")
+    assert audit(data, protected="origin", decision="risk>5", ignore="twin").causes["attribute"][0] == "moves"
+
+
+def test_a_decision_of_another_length_is_refused(claims):
+    with pytest.raises(ValueError, match="`decision` needs one value for each of the 600 rows"):
+        audit(claims, protected="origin", decision=[True, False])
