@@ -23,6 +23,7 @@ from whyso.tables.table import Column, Kind, Table
 from whyso.text.corpus import BYTES_PER_BYTE, Corpus
 from whyso.text.labels import Labels, bands_of, without_outlier
 from whyso.text.layouts import read_layout
+from whyso.text.plain import LABEL_PREFIX
 from whyso.text.roles import Roles, find_roles
 from whyso.text.terms import TermList
 
@@ -177,6 +178,7 @@ def _column(
     def among(names: Sequence[str]) -> bool:
         return cells.name.casefold() in (name.strip().casefold() for name in split_names(names, sheet.names))
 
+    cells = cells.str.strip_prefix(LABEL_PREFIX)  # fastText's labels, in a table
     numbers = cells.drop_nulls().str.contains(r"^[-+]?(0|[1-9]\d*)([.,]\d+)?$")
     if among(options.nominal) or kind == "nominal":
         kind = "nominal"

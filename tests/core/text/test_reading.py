@@ -322,3 +322,7 @@ def test_fasttext_labels_lose_their_prefix_before_a_space_or_a_tab(read, first, 
 def test_a_few_blank_lines_part_only_wrapped_prose(read, words, documents):
     lines = ["word " * words(i) + "\n" * (i % 20 == 19) for i in range(100)]
     assert len(read("\n".join(lines), "a.txt")) == documents
+
+
+def test_fasttext_labels_lose_their_prefix_in_a_table_too(read):
+    assert read("text,label\nso very dull,__label__1\na fine story,__label__5\n").ratings.names == ("1", "5")
