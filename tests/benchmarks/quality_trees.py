@@ -1,51 +1,53 @@
-"""`auto` beside Weka's J48 on a folder's ARFF tables: `python -m tests.benchmarks.quality_trees DIR`."""
+"""Trees on a folder of tables: `python -m tests.benchmarks.quality_trees DIR [MAX_LEAVES]`.
 
-import re
+Row i of a table is in fold i mod 5. The loss is the Brier score, or 1 - R² for numbers. `auto`'s constants
+were chosen on the first, third, fifth... tables by name, so the others are reported apart. If the folder has a
+`peers.csv` (table, learner, accuracy, loss, leaves), those figures are listed too.
+"""
+
+import csv
 import sys
 from pathlib import Path
-from statistics import geometric_mean, mean
+from statistics import fmean, geometric_mean
 
-from tests.benchmarks.harness import output_of
-from tests.benchmarks.speed_trees import WEKA
-from whyso.errors import UserError
-from whyso.progress import Progress
+import numpy as np
+
+from whyso.evaluation.validation import Predictions
 from whyso.reading.opening import open_table
 from whyso.reading.request import Request
+from whyso.trees.batch import Batch
+from whyso.trees.fit import fit
+from whyso.trees.held_out import predictions
 from whyso.workspace.tree_files import experiment_of
 
-SEEDS = (1, 2, 3)
+FOLDS = 5
+FIGURES = ("accuracy", "loss", "leaves")
 
 
-def ours(experiment, seed):
-    """Ten-fold accuracy in percent, and the leaves of the tree on all rows."""
-    experiment = experiment.with_params(seed=seed)
-    return 100 * experiment.cross_validate(10, Progress())[0].accuracy, experiment.fit().leaves
+def ours(path, max_leaves):
+    request = Request.of([str(path)], preset="auto", max_leaves=max_leaves)
+    request = request.with_options(numeric=("target",) * (path.parent.name == "numbers"))
+    experiment = experiment_of(open_table(request), request)
+    dataset, parts = experiment.dataset, []
+    for held in (np.arange(len(dataset)) % FOLDS == fold for fold in range(FOLDS)):
+        tree = fit(dataset.view(dataset.table.rows[~held]), experiment.params)
+        parts.append(predictions(Batch(tree, dataset.table.view(dataset.table.rows[held]))))
+    score = experiment.score_of(found := Predictions.joined(parts))
+    return (0, 1 - score.r2, found.size) if dataset.numeric else (100 * score.accuracy, score.brier, found.size)
 
 
-def j48(path, seed):
-    report = output_of("java", "-cp", WEKA, "weka.classifiers.trees.J48", "-t", path, "-s", seed)
-    accuracy = re.findall(r"Correctly Classified Instances\s+\d+\s+([\d.]+)", report)[-1]
-    return float(accuracy), int(re.search(r"Number of Leaves\s*:\s*(\d+)", report)[1])
-
-
-def main(folder):
-    print("| Table | Rows | `auto` right | J48 right | `auto` leaves | J48 leaves |\n" + "|---" * 6 + "|")
-    leads, sizes = [], []
-    for path in sorted(Path(folder).rglob("*.arff"), key=lambda path: path.name):
-        try:
-            request = Request.of([str(path)])
-            experiment = experiment_of(open_table(request), request)
-        except UserError:
-            continue
-        if experiment.prunes and experiment.dataset.attributes:
-            runs = [(*ours(experiment, seed), *j48(path, seed)) for seed in SEEDS]
-            right, leaves, their_right, their_leaves = map(mean, zip(*runs, strict=True))
-            leads.append(right - their_right)
-            sizes.append(leaves / their_leaves)
-            figures = f"{right:.1f}% | {their_right:.1f}% | {leaves:,.0f} | {their_leaves:,.0f}"
-            print(f"| {path.stem} | {len(experiment.dataset):,} | {figures} |", flush=True)
-    print(f"\nOn average {mean(leads):+.2f} points, with {geometric_mean(sizes):.2f} of the leaves.")
+def main(folder, max_leaves=None):
+    paths, peers = sorted(Path(folder).glob("*.csv.gz")), Path(folder, "peers.csv")
+    names = [path.name.removesuffix(".csv.gz") for path in paths]
+    results = {"whyso": {name: ours(path, max_leaves and int(max_leaves)) for name, path in zip(names, paths, strict=True)}}
+    for row in csv.DictReader(peers.read_text().splitlines() if peers.exists() else ()):
+        results.setdefault(row["learner"], {})[row["table"]] = [float(row[name]) for name in FIGURES]
+    print("| Tables | Learner | Right | Loss | Leaves |\n" + "|---" * 5 + "|")
+    for title, tables in (("all", names), ("not tuned on", names[1::2])):
+        for learner, by_table in results.items():
+            right, loss, leaves = zip(*(by_table[name] for name in tables), strict=True)
+            print(f"| {title} | {learner} | {fmean(right):.1f}% | {fmean(loss):.3f} | {geometric_mean(leaves):.1f} |")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

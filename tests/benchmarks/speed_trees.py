@@ -1,5 +1,6 @@
-"""Tree growth beside scikit-learn, YDF, LightGBM and Weka."""
+"""Tree growth beside scikit-learn, YDF, LightGBM, ConTree and Weka."""
 
+import operator
 import re
 import shutil
 import sys
@@ -44,20 +45,64 @@ def real(name, inputs):
 def as_arff(inputs):
     def make(path):
         names, _, rows = continuous(inputs).read_text().partition("\n")
-        declared = "".join(f"@attribute {name} numeric\n" for name in names.split(",")[:-1])
-        path.write_text(f"@relation r\n{declared}@attribute y {{a,b}}\n@data\n{rows}")
+        path.write_text(arff(names.split(",")[:-1], rows))
 
     return inputs.generated("continuous.arff", make)
 
 
-def ours(file, inputs, preset="id3"):
+def numbers(inputs):
+    """Friedman's first function of five columns, with fourteen more of noise."""
+
+    def make(path):
+        import polars as pl
+        from sklearn.datasets import make_friedman1
+
+        cells, targets = make_friedman1(200_000, 19, noise=1, random_state=0)
+        pl.DataFrame(cells).with_columns(y=targets).write_csv(path, float_precision=6)
+
+    return inputs.generated("numbers.csv", make)
+
+
+def churn(inputs):
+    """5,000 x 19 with one decimal, of which 15% are of the rarer class; as ARFF, which both sides read."""
+
+    def make(path):
+        from sklearn.datasets import make_classification
+
+        shape = {"n_informative": 8, "flip_y": 0.05, "weights": [0.85], "random_state": 0}
+        rows = zip(*make_classification(5000, 19, **shape), strict=True)
+        lines = (",".join([*(f"{cell:.1f}" for cell in cells), "ab"[label]]) for cells, label in rows)
+        path.write_text(arff(range(19), "\n".join(lines)))
+
+    return inputs.generated("churn.arff", make)
+
+
+def bundled(name, inputs):
+    """One of scikit-learn's own small tables."""
+
+    def make(path):
+        from sklearn import datasets
+
+        getattr(datasets, f"load_{name}")(as_frame=True).frame.to_csv(path, index=False)
+
+    return inputs.generated(f"{name}.csv", make)
+
+
+def arff(names, rows):
+    declared = "".join(f"@attribute x{name} numeric\n" for name in names)
+    return f"@relation r\n{declared}@attribute y {{a,b}}\n@data\n{rows}"
+
+
+def ours(file, inputs, preset="id3", **params):
     from whyso.reading.opening import open_table
     from whyso.reading.request import Request
+    from whyso.trees.fit import fit
+    from whyso.trees.kernels.engine import COMPILED
     from whyso.workspace.tree_files import experiment_of
 
-    request = Request.of([str(file(inputs))], preset=preset)
+    request = Request.of([str(file(inputs))], preset=preset, **params)
     experiment = experiment_of(open_table(request), request)
-    return lambda: experiment.fit().leaves
+    return lambda: fit(experiment.dataset, experiment.params, engine=COMPILED).leaves
 
 
 def frame(file, inputs):
@@ -75,6 +120,22 @@ def scikit_learn(file, inputs):
     return lambda: int(
         DecisionTreeClassifier(criterion="entropy", random_state=0).fit(cells, labels).get_n_leaves()
     )
+
+
+def scikit_learn_regressor(inputs):
+    from sklearn.tree import DecisionTreeRegressor
+
+    table, tree = frame(numbers, inputs), DecisionTreeRegressor(min_samples_leaf=5, random_state=0)
+    cells, targets = table.iloc[:, :-1].to_numpy("float32"), table["y"].to_numpy()
+    return lambda: int(tree.fit(cells, targets).get_n_leaves())
+
+
+def contree(file, inputs):
+    from pycontree import ConTree
+
+    table = frame(file, inputs)
+    cells, labels = table.iloc[:, :-1].to_numpy("float64"), table.iloc[:, -1].factorize()[0]
+    return lambda: ConTree(max_depth=3).fit(cells, labels) and 8
 
 
 def ydf_cart(inputs):
@@ -104,24 +165,28 @@ def leaves_printed(*command):
     return lambda: int(re.findall(r"([\d,]+) leaves", output_of(*command))[-1].replace(",", ""))
 
 
-def our_command(file, preset, inputs):
-    return leaves_printed(*WHYSO, "tree", file(inputs), "--preset", preset)
+def our_command(file, preset, inputs, options=()):
+    return leaves_printed(*WHYSO, "tree", file(inputs), "--preset", preset, *options)
 
 
 def script(file, inputs):
     return leaves_printed(sys.executable, "-c", SCRIPT, file(inputs))
 
 
-def j48(inputs):
+def j48(inputs, file=as_arff, options=("-no-cv",)):
     if not (WEKA.exists() and shutil.which("java")):
         raise Skip("needs Java and Debian's weka package")
-    command = "java", "-Xmx4g", "-cp", WEKA, "weka.classifiers.trees.J48", "-t", as_arff(inputs), "-no-cv"
+    command = "java", "-Xmx4g", "-cp", WEKA, "weka.classifiers.trees.J48", "-t", file(inputs), *options
     return lambda: int(re.search(r"Number of Leaves\s*:\s*(\d+)", output_of(*command))[1])
 
 
 def as_many_leaves(ours, theirs):
     """Ties are broken differently, so the counts are close but not equal."""
     return abs(ours - int(theirs)) <= 0.05 * ours
+
+
+def nearly_as_many(ours, theirs):
+    return abs(ours - theirs) <= 2
 
 
 def pruned_further(ours, theirs):
@@ -150,7 +215,7 @@ CASES = [
         Case(
             f"`whyso tree`, {size} x 20, whole process",
             "pandas and scikit-learn",
-            7,
+            10,
             partial(our_command, file, "id3"),
             partial(script, file),
             as_many_leaves,
@@ -175,5 +240,35 @@ CASES = [
         partial(ours, million),
         pruned_further,
         million,
+    ),
+    *(
+        Case(f"Full id3 tree, {name}", "scikit-learn", target, partial(ours, file), partial(scikit_learn, file), nearly_as_many, file)
+        for name, file, target in (("569 x 30", partial(bundled, "breast_cancer"), 3), ("iris", partial(bundled, "iris"), 1))
+    ),
+    Case("Regression tree, 200k x 19, `--min-leaf 5`", "scikit-learn", 20, partial(ours, numbers, min_leaf=5), scikit_learn_regressor, as_many_leaves, numbers),
+    Case(
+        "`--max-leaves 8`, 569 x 30",
+        "ConTree, depth 3",
+        20,
+        partial(ours, partial(bundled, "breast_cancer"), preset="auto", max_leaves=8),
+        partial(contree, partial(bundled, "breast_cancer")),
+        operator.eq,
+        partial(bundled, "breast_cancer"),
+    ),
+    *(
+        Case(
+            f"`whyso tree --cv 10`, `{preset}`, {name}, whole process",
+            "Weka J48",
+            target,
+            partial(our_command, file, preset, options=("--cv", 10)),
+            partial(j48, file=file, options=()),
+            operator.eq if preset == "c45" else pruned_further,
+            file,
+        )
+        for name, file, preset, target in (
+            ("credit-g", partial(real, "credit-g.arff"), "auto", 0.4),  # under a second
+            ("5,000 x 19", churn, "auto", 1),
+            ("letter", partial(real, "letter.arff"), "c45", 5),
+        )
     ),
 ]

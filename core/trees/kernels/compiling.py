@@ -48,9 +48,16 @@ def is_loaded(kernel: Kernel) -> bool:
     return kernel in _loaded
 
 
+def cache_folder(kernel: Kernel) -> Path | None:
+    """The first of Numba's that can be written, if any can."""
+    with _loading, suppress(RuntimeError, AttributeError):  # no folder, or compiling is switched off
+        return Path(_jit(kernel, cache=True).stats.cache_path)
+    return None
+
+
 def is_cached(kernel: Kernel) -> bool:
-    with _loading, suppress(Exception):
-        return _is_sealed(kernel, Path(_jit(kernel, cache=True).stats.cache_path))
+    with suppress(OSError):
+        return (folder := cache_folder(kernel)) is not None and _is_sealed(kernel, folder)
     return False
 
 

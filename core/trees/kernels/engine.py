@@ -18,6 +18,7 @@ R = TypeVar("R")
 # cache; and this many, as long as anyone should wait for what compiling would make instant for good.
 LOADING_CELLS, COMPILING_CELLS = 45_000, 120_000
 COMPILING = "Compiling the tree kernels; this happens once"
+UNCACHED = "Compiling the tree kernels; set NUMBA_CACHE_DIR to a folder that can keep them"
 
 
 class Engine:
@@ -66,7 +67,7 @@ def engine_for(cells: float, progress: Progress) -> Engine:
     if not compiling.is_possible():
         return INTERPRETED
     if must_compile():
-        progress.announce(COMPILING)
+        progress.announce(COMPILING if compiling.cache_folder(grow) else UNCACHED)
     return COMPILED
 
 

@@ -21,7 +21,7 @@ from whyso.trees.tree import State
 from whyso.tui.lab import stylesheet
 from whyso.tui.labs.tree import files, settings
 from whyso.tui.labs.tree.explain import ExplainPanes
-from whyso.tui.labs.tree.outline import Outline
+from whyso.tui.labs.tree.outline import Outline, longest_label
 from whyso.tui.labs.tree.rows import RowsDialog, node_rows
 from whyso.tui.labs.tree.scoring import ScoreController
 from whyso.tui.labs.tree.size_dial import SizeDial
@@ -46,6 +46,7 @@ from whyso.workspace.tree_files import with_origin
 
 TALL = 34  # from this height, the scores have a pane
 LISTED_SEGMENTS = 200
+LONG_LABEL = 20  # beyond this, the tree takes room from the other panes
 
 
 class TreeLab(TreeEditingLab):
@@ -359,6 +360,7 @@ class TreeLab(TreeEditingLab):
         remark = f", {history.now.edited}" if history.now.edited else f" ({small})" if small else ""
         self.outline.set_title(f"Tree · {params_name(experiment.params)}", remark)
         self.set_class(tree.height > 3, "deep")
+        self.set_class(longest_label(tree) > LONG_LABEL, "long")
         self.outline.show_tree(tree, self._footer)
         if not self.trees.busy and (key := self.workspace.wanted_node) is not None:
             self.workspace.wanted_node = None

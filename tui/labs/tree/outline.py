@@ -19,7 +19,7 @@ from whyso.tui.widgets.pane import Lines, Pane
 
 CUT_BACK = (State.PRUNED, State.MAX_LEAVES, State.COLLAPSED)
 LEAF_MARKS = {State.OPEN: " ○", State.CUT_BY_HAND: " ✎", **dict.fromkeys(CUT_BACK, " ✂")}
-SHOWN_WORDS = 3
+SHOWN_WORDS, MEASURED_NODES = 3, 15
 ROOMY = 50
 
 
@@ -219,6 +219,13 @@ class Outline(Pane):
             return line(fit(f"{arrived:,}", digits + 1, ">"), " ", fit(error, _means(tree)[2] + 1))
         mark = (f"✗ {wrong:,.0f}", style.BAD) if wrong else ("✓" * bool(arrived), style.GOOD)
         return line(fit(f"{arrived:,}", digits + 1, ">"), " ", fit(mark, digits + 2))
+
+
+def longest_label(tree: Tree) -> int:
+    """The length of a test and what follows it, among the first few nodes."""
+    nodes = range(1, min(len(tree), MEASURED_NODES))
+    names = (tree.column(node).name if tree.attribute[node] >= 0 else tree.label(node) for node in nodes)
+    return max((len(branch(tree, n).brief(SHOWN_WORDS) + name) for n, name in zip(nodes, names, strict=True)), default=0)
 
 
 @lru_cache(1)

@@ -33,6 +33,12 @@ class Curve:
     sizes: tuple[int, ...]
     values: tuple[float, ...]
 
+    @property
+    def heights(self) -> list[float]:
+        """From 0 to 1. One leaf is so much the worst that it would flatten the rest, so it sets no scale."""
+        low, high = min(self.values[1:] or self.values), max(self.values)
+        return [max((value - low) / (high - low), 0) if high > low else float(value == high) for value in self.values]
+
 
 class SizeDial:
     def __init__(self, lab: TreeEditingLab, changed: Callable[[], object]) -> None:
@@ -116,12 +122,10 @@ class SizeDial:
         if (curve := self._curve) is None or not history.as_fitted or _subject(history) is not self._plotted:
             return []
         here = min(bisect_left(curve.sizes, history.tree.leaves), len(curve.sizes) - 1)
-        low, high, name = min(curve.values), max(curve.values), f" {curve.measure} by size"
+        name = f" {curve.measure} by size"
         room = max(width - len(name) - 2, 3)
         first = max(min(here - room // 2, len(curve.sizes) - room), 0)
-        cells = [
-            level(0.125 + 0.875 * (value - low) / (high - low) if high > low else 1) for value in curve.values
-        ]
+        cells = [level(0.125 + 0.875 * height) for height in curve.heights]
         before, after = "".join(cells[first:here]), "".join(cells[here + 1 : first + room])
         return [
             line(
@@ -136,10 +140,9 @@ class SizeDial:
         """The curve in figures."""
         if (curve := self._curve) is None:
             return []
-        low, high = min(curve.values), max(curve.values)
         rows: list[list[Part]] = [
-            [f"{size:,}", f"{value:z.3f}", bar((value - low) / (high - low) if high > low else 1, 20)]
-            for size, value in zip(curve.sizes, curve.values, strict=True)
+            [f"{size:,}", f"{value:z.3f}", bar(height, 20)]
+            for size, value, height in zip(curve.sizes, curve.values, curve.heights, strict=True)
         ]
         return [
             line(),
