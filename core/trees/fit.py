@@ -24,7 +24,7 @@ Watcher = Callable[[Tree], object]
 PREVIEW_SECONDS = 0.1
 BYTES_PER_CELL, BYTES_PER_ROW = 9, 250
 AUTO_TREES = 21  # looking ahead and choosing a price are about as much work as growing so many trees
-GLIMPSE_CELLS, GLIMPSE_ALPHA = 40_000, 4.0
+GLIMPSE_CELLS, GLIMPSE_ALPHA = 40_000, 6.0
 
 
 def fit(

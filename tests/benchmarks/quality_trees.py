@@ -1,7 +1,7 @@
 """Trees on a folder of tables: `python -m tests.benchmarks.quality_trees DIR [MAX_LEAVES]`.
 
 Row i of a table is in fold i mod 5. The loss is the Brier score, or 1 - R² for numbers. `auto`'s constants
-were chosen on the first, third, fifth... tables by name, so the others are reported apart. If the folder has a
+were chosen on every other table by name, so the rest are reported apart. If the folder has a
 `peers.csv` (table, learner, accuracy, loss, leaves), those figures are listed too.
 """
 
@@ -33,20 +33,27 @@ def ours(path, max_leaves):
         tree = fit(dataset.view(dataset.table.rows[~held]), experiment.params)
         parts.append(predictions(Batch(tree, dataset.table.view(dataset.table.rows[held]))))
     score = experiment.score_of(found := Predictions.joined(parts))
-    return (0, 1 - score.r2, found.size) if dataset.numeric else (100 * score.accuracy, score.brier, found.size)
+    return (
+        (0, 1 - score.r2, found.size) if dataset.numeric else (100 * score.accuracy, score.brier, found.size)
+    )
 
 
 def main(folder, max_leaves=None):
     paths, peers = sorted(Path(folder).glob("*.csv.gz")), Path(folder, "peers.csv")
     names = [path.name.removesuffix(".csv.gz") for path in paths]
-    results = {"whyso": {name: ours(path, max_leaves and int(max_leaves)) for name, path in zip(names, paths, strict=True)}}
+    results = {
+        "whyso": {
+            name: ours(path, max_leaves and int(max_leaves)) for name, path in zip(names, paths, strict=True)
+        }
+    }
     for row in csv.DictReader(peers.read_text().splitlines() if peers.exists() else ()):
         results.setdefault(row["learner"], {})[row["table"]] = [float(row[name]) for name in FIGURES]
     print("| Tables | Learner | Right | Loss | Leaves |\n" + "|---" * 5 + "|")
     for title, tables in (("all", names), ("not tuned on", names[1::2])):
         for learner, by_table in results.items():
             right, loss, leaves = zip(*(by_table[name] for name in tables), strict=True)
-            print(f"| {title} | {learner} | {fmean(right):.1f}% | {fmean(loss):.3f} | {geometric_mean(leaves):.1f} |")
+            figures = f"{fmean(right):.1f}% | {fmean(loss):.3f} | {geometric_mean(leaves):.1f}"
+            print(f"| {title} | {learner} | {figures} |")
 
 
 if __name__ == "__main__":

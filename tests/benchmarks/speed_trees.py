@@ -242,10 +242,29 @@ CASES = [
         million,
     ),
     *(
-        Case(f"Full id3 tree, {name}", "scikit-learn", target, partial(ours, file), partial(scikit_learn, file), nearly_as_many, file)
-        for name, file, target in (("569 x 30", partial(bundled, "breast_cancer"), 3), ("iris", partial(bundled, "iris"), 1))
+        Case(
+            f"Full id3 tree, {name}",
+            "scikit-learn",
+            target,
+            partial(ours, file),
+            partial(scikit_learn, file),
+            nearly_as_many,
+            file,
+        )
+        for name, file, target in (
+            ("569 x 30", partial(bundled, "breast_cancer"), 3),
+            ("iris", partial(bundled, "iris"), 1),
+        )
     ),
-    Case("Regression tree, 200k x 19, `--min-leaf 5`", "scikit-learn", 20, partial(ours, numbers, min_leaf=5), scikit_learn_regressor, as_many_leaves, numbers),
+    Case(
+        "Regression tree, 200k x 19, `--min-leaf 5`",
+        "scikit-learn",
+        20,
+        partial(ours, numbers, min_leaf=5),
+        scikit_learn_regressor,
+        as_many_leaves,
+        numbers,
+    ),
     Case(
         "`--max-leaves 8`, 569 x 30",
         "ConTree, depth 3",

@@ -40,6 +40,7 @@ class CompiledEngine(Engine):
 
 INTERPRETED, COMPILED = Engine(), CompiledEngine()
 _interpreted_cells = 0.0
+_promised = False  # a job is compiling the kernels, and small ones must not queue behind it
 
 
 def viewed(value: Any) -> Any:
@@ -58,16 +59,17 @@ def engine_for(cells: float, progress: Progress) -> Engine:
 
     Many small jobs add up, so that a loop over small tables soon runs compiled too.
     """
-    global _interpreted_cells
+    global _interpreted_cells, _promised
     if compiling.is_loaded(grow):
         return COMPILED
     _interpreted_cells += cells
-    if _interpreted_cells <= LOADING_CELLS or (cells <= COMPILING_CELLS and must_compile()):
+    if _interpreted_cells <= LOADING_CELLS or (cells <= LOADING_CELLS and _promised):
         return INTERPRETED
-    if not compiling.is_possible():
+    if (cells <= COMPILING_CELLS and must_compile()) or not compiling.is_possible():
         return INTERPRETED
     if must_compile():
         progress.announce(COMPILING if compiling.cache_folder(grow) else UNCACHED)
+        _promised = True
     return COMPILED
 
 

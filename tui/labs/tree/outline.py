@@ -225,7 +225,10 @@ def longest_label(tree: Tree) -> int:
     """The length of a test and what follows it, among the first few nodes."""
     nodes = range(1, min(len(tree), MEASURED_NODES))
     names = (tree.column(node).name if tree.attribute[node] >= 0 else tree.label(node) for node in nodes)
-    return max((len(branch(tree, n).brief(SHOWN_WORDS) + name) for n, name in zip(nodes, names, strict=True)), default=0)
+    return max(
+        (len(branch(tree, n).brief(SHOWN_WORDS) + name) for n, name in zip(nodes, names, strict=True)),
+        default=0,
+    )
 
 
 @lru_cache(1)

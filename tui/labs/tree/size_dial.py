@@ -37,7 +37,10 @@ class Curve:
     def heights(self) -> list[float]:
         """From 0 to 1. One leaf is so much the worst that it would flatten the rest, so it sets no scale."""
         low, high = min(self.values[1:] or self.values), max(self.values)
-        return [max((value - low) / (high - low), 0) if high > low else float(value == high) for value in self.values]
+        return [
+            max((value - low) / (high - low), 0) if high > low else float(value == high)
+            for value in self.values
+        ]
 
 
 class SizeDial:
