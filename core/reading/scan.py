@@ -140,7 +140,10 @@ def _numbers(frame: pl.DataFrame, marks: Mapping[str, str]) -> tuple[Floats, Mas
         chosen = [each == mark for each in marks.values()]
         own, odd = plain_numbers(end_to_end(frame, [*compress(marks, chosen)]), mark)
         shape = sum(chosen), len(frame)
-        values[chosen], doubtful[chosen] = own.reshape(shape), odd.reshape(shape).any(axis=1)
+        own, odd = own.reshape(shape), np.asarray(odd.reshape(shape).any(axis=1))
+        if all(chosen):  # the usual case, which needs no copy
+            return own, odd
+        values[chosen], doubtful[chosen] = own, odd
     return values, doubtful
 
 
