@@ -15,7 +15,9 @@ def test_files_are_stacked_by_name_and_labelled(whyso, write):
     assert whyso.json("describe", f"p={first}", f"q={second}")["head"] == [[1, "x", "p"], [2, "y", "q"]]
 
 
-def test_a_target_of_many_whole_numbers_is_offered_both_cures(whyso, write):
+def test_a_target_of_many_whole_numbers_is_predicted_as_numbers(whyso, write):
     path = write("x,y\n" + "".join(f"{i % 3},{i % 30}\n" for i in range(60)))
-    assert "--nominal 'y', or cut it with --target 'y>15'" in whyso.refusal("gains", path)
+    status, out, _ = whyso.call("gains", path)
+    assert status == 0
+    assert "mean 14.5" in out
     assert whyso.json("describe", path, "--nominal", "y")["target"] == "y"
