@@ -1,0 +1,187 @@
+"""A picture of a tree, as SVG. Each node is a card with its test, its rows, its rate and a bar."""
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from html import escape
+from unicodedata import east_asian_width
+
+import numpy as np
+
+from whyso.arrays import Floats
+from whyso.trees.conditions import Condition, branches, describe, paths
+from whyso.trees.stats import show_rows
+from whyso.trees.tree import Tree
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart. Further classes share the grey.
+COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
+GREY, INK, DIM = "#b8bec6", "#1c2128", "#57606a"
+CARD_WIDTH, CARD_CHARACTERS, LINE, PADDING, BAR = 196, 24, 15, 7, 7
+MARGIN, SIBLING_GAP, LEVEL_GAP = 14, 9, 30
+MAX_TEST_LINES = 8
+MAX_LEAVES_ACROSS = 5  # a larger tree grows to the right, so that its leaves run down the page
+
+
+@dataclass(frozen=True)
+class Card:
+    test: list[str]
+    figures: list[str]
+    answer: list[str]  # of a leaf
+
+    @property
+    def height(self) -> int:
+        return 2 * PADDING + LINE * (len(self.test) + len(self.figures) + len(self.answer)) + BAR + 3
+
+
+def svg_lines(tree: Tree, target: str) -> Iterator[str]:
+    """It stands alone: no script, no style sheet and no font to fetch."""
+    tests = {0: ["all rows"]} | {node: _test(condition) for node, condition in branches(tree)}
+    cards = [
+        Card(tests[node], _figures(tree, node), _answer(tree, node) if tree.attribute[node] < 0 else [])
+        for node in range(len(tree))
+    ]
+    heights, downwards = np.array([card.height for card in cards]), tree.leaves <= MAX_LEAVES_ACROSS
+    x, y = _corners(tree, heights, downwards)
+    colours = _class_colours(tree)
+    width = max(x.max() + CARD_WIDTH, 2 * CARD_WIDTH) + 2 * MARGIN
+    heading, top = _heading(tree, target, colours, width)
+    x, y = x + MARGIN, y + top
+    height = (y + heights).max() + MARGIN
+
+    yield (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:g}" height="{height:g}" '
+        f'viewBox="0 0 {width:g} {height:g}" font-family="sans-serif" font-size="12" fill="{INK}">'
+    )
+    yield '<rect width="100%" height="100%" fill="white"/>'
+    yield from heading
+    for child, parent in enumerate(tree.parent[1:].tolist(), 1):
+        if downwards:
+            route = f"M{x[parent] + CARD_WIDTH / 2:g} {y[parent] + heights[parent]:g}"
+            route += f"V{y[child] - LEVEL_GAP / 2:g}H{x[child] + CARD_WIDTH / 2:g}V{y[child]:g}"
+        else:
+            route = f"M{x[parent] + CARD_WIDTH:g} {y[parent] + heights[parent] / 2:g}"
+            route += f"H{x[child] - LEVEL_GAP / 2:g}V{y[child] + heights[child] / 2:g}H{x[child]:g}"
+        yield f'<path d="{route}" fill="none" stroke="{DIM}"/>'
+    for node, path in paths(tree):
+        yield f'<g transform="translate({x[node]:g} {y[node]:g})"><title>{_safe(describe(path))}</title>'
+        yield from _card(cards[node], _bar_parts(tree, node, colours))
+        yield "</g>"
+    yield "</svg>"
+
+
+def _corners(tree: Tree, heights: Floats, downwards: bool) -> tuple[Floats, Floats]:
+    """Each branch has a band of its own, and a parent sits midway between its outer children."""
+    widths = np.full(len(tree), CARD_WIDTH)
+    breadth, length = (widths, heights) if downwards else (heights, widths)
+    band, filled = breadth + float(SIBLING_GAP), np.zeros(len(tree))
+    for nodes, parents, eldest in tree.upwards():
+        filled[parents] = np.add.reduceat(band[nodes], eldest)
+        band[parents] = np.maximum(band[parents], filled[parents])
+    start = np.zeros(len(tree))
+    splits = np.flatnonzero(tree.attribute >= 0).tolist()
+    for node in splits:
+        children = tree.children(node)
+        start[children] = (
+            start[node] + (band[node] - filled[node]) / 2 + band[children].cumsum() - band[children]
+        )
+    across = start.copy()
+    for node in reversed(splits):
+        outer = [tree.children(node)[0], tree.children(node)[-1]]
+        middle = (across[outer] + breadth[outer] / 2).mean()
+        room = band[node] - SIBLING_GAP - breadth[node]
+        across[node] = np.clip(middle - breadth[node] / 2, start[node], start[node] + room)
+    steps = np.array([length[nodes].max() + LEVEL_GAP for nodes in tree.levels])
+    along = (steps.cumsum() - steps)[tree.depth]
+    return (across, along) if downwards else (along, across)
+
+
+def _test(condition: Condition) -> list[str]:
+    """The attribute and what is asked of it, on one line if they fit."""
+    asked = condition.brief()
+    asked = asked.replace("<=", "≤") if condition.has_numbers else f"= {asked}"
+    return _wrapped(f"{condition.column.name} {asked}", MAX_TEST_LINES)
+
+
+def _figures(tree: Tree, node: int) -> list[str]:
+    rows = tree.rows[node].item()
+    size = f"{show_rows(rows)} {'row' if rows == 1 else 'rows'}"
+    if not rows:
+        return [size]
+    if tree.numeric:
+        return _wrapped(f"{size} · mean {tree.label(node)}")
+    label = int(tree.predicted[node]) if tree.positive is None else tree.positive
+    return _wrapped(f"{size} · {tree.counts.at(node)[label] / rows:.0%} {tree.classes[label]}")
+
+
+def _answer(tree: Tree, node: int) -> list[str]:
+    return _wrapped(f"predicts {tree.label(node)}")
+
+
+def _class_colours(tree: Tree) -> dict[int, str]:
+    """For the positive class and then the commonest."""
+    if tree.numeric:
+        return {}
+    counts = tree.counts.at(0)
+    ranked = sorted(np.flatnonzero(counts).tolist(), key=lambda each: (each != tree.positive, -counts[each]))
+    return dict(zip(ranked, COLOURS, strict=False))
+
+
+def _bar_parts(tree: Tree, node: int, colours: dict[int, str]) -> list[tuple[float, str]]:
+    """Shares of the bar with their colours: the classes, or where the mean lies among all nodes' means."""
+    if tree.numeric:
+        means = tree.moments.mean
+        return [(float((means[node] - means.min()) / (np.ptp(means) or 1)), COLOURS[0])]
+    shares = tree.counts.at(node) / (tree.rows[node] or 1)
+    return [(float(shares[label]), colour) for label, colour in colours.items() if shares[label]]
+
+
+def _card(card: Card, parts: list[tuple[float, str]]) -> Iterator[str]:
+    fill, stroke = ("#f3f6fa", INK) if card.answer else ("white", GREY)
+    yield f'<rect width="{CARD_WIDTH}" height="{card.height}" rx="5" fill="{fill}" stroke="{stroke}"/>'
+    styled = [(text, "") for text in card.test] + [(text, f' fill="{DIM}"') for text in card.figures]
+    styled += [(text, ' font-weight="bold"') for text in card.answer]
+    for number, (text, style) in enumerate(styled, 1):
+        yield f'<text x="{PADDING}" y="{PADDING + number * LINE - 4}"{style}>{_safe(text)}</text>'
+    left, top, whole = float(PADDING), card.height - PADDING - BAR, CARD_WIDTH - 2 * PADDING
+    yield f'<rect x="{left:g}" y="{top}" width="{whole}" height="{BAR}" fill="{GREY}"/>'
+    for share, colour in parts:
+        yield f'<rect x="{left:.1f}" y="{top}" width="{share * whole:.1f}" height="{BAR}" fill="{colour}"/>'
+        left += share * whole
+
+
+def _heading(tree: Tree, target: str, colours: dict[int, str], width: float) -> tuple[list[str], int]:
+    """The title and the legend, and how much height they take."""
+    if tree.numeric:
+        low, high = (tree.moments.show(each) for each in (tree.moments.mean.min(), tree.moments.mean.max()))
+        legend = [(f"mean, from {low} to {high}", COLOURS[0])]
+    else:
+        legend = [(_wrapped(tree.classes[label], 1)[0], colour) for label, colour in colours.items()]
+        if np.count_nonzero(tree.counts.at(0)) > len(colours):
+            legend.append(("other classes", GREY))
+    title = f"{_wrapped(target, 1)[0]} · {tree.leaves:,} {'leaf' if tree.leaves == 1 else 'leaves'}"
+    x, y = MARGIN, MARGIN + 2 * LINE + 4
+    lines = [f'<text x="{x}" y="{MARGIN + 12}" font-size="15" font-weight="bold">{_safe(title)}</text>']
+    for text, colour in legend:
+        room = 28 + _columns(text) * (CARD_WIDTH - 2 * PADDING) // CARD_CHARACTERS
+        if x > MARGIN and x + room > width:
+            x, y = MARGIN, y + LINE
+        lines.append(f'<rect x="{x}" y="{y - 10}" width="11" height="11" fill="{colour}"/>')
+        lines.append(f'<text x="{x + 15}" y="{y}">{_safe(text)}</text>')
+        x += room
+    return lines, y + LINE
+
+
+def _wrapped(text: str, most: int = 2) -> list[str]:
+    """To a card's width. What is left out is still in the card's tooltip."""
+    characters = CARD_CHARACTERS * len(text) // max(_columns(text), 1)
+    lines = textwrap.wrap(text, characters) or [""]
+    return lines if len(lines) <= most else [*lines[: most - 1], lines[most - 1][: characters - 1] + "…"]
+
+
+def _columns(text: str) -> int:
+    return sum(2 if east_asian_width(char) in "WF" else 1 for char in text)
+
+
+def _safe(text: str) -> str:
+    """XML cannot hold control characters, even escaped."""
+    return escape("".join(char if char.isprintable() else " " for char in text))
