@@ -1,4 +1,4 @@
-"""What the Data, Tree and Bias labs share: they all look at the workspace's table."""
+"""What the Data, Tree, Bias and Scores labs share: they all look at the workspace's table."""
 
 from collections.abc import Callable
 

@@ -81,6 +81,11 @@ class NumberScore:
         """Of always guessing the training mean."""
         return NumberScore(self.actual, np.broadcast_to(self.guessed, self.rows), self.guessed)
 
+    def measured(self) -> "NumberScore":
+        """With every measure worked out, so that a screen does not wait for them."""
+        _ = self.r2, self.mae, self.baseline.rmse
+        return self
+
 
 @dataclass(frozen=True)
 class ClassScore:
@@ -96,6 +101,10 @@ class ClassScore:
     @property
     def precision(self) -> float | None:
         return self.correct / self.predicted if self.predicted else None
+
+    @property
+    def f1(self) -> float | None:
+        return 2 * self.correct / (self.rows + self.predicted) if self.rows + self.predicted else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,7 +175,22 @@ class Score:
     def positive(self) -> int:
         if self.positive_label is not None:
             return self.labels.index(self.positive_label)
-        return usual_positive(self.labels, self.confusion.sum(1).tolist())
+        known = len(self.labels) - len(self.new_labels)
+        rows = [count or math.inf for count in self.confusion.sum(1).tolist()]
+        return usual_positive(self.labels[:known], rows)
+
+    @property
+    def f1(self) -> float | None:
+        """Of the positive class; with more than two classes, the mean over those that occur or are said."""
+        if len(self.labels) == 2:
+            return self.classes[self.positive].f1
+        found = [each.f1 for each in self.classes if each.f1 is not None]
+        return sum(found) / len(found)
+
+    def measured(self) -> "Score":
+        """With every measure worked out, so that a screen does not wait for them."""
+        _ = self.auc, self.brier, self.confusion
+        return self
 
     @property
     def kappa(self) -> float | None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from whyso.arrays import Floats, Ints, Mask, shuffled
 from whyso.errors import UserError, plural
+from whyso.evaluation import SPLIT_BY
 from whyso.evaluation.copies import row_hashes
 from whyso.tables.table import Table
 
@@ -147,7 +148,7 @@ class SplitPlan:
 
 def split_by(settings: Mapping[str, Any]) -> dict[str, Any]:
     """The settings that name a column to split by."""
-    return {name: settings[name] for name in ("time_column", "keep_together") if settings.get(name)}
+    return {name: settings[name] for name in SPLIT_BY if settings.get(name)}
 
 
 def joined_groups(first: Ints, second: Ints) -> Ints:

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from whyso.errors import UserError
+from whyso.evaluation import SPLIT_BY
 from whyso.progress import Progress
 from whyso.reading.opening import OpenTable
 from whyso.reading.request import Request
@@ -96,6 +97,7 @@ def restore(experiment: Experiment, kept: list[KeptTree], in_use: bool, progress
 def reopen(model: Model, opened: OpenTable, request: Request) -> tuple[Request, History]:
     """A saved model as the open tree, with the settings that it was grown under."""
     settings = dict.fromkeys(asdict(model.params)) | model.params.given()
+    settings |= dict.fromkeys(SPLIT_BY) | dict(model.split_by)
     request = request.with_settings(**settings, holdout=model.holdout)
     experiment = experiment_of(opened, request)
     tree = _adopt(model, experiment)

@@ -8,8 +8,15 @@ from whyso.errors import UserError
 from whyso.reading.request import Request
 from whyso.store import Store, state_locked
 
-# Data, Tree and Bias look at one table; Text and Ratings have a file each.
-SLOTS = {"data": "table", "tree": "table", "bias": "table", "text": "text", "ratings": "ratings"}
+# Data, Tree, Bias and Scores look at one table; Text and Ratings have a file each.
+SLOTS = {
+    "data": "table",
+    "tree": "table",
+    "bias": "table",
+    "text": "text",
+    "ratings": "ratings",
+    "scores": "table",
+}
 SESSION = Store("session", version=1)
 RECENT = Store("recent", version=1)
 RECENT_FILES = 20

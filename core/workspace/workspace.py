@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any, Literal
 
+from whyso.evaluation import SPLIT_BY
 from whyso.reading.request import Request
 from whyso.reading.samples import default_sample
 from whyso.trees.params import TreeParams, draw_seed, lacks_seed
@@ -59,7 +60,7 @@ class Workspace:
         """What a lab shows: the user's choice, or else its sample."""
         if self.is_chosen(lab):
             return self.session.requests[SLOTS[lab]]
-        return Request.of([default_sample("tree" if lab == "data" else lab).name])
+        return Request.of([default_sample("tree" if lab in ("data", "scores") else lab).name])
 
     def choose(self, lab: str, request: Request) -> None:
         """Record what a lab has opened, or a change to its settings. What no lab shows any more is let go."""
@@ -153,7 +154,7 @@ def _signatures(request: Request) -> set[str]:
 
 
 def tree_key(request: Request) -> Hashable:
-    return request.inputs, TreeParams.of(request.settings), request.settings.get("holdout")
+    return request.inputs, TreeParams.of(request.settings), *map(request.settings.get, ("holdout", *SPLIT_BY))
 
 
 def _seeded(request: Request) -> Request:

@@ -109,8 +109,8 @@ async def test_a_pane_is_copied_or_saved_and_an_existing_file_is_not_replaced_un
 
 async def test_a_result_in_a_dialog_gives_its_command_too():
     async with using() as user:
-        await user.press("v", "y", "c")
-        assert user.app.clipboard == "whyso tree weather-numeric --cv 10"
+        await user.press("S", "y", "c")
+        assert user.app.clipboard == "whyso tree weather-numeric --format segments"
 
 
 async def test_the_theme_is_remembered():

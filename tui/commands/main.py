@@ -22,6 +22,7 @@ COMMANDS = {
     "describe": "describe",
     "gains": "gains",
     "tree": "tree",
+    "score": "score",
     "predict": "predict",
     "bias": "bias",
     "ngrams": "text",

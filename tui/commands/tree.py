@@ -76,6 +76,8 @@ def tree_options(function: Callable[..., None]) -> Callable[..., None]:
             ),
             declare.test_option,
             declare.holdout_option,
+            declare.time_column_option,
+            declare.keep_together_option,
         ]
     ):
         function = option(function)
@@ -115,6 +117,7 @@ class Outcome:
     held: "TestSet | None"
     experiment: "Experiment | None" = None  # whose rows show its working
     scores: dict[str, tuple[str, "AnyScore"]] = field(default_factory=dict)  # by JSON key, with their titles
+    warnings: list[str] = field(default_factory=list)  # of what would flatter them
 
 
 @declare.command("tree", example="whyso tree weather-numeric --format working", blas=False)
@@ -150,7 +153,7 @@ def tree(
     request = Request.of(files, options, tests, **settings)
     with output.showing_progress() as progress:
         if model:
-            _refuse_growing({**settings, "cv": cv})
+            refuse_growing({**settings, "cv": cv})
             outcome = _open(model, request, settings, form == "working", progress)
         else:
             outcome = _grow(with_seed(request), cv, progress)
@@ -169,15 +172,22 @@ def tree(
 
         output.emit_file("\n".join(lines) + "\n")
         output.note(*(f"{title}: {headline(score)}" for title, score in outcome.scores.values()))
+        output.note(*outcome.warnings, prefix="warning")
     else:
         output.emit_plain(() if form == "segments" else lines)
         _print(outcome, form)
 
 
 def _grow(request: Request, cv: int | None, progress: "Progress") -> Outcome:
+    from whyso.evaluation.splits import split_by
+    from whyso.scoring.comparison import Comparison
+    from whyso.scoring.flattery import find_flattery
     from whyso.trees.fit import choose_engine
     from whyso.trees.model import Model
+    from whyso.tui.views.flags import with_flags
 
+    if (by := split_by(request.settings)) and not (cv or "holdout" in request.settings):
+        raise UserError(f"`{next(iter(by))}` says how to split the rows; give `holdout` or `cv` with it")
     _ = TreeParams.of(request.settings)  # a wrong parameter is refused before the wait,
     experiment, schema = open_experiment(request, progress)
     held = experiment.test_set  # and so is a test file that cannot be scored
@@ -186,13 +196,17 @@ def _grow(request: Request, cv: int | None, progress: "Progress") -> Outcome:
     )
     outcome = Outcome(Model.of(experiment, grown, schema).counted_on(experiment.training), held, experiment)
     if held:
-        outcome.scores["test"] = "hold-out" if experiment.holdout else "test", held.score(grown)
+        title = str(experiment.plan()) if by else "hold-out"
+        outcome.scores["test"] = title if experiment.holdout else "test", held.score(grown)
     if cv:
-        outcome.scores["cv"] = f"{cv}-fold cross-validation", experiment.cross_validate(cv, progress)[0]
+        outcome.scores["cv"] = str(experiment.plan(cv)), experiment.cross_validate(cv, progress)[0]
+    comparison = Comparison.of(experiment, cv) if outcome.scores else None
+    output.note(*comparison.notes if comparison else ())
+    outcome.warnings.extend(map(with_flags, find_flattery(experiment, comparison, grown, progress)))
     return outcome
 
 
-def _refuse_growing(settings: dict[str, Any]) -> None:
+def refuse_growing(settings: dict[str, Any]) -> None:
     for name, value in settings.items():
         if value is not None and value is not False and name not in (*DECISION, "seed"):
             raise UserError(f"`{name}` is for growing a tree, and `model` opens one that is grown already")
@@ -219,7 +233,7 @@ def _print(outcome: Outcome, form: str) -> None:
     from whyso.progress import Progress
     from whyso.trees.segments import importance, segments
     from whyso.tui.views.safe import line
-    from whyso.tui.views.scores import score_lines
+    from whyso.tui.views.scores import score_lines, warning_lines
     from whyso.tui.views.segments import importance_lines, segment_lines
     from whyso.tui.views.trees import full_working, summary_lines
 
@@ -232,6 +246,8 @@ def _print(outcome: Outcome, form: str) -> None:
     output.emit([line(), *summary_lines(model)])
     for title, score in outcome.scores.values():
         output.emit([line(), *score_lines(title, score, width)])
+    if outcome.warnings:
+        output.emit([line(), *warning_lines(outcome.warnings, width)])
 
 
 def _json(outcome: Outcome) -> dict[str, Any]:
@@ -258,4 +274,5 @@ def _json(outcome: Outcome) -> dict[str, Any]:
         "importance": [{"attribute": name, "share": share} for name, share in shares],
         **dict.fromkeys(("test", "cv")),
         **{name: score_json(score) for name, (_, score) in outcome.scores.items()},
+        "warnings": outcome.warnings,
     }

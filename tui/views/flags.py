@@ -6,13 +6,27 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
+from whyso.evaluation import SPLIT_BY
 from whyso.options import DECLARATIONS
 from whyso.reading.request import Request
 from whyso.trees.params import TreeParams
 
 # Only these are respelled, so that backticks in users' text stay as they are.
 PARAMETERS = frozenset(DECLARATIONS) | {
-    *("test", "holdout", "cv", "time_column", "keep_together", "seed", "save", "model", "why"),
+    *(
+        "test",
+        "holdout",
+        "cv",
+        "repeats",
+        "learner",
+        "curve",
+        "time_column",
+        "keep_together",
+        "seed",
+        "save",
+        "model",
+        "why",
+    ),
     *("preset", "criterion", "max_depth", "min_leaf", "max_leaves", "confidence", "unpruned", "balance"),
     *("positive", "threshold", "cost", "returns", "dialect", "strict"),
     *("protected", "compare", "smoothing", "items", "rate"),
@@ -79,4 +93,6 @@ def command_line(request: Request, *words: str, tests: bool = False, **settings:
 def tree_command(request: Request, name: str = "tree", **settings: Any) -> str:
     """The command that grows the request's tree on the same rows."""
     given = {**TreeParams.of(request.settings).given(), "holdout": request.settings.get("holdout")}
+    if given["holdout"] or settings.get("cv"):
+        given |= {name: request.settings.get(name) for name in SPLIT_BY}
     return command_line(request, name, tests=True, **given | settings)

@@ -1,11 +1,13 @@
 """Accuracy, the confusion matrix and each class's score; and the errors of numbers."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from rich.text import Text
 
 from whyso.errors import listing, plural
 from whyso.evaluation.measures import NumberScore, Score
+from whyso.scoring.flattery import Flattery
 from whyso.trees.stats import show_mean
 from whyso.tui.views import style
 from whyso.tui.views.layout import percent, table, wrap
@@ -58,15 +60,28 @@ def show_measure(value: float | None) -> str:
     return "n/a" if value is None else f"{value:z.3f}"
 
 
-def score_lines(title: str, score: Score | NumberScore, width: int = 100) -> list[Text]:
+def warning_lines(warnings: Sequence[str], width: int) -> list[Text]:
+    return [each for warning in warnings for each in wrap((f"! {warning}", style.WARNING), width, 2)]
+
+
+def flattery_lines(flattery: Sequence[Flattery], width: int) -> list[Text]:
+    """For the app, where `f` takes the first cure."""
+    first = next((each for each in flattery if each.ignore or each.split_by), None)
+    return warning_lines([each.fault + f"; f {each.cure}" * (each is first) for each in flattery], width)
+
+
+def score_lines(
+    title: str, score: Score | NumberScore, width: int = 100, interval: tuple[float, float] | None = None
+) -> list[Text]:
+    """`interval` stands for the score's own, where rows were tested more than once."""
     if isinstance(score, NumberScore):
         rows = [
             [name, show_error(score, each.rmse), show_error(score, each.mae), show_measure(each.r2)]
-            for name, each in (("the tree", score), ("the training mean", score.baseline))
+            for name, each in (("the model", score), ("the training mean", score.baseline))
         ]
         errors = table(rows, "<>>>", header=("guessing by", "RMSE", "MAE", "R²"), width=width)
         return [*wrap(line((title, style.STRONG), f": {headline(score)}"), width), line(), *errors]
-    low, high = score.interval
+    low, high = interval or score.interval
     lines = wrap(
         line((title, style.STRONG), f": {headline(score)}, ", (percent(score.accuracy), style.KEY)), width
     )
@@ -86,10 +101,14 @@ def score_lines(title: str, score: Score | NumberScore, width: int = 100) -> lis
             f"{each.correct:,} of {each.rows:,} right",
             percent(each.recall),
             percent(each.precision),
+            show_measure(each.f1),
         ]
         for each in score.classes
     ]
-    lines += [line(), *table(by_class, "<>>>", header=("class", "", "recall", "precision"), width=width)]
+    lines += [
+        line(),
+        *table(by_class, "<>>>>", header=("class", "", "recall", "precision", "F1"), width=width),
+    ]
     return [*lines, line(), *_confusion(score, width)]
 
 

@@ -15,7 +15,7 @@ from whyso.reading.opening import OpenTable
 from whyso.reading.request import Request
 from whyso.trees.growth import ManualSplit
 from whyso.trees.model import Model
-from whyso.trees.params import TreeParams
+from whyso.trees.params import PRESETS, TreeParams
 from whyso.trees.segments import importance, segments
 from whyso.trees.tree import State
 from whyso.tui.lab import stylesheet
@@ -29,12 +29,13 @@ from whyso.tui.labs.tree.what_if import WhatIf
 from whyso.tui.shell import Shell
 from whyso.tui.table_lab import TARGET_KEY
 from whyso.tui.tree_controller import TreeController
-from whyso.tui.tree_editing_lab import TreeEditingLab
+from whyso.tui.tree_editing_lab import CURE_KEY, TreeEditingLab
 from whyso.tui.views import style
 from whyso.tui.views.flags import tree_command, with_flags
 from whyso.tui.views.gains import figure
 from whyso.tui.views.layout import percent
 from whyso.tui.views.safe import line
+from whyso.tui.views.scores import flattery_lines
 from whyso.tui.views.segments import importance_lines, segment_lines
 from whyso.tui.views.trees import legend, params_name, size_of, why_preset
 from whyso.tui.widgets import dialogs
@@ -93,7 +94,7 @@ class TreeLab(TreeEditingLab):
             tooltip="Choose the preset, the limits, the positive class and the threshold",
         ),
         Binding("T", "test", "test on", tooltip="Choose a test file or a hold-out", show=False),
-        Binding("v", "scores", "scores", tooltip="Show the held-out scores, or score again after esc"),
+        Binding("v", "scores", "scores", tooltip="Go to the Scores lab, or score again after esc"),
         Binding(
             "a",
             "arrivals",
@@ -101,7 +102,8 @@ class TreeLab(TreeEditingLab):
             tooltip="Show how many test rows arrive at each node, and go wrong",
             show=False,
         ),
-        Binding("c", "compare", "compare", tooltip="Compare the presets on the same folds"),
+        Binding("c", "compare", "compare", tooltip="Compare the presets in the Scores lab"),
+        CURE_KEY,
         Binding(
             "S", "segments", "segments", tooltip="List the leaves by rate, and each attribute's importance"
         ),
@@ -121,7 +123,7 @@ class TreeLab(TreeEditingLab):
         self.scoring = ScoreController(self, self._show_scores)
         self.dial = SizeDial(self, self._show_scores)
         self.outline.command, self.scores.command = self._command, self.scoring.command
-        self.scores.can_focus = False  # `v` opens it whole
+        self.scores.can_focus = False  # `v` leads to all of it
         self._arrivals = False
         yield Vertical(self.outline, self.scores, id="left")
         yield from (self.explain, self.what_if)
@@ -150,15 +152,11 @@ class TreeLab(TreeEditingLab):
             self.outline.say(f"{with_flags(opened.problem)}. Press t to choose the target.", style.WARNING)
             self.action_target()
             return
-        settings.drop_misfits(self, opened.require_dataset(), request)
+        self.drop_misfits(opened.require_dataset(), request)
         self.trees.ensure()
         if opened.notes:
             more = f" (+{len(opened.notes) - 1} in the Data lab)" * (len(opened.notes) > 1)
             self.notify(opened.notes[0] + more, severity="warning")
-
-    def apply_settings(self, **changes: Any) -> None:
-        self.change_settings(**changes)
-        self.trees.ensure()
 
     def action_step(self, whole_level: bool) -> None:
         self.trees.stop()
@@ -247,7 +245,6 @@ class TreeLab(TreeEditingLab):
         elif self.trees.busy:
             self.trees.stop()
         else:
-            self.cancel("compare")
             self.dial.stop()
             self.scoring.stop()
 
@@ -261,12 +258,11 @@ class TreeLab(TreeEditingLab):
     def action_scores(self) -> None:
         if self.scoring.stopped:
             self._tree_changed()
-            return
+        else:
+            self.shell.show_lab("scores")
 
-        def lines(width: int) -> list[Text]:
-            return [*self.scoring.lines(width), *self.dial.lines(width)]
-
-        self.ask(dialogs.TextDialog("Scores", lines, command=self.scoring.command()))
+    def action_cure(self) -> None:
+        self.cure(self.scoring.flattery)
 
     def action_segments(self) -> None:
         experiment, tree, command = (
@@ -300,7 +296,10 @@ class TreeLab(TreeEditingLab):
             self._show_scores()
 
     def action_compare(self) -> None:
-        self.scoring.compare(self.history.experiment, self.trees.request)
+        experiment = self.history.experiment
+        others = [name for name in PRESETS if name != experiment.params.preset]
+        self.change_settings(learner=["tree", *others, "majority", "mean"])
+        self.shell.show_lab("scores")
 
     def action_rows(self) -> None:
         experiment, tree, node = self.history.experiment, self.history.tree, self.outline.node
@@ -402,7 +401,8 @@ class TreeLab(TreeEditingLab):
         training = f"{size_of(tree)} · train {fit}"
         training = training if len(training) <= width else training.partition(" · ")[2]
         gap = [line((self.scoring.gap, style.WARNING))] if self.scoring.gap else []
-        return [key, line(training), *self.dial.plot(history, width), self.scoring.summary(width), *gap]
+        scores = [*self.dial.plot(history, width), self.scoring.summary(width)]
+        return [key, line(training), *scores, *flattery_lines(self.scoring.flattery[:1], width), *gap]
 
     def _command(self, **more: Any) -> str:
         history = self.trees.history

@@ -1,4 +1,4 @@
-"""Held-out scores that follow the tree, and the comparison of presets."""
+"""Held-out scores that follow the tree, and what would flatter them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,20 +11,17 @@ from whyso.errors import UserError
 from whyso.evaluation.measures import NumberScore
 from whyso.progress import Progress
 from whyso.reading.request import Request
-from whyso.trees.experiment import Experiment
+from whyso.scoring.comparison import Comparison, fold_count
+from whyso.scoring.flattery import Flattery, find_flattery
 from whyso.trees.held_out import AnyScore
-from whyso.trees.params import PRESETS
 from whyso.tui.lab import Lab
-from whyso.tui.labs.tree.settings import with_params
 from whyso.tui.views import style
 from whyso.tui.views.flags import tree_command
-from whyso.tui.views.layout import percent, table, wrap
-from whyso.tui.views.safe import Part, line
+from whyso.tui.views.layout import percent, wrap
+from whyso.tui.views.safe import line
 from whyso.tui.views.scores import score_lines, show_error, show_measure
-from whyso.tui.widgets.dialogs import TextDialog
 from whyso.workspace.history import History
 
-MANY_CELLS = 1_000_000
 STOPPED = "scoring was stopped; v scores again"
 
 
@@ -36,58 +33,59 @@ class HeldOut:
     arrivals: tuple[Ints, Floats] | None = None
 
 
-def fold_count(experiment: Experiment) -> int:
-    """Fewer on a large table, where each takes long and the figure is firm anyway."""
-    return min(
-        len(experiment.dataset),
-        10 if len(experiment.dataset) * len(experiment.dataset.attributes) <= MANY_CELLS else 3,
-    )
-
-
 class ScoreController:
     def __init__(self, lab: Lab, changed: Callable[[], object]) -> None:
         self.held_out: HeldOut | None = None
         self.remark = ""  # why there is none
         self.gap: str | None = None  # the Bias lab's headline
-        self._lab, self._changed = lab, changed
+        self._lab, self._changed, self._following = lab, changed, False
         self._told = ""  # the last failure, which one dialog is enough for
-        self._folded: tuple[Experiment, HeldOut] | None = None
+        self._folded: tuple[object, HeldOut] | None = None
+        self._checked: object = None  # what `_flattery` is of
+        self._flattery: list[Flattery] = []
+
+    @property
+    def flattery(self) -> list[Flattery]:
+        return self._flattery if self._checked and self._following else []
 
     def clear(self, remark: str = "") -> None:
         self._lab.cancel("score")
         self._lab.cancel("gap")
-        self.held_out, self.remark, self.gap = None, remark, None
+        self._lab.cancel("flattery")
+        self.held_out, self.remark, self.gap, self._following = None, remark, None, False
 
     def follow(self, history: History, request: Request) -> None:
         """Folds score the learner, so they are shown only for the tree that it gives."""
         experiment, tree, settings = history.experiment, history.tree, request.settings
         self.clear("scoring…")
-        repeatable = history.as_fitted
+        repeatable, count = history.as_fitted, settings.get("cv") or fold_count(experiment)
 
         def on_test(progress: Progress) -> HeldOut:
             held, name = experiment.test_set, "hold-out" if experiment.holdout else "test"
             assert held
             command = tree_command(request) if repeatable else ""
-            return HeldOut(name, _measured(held.score(tree)), command, held.arrivals(tree))
+            return HeldOut(name, held.score(tree).measured(), command, held.arrivals(tree))
 
         def on_folds(progress: Progress) -> HeldOut:
-            count = fold_count(experiment)
             found = HeldOut(
                 f"{count}-fold",
-                _measured(experiment.cross_validate(count, progress)[0]),
+                experiment.cross_validate(count, progress)[0].measured(),
                 tree_command(request, cv=count),
             )
-            self._folded = experiment, found
+            self._folded = (experiment, count), found
             return found
 
         if experiment.test is not None:
             self._lab.run("score", on_test, self._scored, failed=self._failed)
         elif not history.as_fitted or len(experiment.dataset) < 2:
             self.remark = "T picks rows to test this tree on"
-        elif self._folded and self._folded[0] is experiment:
+        elif self._folded and self._folded[0] == (experiment, count):
             self.held_out = self._folded[1]
         else:
             self._lab.run("score", on_folds, self._scored, failed=self._failed)
+        folded = experiment.test is None and history.as_fitted and len(experiment.dataset) > 1
+        self._following = True
+        self._check_flattery(history, count if folded else None)
         if "protected" in settings:
             self._lab.run(
                 "gap",
@@ -131,25 +129,23 @@ class ScoreController:
     def command(self) -> str:
         return self.held_out.command if self.held_out else ""
 
-    def compare(self, experiment: Experiment, request: Request) -> None:
-        count = fold_count(experiment)
-        presets = [name for name, each in PRESETS.items() if each.numbers or not experiment.dataset.numeric]
-        others = {name: experiment.with_params(preset=name) for name in presets}
+    def _check_flattery(self, history: History, folds: int | None) -> None:
+        """Once for these rows and splits, unless the tree comes to use another date."""
+        experiment, tree = history.experiment, history.tree
+        dates = {tree.attributes[each].name for each in tree.used if tree.attributes[each].kind == "date"}
+        if (asked := (experiment, folds, dates)) == self._checked:
+            return
 
-        def work(progress: Progress) -> dict[str, tuple[AnyScore, float]]:
-            results = {}
-            for preset, other in others.items():
-                with progress.part(preset):
-                    results[preset] = other.cross_validate(count, progress)
-            return results
+        def work(progress: Progress) -> list[Flattery]:
+            comparison = Comparison.of(experiment, folds) if folds or experiment.test else None
+            return find_flattery(experiment, comparison, tree, progress)
 
-        def show(results: dict[str, tuple[AnyScore, float]]) -> None:
-            requests = (with_params(request, each.asked) for each in others.values())
-            command = "; ".join(tree_command(each, cv=count) for each in requests)
-            title = f"The presets on the same {count} folds"
-            self._lab.ask(TextDialog(title, lambda width: _comparison(results, width), command=command))
+        def done(found: list[Flattery]) -> None:
+            self._checked, self._flattery = asked, found
+            self._changed()
 
-        self._lab.run("compare", work, show)
+        self._checked = None
+        self._lab.run("flattery", work, done, failed=lambda error: None)
 
     def _scored(self, found: HeldOut) -> None:
         self.held_out = found
@@ -164,30 +160,3 @@ class ScoreController:
     def _audited(self, gap: str | None) -> None:
         self.gap = gap
         self._changed()
-
-
-def _measured(score: AnyScore) -> AnyScore:
-    """With its slower measures worked out, so that the screen does not wait for them."""
-    _ = (
-        (score.r2, score.baseline.rmse)
-        if isinstance(score, NumberScore)
-        else (score.auc, score.brier, score.confusion)
-    )
-    return score
-
-
-def _comparison(results: dict[str, tuple[AnyScore, float]], width: int) -> list[Text]:
-    def figures(score: AnyScore) -> list[Part]:
-        if isinstance(score, NumberScore):
-            return [(show_error(score, score.rmse), style.KEY), show_measure(score.r2)]
-        return [(percent(score.accuracy), style.KEY), " to ".join(map(percent, score.interval))]
-
-    rows = [[preset, *figures(score), f"{leaves:,.1f}"] for preset, (score, leaves) in results.items()]
-    if isinstance(score := results["id3"][0], NumberScore):
-        names, baseline = ("RMSE", "R²"), [("always the mean", style.MUTED), *figures(score.baseline)]
-    else:
-        names = "right", "95% interval"
-        baseline = [(f"always '{score.commonest.label}'", style.MUTED), percent(score.baseline), ""]
-    lines = table([*rows, [*baseline, "1.0"]], "<>>>", header=("preset", *names, "mean leaves"), width=width)
-    about = (wrap(line(name, (f": {PRESETS[name].about}", style.MUTED)), width, 2) for name in results)
-    return [*lines, line(), *(each for wrapped in about for each in wrapped)]

@@ -10,16 +10,15 @@ from rich.text import Text
 from whyso.errors import UserError
 from whyso.evaluation.measures import NumberScore
 from whyso.progress import Progress
+from whyso.scoring.comparison import MANY_CELLS, fold_count
 from whyso.trees.experiment import Experiment
 from whyso.trees.held_out import AnyScore
 from whyso.trees.params import CONFIDENCE
-from whyso.tui.labs.tree.scoring import MANY_CELLS, fold_count
 from whyso.tui.labs.tree.settings import settings_of
 from whyso.tui.tree_editing_lab import TreeEditingLab
 from whyso.tui.views import style
-from whyso.tui.views.bars import bar, level
-from whyso.tui.views.layout import table
-from whyso.tui.views.safe import Part, line
+from whyso.tui.views.bars import level
+from whyso.tui.views.safe import line
 from whyso.workspace.edits import Grow
 from whyso.workspace.history import History, TreeVersion
 
@@ -137,19 +136,6 @@ class SizeDial:
                 (after, style.ACCENT),
                 (name, style.MUTED),
             )
-        ]
-
-    def lines(self, width: int) -> list[Text]:
-        """The curve in figures."""
-        if (curve := self._curve) is None:
-            return []
-        rows: list[list[Part]] = [
-            [f"{size:,}", f"{value:z.3f}", bar(height, 20)]
-            for size, value, height in zip(curve.sizes, curve.values, curve.heights, strict=True)
-        ]
-        return [
-            line(),
-            *table(rows, ">>>", header=("leaves at most", f"held-out {curve.measure}", ""), width=width),
         ]
 
 

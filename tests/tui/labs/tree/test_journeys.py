@@ -74,7 +74,7 @@ async def test_test_scores_and_arrivals_follow_a_cut():
         assert "test 100.0%" in user.screen
         await user.press("x", "a")
         assert "test 50.0%" in user.screen and "200 ✗ 100" in user.screen
-        await user.press("v")
+        await user.press("v", "down", "enter")
         assert "0 false negatives" in user.screen
 
 
@@ -101,7 +101,7 @@ async def test_choosing_a_preset_a_hold_out_and_comparing():
         await user.press("enter")
         assert "hold-out" in user.screen and "140" in user.screen
         await user.press("c")
-        assert all(word in user.screen for word in ("same 10 folds", "auto", "c45", "id3", "random"))
+        assert all(word in user.screen for word in ("30% held out", "tree", "c45", "id3", "random"))
 
 
 async def test_a_hand_grown_tree_saves_exports_reopens_and_resumes(tmp_path, monkeypatch, whyso):

@@ -1,0 +1,1 @@
+"""The learners that a tree is measured against: the textbook's simple ones, and scikit-learn's."""

@@ -1,0 +1,113 @@
+"""What would make a score look better than the tree will do on new rows."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from whyso.errors import UserError, listing
+from whyso.evaluation.copies import row_hashes
+from whyso.evaluation.leaks import leaking_columns
+from whyso.evaluation.measures import NumberScore
+from whyso.evaluation.splits import COPIES
+from whyso.progress import Progress
+from whyso.scoring.comparison import Comparison
+from whyso.trees.experiment import Experiment
+from whyso.trees.stats import show_mean
+from whyso.trees.tree import Tree
+
+MIN_COPIES = 0.02  # of the test rows; fewer cannot move a score much
+LATEST = 0.3
+
+
+@dataclass(frozen=True)
+class Flattery:
+    fault: str
+    cure: str = ""  # in words, with no parameter named
+    ignore: tuple[str, ...] = ()  # the cure: columns to leave out,
+    split_by: Mapping[str, Any] = field(default_factory=dict)  # or another way to split
+
+    def __str__(self) -> str:
+        given = [("ignore", name) for name in self.ignore] + [*self.split_by.items()]
+        cure = " ".join(f"`{name}={shlex.quote(value)}`" for name, value in given)
+        return f"{self.fault}; {cure} {self.cure}" if cure else self.fault
+
+
+def find_flattery(
+    experiment: Experiment, comparison: Comparison | None, tree: Tree | None, progress: Progress
+) -> list[Flattery]:
+    """Of the score that `comparison` gives, if there is one. `tree` is the experiment's, if it is grown."""
+    found = [_leaks(experiment)]
+    if comparison:
+        found += [_copies(comparison), _dates(comparison, tree, progress)]
+    return [each for each in found if each]
+
+
+def _leaks(experiment: Experiment) -> Flattery | None:
+    """A column whose rows are kept together cannot tell a test row anything."""
+    kept = str(experiment.split_by.get("keep_together")).casefold()
+    names = [each.name for each in leaking_columns(experiment.dataset) if each.name.casefold() != kept]
+    if not names:
+        return None
+    gives, it = ("alone gives", "it") if len(names) == 1 else ("each give", "them")
+    fault = f"{listing(names)} {gives} '{experiment.dataset.target.name}' away"
+    return Flattery(fault, f"leaves {it} out", ignore=tuple(names))
+
+
+def _copies(comparison: Comparison) -> Flattery | None:
+    dataset, test = comparison.experiment.dataset, comparison.test_set.table
+    names = [column.name for column in (*dataset.attributes, dataset.target.column)]
+    if not all(map(test.has, names)):
+        return None
+    hashes = row_hashes(dataset.table, names)
+    distinct = _distinct(hashes)
+    if comparison.plan and distinct == len(dataset):
+        return None
+    # Where the columns allow few different rows, new rows will be copies too, and that is no flattery.
+    if distinct < len(dataset) / 2 and _distinct(row_hashes(dataset.table, names, True)) < 0.9 * len(dataset):
+        return None
+    if comparison.plan:
+        groups, splits = np.unique(hashes, return_inverse=True)[1], comparison.splits
+        copies = sum(np.count_nonzero(np.bincount(groups, train)[groups[held]]) for train, held in splits)
+    else:
+        copies = np.count_nonzero(np.isin(row_hashes(test, names), hashes))
+    if copies < MIN_COPIES * len(test):
+        return None
+    fault = f"{copies / len(test):.0%} of the test rows are copies of training rows"
+    curable = comparison.plan and not comparison.experiment.split_by
+    return Flattery(fault, "keeps copies on one side", split_by={"keep_together": COPIES} if curable else {})
+
+
+def _distinct(hashes: np.ndarray[Any, Any]) -> int:
+    return int(np.count_nonzero(np.diff(np.sort(hashes)))) + 1
+
+
+def _dates(comparison: Comparison, tree: Tree | None, progress: Progress) -> Flattery | None:
+    """Rows drawn at random let a tree learn what held on each date, which it cannot know of later ones."""
+    experiment, plan = comparison.experiment, comparison.plan
+    if not plan or plan.time_column or all(column.kind != "date" for column in experiment.dataset.attributes):
+        return None
+    tree = tree or experiment.fit(progress)
+    dates = [
+        tree.attributes[each].name
+        for each in tree.attribute
+        if each >= 0 and tree.attributes[each].kind == "date"
+    ]
+    if not dates:
+        return None
+    by_time = {"time_column": dates[0]}
+    try:
+        later = Experiment.of(experiment.table, experiment.dataset, experiment.asked, None, LATEST, **by_time)
+    except UserError:
+        return None
+    with progress.part("On the latest rows"):
+        score = later.score(later.fit(progress))
+    assert score
+    if isinstance(score, NumberScore):
+        figure = f"its RMSE is {show_mean(score.rmse, score.baseline.rmse / 10)}"
+    else:
+        figure = f"it gets {score.accuracy:.1%} right"
+    fault = f"the tree uses the date '{dates[0]}', and on the latest {LATEST:.0%} of the rows {figure}"
+    return Flattery(fault, "tests on later rows", split_by=by_time)

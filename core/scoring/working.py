@@ -1,0 +1,43 @@
+"""A learner fitted once on the training rows, to be looked into."""
+
+from dataclasses import dataclass
+
+from whyso.baselines.yardsticks import Yardstick
+from whyso.progress import Progress
+from whyso.scoring.comparison import Comparison
+from whyso.scoring.learners import Fitted, Learner
+from whyso.tables.dataset import Dataset
+from whyso.tables.table import Table
+from whyso.trees.segments import importance
+from whyso.trees.tree import Tree
+
+Shares = list[tuple[str, float]]
+
+
+@dataclass(frozen=True, eq=False)
+class Working:
+    model: Fitted
+    training: Dataset
+    examples: Table  # rows to work through: the test rows if there are any
+    importance: Shares  # a yardstick's own
+    tree_importance: Shares
+
+
+def working_of(name: str, comparison: Comparison, progress: Progress, tree: Tree | None = None) -> Working:
+    """`tree` stands for the learner, if it is one that is grown already."""
+    experiment, training = comparison.experiment, comparison.experiment.training
+    progress.report(f"Fitting {name}")
+    model: Fitted
+    if tree is None:
+        learner = Learner.named(name, experiment, progress)
+        training = learner.sample(training)
+        model = learner.fit(training, progress)
+    else:
+        model = tree
+    own: Shares = []
+    if isinstance(model, Tree):
+        model = tree = experiment.deciding(model)
+    elif isinstance(model, Yardstick):
+        own, tree = model.importance(training, progress), experiment.fit(progress)
+    shares = importance(tree, experiment.params.criterion) if tree else []
+    return Working(model, training, experiment.test or training.table, own, shares)

@@ -1,0 +1,151 @@
+import csv
+import io
+import json
+import random
+
+import pytest
+
+QUICK = ("--learner", "tree", "--learner", "majority", "--learner", "oner", "--learner", "bayes")
+LEAKY = "age,alive,survived\n" + "".join(
+    f"{i * 7 % 59}.5,{'ny'[i % 3 == 0]},{int(i % 3 == 0)}\n" for i in range(150)
+)
+LINE = "x,w,y\n" + "".join(
+    f"{i * 37 % 61},{'uv'[i % 2]},{i * 37 % 61 * 2.5 + 40 * (i % 2)}\n" for i in range(60)
+)
+
+
+def by_name(found):
+    return {each["name"]: each for each in found["learners"]}
+
+
+def noise(rows, copies=1):
+    draw = random.Random(0).random
+    return (
+        "a,b,y\n" + "".join(f"{draw():.4f},{draw():.4f},{'pq'[draw() < 0.5]}\n" for _ in range(rows)) * copies
+    )
+
+
+def test_the_textbooks_learners_on_the_weather(whyso):
+    asked = "score", "weather-nominal", "--test", "weather-nominal", *QUICK
+    right = {name: each["correct"] for name, each in by_name(whyso.json(*asked)).items()}
+    assert right == {"tree": 14, "majority": 9, "oner": 10, "bayes": 13}
+    shown = " ".join(whyso(*asked, "--format", "working").split())
+    assert "overcast → yes 4 of 4" in shown and "× outlook = sunny 0.5 0.25" in shown
+
+
+def test_the_tree_scores_as_whyso_tree_does_under_any_plan(whyso):
+    for plan, key in ((("--cv", 4, "--cost", "1:3"), "cv"), (("--holdout", 0.3, "--seed", 2), "test")):
+        found = whyso.json("score", "true-false-big-noisy", "--learner", "tree", "--max-depth", 3, *plan)
+        own = whyso.json("tree", "true-false-big-noisy", "--max-depth", 3, *plan)[key]
+        assert all(found["learners"][0][name] == own[name] for name in ("correct", "auc", "confusion"))
+
+
+def test_repeats_give_more_folds_and_no_narrower_interval(whyso):
+    once, thrice = (
+        whyso.json("score", "true-false-big", "--learner", "majority", "--cv", 2, "--repeats", n)["learners"][
+            0
+        ]
+        for n in (1, 3)
+    )
+    assert (len(thrice["folds"]), thrice["rows"]) == (6, 600)
+    assert thrice["high"] - thrice["low"] == pytest.approx(once["high"] - once["low"], abs=0.002)
+
+
+def test_numbers_have_their_own_learners_and_a_misfit_says_why(whyso, write):
+    path = write(LINE)
+    found = by_name(whyso.json("score", path, "--cv", 2, "--curve", "roc"))
+    assert list(found) == ["tree", "mean", "linear", "forest", "boosting"]
+    assert found["linear"]["r2"] > 0.99 > 0.05 > found["mean"]["r2"] and len(found["linear"]["curve"]) == 60
+    shown = whyso("score", path, "--learner", "bayes", "--learner", "linear", "--learner", "mean")
+    assert "it predicts classes, and 'y' is a number" in shown and "worse (p < 0.001)" in shown
+
+
+def test_a_slow_learner_states_its_sample(whyso, write, monkeypatch):
+    monkeypatch.setattr("whyso.scoring.learners.MAX_FOREST_ROWS", 20)
+    assert "a sample of the rows: forest 20" in whyso(
+        "score", write(noise(60)), "--learner", "forest", "--cv", 2
+    )
+
+
+def test_size_and_learning_curves_show_overfitting_on_noise(whyso, write):
+    asked = "score", write(noise(90)), "--learner", "id3", "--cv", 3, "--curve"
+    size, learning = (whyso.json(*asked, name)["learners"][0] for name in ("size", "learning"))
+    assert size["training_curve"][0][1] > 0.35 and size["training_curve"][-1][1] == 0
+    assert size["curve"][-1] == pytest.approx([size["leaves"], 1 - size["accuracy"]])
+    assert learning["curve"][-1] == pytest.approx([60, 1 - size["accuracy"]]) and size["accuracy"] < 0.65
+    points = [*csv.DictReader(io.StringIO(whyso(*asked, "size", "--format", "csv")))]
+    assert [[float(p["leaves"]), float(p["error"])] for p in points if p["rows"] == "held-out"] == size[
+        "curve"
+    ]
+
+
+@pytest.mark.parametrize("curve", ["roc", "precision", "lift", "calibration", "learning", "size"])
+def test_every_plot_has_an_ascii_form(whyso, curve):
+    shown = whyso("score", "weather-numeric", *QUICK, "--cv", 2, "--curve", curve, "--ascii")
+    assert shown.isascii() and "?" not in shown and "*" * 2 in shown
+
+
+@pytest.mark.parametrize("command", [("tree", "--cv", 3), ("score", "--cv", 3, "--learner", "tree")])
+def test_a_leak_and_copies_are_told_with_cures_that_work(whyso, write, command):
+    name, *rest = *command, "--preset", "id3"
+    assert "'alive' alone gives 'survived' away; --ignore alive" in whyso(name, write(LEAKY), *rest)
+    path = write(noise(60, copies=3))
+    assert "copies of training rows; --keep-together '*'" in whyso.json(name, path, *rest)["warnings"][0]
+    cured = whyso.json(name, path, *rest, "--keep-together", "*")
+    assert not cured["warnings"] and (cured.get("cv") or cured["learners"][0])["accuracy"] < 0.7
+
+
+def test_rows_that_can_only_repeat_are_no_flattery(whyso, write):
+    draw = random.Random(0).choice
+    path = write("a,b,y\n" + "".join(f"{draw('uv')},{draw('rst')},{draw('pq')}\n" for _ in range(120)))
+    assert whyso.json("tree", path, "--preset", "id3", "--cv", 2)["warnings"] == []
+
+
+def test_a_tree_that_uses_a_date_is_scored_on_later_rows_too(whyso, write, tmp_path):
+    days = [
+        f"2025-{month:02}-{day:02},{'pq'[month in (2, 4, 6, 8, 9, 10)]}\n"
+        for month in range(1, 11)
+        for day in range(1, 10)
+    ]
+    path, model = (
+        write("day,y\n" + "".join(days[:72] + [each[:-2] + "q\n" for each in days[72:]])),
+        tmp_path / "m.json",
+    )
+    assert "latest 30% of the rows it gets 0.0% right" in whyso("tree", path, "--holdout", 0.2)
+    later = whyso.json("tree", path, "--holdout", 0.3, "--time-column", "day", "--save", model)
+    assert (later["test"]["rows"], later["test"]["correct"], later["warnings"]) == (27, 0, [])
+    assert "2025-07" in whyso("tree", path, "--model", model, "--format", "working")
+
+
+def test_marking_goes_on_past_a_damaged_model(whyso, tmp_path):
+    for name, depth in (("ann", 0), ("=bob", 2)):
+        whyso("tree", "weather-nominal", "--max-depth", depth, "--save", tmp_path / f"{name}.json")
+    saved = json.loads((tmp_path / "ann.json").read_text())
+    (tmp_path / "ann.json").write_text(json.dumps(saved | {"edits": [{"edit": "cut", "path": []}]}))
+    (tmp_path / "cy.json").write_text("{")
+    asked = "score", "weather-nominal", "--model", tmp_path
+    rows = [*csv.DictReader(io.StringIO(whyso(*asked, "--format", "csv")))]
+    assert [[row[key] for key in ("name", "data", "leaves", "edits", "correct")] for row in rows] == [
+        ["'=bob.json", "weather-nominal.csv", "5", "0", "14"],
+        ["ann.json", "weather-nominal.csv", "1", "1", "9"],
+        ["cy.json", "", "", "", ""],
+    ]
+    assert "damaged" in rows[2]["error"] and "2 of the 3 models grew on this very file" in whyso(*asked)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["score", "--cv", 3, "--holdout", 0.5], "give --cv or --holdout, not both"),
+        (["score", "--cv", 15], "cannot make 15 folds"),
+        (["score", "--test", "weather-numeric", "--repeats", 2], "--repeats draws"),
+        (["score", "--time-column", "outlook"], "needs dates or numbers"),
+        (["score", "--learner", "mean"], "mean: it predicts numbers"),
+        (["score", "--learner", "oner", "--curve", "size"], "only a tree"),
+        (["score", "--model", "nowhere"], "nowhere"),
+        (["score", "--model", "m.json", "--cv", 3], "--cv is for growing"),
+        (["tree", "--keep-together", "outlook"], "give --holdout or --cv"),
+    ],
+)
+def test_refusals(whyso, arguments, words):
+    assert words in whyso.refusal(arguments[0], "weather-numeric", *arguments[1:])

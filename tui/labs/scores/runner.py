@@ -1,0 +1,131 @@
+"""Scores the learners one after another in a worker, so that their lines fill in."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from whyso.errors import UserError
+from whyso.evaluation.curves import Curve
+from whyso.evaluation.measures import Score
+from whyso.evaluation.thresholds import Thresholds
+from whyso.progress import Progress
+from whyso.scoring.comparison import Comparison
+from whyso.scoring.curves import REFITTED, curve
+from whyso.scoring.flattery import Flattery, find_flattery
+from whyso.scoring.results import Failure, Result, Verdict
+from whyso.trees.tree import Tree
+from whyso.tui.lab import Lab
+from whyso.tui.views.comparison import Entry, Waiting
+
+BY_HAND = "your tree"
+STOPPED = "stopped; r goes on"
+
+
+@dataclass(frozen=True)
+class Scored:
+    result: Result | Failure
+    verdict: Verdict | None = None
+    thresholds: Thresholds | None = None
+
+
+class Runner:
+    def __init__(
+        self, lab: Lab, changed: Callable[[], object], failed: Callable[[UserError], object]
+    ) -> None:
+        self._lab, self._changed, self._failed = lab, changed, failed
+        self.comparison: Comparison | None = None
+        self.names: Sequence[str] = ()
+        self.by_hand: Tree | None = None
+        self.scored: dict[str, Scored] = {}
+        self.flattery: list[Flattery] | None = None
+        self._curves: dict[tuple[str, str], Curve | str] = {}  # by learner and curve; or why there is none
+        self._drawing: tuple[str, str] | None = None
+        self._stopped = False
+
+    def start(self, comparison: Comparison, names: Sequence[str], by_hand: Tree | None) -> None:
+        """What was predicted stands if only the threshold or the list of learners has changed."""
+        old, same = self.comparison, self.comparison and _fitted_by(self.comparison) == _fitted_by(comparison)
+        self.clear()
+        self.comparison = replace(comparison, memo=old.memo) if old and same else comparison
+        self.names, self.by_hand = [names[0], *[BY_HAND] * bool(by_hand), *names[1:]], by_hand
+        self.resume()
+
+    def clear(self) -> None:
+        self.stop()
+        self.comparison, self.names, self.scored, self.flattery, self._curves = None, (), {}, None, {}
+
+    def stop(self) -> None:
+        self._stopped = True
+        self._lab.cancel("score")
+        self._lab.cancel("curve")
+
+    def resume(self) -> None:
+        """The first learner, then what would flatter it, then the others."""
+        self._stopped, name = False, self._next
+        if (comparison := self.comparison) is None:
+            return
+        if self.scored and self.flattery is None:
+            find = partial(find_flattery, comparison.experiment, comparison, self.by_hand)
+            self._lab.run("score", find, self._found, failed=lambda error: self._found([]))
+        elif name:
+            self._lab.run("score", partial(self._score, comparison, name), self._done, failed=self._failed)
+        self._changed()
+
+    def entries(self) -> list[Entry]:
+        def waiting(name: str) -> Waiting:
+            return Waiting(name, STOPPED if self._stopped else "scoring…" if name == self._next else "…")
+
+        return [self.scored[name].result if name in self.scored else waiting(name) for name in self.names]
+
+    def verdicts(self) -> list[Verdict | None]:
+        return [self.scored[name].verdict if name in self.scored else None for name in self.names]
+
+    def curve(self, result: Result, name: str) -> Curve | str:
+        """The curve, or words in its place. One that is not there yet is started."""
+        if (key := (result.name, name)) in self._curves:
+            return self._curves[key]
+        if self._stopped and name in REFITTED:
+            return STOPPED
+
+        def done(found: Curve | UserError) -> None:
+            self._curves[key] = found if isinstance(found, Curve) else str(found)
+            self._changed()
+
+        if key != self._drawing or not self._lab.running("curve"):
+            self._drawing, comparison = key, None if result.name == BY_HAND else self.comparison
+            self._lab.run("curve", partial(curve, name, result, comparison), done, failed=done)
+        return "fitting it many times… esc stops" * (name in REFITTED)
+
+    def drawn(self, learner: str, name: str) -> Curve | None:
+        return found if isinstance(found := self._curves.get((learner, name)), Curve) else None
+
+    @property
+    def _next(self) -> str | None:
+        return next((name for name in self.names if name not in self.scored), None)
+
+    def _score(self, comparison: Comparison, name: str, progress: Progress) -> Scored:
+        tree = self.by_hand if name == BY_HAND else None
+        result = comparison.score_tree(name, tree) if tree else comparison.score(name, progress)
+        if isinstance(result, Failure):
+            return Scored(result)
+        first = next(
+            (each.result for each in [*self.scored.values()] if isinstance(each.result, Result)), None
+        )
+        score = result.score
+        ranked = (
+            Thresholds.of(score) if isinstance(score, Score) and score.probabilities is not None else None
+        )
+        return Scored(result, result.against(first) if first else None, ranked)
+
+    def _done(self, scored: Scored) -> None:
+        self.scored[scored.result.name] = scored
+        self.resume()
+
+    def _found(self, flattery: list[Flattery]) -> None:
+        self.flattery = flattery
+        self.resume()
+
+
+def _fitted_by(comparison: Comparison) -> Hashable:
+    experiment = comparison.experiment
+    return experiment.dataset, experiment.asked.changed(threshold=None), comparison.plan
