@@ -19,6 +19,7 @@ SCREENS = {
     "text-large": ("text", [], [*SENTIMENT, "escape", "c", "down"], LARGE),
     "ratings": ("ratings", [], ["right", "right", "5"], SMALL),
     "ratings-large": ("ratings", [], ["c"], LARGE),
+    "scores": ("scores", ["true-false-big-noisy"], ["down", "down", "down", "left"], SMALL),
     "keys": ("tree", [], ["question_mark"], SMALL),
     "light": ("tree", [], ["ctrl+t", "down", "enter"], SMALL),
 }

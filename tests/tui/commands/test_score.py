@@ -114,7 +114,7 @@ def test_a_tree_that_uses_a_date_is_scored_on_later_rows_too(whyso, write, tmp_p
     assert "latest 30% of the rows it gets 0.0% right" in whyso("tree", path, "--holdout", 0.2)
     later = whyso.json("tree", path, "--holdout", 0.3, "--time-column", "day", "--save", model)
     assert (later["test"]["rows"], later["test"]["correct"], later["warnings"]) == (27, 0, [])
-    assert "2025-07" in whyso("tree", path, "--model", model, "--format", "working")
+    assert "day <= 2025-06-09" in whyso("tree", path, "--model", model, "--format", "working")
 
 
 def test_marking_goes_on_past_a_damaged_model(whyso, tmp_path):

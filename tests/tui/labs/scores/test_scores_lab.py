@@ -20,8 +20,8 @@ async def test_the_threshold_moves_and_the_cheapest_reaches_the_saved_model(tmp_
         await user.press("c", *"1:9", "enter", "b")
         assert "cost 5 = 5×1 + 0×9" in user.phrases and "threshold 0.2" in user.screen
         await user.press("y", "c")
-        assert whyso.json(*shlex.split(user.app.clipboard)[1:])["learners"][0]["correct"] == 9
         await user.press("s", "enter", "2", "ctrl+s", "enter")
+    assert whyso.json(*shlex.split(user.app.clipboard)[1:])["learners"][0]["correct"] == 9
     assert json.loads((tmp_path / "weather-nominal-tree.json").read_text())["decision"]["threshold"] == 0.2
     points = csv.DictReader((tmp_path / "weather-nominal-roc.csv").read_text().splitlines())
     assert [float(each["false positive rate"]) for each in points] == [0, 0, 0.4, 1]
