@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from whyso.arrays import Ints
 from whyso.errors import UserError, listing
 from whyso.evaluation.copies import row_hashes
 from whyso.evaluation.leaks import leaking_columns
@@ -18,7 +19,7 @@ from whyso.trees.experiment import Experiment
 from whyso.trees.stats import show_mean
 from whyso.trees.tree import Tree
 
-MIN_COPIES = 0.02  # of the test rows; fewer cannot move a score much
+MIN_COPIES, MIN_SHARE = 5, 0.02  # of the test rows; fewer may be chance, or cannot move a score much
 LATEST = 0.3
 
 
@@ -62,26 +63,28 @@ def _copies(comparison: Comparison) -> Flattery | None:
     if not all(map(test.has, names)):
         return None
     hashes = row_hashes(dataset.table, names)
-    distinct = _distinct(hashes)
-    if comparison.plan and distinct == len(dataset):
-        return None
-    # Where the columns allow few different rows, new rows will be copies too, and that is no flattery.
-    if distinct < len(dataset) / 2 and _distinct(row_hashes(dataset.table, names, True)) < 0.9 * len(dataset):
-        return None
-    if comparison.plan:
+    if comparison.plan is None:
+        copies = np.count_nonzero(np.isin(row_hashes(test, names), hashes))
+    elif _repeated(hashes):
         groups, splits = np.unique(hashes, return_inverse=True)[1], comparison.splits
         copies = sum(np.count_nonzero(np.bincount(groups, train)[groups[held]]) for train, held in splits)
     else:
-        copies = np.count_nonzero(np.isin(row_hashes(test, names), hashes))
-    if copies < MIN_COPIES * len(test):
         return None
-    fault = f"{copies / len(test):.0%} of the test rows are copies of training rows"
+    share = float(copies / len(test))
+    if copies < MIN_COPIES or share < MIN_SHARE:
+        return None
+    # Where the columns allow few different rows, new rows will be copies too, and that is no flattery.
+    if share < 2 * _repeated(row_hashes(dataset.table, names[:-1], shuffle=True)):
+        return None
     curable = comparison.plan and not comparison.experiment.split_by
+    fault = f"{share:.0%} of the test rows are copies of training rows"
     return Flattery(fault, "keeps copies on one side", split_by={"keep_together": COPIES} if curable else {})
 
 
-def _distinct(hashes: np.ndarray[Any, Any]) -> int:
-    return int(np.count_nonzero(np.diff(np.sort(hashes)))) + 1
+def _repeated(hashes: Ints) -> float:
+    """The share of the rows that have a copy."""
+    same = np.diff(np.sort(hashes)) == 0
+    return float(np.mean(np.append(same, False) | np.append(False, same)))
 
 
 def _dates(comparison: Comparison, tree: Tree | None, progress: Progress) -> Flattery | None:

@@ -84,7 +84,7 @@ async def test_the_pickers_first_entry_resumes_the_last_session():
     async with using() as user:
         await user.press("o", "enter")
         assert "kind words" in user.screen
-        await user.press("ctrl+n", "ctrl+n", "ctrl+n")
+        await user.press(*["ctrl+n"] * 4)
         assert "vegetables" in user.screen and "by hand" in user.screen
 
 
@@ -133,6 +133,8 @@ async def test_names_and_cells_stay_text(write, lab):
         lab
     )
     settings = {"protected": "[red]user", "favourable": "1", "preset": "id3"} if lab == "bias" else {}
+    if lab == "scores":
+        options, settings = {"target": "[b]item"}, {"learner": ["oner"], "positive": HOSTILE[0]}
     async with using(path, lab=lab, size=(160, 40), options=options, **settings) as user:
         assert "[bold]␛[2J.csv" in user.screen and "[/]" in user.screen
         assert not {"\x1b", "\x07", "\u202e"} & set(user.screen)

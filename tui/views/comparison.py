@@ -18,7 +18,9 @@ from whyso.tui.views.safe import Part, line
 from whyso.tui.views.scores import show_error, show_measure
 from whyso.workspace.marking import Mark
 
-WIDE = 96  # from this width, every measure has a column
+MINOR_MEASURES = ("Brier", "F1", "kappa", "MAE")  # in the order in which they give up their room
+LONGEST_VERDICT = len("no clear difference (p = 0.051)")
+LOPSIDED_ROWS = 300  # of fewer, an interval is too lopsided to be written with ±
 VERDICT_STYLES = {"better": style.GOOD, "worse": style.WARNING}
 
 
@@ -41,22 +43,21 @@ def plan_title(comparison: Comparison) -> str:
 def comparison_lines(entries: Sequence[Entry], verdicts: Sequence[Verdict | None], width: int) -> list[Text]:
     """A header, and then one line for each entry."""
     first = next((each for each in entries if isinstance(each, Result)), None)
-    names = _measure_names(first, width >= WIDE)
+    names = _measure_names(first)
+    against = (
+        "" if first is None or len(entries) < 2 else f"against {'the ' * (first.name == 'tree')}{first.name}"
+    )
     rows: list[list[Part]] = [
-        [each.name, *_measures(each, names), _leaves(each.leaves), verdict_words(verdict)]
+        [each.name, *_measures(each), _leaves(each.leaves), verdict_words(verdict)]
         if isinstance(each, Result)
         else [each.name, *[""] * (len(names) + 2)]
         for each, verdict in zip(entries, verdicts, strict=True)
     ]
-    against = (
-        f"against {'the tree' if first.name == 'tree' else first.name}" if first and len(rows) > 1 else ""
-    )
-    lines = table(
-        rows,
-        "<" + ">" * (len(names) + 1) + "<",
-        header=("", *names, "leaves" * bool(first), against),
-        width=width,
-    )
+    header = ["", *names, "leaves" * bool(first), against]
+    align = "<" + ">" * (len(names) + 1) + "<"
+    # Room is kept for the longest verdict, so that the columns stand still while the lines fill in.
+    spare = max(LONGEST_VERDICT - max(line(row[-1]).cell_len for row in [header, *rows]), 0)
+    lines = _without_minor_measures([header, *rows], align, width - spare * bool(against))
     return [lines[0], *_with_reasons(entries, lines[1:])]
 
 
@@ -73,23 +74,20 @@ def verdict_words(verdict: Verdict | None) -> Text:
 
 
 def marking_lines(marks: Sequence[Mark], width: int) -> list[Text]:
-    """A model of numbers among models of classes, or the other way about, has its own measures named."""
-    first = next((each.result for each in marks if isinstance(each.result, Result)), None)
-    names, rows = _measure_names(first, width >= WIDE + 20), list[list[Part]]()
+    """A model of numbers among models of classes, or the other way about, has its own measure named."""
+    names = _measure_names(next((each.result for each in marks if isinstance(each.result, Result)), None))
+    rows: list[list[Part]] = [["model", "grown on", "leaves", "by hand", *names]]
     for mark in marks:
         result, blank = mark.result, [""] * len(names)
         if isinstance(result, Failure) or mark.model is None:
             rows.append([result.name, "", "", "", *blank])
             continue
-        own = _measure_names(result, width >= WIDE + 20)
-        figures = _measures(result, own)
+        own, figures, origin = _measure_names(result), _measures(result), mark.model.origin
         if own != names:
             figures = [line(f"{own[0]} ", figures[0]), *blank[1:]]
-        origin = mark.model.origin
         data = line(origin.name or "not recorded", (f" {origin.sha256[:7]}", style.MUTED))
         rows.append([result.name, data, _leaves(result.leaves), f"{mark.edits:,}", *figures])
-    header = ("model", "grown on", "leaves", "by hand", *names)
-    lines = table(rows, "<<>>" + ">" * len(names), header=header, width=width)
+    lines = _without_minor_measures(rows, "<<>>" + ">" * len(names), width)
     return [lines[0], *_with_reasons([each.result for each in marks], lines[1:])]
 
 
@@ -138,24 +136,38 @@ def _with_reasons(entries: Sequence[Entry], lines: Sequence[Text]) -> list[Text]
     ]
 
 
-def _measure_names(result: Result | None, wide: bool) -> tuple[str, ...]:
+def _without_minor_measures(cells: Sequence[Sequence[Part]], align: str, width: int) -> list[Text]:
+    """A table under its header, with as many of them left out as it takes to fit."""
+    header = [*map(str, cells[0])]
+    for count in range(len(MINOR_MEASURES) + 1):
+        kept = [i for i, name in enumerate(header) if name not in MINOR_MEASURES[:count]]
+        sides, names = "".join(align[i] for i in kept), [header[i] for i in kept]
+        rows = [[row[i] for i in kept] for row in cells[1:]]
+        if (lines := table(rows, sides, header=names))[0].cell_len <= width:
+            return lines
+    return table(rows, sides, header=names, width=width)
+
+
+def _measure_names(result: Result | None) -> tuple[str, ...]:
     if result is None:
         return ()
-    if isinstance(result.score, NumberScore):
-        return "RMSE", "MAE", "R²"
-    return ("right", "AUC", "kappa", "F1", "Brier") if wide else ("right", "AUC", "kappa")
+    return (
+        ("RMSE", "MAE", "R²")
+        if isinstance(result.score, NumberScore)
+        else ("right", "AUC", "kappa", "F1", "Brier")
+    )
 
 
-def _measures(result: Result, names: Sequence[str]) -> list[Part]:
+def _measures(result: Result) -> list[Part]:
     score, (low, high) = result.score, result.interval
     if isinstance(score, NumberScore):
         half = show_error(score, (high - low) / 2)
         rmse = line((show_error(score, score.rmse), style.KEY), (f" ±{half}", style.MUTED))
         return [rmse, show_error(score, score.mae), show_measure(score.r2)]
-    wide = high - low > 0.1  # and so lopsided
-    interval = f"({100 * low:.0f}–{100 * high:.0f})" if wide else f"±{50 * (high - low):.1f}"
+    few = (result.distinct_rows or score.rows) < LOPSIDED_ROWS
+    interval = f"({100 * low:.0f}–{100 * high:.0f})" if few else f"±{50 * (high - low):.1f}"
     right = line((percent(score.accuracy), style.KEY), (f" {interval}", style.MUTED))
-    return [right, *(show_measure(getattr(score, name.lower())) for name in names[1:])]
+    return [right, *map(show_measure, (score.auc, score.kappa, score.f1, score.brier))]
 
 
 def _leaves(leaves: float | None) -> str:

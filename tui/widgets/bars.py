@@ -30,6 +30,8 @@ class TopBar(Widget):
 
     def render(self) -> Text:
         tabs = line((self.BRAND, style.STRONG), *map(self._tab, self._labs))
+        tabs.rstrip()
+        tabs.append(" ")
         room = self.size.width - tabs.cell_len - 1
         parts = self._caption.split(" · ")
         while len(parts) > 1 and line(" · ".join(parts)).cell_len >= room:

@@ -146,7 +146,8 @@ async def test_a_nodes_rows_and_values():
 
 
 async def test_a_target_with_many_numbers_is_predicted_as_a_number_or_cut(write):
-    async with using(write("x,price\n" + "".join(f"{'ab'[i > 14]},{i * 1.5}\n" for i in range(30)))) as user:
+    path = write("x,price\n" + "".join(f"{'ab'[i > 14]},{i * 1.5}\n" for i in range(30)), "t.csv")
+    async with using(path) as user:
         assert "b → 33" in user.screen and "variance 168.562" in user.screen and "R²" in user.screen
         await user.press("t", "down", "enter", *"21", "enter")
         assert "price>21" in user.screen and "b → >21" in user.screen

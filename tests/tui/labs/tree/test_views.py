@@ -8,7 +8,6 @@ VIEWS = {
     "cuts": ([], ["tab", "down", "enter"], {"<= 80 1 no 6 yes 7/14 × 0.592", "0.940 − 0.788 = 0.152"}),
     "by-hand": ([], ["tab", "down", "s", "down"], {"Not grown yet.", "if humidity <= 80 then yes"}),
     "rows": ([], ["down", "d"], {"temperature 85, 80, 72, 69, 75", "7 72 95 false no"}),
-    "scores": (["true-false-big-noisy"], ["v"], {"test: 183 of 200 right, 91.5%", "pos 93 7", "neg 10 90"}),
     "method": ([], ["m"], {"● id3 the textbook tree, grown in full", "depth limit now none"}),
 }
 
