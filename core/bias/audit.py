@@ -53,4 +53,8 @@ def leaks_in(tree: Tree, training: Dataset) -> tuple[str, ...]:
     """The columns that the tree splits on, and that alone give its target away."""
     names = {tree.attributes[each].name for each in tree.used}
     used = tuple(column for column in training.attributes if column.name in names)
-    return tuple(column.name for column in leaking_columns(replace(training, attributes=used)))
+    return leaks_among(replace(training, attributes=used))
+
+
+def leaks_among(dataset: Dataset) -> tuple[str, ...]:
+    return tuple(column.name for column in leaking_columns(dataset))

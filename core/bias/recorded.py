@@ -9,17 +9,16 @@ from typing import Any
 import numpy as np
 
 from whyso.arrays import Floats, Ints, Mask
-from whyso.bias.audit import leaks_in
+from whyso.bias.audit import leaks_among, leaks_in
 from whyso.bias.causes import Causes
 from whyso.bias.groups import Groups
 from whyso.bias.population import Population, find_pair
 from whyso.bias.rates import NEGATIVE, POSITIVE, UNKNOWN, Gap, Rates
 from whyso.errors import UserError, listing, plural
-from whyso.evaluation.leaks import leaking_columns
 from whyso.evaluation.splits import split_by
 from whyso.progress import Progress
-from whyso.tables.conditions import COMPARISONS, RowTest, split_test, threshold_of
-from whyso.tables.dataset import Categories, Dataset
+from whyso.tables.conditions import COMPARISONS, RowTest, split_test, threshold_of, with_test_column
+from whyso.tables.dataset import Dataset, categorise
 from whyso.tables.summary import median_of
 from whyso.tables.table import Column, Table
 from whyso.trees.batch import Batch
@@ -81,9 +80,13 @@ class DecisionSpec(Population):
         return self.found.gap
 
     @property
+    def tests(self) -> list[RowTest]:
+        return [test for test in (self.decision, self.outcome) if test]
+
+    @property
     def aside(self) -> tuple[str, ...]:
         """The columns that can explain nothing: the decision's own, and the outcome, which came after it."""
-        return tuple(test.column.name for test in (self.decision, self.outcome) if test)
+        return tuple(test.column.name for test in self.tests)
 
     @property
     def score(self) -> Floats | None:
@@ -125,14 +128,9 @@ def imitate(spec: DecisionSpec, settings: Mapping[str, Any], progress: Progress)
     """The settings may have a tree's parameters, and a `holdout`."""
     table, params = spec.groups.table, TreeParams.of(settings)
     params = replace(params, preset=params.preset or "auto", **dict.fromkeys(DECISION))  # type: ignore[arg-type]
-    codes = np.full(len(spec.decision.column.data), -1, np.int32)
-    codes[table.rows] = spec.chosen != spec.chosen[0]
-    labels = ("yes", "no") if spec.chosen[0] else ("no", "yes")
-    target = Column(str(spec.decision), "nominal", codes, labels[: codes.max() + 1])
     attributes = tuple(each for each in table.columns if each.usable and each.name not in spec.aside)
-    dataset = Dataset(table, Categories(target, None, target.values, codes), attributes)
-    copies = _copies(spec.decision.column, dataset)
-    dataset = replace(dataset, attributes=tuple(each for each in attributes if each.name not in copies))
+    copies = tuple(name for test in spec.tests for name in _copies(test, table, attributes))
+    dataset = _dataset(spec.decision, table, tuple(each for each in attributes if each.name not in copies))
     holdout = settings.get("holdout", HOLDOUT) if len(table) >= FEWEST_ROWS else None
     experiment = Experiment.of(table, dataset, params, holdout=holdout, **split_by(settings))
     with progress.part("Imitating the decision"):
@@ -150,17 +148,24 @@ def imitate(spec: DecisionSpec, settings: Mapping[str, Any], progress: Progress)
     )
 
 
-def _copies(decision: Column, dataset: Dataset) -> tuple[str, ...]:
-    """Such as `score_text` beside `decile_score`: named like the decision, and giving it away.
+def _dataset(test: RowTest, table: Table, attributes: tuple[Column, ...]) -> Dataset:
+    """With the test's answers, yes or no, as its target."""
+    target = with_test_column(table, str(test)).columns[-1]
+    classes = categorise(replace(table, columns=(target,)), target.name)
+    return Dataset(table.view(table.rows[classes.codes[table.rows] >= 0]), classes, attributes)
 
-    Under another name, a column that gives it away may be its real cause, so that one stays.
+
+def _copies(test: RowTest, table: Table, attributes: tuple[Column, ...]) -> tuple[str, ...]:
+    """Such as `score_text` beside `decile_score`: named like the tested column, and giving the test away.
+
+    Under another name, a column that gives a decision away may be its real cause, so that one stays.
     """
 
     def words(column: Column) -> set[str]:
         return {word.casefold() for word in re.findall("[A-Z]?[a-z]{3,}|[A-Z]{3,}", column.name)}
 
-    alike = tuple(each for each in dataset.attributes if words(each) & words(decision))
-    return tuple(each.name for each in leaking_columns(replace(dataset, attributes=alike)))
+    alike = tuple(each for each in attributes if words(each) & words(test.column))
+    return leaks_among(_dataset(test, table, alike)) if alike else ()
 
 
 def find_test(table: Table, text: str, option: str) -> RowTest:

@@ -87,10 +87,12 @@ def fidelity(imitation: Imitation) -> str:
     leaves, test = plural(imitation.causes.tree.leaves, "leaf", "leaves"), imitation.experiment.test
     rows = plural(len(test), "held-out row") if test else "its own rows"
     return (
-        f"A tree of {leaves} gives the same decision for {imitation.agreement:.1%} of {rows}; "
-        f"one answer for all would match {imitation.baseline:.1%}."
-    ) + f" It leaves out {listing(imitation.copies)}, as the decision under another name." * bool(
-        imitation.copies
+        (
+            f"A tree of {leaves} gives the same decision for {imitation.agreement:.1%} of {rows}; "
+            f"one answer for all would match {imitation.baseline:.1%}."
+        )
+        + f" It leaves out {listing(imitation.copies)}, as the decision or the outcome under another name."
+        * bool(imitation.copies)
     )
 
 
@@ -100,4 +102,4 @@ def leak_warning(leaks: tuple[str, ...], imitated: bool) -> str:
         if imitated
         else ("target", "is known only afterwards, these rates are too good")
     )
-    return f"{listing(leaks)} alone gives the {what} away. If it {doubt}"
+    return f"{listing(leaks)} alone all but gives the {what} away. If it {doubt}"

@@ -1,4 +1,4 @@
-"""Auditing a grown tree on a million rows, beside scikit-learn and Fairlearn."""
+"""Auditing a grown tree, and a decision in the file, on a million rows, beside scikit-learn and Fairlearn."""
 
 from tests.benchmarks.harness import Case
 
@@ -54,6 +54,44 @@ def fairlearn(inputs):
     return work
 
 
+def our_rates(inputs):
+    """With an interval for every gap, which the peer does not give."""
+    import numpy as np
+
+    from whyso.bias.recorded import DecisionSpec
+    from whyso.tables.table import Column, Table
+
+    cells, hired = applicants(AUDITED, 1)
+    named = {"group": cells[0], "score": cells[1], "hired": hired * 1.0}
+    table = Table("applicants", tuple(Column(k, "numeric", v) for k, v in named.items()), np.arange(AUDITED))
+
+    def work():
+        rates = DecisionSpec.of(
+            table, {"protected": "group", "decision": "score>1", "outcome": "hired=1"}
+        ).found
+        return [gap.interval and gap.size for gap in (rates.gap, *rates.error_gaps)]
+
+    return work
+
+
+def fairlearn_rates(inputs):
+    from fairlearn.metrics import MetricFrame, false_negative_rate, false_positive_rate, selection_rate
+    from sklearn.metrics import precision_score
+
+    cells, hired = applicants(AUDITED, 1)
+    metrics = {
+        each.__name__: each
+        for each in (selection_rate, false_positive_rate, false_negative_rate, precision_score)
+    }
+    data = {"y_true": hired * 1, "y_pred": (cells[1] > 1) * 1, "sensitive_features": cells[0]}
+    return lambda: MetricFrame(metrics=metrics, **data).difference().tolist()
+
+
+def same_gaps(ours, theirs):
+    return all(abs(a - b) < 1e-9 for a, b in zip(ours, theirs, strict=True))
+
+
 CASES = [
+    Case("Error rates of a decision, 1M rows", "Fairlearn", 2, our_rates, fairlearn_rates, same_gaps),
     Case("Audit of a grown tree, 1M rows", "Fairlearn", 2, ours, fairlearn, lambda a, b: abs(a - b) < 0.01),
 ]

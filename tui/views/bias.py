@@ -1,6 +1,5 @@
 """Rates, gaps and proxies, in the few lines that a pane has."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -20,7 +19,7 @@ from whyso.tui.views.flags import tree_command
 from whyso.tui.views.layout import fit, percent, signed, table, wrap
 from whyso.tui.views.safe import Part, line
 
-ERROR_HEADS = ("false pos.", "false neg.", "precision")
+HEADS = dict(zip((SELECTION, *ERRORS), ("selected", "false pos.", "false neg.", "precision"), strict=True))
 BRIEF_GROUPS = 8
 RATE_CELLS = 42
 
@@ -58,18 +57,14 @@ def gap_lines(rates: Rates, width: int, prefix: str = "") -> list[Text]:
 
 
 def leading_groups(rates: Rates, most: int) -> list[Group]:
-    """Those that a gap or the verdict names, then the largest; by rate."""
-    gaps = [*filter(None, [rates.gap]), *rates.error_gaps]
-    named = [*(gaps[0].between if gaps else ()), *(group.name for group in rates.also_low[:2])]
-    named += [name for gap in gaps for name in gap.between]
+    """The two largest, those that a gap is between, and then the next largest; by rate."""
+    named = [name for gap in (rates.gap, *rates.error_gaps) if gap for name in gap.between]
     rank = {name: place for place, name in enumerate(dict.fromkeys(named))}
-    kept = sorted(rates.groups, key=lambda group: (rank.get(group.name, len(rank)), -group.rows))[:most]
+    by_size = sorted(rates.groups, key=lambda group: -group.rows)
+    kept = sorted(by_size, key=lambda group: -1 if group in by_size[:2] else rank.get(group.name, len(rank)))[
+        :most
+    ]
     return sorted(kept, key=lambda group: -group.rate)
-
-
-def more_groups(rates: Rates, shown: Sequence[Group]) -> list[Text]:
-    more = len(rates.groups) - len(shown)
-    return [line((f"and {plural(more, 'more group')}: enter lists all", style.MUTED))] * bool(more)
 
 
 def brief_rates(title: Part, rates: Rates, width: int) -> list[Text]:
@@ -93,12 +88,9 @@ def brief_rates(title: Part, rates: Rates, width: int) -> list[Text]:
             line(fit(text, width - room), bar(float(g.rate), room))
             for text, g in zip(lines, kept, strict=True)
         ]
-    return [
-        *wrap(line(title, style=style.HEADING), width),
-        *lines,
-        *more_groups(rates, kept),
-        *gap_lines(rates, width),
-    ]
+    if more := len(rates.groups) - len(kept):
+        lines.append(line((f"and {plural(more, 'more group')}: enter lists all", style.MUTED)))
+    return [*wrap(line(title, style=style.HEADING), width), *lines, *gap_lines(rates, width)]
 
 
 def error_lines(gap: Gap, width: int) -> list[Text]:
@@ -122,17 +114,13 @@ def side_by_side(rates: Rates, width: int, most: int) -> list[Text]:
         [group_name(group), f"{group.rows:,}", *(cell(group[each].value) for each in measures)]
         for group in kept
     ]
-    header = ("", "rows", "selected", *ERROR_HEADS)[: 2 + len(measures)]
-    header = (*header[:2], *(head.ljust(7 + room) if room > 2 else head for head in header[2:]))
-    return [
-        *table(rows, "<" + ">" * (len(header) - 1), header=header, width=width),
-        *more_groups(rates, kept),
-    ]
+    heads = [HEADS[each].ljust(7 + room) if room > 2 else HEADS[each] for each in measures]
+    some = f"{len(kept)} of {len(rates.groups):,} groups" * (len(kept) < len(rates.groups))
+    return table(rows, "<>" + ">" * len(heads), header=(some, "rows", *heads), width=width)
 
 
 def bearer_lines(rates: Rates, width: int) -> list[Text]:
     """A line for each gap: its size, its interval and who bears it."""
-    heads = dict(zip((SELECTION, *ERRORS), ("selected", *ERROR_HEADS), strict=True))
     gaps = [gap.upright for gap in (rates.gap, *rates.error_gaps) if gap]
 
     def who(gap: Gap) -> Text:
@@ -143,7 +131,7 @@ def bearer_lines(rates: Rates, width: int) -> list[Text]:
         return line((gap.second.name, style.STRONG), how)
 
     rows: list[list[Part]] = [
-        [heads[gap.measure], extent(gap).replace(" points", ""), who(gap)] for gap in gaps
+        [HEADS[gap.measure], extent(gap).replace(" points", ""), who(gap)] for gap in gaps
     ]
     return table(rows, "<><", header=("gap in", "points (95%)", "who bears it"), width=width)
 

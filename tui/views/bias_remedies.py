@@ -6,7 +6,7 @@ from whyso.bias.remedies import Remedies
 from whyso.bias.wording import ratio_text
 from whyso.errors import listing, plural
 from whyso.tui.views import style
-from whyso.tui.views.bias import points
+from whyso.tui.views.bias import HEADS, points
 from whyso.tui.views.bias_document import Block, ReportTable, Section
 from whyso.tui.views.layout import percent
 from whyso.tui.views.safe import Part, line
@@ -15,7 +15,7 @@ from whyso.tui.views.safe import Part, line
 def remedies_section(remedies: Remedies, title: str) -> Section:
     now = remedies.options[0].rates
     measures = [SELECTION, *[FALSE_POSITIVES, FALSE_NEGATIVES] * bool(now.labelled)]
-    header = ["", "selected", *["false pos.", "false neg.", "accuracy"] * bool(now.labelled), "changed"]
+    header = ["", *(HEADS[each] for each in measures), *["accuracy"] * bool(now.labelled), "changed"]
     rows: list[list[Part]] = [
         [
             each.name,

@@ -17,7 +17,7 @@ from whyso.bias.wording import fidelity, gap_sentence, subject, verdict
 from whyso.errors import listing, plural
 from whyso.trees.stats import ClassCounts
 from whyso.tui.views import style
-from whyso.tui.views.bias import ERROR_HEADS, alarmed, group_name, mean_count, points, selected_of
+from whyso.tui.views.bias import HEADS, alarmed, group_name, mean_count, points, selected_of
 from whyso.tui.views.bias_causes import UNEXPLAINED, contrast, rule_of, telling_tests
 from whyso.tui.views.bias_document import Block, Figure, ReportTable, Section
 from whyso.tui.views.bias_remedies import blinding_section, remedies_section
@@ -227,7 +227,10 @@ def _rates(rates: Rates) -> list[Block]:
     blocks: list[Block] = [ReportTable(header, "<>>>", rows), alarmed(verdict(rates))]
     if rates.labelled:
         rows = [[group_name(each), *(_counted(each[measure]) for measure in ERRORS)] for each in groups]
-        blocks += [ReportTable(("group", *ERROR_HEADS), "<>>>", rows), *map(gap_sentence, rates.error_gaps)]
+        blocks += [
+            ReportTable(("group", *(HEADS[measure] for measure in ERRORS)), "<>>>", rows),
+            *map(gap_sentence, rates.error_gaps),
+        ]
     return blocks
 
 

@@ -35,7 +35,7 @@ def test_a_models_predictions_are_a_decision(claims):
 
 def test_a_leak_is_a_warning_and_can_be_left_out(claims):
     data = claims.with_columns(twin=claims["risk"] * 2)
-    with pytest.warns(UserWarning, match="'twin' alone gives the decision away"):
+    with pytest.warns(UserWarning, match="'twin' alone all but gives the decision away"):
         audit(data, protected="origin", decision="risk>5")
     assert audit(data, protected="origin", decision="risk>5", ignore="twin").causes["attribute"][0] == "moves"
 

@@ -252,7 +252,7 @@ class BiasLab(TreeEditingLab):
 
     @property
     def _groups_shown(self) -> int:
-        return max((self.size.height - 10) // 3, 3)
+        return max((self.size.height - 10) // 3, 4)
 
     @property
     def _settings(self) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import numpy as np
 from whyso.bias.groups import split_protected
 from whyso.bias.population import Population
 from whyso.bias.question import likely_protected
+from whyso.bias.recorded import TRUE_AND_FALSE
 from whyso.errors import UserError, plural
 from whyso.reading.opening import OpenTable
 from whyso.tables.conditions import RowTest, split_test
@@ -123,6 +124,7 @@ def _choose_rows(
     if column.ordered and len(values) > 2:
         type_in(f">{column.show(median_of(table, column))}")
         return
+    values.sort(key=lambda value: value.casefold() not in dict(TRUE_AND_FALSE))  # yes before no
     tests = [f"{column.name}={each}" for each in values[:LISTED_VALUES]]
     choices = [Choice(test, test) for test in tests]
     choices += [Choice("", "several values…", "type a test")] * (len(values) != 2)

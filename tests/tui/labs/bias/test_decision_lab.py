@@ -56,7 +56,7 @@ async def test_a_leak_is_shown_and_a_key_leaves_it_out(write):
     header, *rows = CLAIMS.splitlines()
     text = "\n".join([f"band,{header}", *(f"{int(row.split(',')[-2]) > 5},{row}" for row in rows)])
     async with using(write(text), lab="bias", protected="origin", decision="risk>5") as user:
-        shows(user, "'band' alone gives the decision away")
+        shows(user, "'band' alone all but gives the decision away")
         await user.press("x")
         shows(user, "moves > 1")
 
