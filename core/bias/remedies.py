@@ -26,6 +26,7 @@ FEWEST_ROWS = 10  # a group with fewer to set a threshold by keeps its decisions
 KEPT = -1  # in place of a threshold
 
 Option = tuple[str, Mask, str]  # a name, whom it selects, and what it does
+Blind = Callable[[Sequence[str]], Mask]  # whom a tree selects that is grown without some columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,7 @@ def tree_remedies(spec: AuditSpec, audit: Audit, progress: Progress) -> Remedies
     smoothed = replace(tree, decision=replace(tree.decision, smoothing=smoothing))
     score = Batch(smoothed, spec.groups.table).probabilities[:, spec.favourable]
     scale = Scale.of(score, lambda at: f"probability >= {np.floor(at * 1000) / 1000:g}")
-    options = _cut_largest(causes, pruned, blind)
+    options = _cut_largest(spec, causes, pruned, blind)
     return _remedies(spec, Decisions.of(spec, tree).chosen, causes.gap.between, options, scale, progress)
 
 
@@ -107,26 +108,32 @@ def decision_remedies(
     if (score := spec.score) is not None:
         sign, operator = (1, ">=") if ">" in spec.decision.operator else (-1, "<=")
         scale = Scale.of(sign * score, lambda at: f"{column.name} {operator} {column.show(sign * at)}")
-    hidden = (*spec.groups.column_names, *proxies)
-    options = [("decide blind", blind(hidden), f"a tree grown without {listing(hidden)} decides instead")]
-    options += _cut_largest(causes, pruned, blind)
+    options = [("decide blind", *_instead(blind, [*spec.groups.column_names, *proxies]))]
+    options += _cut_largest(spec, causes, pruned, blind)
     return _remedies(spec, spec.chosen, causes.gap.between, options, scale, progress)
 
 
 def _cut_largest(
-    causes: Causes, pruned: Callable[[int], Mask], blind: Callable[[Sequence[str]], Mask]
+    rows: Population, causes: Causes, pruned: Callable[[int], Mask], blind: Blind
 ) -> list[Option]:
-    """Cut at its root, a tree would decide nothing, so then another is grown without that column."""
+    """Cut at its root, a tree would decide nothing, so then another is grown without that column.
+
+    The protected columns go too, or that tree would take them in its place.
+    """
     if not causes:
         return []
     tree, node, name = causes.tree, int(causes.nodes[0]), "cut the largest cause"
     column = tree.column(node).name
     if not node:
-        return [(name, blind([column]), f"a tree grown without '{column}' decides instead")]
+        return [(name, *_instead(blind, [column, *rows.groups.column_names]))]
     where = describe(path_to(tree, node))
     return [
         (name, pruned(node), f"the split on '{column}' goes, and all rows where {where} get one decision")
     ]
+
+
+def _instead(blind: Blind, hidden: Sequence[str]) -> tuple[Mask, str]:
+    return blind(hidden), f"a tree grown without {listing([*dict.fromkeys(hidden)])} decides instead"
 
 
 def level(scale: Scale, groups: Ints, count: int, chosen: Mask, among: Mask) -> Ints:

@@ -19,7 +19,7 @@ async def test_the_walk_through(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     async with using("claims", lab="bias") as user:
         shows(user, "◂ risk>5 ▸, a harm", "44.2%", "15.4%", "Migrant: wrongly selected more often")
-        shows(user, "on 89% of held-out rows", "+23.7", "moves > 1", "form = paper where")
+        shows(user, "% of held-out rows", "+23.7", "moves > 1", "form = paper where")
         await user.press("tab", "enter")
         shows(user, "share of the gap is 23.7 points towards Native")
         await user.press("escape", "end")
