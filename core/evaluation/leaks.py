@@ -13,7 +13,7 @@ SAMPLE_ROWS, SAMPLE_MISSES = 2000, 200
 LEFT_OF_ERRORS, LEFT_OF_VARIANCE = 0.02, 0.002
 
 
-def leaking_columns(dataset: Dataset) -> list[Column]:
+def leaking_columns(dataset: Dataset, left_of_errors: float = LEFT_OF_ERRORS) -> list[Column]:
     """The attributes from each of which the target follows, all but exactly. None under 100 rows."""
     if len(dataset) < MIN_ROWS:
         return []
@@ -22,7 +22,7 @@ def leaking_columns(dataset: Dataset) -> list[Column]:
     usual = _answers(np.zeros(len(some), np.int64), targets, numeric)[0]
     if np.count_nonzero(targets != usual) < MIN_MISSES:
         return []
-    allowed = _losses(usual, targets, numeric).sum() * (LEFT_OF_VARIANCE if numeric else LEFT_OF_ERRORS)
+    allowed = _losses(usual, targets, numeric).sum() * (LEFT_OF_VARIANCE if numeric else left_of_errors)
     return [
         column
         for column in dataset.attributes

@@ -91,3 +91,12 @@ def test_a_long_command_shows_progress_and_ctrl_c_ends_it_quietly():
         terminal.send("\x03")
         terminal.until_quiet()
         assert terminal.process.wait(10) == 130 and b"Traceback" not in terminal.received
+
+
+def test_a_list_takes_keys_that_come_in_a_burst_in_their_order():
+    with Terminal() as terminal:
+        terminal.wait_for("overcast")
+        terminal.send("T")
+        terminal.wait_for("hold out 20%")
+        terminal.send(DOWN + "\r")
+        assert terminal.wait_for("hold-out", 20)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 from rich.text import Text
@@ -157,7 +158,7 @@ def _product(model: NaiveBayes, working: Working, place: int, width: int) -> lis
     rows.append(
         ["its share of all", *((percent(probabilities[c]), style.KEY if c == best else "") for c in shown)]
     )
-    heading = _heading("One row's product", f"row {one.rows[0] + 1:,} of {examples.name}")
+    heading = _heading("One row's product", f"row {one.rows[0]:,} of {Path(examples.name).name}")
     return [
         heading,
         *table(rows, "<" + ">" * len(shown), header=("", *(labels[c] for c in shown)), width=width),

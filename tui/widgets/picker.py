@@ -54,6 +54,8 @@ class FilePicker(Chooser[Pick]):
     def matching(self, typed: str) -> Sequence[Choice[Pick]]:
         name = typed.rpartition("/")[2]
         found = [c for c in super().matching(name) if c.name[0] != "." or c.name == "../" or name[:1] == "."]
+        if self._lab == "text" and typed.endswith("/"):
+            return [self._file(typed, "each file is a text", "(this folder)"), *found]
         return found or ([self._file(typed, "open this path")] if name.strip() else [])
 
     def submit(self) -> None:

@@ -26,3 +26,13 @@ async def test_a_missing_file_leaves_open_what_was_open(tmp_path, monkeypatch):
         assert "no such file" in user.screen
         await user.press("escape")
         assert "outlook" in user.screen
+
+
+async def test_the_text_lab_opens_a_folder_of_texts(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for label in ("pos", "neg"):
+        (tmp_path / "mail" / label).mkdir(parents=True)
+        (tmp_path / "mail" / label / "1.txt").write_text(f"a {label} letter")
+    async with using(lab="text") as user:
+        await user.press("o", *"mail/", "enter")
+        assert user.app.lab.request.files == ("mail/",)

@@ -32,7 +32,7 @@ async def test_working_plots_and_learners():
         await user.press("down", "enter")
         assert "each attribute's best rule" in user.screen
         await user.press("escape", "down", "enter", "right", "right")
-        assert "row 3 of" in user.screen and "outlook = overcast" in user.screen
+        assert "row 2 of" in user.screen and "outlook = overcast" in user.screen
         await user.press("escape")
         for title in ("Precision and recall", "Lift", "Calibration", "Learning curve", "only a tree", "ROC"):
             await user.press("v")
