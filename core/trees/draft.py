@@ -1,7 +1,6 @@
 """A tree with all that a search grew below it, rivals included, from which a tree is then chosen."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -62,9 +61,9 @@ class Draft:
         original = np.concatenate([self.original, ids[new["original"]]])
         return replace(self, nodes=nodes, original=original, beyond=joined(self.beyond, beyond))
 
-    @cached_property
+    @property
     def children(self) -> tuple[Ints, Ints]:
-        return children_of(self.nodes.parent)
+        return self.nodes.first_child, self.nodes.child_count
 
     def candidates(self, fixed: Mask | None = None) -> Records:
         """For the pruning kernels."""
@@ -106,15 +105,6 @@ class Draft:
             route_child=route_child[routes],
             route_key=nodes.route_key[routes],
         )
-
-
-def children_of(parent: Ints) -> tuple[Ints, Ints]:
-    """Each node's first child, and how many it has."""
-    first, child = np.zeros(len(parent), np.int64), np.flatnonzero(parent >= 0)
-    count = np.bincount(parent[child], minlength=len(parent))
-    youngest = child[np.append(parent[child[1:]] != parent[child[:-1]], True)[: len(child)]]
-    first[parent[youngest]] = youngest + 1 - count[parent[youngest]]
-    return first, count
 
 
 def candidates_of(children: tuple[Ints, Ints], original: Ints, errors: Floats, impurity: Floats) -> Records:

@@ -156,12 +156,13 @@ class Tree:
 
     def outcomes(self) -> list[str]:
         """For each node: `yes (4)`, or `yes (3 of 4)` if it has other rows too, or `23.4 (17)`."""
-        rows = [*map(show_rows, self.rows.tolist())]
+        show = show_rows if self.rows.dtype.kind == "f" else "{:,}".format  # which is quicker
+        rows = [*map(show, self.rows.tolist())]
         if self.numeric:
             return [
                 f"{self.moments.show(m)} ({n})" for m, n in zip(self.moments.mean.tolist(), rows, strict=True)
             ]
-        names, right = self.classes, map(show_rows, self.correct.tolist())
+        names, right = self.classes, map(show, self.correct.tolist())
         return [
             f"{names[label]} ({n})" if hits == n else f"{names[label]} ({hits} of {n})"
             for label, hits, n in zip(self.predicted.tolist(), right, rows, strict=True)
@@ -192,15 +193,16 @@ class Tree:
         return self.attributes[int(self.attribute[node])]
 
     @cached_property
-    def child_count(self) -> Ints:
-        return np.bincount(self.parent[1:], minlength=len(self))
+    def _children(self) -> tuple[Ints, Ints]:
+        return children_of(self.parent)
 
-    @cached_property
+    @property
     def first_child(self) -> Ints:
-        first = np.zeros(len(self), np.int64)
-        eldest = np.flatnonzero(np.diff(self.parent)) + 1
-        first[self.parent[eldest]] = eldest
-        return first
+        return self._children[0]
+
+    @property
+    def child_count(self) -> Ints:
+        return self._children[1]
 
     def children(self, node: int) -> range:
         return range(self.first_child[node], self.first_child[node] + self.child_count[node])
@@ -287,3 +289,12 @@ class Tree:
             route_child=renumbered[self.route_child[routes]],
             route_key=self.route_key[routes],
         )
+
+
+def children_of(parent: Ints) -> tuple[Ints, Ints]:
+    """Each node's first child, and how many it has."""
+    first, child = np.zeros(len(parent), np.int64), np.flatnonzero(parent >= 0)
+    count = np.bincount(parent[child], minlength=len(parent))
+    youngest = child[np.append(parent[child[1:]] != parent[child[:-1]], True)[: len(child)]]
+    first[parent[youngest]] = youngest + 1 - count[parent[youngest]]
+    return first, count

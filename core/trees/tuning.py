@@ -11,7 +11,7 @@ from whyso.arrays import Floats, Ints
 from whyso.progress import Progress, in_parallel
 from whyso.tables.dataset import Dataset
 from whyso.trees import pruning
-from whyso.trees.draft import Draft, candidates_of, children_of
+from whyso.trees.draft import Draft, candidates_of
 from whyso.trees.encoding import Encoded, class_order, encode, word_order
 from whyso.trees.growth import class_weights, root_only
 from whyso.trees.kernels.engine import Engine
@@ -20,10 +20,10 @@ from whyso.trees.kernels.layout import NEVER, TIE, Records, mix
 from whyso.trees.kernels.prune import CHOICE, cheapest
 from whyso.trees.params import TreeParams
 from whyso.trees.search import Search, Start, make_rule
-from whyso.trees.tree import State
+from whyso.trees.tree import State, children_of
 
 FOLDS = 10
-TUNED_CELLS, TUNED_ROWS = 600_000, 10_000  # of a larger table, a sample this large is evidence enough
+TUNED_CELLS, TUNED_ROWS = 1_200_000, 10_000  # of a larger table, a sample this large is evidence enough
 FEWER_FOLDS = {300_000: (5, 2), 40_000: (5, 5)}  # above so many cells: the folds, and how many are tried
 PARALLEL_CELLS = 100_000
 MIN_ALPHA, MIN_VARIANCE_SHARE, ALPHA_STEP = 0.4, 1e-4, 1.25
@@ -33,6 +33,7 @@ NEAR_FOR_CLASSES, NEAR_FOR_NUMBERS = 0.003, 0.02
 # above the second only those that clearly paid on a sample.
 NARROW_CELLS, HINTED_CELLS = 60_000, 250_000
 HINT_CELLS, HINT_ROWS, HINT_SIZES, CLEAR_SHARE = 40_000, 500, (4, 8, 24), 0.05
+MAX_HINT_CELLS = 500_000  # of a table so wide, even the sample would take too long
 
 
 def in_drawn_order(dataset: Dataset, params: TreeParams) -> Ints:
@@ -138,6 +139,8 @@ def plan_lookahead(
     lookahead, cells = params.algorithm.lookahead, len(dataset) * len(dataset.attributes)
     if lookahead == 1 or cells <= HINTED_CELLS:
         return max(lookahead - (cells > NARROW_CELLS), 1), None
+    if HINT_ROWS * len(dataset.attributes) > MAX_HINT_CELLS:
+        return 1, None
     hints = _hints(sample(dataset, order(), HINT_CELLS, HINT_ROWS), params, engine, progress)
     return (lookahead, hints) if len(hints) else (1, None)
 
