@@ -55,18 +55,25 @@ class Decisions:
         while done < len(groups) and len(rows := np.flatnonzero(exposed & ~flipped)):
             progress.check()
             some = np.arange(done, min(done + max(STACKED_CELLS // len(rows), 1), len(groups)))
-            moved, place = np.nonzero(groups.codes[rows, None] != some)
-            flipped[rows[moved][self._chosen_as(rows[moved], some[place]) != self.chosen[rows[moved]]]] = True
+            moved, place = np.divmod(np.flatnonzero(groups.codes[rows, None] != some), len(some))
+            moved = rows[moved]
+            changed = self._chosen_as(moved, some[place] if len(some) > 1 else some) != self.chosen[moved]
+            flipped[moved[changed]] = True
             done += len(some)
         return int(flipped.sum())
 
     def _chosen_as(self, rows: Ints, group: Ints) -> Mask:
-        """What some rows would get, each as a member of another group."""
+        """What some rows would get as members of one other group, or each of its own."""
         tree, table, typical = self.tree, self.spec.groups.table, self.spec.groups.typical
-        places, columns = table.rows[rows], []
-        for attribute in tree.used:
-            own = table.column(tree.attributes[attribute].name)
-            cells = typical[own.name][group] if own.name in typical else own.data[places]
-            columns.append(replace(own, data=cells))
-        moved = replace(table, columns=tuple(columns), rows=np.arange(len(rows)))
+        places, columns = table.rows[rows], [table.column(tree.attributes[each].name) for each in tree.used]
+        if len(group) > 1:  # a row may come twice, so its cells are copied
+            columns = [replace(each, data=each.data[places]) for each in columns]
+            places = np.arange(len(rows))
+        columns = [
+            replace(each, data=np.broadcast_to(typical[each.name][group], len(each.data)))
+            if each.name in typical
+            else each
+            for each in columns
+        ]
+        moved = replace(table, columns=tuple(columns), rows=places)
         return np.equal(Batch(tree, moved).classes, self.spec.favourable)

@@ -109,6 +109,12 @@ def test_every_kind_of_tree_is_audited_on_what_it_predicts(spec_of, write, setti
     assert sum(steps) == pytest.approx(found.gap.size)
 
 
+def test_flips_are_the_same_one_group_at_a_time(spec_of, monkeypatch):
+    monkeypatch.setattr("whyso.bias.decisions.STACKED_CELLS", 1)
+    spec = spec_of("hiring-unequal")
+    assert audit(spec, spec.experiment.fit()).flip_rate == 0.53
+
+
 def test_a_crossing_flips_both_columns(spec_of, write):
     file = write("sex,age,y\n" + "m,old,yes\nf,young,no\nm,young,no\nf,old,no\n" * 5)
     spec = spec_of(file, [file], protected=("sex", "age"), favourable="yes")

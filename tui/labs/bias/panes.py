@@ -154,7 +154,8 @@ class CausesPane(ResultPane):
             self.set_status()
             self.say("No split moves {} and {} apart.".format(*causes.gap.between))
             return
-        self.set_status(f"{plural(len(causes), 'split')}, {points(causes.gap.size)} points in all")
+        rest = "" if causes.unexplained is None else f", {points(causes.unexplained)} not explained"
+        self.set_status(f"{plural(len(causes), 'split')}, {points(causes.gap.size)} points in all{rest}")
 
         def working(width: int) -> list[Text]:
             index, height = min(self.cursor, count - 1), self.size.height
