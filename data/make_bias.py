@@ -25,7 +25,7 @@ STAND_INS = {
     "leadership": {"yes": (9, 1), "no": (1, 9)},
     "last_job": {"short": (1, 14), "medium": (5, 5), "long": (14, 1)},
 }
-LOCATIONS = ("local", "national", "migrant")
+LOCATIONS = ("local", "national", "abroad")
 COLUMNS = ("gender", *STAND_INS, *MERIT, "location", "hired")
 CLAIMS = 600
 CLAIM_COLUMNS = ("origin", "gender", "moves", "form", "income", "past_errors", "risk", "overpaid")

@@ -11,6 +11,9 @@ from whyso.progress import Progress
 from whyso.tables.dataset import Dataset
 from whyso.trees.tree import Tree
 
+# Looser than for a score, since a near copy of the target is enough to hide every gap in errors.
+LEFT_OF_ERRORS = 0.1
+
 
 @dataclass(frozen=True, eq=False)
 class AuditMeasures:
@@ -57,4 +60,4 @@ def leaks_in(tree: Tree, training: Dataset) -> tuple[str, ...]:
 
 
 def leaks_among(dataset: Dataset) -> tuple[str, ...]:
-    return tuple(column.name for column in leaking_columns(dataset))
+    return tuple(column.name for column in leaking_columns(dataset, LEFT_OF_ERRORS))

@@ -102,4 +102,6 @@ def leak_warning(leaks: tuple[str, ...], imitated: bool) -> str:
         if imitated
         else ("target", "is known only afterwards, these rates are too good")
     )
-    return f"{listing(leaks)} alone all but gives the {what} away. If it {doubt}"
+    return (
+        f"{'Each of ' * (len(leaks) > 1)}{listing(leaks)} alone all but gives the {what} away. If it {doubt}"
+    )

@@ -84,6 +84,12 @@ def test_a_copy_of_the_score_is_left_out_and_another_leak_is_named(decision_of, 
     assert found.warnings[0].endswith("`ignore='rich'` leaves it out.")
 
 
+def test_a_near_copy_of_the_outcome_is_left_out(decision_of, write):
+    rows = "".join(f"{'ab'[i % 3 > 0]},{i % 2 or i % 60 == 0:d},{i % 2},{i % 5 > 2}\n" for i in range(300))
+    spec = decision_of(write("g,is_recid,two_year_recid,d\n" + rows), **ASKED, outcome="two_year_recid")
+    assert imitate(spec, {}, Progress()).copies == ("is_recid",)
+
+
 def test_rows_with_no_decision_or_no_outcome_are_not_counted_as_refusals(decision_of, write):
     file = write("g,d,y\n" + "a,yes,1\na,,1\na,no,\nb,no,0\nb,yes,0\n")
     spec = decision_of(file, **ASKED, outcome="y=1")

@@ -129,7 +129,7 @@ def test_a_samples_question_gives_way_to_one_of_the_other_kind(whyso):
 
 
 def test_a_tree_that_rests_on_a_leak_says_so_first(whyso, write):
-    file = write("g,after,y\n" + "a,u,yes\na,v,no\nb,v,no\nb,u,yes\n" * 50)
+    file = write("g,after,y\n" + "a,u,yes\na,v,no\nb,v,no\nb,u,yes\n" * 50 + "a,u,no\n" * 7)
     assert "'after' alone all but gives the target away" in whyso("bias", file, *ASK).split("In the file")[0]
     assert "--ignore 'after'" in whyso.json("bias", file, *ASK)["warnings"][0]
 
