@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any, TypeVar
 
 import numpy as np
@@ -58,7 +59,7 @@ class Comparison:
     def __str__(self) -> str:
         if self.plan is None:
             assert self.experiment.test
-            return f"tested on {self.experiment.test.name}"
+            return f"tested on {PurePath(self.experiment.test.name).name}"
         return str(self.plan)
 
     @cached_property

@@ -25,7 +25,7 @@ from whyso.trees.tree import Tree
 
 Fitted = Tree | Constant | OneR | NaiveBayes | Yardstick
 # The slow learners train on a sample of about this many cells, and at least so many rows.
-SAMPLE_CELLS = {"oner": 200_000, "forest": 1_000_000, "boosting": 4_000_000, "linear": 4_000_000}
+SAMPLE_CELLS = {"oner": 200_000, "forest": 2_000_000, "boosting": 4_000_000, "linear": 4_000_000}
 MIN_SAMPLE, MAX_FOREST_ROWS = 2000, 20_000
 MAX_BOOSTED_CLASSES = 50  # it grows a hundred trees for each
 CHUNK_CELLS = 1_000_000

@@ -1,7 +1,8 @@
 """Scoring saved trees on one table, as when a class hands its trees in."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,8 @@ from whyso.progress import Progress
 from whyso.reading.request import Request
 from whyso.reading.sources import Source, find_sources
 from whyso.scoring.results import Failure, Result
+from whyso.tables.schema import Schema
+from whyso.tables.table import Table
 from whyso.trees.model import Model
 from whyso.trees.model_file import parse_model
 from whyso.workspace.edits import Cut, Split, edits_of
@@ -32,6 +35,13 @@ class Mark:
         return sum(isinstance(edit, Split | Cut) for edit in edits_of(model, model.tree))
 
 
+def typical(marks: Sequence[Mark]) -> Mark | None:
+    """The first with a score and the commonest target, so that one stray model does not set the columns."""
+    scored = [each for each in marks if isinstance(each.result, Result)]
+    targets = Counter(each.model and each.model.target for each in scored)
+    return max(scored, key=lambda each: targets[each.model and each.model.target], default=None)
+
+
 def model_files(given: Sequence[str]) -> Iterator[tuple[str, Source]]:
     """Each with the name to show. A folder stands for the `.json` files below it."""
     for source in find_sources(given):
@@ -47,16 +57,61 @@ def model_files(given: Sequence[str]) -> Iterator[tuple[str, Source]]:
 
 def mark(given: Sequence[str], request: Request, decision: dict[str, Any], progress: Progress) -> list[Mark]:
     """On the request's test files if it has any, and else on its table. A bad model stops no other."""
-    files, sources, marks = [*model_files(given)], request.test_sources() or request.sources(), []
-    digest = checksum(sources)
-    for number, (name, file) in enumerate(files):
-        progress.report("Marking", number / len(files))
-        model = None
+    files, sources = [*model_files(given)], request.test_sources() or request.sources()
+    digest, marks, models = checksum(sources), dict[str, Mark](), dict[str, Model]()
+    for name, file in files:
         try:
-            model = parse_model(file.read(), file.name).deciding(**decision)
-            table = predict_files(model, sources, request.options, progress)[0].table
-            result = Result(name, model.test_set(table).score(model.tree), leaves=model.tree.leaves)
-            marks.append(Mark(result, model, table.name, table.notes, model.origin.sha256 == digest))
+            models[name] = parse_model(file.read(), file.name).deciding(**decision)
         except UserError as error:
-            marks.append(Mark(Failure(name, str(error).removeprefix(f"{file.name}: ")), model))
-    return marks
+            marks[name] = Mark(Failure(name, str(error).removeprefix(f"{file.name}: ")))
+    for schema, names in _shared_schemas(models):
+        table: Table | None = None
+        for name, model in zip(names, map(models.__getitem__, names), strict=True):
+            progress.report("Marking", len(marks) / len(files))
+            try:
+                table = (
+                    table
+                    or predict_files(replace(model, schema=schema), sources, request.options, progress)[
+                        0
+                    ].table
+                )
+                result = Result(name, model.test_set(table).score(model.tree), leaves=model.tree.leaves)
+                marks[name] = Mark(result, model, table.name, table.notes, model.origin.sha256 == digest)
+            except UserError as error:
+                marks[name] = Mark(Failure(name, str(error)), model)
+    return [marks[name] for name, _ in files]
+
+
+def _shared_schemas(models: Mapping[str, Model]) -> list[tuple[Schema, list[str]]]:
+    """Models that read a file alike, with a schema that serves them all, so that it is read once."""
+    groups: list[tuple[Schema, list[str]]] = []
+    for name, model in models.items():
+        for i, (schema, names) in enumerate(groups):
+            if joined := _joined(schema, model.schema):
+                groups[i] = joined, [*names, name]
+                break
+        else:
+            groups.append((model.schema, [name]))
+    return groups
+
+
+def _joined(first: Schema, second: Schema) -> Schema | None:
+    """A model keeps only the columns and words that it needs, and leaves the others blank."""
+    if replace(first, columns=()) != replace(second, columns=()) or len(first.columns) != len(second.columns):
+        return None
+    columns = []
+    for ours, theirs in zip(first.columns, second.columns, strict=True):
+        if ours.ignored or theirs.ignored:
+            columns.append(theirs if ours.ignored else ours)
+            continue
+        if any(
+            getattr(ours, each) != getattr(theirs, each) for each in ("name", "kind", "form", "exact_case")
+        ):
+            return None
+        words = (*ours.values, *(word for word in theirs.values if ours.code(word) is None))
+        columns.append(replace(ours, values=words, spellings={**theirs.spellings, **ours.spellings}))
+    return (
+        replace(first, columns=tuple(columns))
+        if len({each.name for each in columns}) == len(columns)
+        else None
+    )

@@ -1,6 +1,7 @@
 """`whyso score`."""
 
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -124,14 +125,15 @@ def _compare(learners: tuple[str, ...], request: Request, progress: "Progress") 
 
 
 def _mark(models: tuple[str, ...], request: Request, progress: "Progress") -> Outcome:
-    from whyso.workspace.marking import mark
+    from whyso.workspace.marking import mark, typical
 
     marks = mark(models, request, {name: request.settings.get(name) for name in DECISION}, progress)
     results = [each.result for each in marks]
     _require_one(results)
     output.note(*dict.fromkeys(note for each in marks for note in each.notes))
-    tree = next(each.model.tree for each in marks if each.model and each.table)
-    plan = f"tested on {next(each.table for each in marks if each.table)}"
+    usual = typical(marks)
+    assert usual and usual.model
+    tree, plan = usual.model.tree, f"tested on {Path(usual.table).name}"
     seen = sum(each.has_seen_rows for each in marks)
     warning = (
         f"{seen:,} of the {len(marks):,} models grew on this very file, so their scores are of rows they saw"

@@ -16,7 +16,7 @@ from whyso.tui.views.flags import with_flags
 from whyso.tui.views.layout import fit, percent, table, wrap
 from whyso.tui.views.safe import Part, line
 from whyso.tui.views.scores import show_error, show_measure
-from whyso.workspace.marking import Mark
+from whyso.workspace.marking import Mark, typical
 
 MINOR_MEASURES = ("Brier", "F1", "kappa", "MAE")  # in the order in which they give up their room
 LONGEST_VERDICT = len("no clear difference (p = 0.051)")
@@ -75,7 +75,8 @@ def verdict_words(verdict: Verdict | None) -> Text:
 
 def marking_lines(marks: Sequence[Mark], width: int) -> list[Text]:
     """A model of numbers among models of classes, or the other way about, has its own measure named."""
-    names = _measure_names(next((each.result for each in marks if isinstance(each.result, Result)), None))
+    usual = typical(marks)
+    names = _measure_names(usual and usual.result)
     rows: list[list[Part]] = [["model", "grown on", "leaves", "by hand", *names]]
     for mark in marks:
         result, blank = mark.result, [""] * len(names)
@@ -148,8 +149,8 @@ def _without_minor_measures(cells: Sequence[Sequence[Part]], align: str, width: 
     return table(rows, sides, header=names, width=width)
 
 
-def _measure_names(result: Result | None) -> tuple[str, ...]:
-    if result is None:
+def _measure_names(result: Result | Failure | None) -> tuple[str, ...]:
+    if not isinstance(result, Result):
         return ()
     return (
         ("RMSE", "MAE", "R²")

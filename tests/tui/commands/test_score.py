@@ -133,6 +133,22 @@ def test_marking_goes_on_past_a_damaged_model(whyso, tmp_path):
     assert "damaged" in rows[2]["error"] and "2 of the 3 models grew on this very file" in whyso(*asked)
 
 
+def test_models_marked_together_score_as_each_does_alone(whyso, tmp_path):
+    ways = (
+        ["--max-depth", 1],
+        ["--ignore", "outlook"],
+        ["--where", "outlook=rainy|overcast"],
+        ["--nominal", "humidity"],
+        ["--target", "windy"],
+        ["--map", "sunny=rainy"],
+    )
+    for number, way in enumerate(ways):
+        whyso("tree", "weather-numeric", *way, "--save", tmp_path / f"{number}.json")
+    for each in whyso.json("score", "weather-numeric", "--model", tmp_path)["learners"]:
+        alone = whyso.json("tree", "weather-numeric", "--model", tmp_path / each["name"])["test"]
+        assert (each["confusion"], each["brier"]) == (alone["confusion"], alone["brier"])
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [

@@ -34,5 +34,5 @@ async def test_the_text_lab_opens_a_folder_of_texts(tmp_path, monkeypatch):
         (tmp_path / "mail" / label).mkdir(parents=True)
         (tmp_path / "mail" / label / "1.txt").write_text(f"a {label} letter")
     async with using(lab="text") as user:
-        await user.press("o", *"mail/", "enter")
+        await user.press("ctrl+o", *"mail/", "enter")
         assert user.app.lab.request.files == ("mail/",)
