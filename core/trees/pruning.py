@@ -11,12 +11,16 @@ from whyso.trees.kernels.layout import Records
 from whyso.trees.kernels.prune import ALLOWANCE, CHOICE, best_of_size, cheapest
 from whyso.trees.tree import State, Tree
 
+# The best of many rivals gains something by luck, so it must beat the top split by so many prices.
+MARGIN_FOR_CLASSES, MARGIN_FOR_NUMBERS = 0.5, 1.0
+
 
 def prune(draft: Draft, ccp_alpha: float, engine: Engine, fixed: Mask | None = None) -> Tree:
     """Cost-complexity pruning: each leaf must save `ccp_alpha` of loss. The `fixed` splits stay."""
     nodes = draft.candidates(fixed)
     choices = np.zeros(len(nodes), CHOICE)
-    engine(cheapest, nodes, np.array([ccp_alpha]), choices, np.zeros(1))
+    margin = MARGIN_FOR_NUMBERS if draft.nodes.numeric else MARGIN_FOR_CLASSES
+    engine(cheapest, nodes, np.array([ccp_alpha]), margin, choices, np.zeros(1))
     return replace(_chosen(draft, nodes, choices, State.PRUNED), ccp_alpha=ccp_alpha)
 
 

@@ -96,7 +96,7 @@ def find_ccp_alpha(
             _with_held_out(search, held_out._replace(rows=np.flatnonzero(held)), params, engine),
             np.zeros(len(alphas)),
         )
-        engine(cheapest, nodes, alphas, np.zeros(len(nodes), CHOICE), found)
+        engine(cheapest, nodes, alphas, 0.0, np.zeros(len(nodes), CHOICE), found)
         return found
 
     run = in_parallel if engine.compiled and cells > PARALLEL_CELLS else map

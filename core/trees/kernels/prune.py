@@ -10,8 +10,6 @@ from whyso.trees.kernels.layout import (
     unowned,
 )
 
-MARGIN = 0.5  # of a leaf's price, by which a rival must beat the top of the gain table: the rest may be luck
-
 # A grown node: children are neighbours, and they and its rivals come after it. `rival` is the next node that
 # tries another split of the same rows, or -1. One that is `fixed` stays split. `errors`, `impurity` and
 # `held` are its losses as a leaf, the last on held-out rows; `stuck` is on those with no branch here.
@@ -25,9 +23,10 @@ CHOICE = record("split kept", "leaves errors impurity held")
 ALLOWANCE = record("how", "loss errors")
 
 
-def cheapest(nodes: Records, alphas: Array, choices: Records, held_out: Array) -> None:
+def cheapest(nodes: Records, alphas: Array, margin: float, choices: Records, held_out: Array) -> None:
     """Cost-complexity pruning (Breiman et al. 1984): the least loss, with each leaf adding `alpha`.
 
+    A rival must beat its original by `margin` alphas.
     `held_out` gains each alpha's held-out loss, and `choices` are those of the last.
     """
     nodes, choices = unowned(nodes), unowned(choices)
@@ -44,13 +43,13 @@ def cheapest(nodes: Records, alphas: Array, choices: Records, held_out: Array) -
             choices.leaves[node], choices.errors[node] = leaves, errors
             choices.impurity[node], choices.held[node] = impurity, held
             as_leaf = nodes.errors[node] + nodes.impurity[node] + alpha
-            best, least, rival = node, errors + impurity + alpha * leaves - MARGIN * alpha, nodes.rival[node]
+            best, least, rival = node, errors + impurity + alpha * leaves - margin * alpha, nodes.rival[node]
             while rival >= 0:
                 cost = choices.errors[rival] + choices.impurity[rival] + alpha * choices.leaves[rival]
                 if cost < least - TIE * as_leaf:
                     best, least = rival, cost
                 rival = nodes.rival[rival]
-            least += MARGIN * alpha if best == node else 0.0
+            least += margin * alpha if best == node else 0.0
             choices.split[node] = best
             choices.kept[node] = leaves > 0 and (nodes.fixed[node] > 0 or least < as_leaf * (1 - TIE))
         held_out[step] += choices.held[choices.split[0]] if choices.kept[0] else nodes.held[0]

@@ -6,11 +6,9 @@ from functools import partial
 from typing import Any
 
 from whyso.errors import UserError
-from whyso.reading.request import Request
 from whyso.tables.dataset import Dataset
 from whyso.trees.params import CONFIDENCE, CRITERIA, PRESETS, TreeParams, draw_seed
 from whyso.tui.tree_editing_lab import TreeEditingLab
-from whyso.tui.views.flags import as_arguments
 from whyso.tui.widgets.dialogs import Choice, Chooser, Prompt
 
 MenuItem = Choice[Callable[[], object]]
@@ -19,17 +17,6 @@ MenuItem = Choice[Callable[[], object]]
 def settings_of(params: TreeParams) -> dict[str, Any]:
     """The changes that give any request these parameters."""
     return dict.fromkeys(asdict(params)) | params.given()
-
-
-def with_params(request: Request, params: TreeParams) -> Request:
-    return request.with_settings(**settings_of(params))
-
-
-def drop_misfits(lab: TreeEditingLab, dataset: Dataset, request: Request) -> None:
-    """Settings that were about another target must not stand in the way of this one's tree."""
-    if misfits := TreeParams.of(request.settings).misfits(dataset.target.labels):
-        lab.change_settings(**dict.fromkeys(misfits))
-        lab.notify(f"Left out {' '.join(as_arguments(misfits))}: not for this target.", severity="warning")
 
 
 def choose_method(lab: TreeEditingLab, params: TreeParams, dataset: Dataset) -> None:
