@@ -1,6 +1,7 @@
 """Lining text up in terminal cells."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from io import StringIO
 
 from rich.text import Text
@@ -9,6 +10,22 @@ from whyso.tui.views import style
 from whyso.tui.views.safe import Part, line
 
 GAP = 2
+
+
+@dataclass(frozen=True)
+class ReportTable:
+    header: Sequence[str]
+    align: str
+    rows: Sequence[Sequence[Part]]
+
+
+class LaidOut(Text):
+    """One of the `count` lines of a paragraph or a table. A report lays their `source` out afresh."""
+
+    def __init__(self, shown: Text, source: Text | ReportTable, count: int) -> None:
+        super().__init__(no_wrap=True, end="")
+        self.append_text(shown)
+        self.source, self.count = source, count
 
 
 def fit(part: Part, width: int, align: str = "<") -> Text:
@@ -38,7 +55,8 @@ def wrap(part: Part, width: int, indent: int = 0) -> list[Text]:
     first, *rest = [text] if text.cell_len <= width - indent else _wrapped(text, max(width - indent, 1))
     for each in (first, *rest):
         each.rstrip()
-    return [first, *(line(" " * indent, each) for each in rest)]
+    lines = [first, *(line(" " * indent, each) for each in rest)]
+    return [LaidOut(each, text, len(lines)) for each in lines]
 
 
 def _wrapped(text: Text, width: int) -> Iterable[Text]:
@@ -59,7 +77,8 @@ def table(
     while excess > 0 and widths[widest := max(flexible, key=widths.__getitem__)] > 4:
         step = max(1, min(excess, widths[widest]) // 4)
         widths[widest], excess = widths[widest] - step, excess - step
-    return [Text(" " * GAP).join(map(fit, row, widths, align)) for row in cells]
+    source = ReportTable(header, align, rows)
+    return [LaidOut(Text(" " * GAP).join(map(fit, row, widths, align)), source, len(cells)) for row in cells]
 
 
 def percent(share: float | None, decimals: int = 1) -> str:
