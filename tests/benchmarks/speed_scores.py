@@ -13,9 +13,10 @@ COMPARE = """
 import sys, pandas
 from sklearn import dummy, model_selection, naive_bayes, tree
 frame, folds = pandas.read_csv(sys.argv[1]), model_selection.StratifiedKFold(10, shuffle=True, random_state=0)
-y = frame.pop("y")
-for model in tree.DecisionTreeClassifier(min_samples_leaf=20), dummy.DummyClassifier(), naive_bayes.GaussianNB():
-    found = model_selection.cross_validate(model, frame, y, cv=folds, scoring=["accuracy", "roc_auc"], n_jobs=2)
+y, measures = frame.pop("y"), ["accuracy", "roc_auc"]
+grown = tree.DecisionTreeClassifier(min_samples_leaf=20)
+for model in grown, dummy.DummyClassifier(), naive_bayes.GaussianNB():
+    found = model_selection.cross_validate(model, frame, y, cv=folds, scoring=measures, n_jobs=2)
 print(found["test_accuracy"].mean())
 """
 MARK = """
