@@ -64,13 +64,13 @@ def _copies(comparison: Comparison) -> Flattery | None:
         return None
     hashes = row_hashes(dataset.table, names)
     if comparison.plan is None:
-        copies = np.count_nonzero(np.isin(row_hashes(test, names), hashes))
+        copies = int(np.isin(row_hashes(test, names), hashes).sum())
     elif _repeated(hashes):
         groups, splits = np.unique(hashes, return_inverse=True)[1], comparison.splits
-        copies = sum(np.count_nonzero(np.bincount(groups, train)[groups[held]]) for train, held in splits)
+        copies = sum(int((np.bincount(groups, train) > 0)[groups[held]].sum()) for train, held in splits)
     else:
         return None
-    share = float(copies / len(test))
+    share = copies / len(test)
     if copies < MIN_COPIES or share < MIN_SHARE:
         return None
     # Where the columns allow few different rows, new rows will be copies too, and that is no flattery.

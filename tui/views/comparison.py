@@ -53,7 +53,7 @@ def comparison_lines(entries: Sequence[Entry], verdicts: Sequence[Verdict | None
         else [each.name, *[""] * (len(names) + 2)]
         for each, verdict in zip(entries, verdicts, strict=True)
     ]
-    header = ["", *names, "leaves" * bool(first), against]
+    header: list[Part] = ["", *names, "leaves" * bool(first), against]
     align = "<" + ">" * (len(names) + 1) + "<"
     # Room is kept for the longest verdict, so that the columns stand still while the lines fill in.
     spare = max(LONGEST_VERDICT - max(line(row[-1]).cell_len for row in [header, *rows]), 0)
@@ -76,7 +76,7 @@ def verdict_words(verdict: Verdict | None) -> Text:
 def marking_lines(marks: Sequence[Mark], width: int) -> list[Text]:
     """A model of numbers among models of classes, or the other way about, has its own measure named."""
     usual = typical(marks)
-    names = _measure_names(usual and usual.result)
+    names = _measure_names(usual.result if usual else None)
     rows: list[list[Part]] = [["model", "grown on", "leaves", "by hand", *names]]
     for mark in marks:
         result, blank = mark.result, [""] * len(names)
