@@ -233,7 +233,9 @@ class ScoresLab(TreeEditingLab):
     @property
     def _curve_name(self) -> str:
         names = [name for name in CURVES if name != "precision" or not self._numeric]
-        return names[self._plot_place % len(names)]
+        asked = self.trees.request.settings.get("curve")
+        first = names.index(asked) if asked in names else 0
+        return names[(first + self._plot_place) % len(names)]
 
     def _require_thresholds(self) -> Thresholds:
         if (scored := self.runner.scored.get(self._selected_name)) and scored.thresholds:

@@ -74,6 +74,11 @@ async def test_a_hand_grown_tree_is_scored_only_on_rows_that_it_has_not_seen():
         assert "it has seen the test rows" in user.screen
 
 
+async def test_it_starts_on_the_plot_that_is_asked_for():
+    async with using("weather-nominal", lab="scores", learner=["tree"], curve="lift") as user:
+        assert "Lift of yes" in user.screen
+
+
 async def test_numbers_plot_predicted_against_actual(write):
     async with using(write(LINE), lab="scores", learner=["tree", "mean"]) as user:
         assert "RMSE" in user.screen and "Predicted against actual" in user.screen
