@@ -9,7 +9,14 @@ from pathlib import Path
 
 from tests.terminal import QUIT, Terminal
 
-LABS = {"data": "Columns", "tree": "overcast", "bias": "Female", "text": "Scratchpad", "ratings": "Ada"}
+LABS = {
+    "data": "Columns",
+    "tree": "overcast",
+    "bias": "Female",
+    "text": "Scratchpad",
+    "ratings": "Ada",
+    "scores": "majority",
+}
 API = """
 import whyso
 frame = whyso.read("weather-numeric")
