@@ -52,10 +52,10 @@ def in_order(column: Column, codes: Sequence[int]) -> Sequence[int]:
     return codes if place is None else sorted(codes, key=place.__getitem__)
 
 
-def _by_number(word: str) -> tuple[bool, str, float, int, list[float]]:
+def _by_number(word: str) -> tuple[bool, str, float, int, tuple[float, ...]]:
     """`<10` comes before `10-19`, and `room 2` before `room 10`."""
     if (first := NUMBER.search(word)) is None:
-        return True, word, 0, 0, []
-    numbers = [float(each.replace(",", "")) for each in NUMBER.findall(word)]
+        return True, word, 0, 0, ()
+    numbers = tuple(float(each.replace(",", "")) for each in NUMBER.findall(word))
     side = -1 if BELOW.match(word) else 1 if ABOVE.match(word) else 0
     return False, "" if side else re.sub(r"\W", "", word[: first.start()]), numbers[0], side, numbers[1:]
