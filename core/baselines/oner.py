@@ -12,7 +12,7 @@ from whyso.progress import Progress
 from whyso.tables.dataset import Dataset
 from whyso.tables.table import Column, Table
 
-MIN_BUCKET = 6  # a range of numbers holds at least this many rows of its commonest class
+MIN_BUCKET = 6  # each range of numbers but the last holds at least this many rows of its commonest class
 Bucket = tuple[int, list[int]]  # the place of its lowest value, and its class counts
 
 
@@ -73,8 +73,6 @@ def _rule(column: Column, rows: Ints, classes: Ints, labels: int) -> Rule:
 def _buckets(counts: Ints) -> list[Bucket]:
     """Neighbouring values merge until each range is large enough, and differs in class from the next."""
     buckets = _merged([*enumerate(counts.tolist())], lambda a, b: max(a) < MIN_BUCKET or _agree(a, b))
-    if max(buckets[-1][1]) < MIN_BUCKET:
-        buckets[-2:] = _merged(buckets[-2:], lambda a, b: True)
     return _merged(buckets, _agree)
 
 

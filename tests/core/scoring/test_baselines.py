@@ -43,6 +43,11 @@ def test_oner_cuts_numbers_into_ranges_of_six_and_counts_missing_as_a_value():
     assert model.predict(rows.table).argmax(axis=1).tolist() == [0] * 7 + [1] * 7 + [0] * 6 + [1, 1]
 
 
+def test_oners_last_range_may_be_short_as_in_holtes_paper():
+    rule = OneR.fit(dataset(x=[*map(float, range(9))], y=[*"pppppppqq"]), Progress()).rules[0]
+    assert (rule.cuts.tolist(), rule.correct) == ([6.5], 9)
+
+
 @pytest.mark.parametrize(
     ("name", "peer"),
     [("forest", RandomForestClassifier(random_state=3)), ("boosting", HistGradientBoostingClassifier())],
