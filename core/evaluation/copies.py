@@ -17,9 +17,8 @@ def row_hashes(table: Table, names: Iterable[str], shuffle: bool = False) -> Int
     for column in map(table.column, names):
         cells = column.data[draw.permutation(table.rows) if shuffle else table.rows]
         if column.ordered:
-            hashes += np.where(np.isnan(cells), np.inf, cells + 0.0).view(
-                np.int64
-            )  # 0 and NaN have two forms
+            one_form = np.where(np.isnan(cells), np.inf, cells + 0.0)  # 0 and NaN each have several
+            hashes += one_form.view(np.int64)
         else:
             words = column.values if column.exact_case else map(fold, column.values)
             hashes += np.array([*map(hash, words), 1], np.int64)[cells]

@@ -11,6 +11,9 @@ MIN_MISSES = 5  # with fewer rows outside the commonest class, a column can fit 
 SAMPLE_ROWS, SAMPLE_MISSES = 2000, 200
 # What a leak may leave of the errors, or of the variance, that guessing alike for all rows leaves.
 LEFT_OF_ERRORS, LEFT_OF_VARIANCE = 0.02, 0.002
+# A good measurement can leave as little as this (an iris's petals leave 4%), but a mere yes or no that does
+# is nearly always the target again, recorded another way.
+LEFT_BY_FLAG = 0.1
 
 
 def leaking_columns(dataset: Dataset, left_of_errors: float = LEFT_OF_ERRORS) -> list[Column]:
@@ -22,12 +25,22 @@ def leaking_columns(dataset: Dataset, left_of_errors: float = LEFT_OF_ERRORS) ->
     usual = _answers(np.zeros(len(some), np.int64), targets, numeric)[0]
     if np.count_nonzero(targets != usual) < MIN_MISSES:
         return []
-    allowed = _losses(usual, targets, numeric).sum() * (LEFT_OF_VARIANCE if numeric else left_of_errors)
-    return [
-        column
-        for column in dataset.attributes
-        if _loss_by(column.data[some.table.rows], column.ordered, targets, usual, numeric) <= allowed
-    ]
+    whole, rows = _losses(usual, targets, numeric).sum(), some.table.rows
+
+    def leaks(column: Column) -> bool:
+        left = _loss_by(column.data[rows], column.ordered, targets, usual, numeric) / whole
+        if numeric:
+            return bool(left <= LEFT_OF_VARIANCE)
+        left_by_flag = _loss_by(_flag(column, rows), False, targets, usual, numeric) / whole
+        return bool(left <= left_of_errors or left_by_flag <= LEFT_BY_FLAG)
+
+    return [*filter(leaks, dataset.attributes)]
+
+
+def _flag(column: Column, rows: Ints) -> Array:
+    """The cells, if they take two values. Otherwise only whether each is filled in."""
+    cells, missing = column.data[rows], column.missing(rows)
+    return cells if len(np.unique(cells[~missing])) == 2 else missing
 
 
 def _sample(dataset: Dataset) -> Dataset:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from whyso.arrays import Ints
+from whyso.arrays import Array
 from whyso.errors import UserError, listing
 from whyso.evaluation.copies import row_hashes
 from whyso.evaluation.leaks import leaking_columns
@@ -15,11 +15,12 @@ from whyso.evaluation.measures import NumberScore
 from whyso.evaluation.splits import COPIES
 from whyso.progress import Progress
 from whyso.scoring.comparison import Comparison
+from whyso.tables.table import Table
 from whyso.trees.experiment import Experiment
 from whyso.trees.stats import show_mean
 from whyso.trees.tree import Tree
 
-MIN_COPIES, MIN_SHARE = 5, 0.02  # of the test rows; fewer may be chance, or cannot move a score much
+MIN_COPIES, MIN_SHARE = 5, 0.05  # of the test rows; fewer may be chance, or cannot move a score much
 LATEST = 0.3
 
 
@@ -62,9 +63,10 @@ def _copies(comparison: Comparison) -> Flattery | None:
     names = [column.name for column in (*dataset.attributes, dataset.target.column)]
     if not all(map(test.has, names)):
         return None
-    hashes = row_hashes(dataset.table, names)
+    compared = [*names, *filter(test.has, _recurring_names(dataset.table))]
+    hashes = row_hashes(dataset.table, compared)
     if comparison.plan is None:
-        copies = int(np.isin(row_hashes(test, names), hashes).sum())
+        copies = int(np.isin(row_hashes(test, compared), hashes).sum())
     elif _repeated(hashes):
         groups, splits = np.unique(hashes, return_inverse=True)[1], comparison.splits
         copies = sum(int((np.bincount(groups, train) > 0)[groups[held]].sum()) for train, held in splits)
@@ -81,9 +83,22 @@ def _copies(comparison: Comparison) -> Flattery | None:
     return Flattery(fault, "keeps copies on one side", split_by={"keep_together": COPIES} if curable else {})
 
 
-def _repeated(hashes: Ints) -> float:
-    """The share of the rows that have a copy."""
-    same = np.diff(np.sort(hashes)) == 0
+def _recurring_names(table: Table) -> list[str]:
+    """Columns of names or prose that tell look-alikes from copies, such as two passengers' tickets.
+
+    One that hardly ever repeats cannot: it may be a serial number, which a copy gets afresh.
+    """
+    return [
+        column.name
+        for column in table.columns
+        if column.kind in ("id", "text")
+        and _repeated(column.data[table.rows][~column.missing(table.rows)]) >= MIN_SHARE
+    ]
+
+
+def _repeated(values: Array) -> float:
+    """The share of them that occur more than once."""
+    same = np.diff(np.sort(values)) == 0
     return float(np.mean(np.append(same, False) | np.append(False, same)))
 
 

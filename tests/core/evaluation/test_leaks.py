@@ -29,6 +29,14 @@ def test_a_word_a_cut_or_a_gap_that_restates_the_class_is_found(rows):
     assert leaks(rows, lambda x: np.where(x > 0.5, "p", "q")) == ["x", "word", "refund"]
 
 
+def test_a_yes_or_no_that_nearly_restates_the_class_is_found_but_a_good_measurement_is_not():
+    """Each leaves about 6% of the errors, as `is_recid` does in COMPAS, and an iris's petals do."""
+    assert leaks(2000, lambda x: np.where((x > 0.5) & (np.arange(len(x)) % 16 > 0), "p", "q")) == [
+        "word",
+        "refund",
+    ]
+
+
 def test_a_rare_class_is_not_given_away_by_every_column():
     assert leaks(30_000, lambda x: np.where(x > 2.8, "p", "q")) == ["x"]
 

@@ -95,6 +95,15 @@ def test_a_leak_and_copies_are_told_with_cures_that_work(whyso, write, command):
     assert not cured["warnings"] and (cured.get("cv") or cured["learners"][0])["accuracy"] < 0.7
 
 
+@pytest.mark.parametrize(("column", "warnings"), [("ticket", 0), ("serial", 1)])
+def test_look_alikes_with_other_tickets_are_no_copies(whyso, write, column, warnings):
+    header, *rows = noise(60, copies=3).splitlines()
+    rows.sort()  # each row's copies are together, and get different tickets; one ticket in ten is shared
+    ids = [f"T{i - 9 * (column == 'ticket' and i % 10 == 9)}x" for i in range(len(rows))]
+    path = write("".join(f"{a},{b}\n" for a, b in zip([column, *ids], [header, *rows], strict=True)))
+    assert len(whyso.json("tree", path, "--preset", "id3", "--cv", 3)["warnings"]) == warnings
+
+
 def test_rows_that_can_only_repeat_are_no_flattery(whyso, write):
     draw = random.Random(0).choice
     path = write("a,b,y\n" + "".join(f"{draw('uv')},{draw('rst')},{draw('pq')}\n" for _ in range(120)))
