@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from whyso.arrays import Ints
-from whyso.errors import UserError, plural
+from whyso.errors import UserError
 from whyso.evaluation.splits import Split, SplitPlan
 from whyso.evaluation.validation import Predictions, over_splits
 from whyso.progress import Progress
@@ -122,10 +122,7 @@ class Comparison:
     def score_tree(self, name: str, tree: Tree) -> Result | Failure:
         """Of one that is grown already, which only rows that it has not seen can score."""
         if self.plan and (self.plan.cv or self.plan.repeats > 1):
-            seen = plural(len(self.splits), "split")
-            return Failure(
-                name, f"it has seen the test rows of these {seen}; hold rows out, or test on a file"
-            )
+            return Failure(name, "it has seen the test rows; use one hold-out, or a test file")
         return self._result(name, predictions(Batch(tree, self.test_set.table)), None, is_tree=True)
 
     def _predict(self, name: str, progress: Progress) -> tuple[Predictions, int | None]:

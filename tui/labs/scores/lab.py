@@ -1,10 +1,8 @@
 """The Scores lab: its panes, and its keys."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -12,41 +10,35 @@ from textual.containers import Horizontal
 
 from whyso.errors import UserError
 from whyso.evaluation.curves import Curve, point_on
-from whyso.evaluation.measures import Score
 from whyso.evaluation.thresholds import Thresholds
 from whyso.reading.opening import OpenTable
 from whyso.reading.request import Request
 from whyso.scoring.comparison import Comparison, fold_count
 from whyso.scoring.curves import REFITTED
 from whyso.scoring.names import CURVES, LEARNERS, suits, usual_learners
-from whyso.scoring.results import Result
+from whyso.scoring.results import Failure, Result
 from whyso.scoring.working import working_of
-from whyso.tables.numbers import show_number
-from whyso.trees.params import TreeParams
 from whyso.tui.lab import stylesheet
-from whyso.tui.labs.scores.panes import Plot, WorkingDialog
+from whyso.tui.labs.scores.panes import Learners, Plot, ThresholdPane, WorkingDialog
 from whyso.tui.labs.scores.runner import BY_HAND, Runner
 from whyso.tui.share import save_as
 from whyso.tui.table_lab import TARGET_KEY
 from whyso.tui.tree_controller import TreeController
 from whyso.tui.tree_editing_lab import CURE_KEY, TreeEditingLab
 from whyso.tui.views import style
-from whyso.tui.views.comparison import comparison_lines, plan_title, sample_note, threshold_lines
 from whyso.tui.views.comparison_data import curves_csv, records_csv, result_json
 from whyso.tui.views.flags import tree_command, with_flags
-from whyso.tui.views.layout import hints, wrap
-from whyso.tui.views.scores import flattery_lines
-from whyso.tui.widgets.dialogs import Choice, Chooser, Prompt
+from whyso.tui.widgets.dialogs import Choice, Chooser
 from whyso.tui.widgets.pane import Pane
+
+OF_CLASSES = ("slide", "costs", "cheapest", "apply", "positive")
 
 
 class ScoresLab(TreeEditingLab):
     NAME = "scores"
     DEFAULT_CSS = stylesheet(__file__)
     BINDINGS = [
-        Binding(
-            "enter", "working", "working", tooltip="Show this learner's own working and its confusion matrix"
-        ),
+        Binding("enter", "working", "working", tooltip="Show its own working and its confusion matrix"),
         Binding("left,h", "slide(-1)", "threshold", tooltip="Move the threshold by 0.01", key_display="←→"),
         Binding("right,l", "slide(1)", show=False),
         Binding(
@@ -55,10 +47,9 @@ class ScoresLab(TreeEditingLab):
         Binding("shift+right,L", "slide(10)", show=False),
         Binding("v", "plot(1)", "plot", tooltip="Show the next plot"),
         Binding("V", "plot(-1)", "last plot", tooltip="Show the plot before", show=False),
-        Binding(
-            "T", "test", "splits", tooltip="Choose folds, repeats, a hold-out, a test file, time or groups"
-        ),
+        Binding("T", "test", "splits", tooltip="Choose folds, repeats, a hold-out, a file, time or groups"),
         Binding("m", "learners", "learners", tooltip="Add or remove a learner"),
+        Binding("P", "positive", "class", tooltip="Choose the positive class, which the plots are of"),
         Binding("c", "costs", "costs", tooltip="Set the costs of the two mistakes", show=False),
         Binding(
             "b",
@@ -67,14 +58,7 @@ class ScoresLab(TreeEditingLab):
             tooltip="Take the cheapest threshold; on the tree's line, use it",
             show=False,
         ),
-        Binding(
-            "a",
-            "apply",
-            "use",
-            tooltip="Use this threshold in the Tree lab, the model and the exports",
-            show=False,
-        ),
-        Binding("P", "positive", "positive", tooltip="Choose the positive class", show=False),
+        Binding("a", "apply", "use", tooltip="Use this threshold in the tree and its exports", show=False),
         CURE_KEY,
         TARGET_KEY,
         Binding("s", "save_curve", "save", tooltip="Save the plot's numbers as CSV", show=False),
@@ -84,21 +68,21 @@ class ScoresLab(TreeEditingLab):
     ]
 
     def compose(self) -> ComposeResult:
-        self.learners, self.plot = Pane("Scores", id="learners"), Plot(self.shell.ascii_only)
-        self.decision = Pane("Threshold", cursor=False, id="threshold")
+        self.learners, self.plot, self.decision = Learners(), Plot(self.shell.ascii_only), ThresholdPane()
         self.trees = TreeController(self.shell, self.workspace, self.NAME, self._failed)
         self.runner = Runner(self, self._show, self._failed)
-        self.learners.set_status(hints(("enter", "working")))
         self.learners.command = self._command
         self.plot.command = lambda: self._command(self._selected_name, curve=self._curve_name)
-        self.decision.set_status(hints(("c", "costs"), ("b", "cheapest"), ("a", "use")))
-        self.threshold, self.costs, self._plot_place = 0.5, (1.0, 1.0), 0
+        self._plot_place = 0
         self._asked: object = None
         yield self.learners
         yield Horizontal(self.plot, self.decision, id="below")
 
     def on_mount(self) -> None:
         self.workspace.listen("tree", self._follow)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not (self._numeric and action in OF_CLASSES)
 
     def shown(self) -> None:
         super().shown()
@@ -108,6 +92,7 @@ class ScoresLab(TreeEditingLab):
 
     def table_changed(self, opened: OpenTable, request: Request) -> None:
         self._clear()
+        self.refresh_bindings()
         if opened.problem:
             self.learners.say(f"{with_flags(opened.problem)}. Press t to choose the target.", style.WARNING)
         else:
@@ -131,7 +116,7 @@ class ScoresLab(TreeEditingLab):
         )
 
     def action_slide(self, hundredths: int) -> None:
-        self.threshold = min(max(round(self.threshold * 100 + hundredths), 0), 100) / 100
+        self.decision.slide(hundredths)
         self._show_details()
 
     def action_plot(self, step: int) -> None:
@@ -156,28 +141,28 @@ class ScoresLab(TreeEditingLab):
 
     def action_costs(self) -> None:
         def use(costs: tuple[float, float]) -> None:
-            self.costs = costs
+            self.decision.costs = costs
             self._show_details()
 
         self._require_thresholds()
-        hint = "Of a false positive and a false negative, as 1:9."
-        now = ":".join(map(show_number, self.costs))
-        self.ask(Prompt(f"Costs (now {now})", _costs, hint=hint), use)
+        self.ask(self.decision.costs_prompt(), use)
 
     def action_cheapest(self) -> None:
-        self.threshold = self._require_thresholds().cheapest(self.costs)
+        self.decision.threshold = self._require_thresholds().cheapest(self.decision.costs)
         self._show_details()
-        if self._selected_name in ("tree", BY_HAND):
+        if not self._two_classes:
+            self.notify("That is the cheapest for this class against the rest; P chooses another.")
+        elif self._selected_name in ("tree", BY_HAND):
             self.action_apply()
         else:
             self.notify(f"That is the cheapest for {self._selected_name}; the tree keeps its own.")
 
     def action_apply(self) -> None:
         self._require_thresholds()
-        if self.opened and len(self.opened.require_dataset().target.labels) != 2:
+        if not self._two_classes:
             raise UserError("a tree answers by a threshold only with two classes; t chooses another target")
-        self.apply_settings(threshold=self.threshold, cost=None)
-        self.notify(f"The Tree lab, the model and the exports now use {self.threshold:g}.")
+        self.apply_settings(threshold=self.decision.threshold, cost=None)
+        self.notify(f"The Tree lab, the model and the exports now use {self.decision.threshold:g}.")
 
     def action_positive(self) -> None:
         if self.opened and (labels := self.opened.require_dataset().target.labels):
@@ -221,6 +206,10 @@ class ScoresLab(TreeEditingLab):
         return bool(self.opened and self.opened.dataset and self.opened.dataset.numeric)
 
     @property
+    def _two_classes(self) -> bool:
+        return bool(self.opened and self.opened.dataset and len(self.opened.dataset.target.labels) == 2)
+
+    @property
     def _selected_name(self) -> str:
         names = self.runner.names
         return names[min(self.learners.cursor, len(names) - 1)] if names else ""
@@ -240,9 +229,7 @@ class ScoresLab(TreeEditingLab):
     def _require_thresholds(self) -> Thresholds:
         if (scored := self.runner.scored.get(self._selected_name)) and scored.thresholds:
             return scored.thresholds
-        raise UserError(
-            "a threshold is for classes" if self._numeric else "this line has no probabilities to cut"
-        )
+        raise UserError("this line has no probabilities to cut")
 
     def _follow(self) -> None:
         """Score again if the rows, the settings or the hand-grown tree have changed."""
@@ -255,11 +242,7 @@ class ScoresLab(TreeEditingLab):
         if (asked := (experiment, by_hand, names, cv, repeats)) == self._asked:
             return
         if self.runner.comparison is None or self.runner.comparison.experiment is not experiment:
-            threshold, cost = experiment.params.positive_from, experiment.params.cost
-            self.threshold, self.costs = (
-                0.5 if threshold is None else threshold,
-                _costs(cost) if cost else self.costs,
-            )
+            self.decision.take(experiment.params)
         self._asked = asked
         try:
             self.runner.start(Comparison.of(experiment, cv, repeats), names, by_hand)
@@ -278,66 +261,25 @@ class ScoresLab(TreeEditingLab):
         self.learners.say(f"{with_flags(error)}. T chooses other splits.", style.WARNING)
 
     def _show(self) -> None:
-        if (comparison := self.runner.comparison) is None:
-            return
-        entries, verdicts, flattery = (
-            self.runner.entries(),
-            self.runner.verdicts(),
-            self.runner.flattery or [],
-        )
-
-        def footer(width: int) -> list[Text]:
-            note = sample_note(entries)
-            notes = [*(wrap((note, style.MUTED), width) if note else ()), *flattery_lines(flattery, width)]
-            self.learners.styles.height = len(entries) + len(notes) + 3
-            return notes
-
-        threshold = comparison.experiment.params.positive_from
-        self.learners.set_title(
-            plan_title(comparison), "" if threshold is None else f" · threshold {threshold:.3g}"
-        )
-        self.learners.show(
-            lambda width: comparison_lines(entries, verdicts, width)[1:],
-            header=lambda width: comparison_lines(entries, verdicts, width)[:1],
-            footer=footer,
-            cursor=None,
-        )
-        self._show_details()
+        if comparison := self.runner.comparison:
+            runner = self.runner
+            self.learners.present(comparison, runner.entries(), runner.verdicts(), runner.flattery or [])
+            self._show_details()
 
     @on(Pane.Highlighted, "#learners")
     def _show_details(self) -> None:
-        result, name, marker = self._selected, self._curve_name, None
-        thresholds = result and self.runner.scored[result.name].thresholds
+        scored, name = self.runner.scored.get(self._selected_name), self._curve_name
         self.decision.display = not self._numeric and name not in REFITTED
-        self.decision.set_title(
-            "Threshold ",
-            (
-                f"◂ {self.threshold:{'.2f' if round(self.threshold, 2) == self.threshold else 'g'}} ▸",
-                style.KEY,
-            ),
-        )
-        if result and thresholds and isinstance(result.score, Score):
-            outcomes = thresholds.at(self.threshold)
-            marker = point_on(name, outcomes)
-            self.decision.show(partial(threshold_lines, result.score, outcomes, self.costs))
-        else:
-            self.decision.say("")
-        if result is None:
-            failure = self.runner.scored.get(self._selected_name)
-            self.plot.explain("Plot", getattr(failure and failure.result, "reason", ""))
+        outcomes = self.decision.present(scored)
+        if scored is None:
+            self.plot.explain("Plot", "")
+        elif isinstance(result := scored.result, Failure):
+            self.plot.explain("Plot", result.reason)
         elif isinstance(curve := self.runner.curve(result, name), Curve):
-            self._draw(result.name, curve, marker)
+            marker = point_on(name, outcomes) if outcomes else None
+            self.plot.draw(result.name, curve, self.runner.drawn("tree", name), marker)
         else:
             self.plot.explain(f"{name.capitalize()} · {result.name}", curve)
-
-    def _draw(self, learner: str, curve: Curve, marker: tuple[float, float] | None) -> None:
-        """The tree's curve stays beside another learner's, if it has been drawn."""
-        trees = self.runner.drawn("tree", self._curve_name)
-        if trees and learner != "tree" and curve.kind == "line":
-            curve = replace(curve, held_out=replace(curve.held_out, name=learner))
-            self.plot.draw(learner, curve, replace(trees.held_out, name="tree"), marker)
-        else:
-            self.plot.draw(learner, curve, None, marker)
 
     def _command(self, learner: str = "", **more: Any) -> str:
         if (comparison := self.runner.comparison) is None or learner == BY_HAND:
@@ -346,9 +288,3 @@ class ScoresLab(TreeEditingLab):
         splits = {"cv": plan.cv, "repeats": plan.repeats if plan.repeats > 1 else None} if plan else {}
         names = learner or (self._names() if "learner" in request.settings else None)
         return tree_command(request, "score", **splits, learner=names, **more)
-
-
-def _costs(typed: str) -> tuple[float, float]:
-    TreeParams(cost=typed)  # which says what is wrong with them
-    false_positive, false_negative = map(float, typed.split(":"))
-    return false_positive, false_negative

@@ -44,10 +44,11 @@ class Runner:
 
     def start(self, comparison: Comparison, names: Sequence[str], by_hand: Tree | None) -> None:
         """What was predicted stands if only the threshold or the list of learners has changed."""
-        old, same = self.comparison, self.comparison and _fitted_by(self.comparison) == _fitted_by(comparison)
+        if self.comparison and _fitted_by(self.comparison) == _fitted_by(comparison):
+            comparison = replace(comparison, memo=self.comparison.memo)
         self.clear()
-        self.comparison = replace(comparison, memo=old.memo) if old and same else comparison
-        self.names, self.by_hand = [names[0], *[BY_HAND] * bool(by_hand), *names[1:]], by_hand
+        self.comparison, self.by_hand = comparison, by_hand
+        self.names = [names[0], BY_HAND, *names[1:]] if by_hand else names
         self.resume()
 
     def clear(self) -> None:
@@ -94,7 +95,7 @@ class Runner:
         if key != self._drawing or not self._lab.running("curve"):
             self._drawing, comparison = key, None if result.name == BY_HAND else self.comparison
             self._lab.run("curve", partial(curve, name, result, comparison), done, failed=done)
-        return "fitting it many times… esc stops" * (name in REFITTED)
+        return "fitting it many times… esc stops" if name in REFITTED else ""
 
     def drawn(self, learner: str, name: str) -> Curve | None:
         return found if isinstance(found := self._curves.get((learner, name)), Curve) else None

@@ -17,7 +17,9 @@ async def test_the_threshold_moves_and_the_cheapest_reaches_the_saved_model(tmp_
         assert {"was yes 7 2", "was no 2 3", "cost 4 = 2×1 + 2×1"} <= user.phrases
         await user.press("shift+right", "right")
         assert {"was yes 4 5", "was no 0 5"} <= user.phrases and "◂ 0.61 ▸" in user.screen
-        await user.press("c", *"1:9", "enter", "b")
+        await user.press("c")
+        assert "wrongly saying 'yes'" in user.screen
+        await user.press(*"1:9", "enter", "b")
         assert "cost 5 = 5×1 + 0×9" in user.phrases and "threshold 0.2" in user.screen
         await user.press("y", "c")
         await user.press("s", "enter", "2", "ctrl+s", "enter")
@@ -71,7 +73,7 @@ async def test_a_hand_grown_tree_is_scored_only_on_rows_that_it_has_not_seen():
         await user.press("x", "v")
         assert any(each.startswith("your tree 50.0%") and "worse" in each for each in user.phrases)
         await user.press("T", *"folds", "enter")
-        assert "it has seen the test rows" in user.screen
+        assert "it has seen the test rows; use one hold-out, or a test file" in user.screen
 
 
 async def test_it_starts_on_the_plot_that_is_asked_for():
@@ -82,7 +84,13 @@ async def test_it_starts_on_the_plot_that_is_asked_for():
 async def test_numbers_plot_predicted_against_actual(write):
     async with using(write(LINE), lab="scores", learner=["tree", "mean"]) as user:
         assert "RMSE" in user.screen and "Predicted against actual" in user.screen
-        assert "Threshold" not in user.screen
+        assert "threshold" not in user.screen.lower()
+
+
+async def test_the_cheapest_among_three_classes_is_only_shown(write):
+    async with using(write("x,y\n" + "u,p\nv,q\nw,r\n" * 4), lab="scores", learner=["tree"]) as user:
+        await user.press("b")
+        assert "against the rest" in user.screen and "did not work" not in user.screen
 
 
 async def test_keys_answer_while_a_learner_runs_and_esc_stops_it(monkeypatch):
