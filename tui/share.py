@@ -4,18 +4,26 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Static
 
 from whyso.errors import UserError
+from whyso.progress import Progress
 from whyso.saving import WouldReplace, check_destination, save_file
 from whyso.tui.shell import Shell
 from whyso.tui.views import style
 from whyso.tui.views.safe import line
 from whyso.tui.widgets.dialogs import Dialog, Prompt
 from whyso.tui.widgets.pane import Pane
+
+if TYPE_CHECKING:
+    from whyso.tui.reports.report import Report
+
+REPORT_SUFFIXES = {".html": "html", ".htm": "html", ".md": "markdown", ".markdown": "markdown"}
+REPORT_HINT = "A name that ends in .html gives a web page to read or print, and .md gives Markdown."
 
 
 class Share(Dialog[str]):
@@ -89,6 +97,32 @@ def ask_path(
         return path
 
     app.ask(Prompt(title, parse, value=suggestion, hint=hint), then)
+
+
+def save_report(app: Shell, suggestion: str, make: Callable[[Progress], "Report"]) -> None:
+    """Ask for a file, whose name's end chooses the format. Another end gets the suggestion's."""
+    usual = report_format(Path(suggestion)) or "html"
+
+    def write(path: Path) -> None:
+        write_report(app, path, report_format(path) or usual, make)
+
+    ask_path(app, "Save the report as", suggestion, write, app.open_files(), REPORT_HINT)
+
+
+def report_format(path: Path) -> str | None:
+    return REPORT_SUFFIXES.get(path.suffix.lower())
+
+
+def write_report(app: Shell, path: Path, form: str, make: Callable[[Progress], "Report"]) -> None:
+    """`make` runs in a worker."""
+    agreed = path.exists()
+
+    def work(progress: Progress) -> None:
+        from whyso.tui.reports.report import report_text
+
+        save_file(path, report_text(make(progress), form), agreed=agreed)
+
+    app.write(str(path), work, lambda _: app.notify(f"Saved {path}"))
 
 
 def save_as(

@@ -26,6 +26,7 @@ from whyso.tables.numbers import parse_number, show_number
 from whyso.tables.schema import Schema
 from whyso.tables.table import Column, Table
 from whyso.trees.batch import Batch
+from whyso.trees.drawing import svg_lines, top_of
 from whyso.trees.export import FORMATS, exported
 from whyso.trees.fit import fit
 from whyso.trees.held_out import TestSet
@@ -111,7 +112,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         return np.array([shares.get(name, 0.0) for name in _feature_names(self.model_)])
 
     def export(self, format: str = "text", *, returns: str | None = None, dialect: str | None = None) -> str:
-        """The tree as `text`, `rules`, `python`, `sql` or `dot`."""
+        """The tree as `text`, `rules`, `python`, `sql`, `dot` or `svg`."""
         check_is_fitted(self)
         if format not in FORMATS:
             raise not_found("`format`", format, FORMATS)
@@ -121,6 +122,17 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         """Write the model file that `whyso.load` and `whyso predict` read."""
         check_is_fitted(self)
         save_file(Path(path), model_text(self.model_))
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, str]:
+        """A notebook prefers HTML to SVG, so the drawing takes the place of scikit-learn's diagram."""
+        bundle: dict[str, str] = super()._repr_mimebundle_(**kwargs)
+        if "text/html" in bundle and self.__sklearn_is_fitted__():
+            svg = "\n".join(svg_lines(top_of(self.model_.tree), self.model_.target))
+            bundle |= {"text/html": f'<div style="overflow-x: auto">{svg}</div>', "image/svg+xml": svg}
+        return bundle
+
+    def _repr_html_(self) -> str | None:
+        return self._repr_mimebundle_().get("text/html")
 
     def _target(self, name: str, y: Array) -> Column:
         raise NotImplementedError

@@ -11,7 +11,7 @@ import numpy as np
 from whyso.arrays import Floats
 from whyso.trees.conditions import Condition, branches, describe, paths
 from whyso.trees.stats import show_rows
-from whyso.trees.tree import Tree
+from whyso.trees.tree import State, Tree
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Further classes share the grey.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
@@ -19,6 +19,7 @@ GREY, INK, DIM = "#b8bec6", "#1c2128", "#57606a"
 CARD_WIDTH, CARD_CHARACTERS, LINE, PADDING, BAR = 196, 24, 15, 7, 7
 MARGIN, SIBLING_GAP, LEVEL_GAP = 14, 9, 30
 MAX_TEST_LINES = 8
+MAX_LEAVES = 100  # in a report or a notebook
 MAX_LEAVES_ACROSS = 5  # a larger tree grows to the right, so that its leaves run down the page
 
 
@@ -48,11 +49,7 @@ def svg_lines(tree: Tree, target: str) -> Iterator[str]:
     x, y = x + MARGIN, y + top
     height = (y + heights).max() + MARGIN
 
-    yield (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:g}" height="{height:g}" '
-        f'viewBox="0 0 {width:g} {height:g}" font-family="sans-serif" font-size="12" fill="{INK}">'
-    )
-    yield '<rect width="100%" height="100%" fill="white"/>'
+    yield from svg_start(width, height)
     yield from heading
     for child, parent in enumerate(tree.parent[1:].tolist(), 1):
         if downwards:
@@ -67,6 +64,31 @@ def svg_lines(tree: Tree, target: str) -> Iterator[str]:
         yield from _card(cards[node], _bar_parts(tree, node, colours))
         yield "</g>"
     yield "</svg>"
+
+
+def top_of(tree: Tree) -> Tree:
+    """The tree or, if it is too large to take in, as many of its first levels as are not."""
+    if tree.leaves <= MAX_LEAVES:
+        return tree
+    ended = np.bincount(tree.depth[tree.attribute < 0], minlength=tree.height + 1)
+    leaves = np.bincount(tree.depth) + ended.cumsum() - ended  # if it were cut at each depth
+    depth = max(np.count_nonzero(leaves <= MAX_LEAVES) - 1, 1)
+    splits = np.flatnonzero((tree.depth == depth) & (tree.attribute >= 0))
+    return tree.cut(splits, State.OPEN) if len(splits) else tree
+
+
+def svg_start(width: float, height: float) -> Iterator[str]:
+    yield (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:g}" height="{height:g}" '
+        f'viewBox="0 0 {width:g} {height:g}" font-family="sans-serif" font-size="12" fill="{INK}">'
+    )
+    yield '<rect width="100%" height="100%" fill="white"/>'
+
+
+def svg_text(x: float, y: float, text: str, attributes: str = "") -> str:
+    return (
+        f'<text x="{round(x, 1):g}" y="{round(y, 1):g}"{attributes and " " + attributes}>{_safe(text)}</text>'
+    )
 
 
 def _corners(tree: Tree, heights: Floats, downwards: bool) -> tuple[Floats, Floats]:
@@ -114,7 +136,7 @@ def _figures(tree: Tree, node: int) -> list[str]:
 
 
 def _answer(tree: Tree, node: int) -> list[str]:
-    return _wrapped(f"predicts {tree.label(node)}")
+    return _wrapped(f"predicts {tree.label(node)}" + " so far" * int(tree.state[node] == State.OPEN))
 
 
 def _class_colours(tree: Tree) -> dict[int, str]:
@@ -138,10 +160,10 @@ def _bar_parts(tree: Tree, node: int, colours: dict[int, str]) -> list[tuple[flo
 def _card(card: Card, parts: list[tuple[float, str]]) -> Iterator[str]:
     fill, stroke = ("#f3f6fa", INK) if card.answer else ("white", GREY)
     yield f'<rect width="{CARD_WIDTH}" height="{card.height}" rx="5" fill="{fill}" stroke="{stroke}"/>'
-    styled = [(text, "") for text in card.test] + [(text, f' fill="{DIM}"') for text in card.figures]
-    styled += [(text, ' font-weight="bold"') for text in card.answer]
+    styled = [(text, "") for text in card.test] + [(text, f'fill="{DIM}"') for text in card.figures]
+    styled += [(text, 'font-weight="bold"') for text in card.answer]
     for number, (text, style) in enumerate(styled, 1):
-        yield f'<text x="{PADDING}" y="{PADDING + number * LINE - 4}"{style}>{_safe(text)}</text>'
+        yield svg_text(PADDING, PADDING + number * LINE - 4, text, style)
     left, top, whole = float(PADDING), card.height - PADDING - BAR, CARD_WIDTH - 2 * PADDING
     yield f'<rect x="{left:g}" y="{top}" width="{whole}" height="{BAR}" fill="{GREY}"/>'
     for share, colour in parts:
@@ -160,13 +182,13 @@ def _heading(tree: Tree, target: str, colours: dict[int, str], width: float) -> 
             legend.append(("other classes", GREY))
     title = f"{_wrapped(target, 1)[0]} · {tree.leaves:,} {'leaf' if tree.leaves == 1 else 'leaves'}"
     x, y = MARGIN, MARGIN + 2 * LINE + 4
-    lines = [f'<text x="{x}" y="{MARGIN + 12}" font-size="15" font-weight="bold">{_safe(title)}</text>']
+    lines = [svg_text(x, MARGIN + 12, title, 'font-size="15" font-weight="bold"')]
     for text, colour in legend:
         room = 28 + _columns(text) * (CARD_WIDTH - 2 * PADDING) // CARD_CHARACTERS
         if x > MARGIN and x + room > width:
             x, y = MARGIN, y + LINE
         lines.append(f'<rect x="{x}" y="{y - 10}" width="11" height="11" fill="{colour}"/>')
-        lines.append(f'<text x="{x + 15}" y="{y}">{_safe(text)}</text>')
+        lines.append(svg_text(x + 15, y, text))
         x += room
     return lines, y + LINE
 

@@ -1,16 +1,17 @@
-"""A tree as text: indented, as if/else rules, or for Graphviz. Python and SQL have modules of their own."""
+"""A tree as text: indented, as if/else rules, or for Graphviz. Python, SQL and SVG have their own modules."""
 
 from collections.abc import Iterator
 
 from whyso.errors import UserError, not_found
 from whyso.trees.conditions import branches
+from whyso.trees.drawing import svg_lines
 from whyso.trees.export_options import CODE_FORMATS, DIALECTS, RETURNS
 from whyso.trees.model import Model
 from whyso.trees.python_code import python_lines
 from whyso.trees.sql import sql_lines
 from whyso.trees.tree import Tree
 
-FORMATS = ("text", "rules", *CODE_FORMATS, "dot")
+FORMATS = ("text", "rules", *CODE_FORMATS, "dot", "svg")
 
 
 def exported(
@@ -28,6 +29,8 @@ def exported(
         raise UserError(
             f"'{model.target}' is a number, so the tree gives no probability; leave `returns` out"
         )
+    if form == "svg":
+        return svg_lines(model.tree, model.target)
     if form not in CODE_FORMATS:
         return {"text": text_lines, "rules": rule_lines, "dot": dot_lines}[form](model.tree)
     returns = returns or "label"

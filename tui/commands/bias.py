@@ -10,16 +10,17 @@ from whyso.errors import UserError
 from whyso.options import Options
 from whyso.reading.request import Request
 from whyso.trees.params import AUTO_ROWS, DECISION
-from whyso.tui.commands import declare, output
+from whyso.tui.commands import declare, output, reporting
 from whyso.tui.commands.tree import open_experiment, tree_options, with_seed
+from whyso.tui.reports import REPORT_FORMATS
 from whyso.tui.views.flags import flag, with_flags
 from whyso.workspace.workspace import with_test_rows
 
 if TYPE_CHECKING:
     from whyso.bias.findings import DecisionFindings, Findings
-    from whyso.tui.views.bias_document import Section
+    from whyso.tui.views.document import Section
 
-    Audited = tuple[Findings | DecisionFindings, Callable[[], list[Section]], str]  # with its command
+    Audited = tuple[Findings | DecisionFindings, Callable[[], list[Section]], Request]  # with any drawn seed
 
 OF_A_TREE = ("favourable", "tests", "trees", "model")  # options that no decision takes
 OF_A_DECISION = ("decision", "outcome", "adverse")
@@ -49,13 +50,7 @@ OF_A_DECISION = ("decision", "outcome", "adverse")
 @click.option("--blind", is_flag=True, help="Compare with trees blind to the column, and to its proxies.")
 @click.option("--proxy", multiple=True, metavar="COL", help="A proxy for --blind. [default: scores from 0.1]")
 @tree_options
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "markdown"]),
-    default="text",
-    help="Markdown is a report to hand in, with --remedies and the methods.",
-)
+@reporting.format_option(about="A report has --remedies and the methods.")
 @declare.json_option
 def bias(
     files: tuple[str, ...], options: Options, remedies: bool, form: str, as_json: bool, **values: Any
@@ -64,7 +59,7 @@ def bias(
     given = {name: value for name, value in values.items() if value != ()}
     request = _request(files, options, given)
     audit = _audit_decision if "decision" in request.settings else _audit_tree
-    findings, sections, command = audit(request, remedies or form == "markdown")
+    findings, sections, request = audit(request, remedies or form in REPORT_FORMATS)
     if as_json:
         from whyso.bias.as_json import findings_json
 
@@ -73,11 +68,14 @@ def bias(
             output.note(own["verdict"])
         output.emit_json(result | {"warnings": [*map(with_flags, findings.warnings)]})
         return
-    from whyso.tui.views.bias_document import as_lines, as_markdown
+    if form in REPORT_FORMATS:
+        from whyso.tui.reports.bias import bias_report
 
-    if form == "markdown":
-        output.emit_file(as_markdown(sections(), f"{command} --format markdown"))
+        command = reporting.typed_command(seed=request.settings.get("seed"))
+        reporting.emit_report(bias_report(request, findings, sections(), command), form)
     else:
+        from whyso.tui.views.document import as_lines
+
         output.emit(as_lines(sections(), output.width(), methods=False))
 
 
@@ -104,7 +102,6 @@ def _audit_decision(request: Request, remedies: bool) -> "Audited":
     from whyso.bias.question import require_question
     from whyso.bias.recorded import DecisionSpec
     from whyso.reading.opening import open_table
-    from whyso.tui.views.bias import bias_command
     from whyso.tui.views.bias_report import decision_report
 
     request, proxy = with_seed(replace(request, tests=())), request.settings.get("proxy")
@@ -116,11 +113,7 @@ def _audit_decision(request: Request, remedies: bool) -> "Audited":
         findings = audit_decision(spec, request.settings, progress)
         if remedies or proxy or "blind" in request.settings:
             findings = findings.with_remedies(proxy, progress)
-    return (
-        findings,
-        lambda: decision_report(findings, request.title),
-        bias_command(request, spec, proxy=proxy),
-    )
+    return findings, lambda: decision_report(findings, request.title), request
 
 
 def _audit_tree(request: Request, remedies: bool) -> "Audited":
@@ -129,7 +122,6 @@ def _audit_tree(request: Request, remedies: bool) -> "Audited":
     from whyso.bias.random_trees import gain_experiment
     from whyso.bias.spec import TREES, AuditSpec
     from whyso.reading.opening import open_table
-    from whyso.tui.views.bias import bias_command
     from whyso.tui.views.bias_report import report
     from whyso.tui.views.trees import params_name
     from whyso.workspace.tree_files import load_model
@@ -161,5 +153,4 @@ def _audit_tree(request: Request, remedies: bool) -> "Audited":
             findings = findings.with_remedies(progress)
     params = (gain_experiment(spec.experiment) if trees else spec.experiment).params
     name = "the saved tree" if saved else f"one tree ({params_name(params)})"
-    command = bias_command(request, spec, preset=preset, trees=trees, model=model, proxy=proxy)
-    return findings, lambda: report(findings, request.title, name), command
+    return findings, lambda: report(findings, request.title, name), request.with_settings(trees=trees)

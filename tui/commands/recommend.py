@@ -7,7 +7,7 @@ import click
 from whyso.errors import UserError
 from whyso.options import Options
 from whyso.reading.request import Request
-from whyso.tui.commands import output
+from whyso.tui.commands import output, reporting
 from whyso.tui.commands.declare import (
     command,
     files_argument,
@@ -62,6 +62,7 @@ METHODS = ("auto", "weighted", "nearest", "average", "pearson", "cosine")
     help="Score N users, drawn at random; 0 is all. [default: all, unless the file is large]",
 )
 @seed_option
+@reporting.format_option()
 @json_option
 def recommend(
     files: tuple[str, ...],
@@ -70,6 +71,7 @@ def recommend(
     tests: tuple[str, ...],
     everyone: bool,
     why: bool,
+    form: str,
     as_json: bool,
     **asked: Any,
 ) -> None:
@@ -80,25 +82,31 @@ def recommend(
     spec = ListSpec(*(asked.pop(name) for name in ("method", "count", "include_rated", "raters")))
     request, query = Request.of(files, options, tests, items=items), RecommendQuery(spec, **asked)
     if not everyone:
-        _for_one(request, query, why, as_json)
+        _for_one(request, query, why, form, as_json)
         return
     for_one = {
         name: asked[name] for name in ("user", "rate", "compare", "neighbour", "holdout", "time_column")
     }
-    for name, value in {**for_one, "test": tests, "json": as_json}.items():
+    for name, value in {**for_one, "test": tests, "json": as_json, "format": form != "text"}.items():
         if value:
             raise UserError(f"--all writes CSV for every user; leave out --{name.replace('_', '-')}")
     _for_everyone(request, query)
 
 
-def _for_one(request: Request, query: "RecommendQuery", why: bool, as_json: bool) -> None:
+def _for_one(request: Request, query: "RecommendQuery", why: bool, form: str, as_json: bool) -> None:
     from whyso.ratings.query import answer
     from whyso.tui.views.ratings_report import report_json, report_lines
 
+    report = reporting.wants_report(form, as_json)
     with output.showing_progress() as progress:
         found = answer(request, query, progress)
         result = report_json(found) if as_json else None
     output.note(*found.file.notes)
+    if report:
+        from whyso.tui.reports.ratings import ratings_report
+
+        reporting.emit_report(ratings_report(request, found, reporting.typed_command()), form)
+        return
     if result is None:
         output.emit(report_lines(found, why, output.width()))
         return

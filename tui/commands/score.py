@@ -1,6 +1,6 @@
 """`whyso score`."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,31 +11,16 @@ from whyso.options import Options
 from whyso.reading.request import Request
 from whyso.scoring.names import CURVES, LEARNERS, usual_learners
 from whyso.trees.params import DECISION, TreeParams
-from whyso.tui.commands import declare, output
+from whyso.tui.commands import declare, output, reporting
 from whyso.tui.commands.tree import open_experiment, refuse_growing, tree_options, with_seed
 
 if TYPE_CHECKING:
-    from whyso.evaluation.curves import Curve
     from whyso.progress import Progress
     from whyso.scoring.comparison import Comparison
     from whyso.scoring.results import Failure, Result
-    from whyso.workspace.marking import Mark
+    from whyso.tui.views.score_sheet import ScoreSheet
 
 PLOT_WIDTH, PLOT_HEIGHT = 72, 16
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """Of learners on a `comparison`'s splits, or else of the saved trees in `marks`."""
-
-    plan: str
-    positive: str | None
-    numeric: bool
-    results: "list[Result | Failure]"
-    comparison: "Comparison | None" = None
-    marks: "list[Mark]" = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    curves: "dict[str, Curve]" = field(default_factory=dict)  # by the results' names
 
 
 @declare.command("score", example="whyso score weather-nominal --learner oner --learner bayes", blas=False)
@@ -55,13 +40,7 @@ class Outcome:
 @declare.cv_option
 @click.option("--repeats", type=click.IntRange(1, 1000), metavar="R", help="Draw the splits R times.")
 @click.option("--curve", type=click.Choice([*CURVES]), help="Plot this for each learner.")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "working", "csv"]),
-    default="text",
-    help="CSV has the scores or, with --curve, its points.",
-)
+@reporting.format_option("working", "csv", about="CSV has the scores or, with --curve, its points.")
 @declare.json_option
 def score(
     files: tuple[str, ...],
@@ -75,8 +54,7 @@ def score(
     **settings: Any,
 ) -> None:
     """Compare learners on the same splits (10 folds by default), or mark saved trees."""
-    if as_json and form != "text":
-        raise UserError("give --json or --format, not both")
+    report = reporting.wants_report(form, as_json)
     if settings["cv"] and (tests or settings["holdout"]):
         raise UserError(f"give `cv` or `{'test' if tests else 'holdout'}`, not both")
     request = Request.of(files, options, tests, **settings)
@@ -85,11 +63,19 @@ def score(
             refuse_growing({**settings, "learner": learners or None})
             outcome = _mark(models, request, progress)
         else:
-            outcome = _compare(learners, with_seed(request if tests else _own_plan(request)), progress)
+            request = with_seed(request if tests else _own_plan(request))
+            outcome = _compare(learners, request, progress)
         outcome = _with_curves(outcome, curve, progress) if curve else outcome
     if as_json:
         heads = {"plan": outcome.plan, "positive": outcome.positive}
         output.emit_json({**heads, "learners": _records(outcome), "warnings": outcome.warnings})
+    elif report:
+        from whyso.tui.reports.scores import scores_report
+
+        command = reporting.typed_command(seed=request.settings.get("seed"))
+        with output.showing_progress() as progress:
+            made = scores_report(request, outcome, command, progress)
+        reporting.emit_report(made, form)
     elif form == "csv":
         from whyso.tui.views.comparison_data import curves_csv, records_csv
 
@@ -105,10 +91,11 @@ def _own_plan(request: Request) -> Request:
     return replace(request, tests=()) if asked else request
 
 
-def _compare(learners: tuple[str, ...], request: Request, progress: "Progress") -> Outcome:
+def _compare(learners: tuple[str, ...], request: Request, progress: "Progress") -> "ScoreSheet":
     from whyso.scoring.comparison import Comparison
     from whyso.scoring.flattery import find_flattery
     from whyso.tui.views.flags import with_flags
+    from whyso.tui.views.score_sheet import ScoreSheet
 
     settings = request.settings
     _ = TreeParams.of(settings)  # a wrong parameter is refused before the wait
@@ -121,10 +108,11 @@ def _compare(learners: tuple[str, ...], request: Request, progress: "Progress") 
     ]
     _require_one(results)
     warnings = [*map(with_flags, find_flattery(experiment, comparison, None, progress))]
-    return Outcome(str(comparison), comparison.positive, numeric, results, comparison, warnings=warnings)
+    return ScoreSheet.of(comparison, results, warnings)
 
 
-def _mark(models: tuple[str, ...], request: Request, progress: "Progress") -> Outcome:
+def _mark(models: tuple[str, ...], request: Request, progress: "Progress") -> "ScoreSheet":
+    from whyso.tui.views.score_sheet import ScoreSheet
     from whyso.workspace.marking import mark, typical
 
     marks = mark(models, request, {name: request.settings.get(name) for name in DECISION}, progress)
@@ -138,7 +126,9 @@ def _mark(models: tuple[str, ...], request: Request, progress: "Progress") -> Ou
     warning = (
         f"{seen:,} of the {len(marks):,} models grew on this very file, so their scores are of rows they saw"
     )
-    return Outcome(plan, tree.decision.positive, tree.numeric, results, None, marks, [warning] * bool(seen))
+    return ScoreSheet(
+        plan, tree.decision.positive, tree.numeric, results, None, marks, [warning] * bool(seen)
+    )
 
 
 def _require_one(results: "list[Result | Failure]") -> None:
@@ -149,7 +139,7 @@ def _require_one(results: "list[Result | Failure]") -> None:
         raise UserError(f"{failures[0].name}: {failures[0].reason}")
 
 
-def _with_curves(outcome: Outcome, name: str, progress: "Progress") -> Outcome:
+def _with_curves(outcome: "ScoreSheet", name: str, progress: "Progress") -> "ScoreSheet":
     """It is an error only if no learner has such a curve."""
     from whyso.scoring.curves import curve
     from whyso.scoring.results import Result
@@ -166,7 +156,7 @@ def _with_curves(outcome: Outcome, name: str, progress: "Progress") -> Outcome:
     return replace(outcome, curves=curves)
 
 
-def _records(outcome: Outcome) -> list[dict[str, Any]]:
+def _records(outcome: "ScoreSheet") -> list[dict[str, Any]]:
     from whyso.scoring.results import verdicts
     from whyso.tui.views.comparison_data import curve_json, mark_json, result_json
 
@@ -178,33 +168,19 @@ def _records(outcome: Outcome) -> list[dict[str, Any]]:
     return records
 
 
-def _print(outcome: Outcome, working: bool) -> None:
-    from whyso.scoring.results import Result, verdicts
+def _print(outcome: "ScoreSheet", working: bool) -> None:
     from whyso.tui.views import style
-    from whyso.tui.views.comparison import comparison_lines, marking_lines, plan_title, sample_note
-    from whyso.tui.views.layout import wrap
     from whyso.tui.views.plot import plot_lines
     from whyso.tui.views.safe import line
-    from whyso.tui.views.scores import warning_lines
+    from whyso.tui.views.score_sheet import sheet_lines
 
-    results, comparison, width = outcome.results, outcome.comparison, output.width()
-    positive = f" · positive is '{outcome.positive}'" * bool(outcome.positive)
-    title = plan_title(comparison) if comparison else outcome.plan
-    output.emit(wrap(line((title, style.STRONG), (positive, style.MUTED)), width))
-    output.emit(
-        comparison_lines(results, verdicts(results), width)
-        if comparison
-        else marking_lines(outcome.marks, width)
-    )
-    if note := sample_note(results):
-        output.emit(wrap((note, style.MUTED), width))
-    output.emit(warning_lines(outcome.warnings, width))
+    width = output.width()
+    output.emit(sheet_lines(outcome, width))
     for name, curve in outcome.curves.items():
         plot = plot_lines(curve, min(width, PLOT_WIDTH), PLOT_HEIGHT, ascii_only=output.ascii_only)
         output.emit([line(), line((name, style.STRONG), f" · {curve.title}"), *plot])
-    for result in results if working else ():
-        if isinstance(result, Result):
-            _print_working(result, comparison, width)
+    for result in outcome.scored if working else ():
+        _print_working(result, outcome.comparison, width)
 
 
 def _print_working(result: "Result", comparison: "Comparison | None", width: int) -> None:

@@ -1,7 +1,7 @@
 """`whyso sentiment`."""
 
 import os
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from whyso.options import Options
 from whyso.reading.request import Request
 from whyso.saving import check_destination, save_file
 from whyso.text.methods import MODELS, SMOOTHINGS, TextParams
-from whyso.tui.commands import output
+from whyso.tui.commands import output, reporting
 from whyso.tui.commands.declare import (
     command,
     cv_option,
@@ -42,6 +42,7 @@ from whyso.tui.commands.declare import (
     "--mistakes", type=click.IntRange(0), metavar="K", help="List the K held-out texts most wrong; 0 for all."
 )
 @seed_option
+@reporting.format_option()
 @json_option
 def sentiment(
     files: tuple[str, ...],
@@ -58,6 +59,7 @@ def sentiment(
     keep_together: str | None,
     mistakes: int | None,
     seed: int | None,
+    form: str,
     as_json: bool,
 ) -> None:
     """Predict a text's rating or label, and show why.
@@ -76,6 +78,7 @@ def sentiment(
 
     request = Request.of(files, options, tests, holdout=holdout)
     request.check_holdout(holdout)
+    report = reporting.wants_report(form, as_json)
     method, with_mistakes = TextParams.of(model, smoothing), mistakes is not None
     plan = SplitPlan(
         holdout or SplitPlan.holdout, seed=seed or 0, keep_together=keep_together, time_column=time_column
@@ -114,6 +117,14 @@ def sentiment(
             if path:
                 save_file(path, dumps(trained))
                 output.note(f"saved {save}; {holds}")
+    if report:
+        from whyso.tui.reports.text import prediction_section, score_section, text_report
+
+        sections = [prediction_section(each, versus) for each in predictions]
+        sections += [score_section(trial, mistakes) for trial in trials.values()]
+        made = text_report(request, corpus, sections, reporting.typed_command(), **asdict(method), seed=seed)
+        reporting.emit_report(made, form)
+        return
     if not as_json:
         output.emit(report_lines(predictions, [*trials.values()], output.width(), versus, mistakes))
         return

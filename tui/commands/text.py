@@ -9,11 +9,12 @@ from whyso.options import Options
 from whyso.progress import Progress
 from whyso.reading.request import Request
 from whyso.text import LONGEST
-from whyso.tui.commands import output
+from whyso.tui.commands import output, reporting
 from whyso.tui.commands.declare import Decorator, command, files_argument, json_option
 
 if TYPE_CHECKING:
     from whyso.text.corpus import Corpus
+    from whyso.tui.views.document import Section
 
 
 def _length_option(default: int | None, help: str) -> Decorator:
@@ -30,26 +31,44 @@ def _count_option(default: int) -> Decorator:
     )
 
 
-def _read(files: tuple[str, ...], options: Options, progress: Progress) -> "Corpus":
+def _read(request: Request, progress: Progress) -> "Corpus":
     from whyso.text.reading import open_corpus
 
-    corpus, _ = open_corpus(Request.of(files, options), progress, tests=False)
+    corpus, _ = open_corpus(request, progress, tests=False)
     output.note(*corpus.notes)
     return corpus
+
+
+def _report(request: Request, corpus: "Corpus", section: "Section", form: str, **settings: object) -> None:
+    from whyso.tui.reports.text import text_report
+
+    reporting.emit_report(
+        text_report(request, corpus, [section], reporting.typed_command(), **settings), form
+    )
 
 
 @command("ngrams", example="whyso ngrams course-reviews -n 2 -k 5")
 @files_argument
 @_length_option(3, "Count phrases of up to N words.")
 @_count_option(20)
+@reporting.format_option()
 @json_option
-def ngrams(files: tuple[str, ...], options: Options, longest: int, most: int, as_json: bool) -> None:
+def ngrams(
+    files: tuple[str, ...], options: Options, longest: int, most: int, form: str, as_json: bool
+) -> None:
     """Count words and phrases, and list the commonest."""
     from whyso.text.ngrams import count_ngrams
     from whyso.tui.views.text import ngram_lines
 
+    request, report = Request.of(files, options), reporting.wants_report(form, as_json)
     with output.showing_progress() as progress:
-        counted = count_ngrams(_read(files, options, progress).words, longest, most, progress)
+        corpus = _read(request, progress)
+        counted = count_ngrams(corpus.words, longest, most, progress)
+    if report:
+        from whyso.tui.reports.text import ngrams_section
+
+        _report(request, corpus, ngrams_section(counted), form, longest=longest)
+        return
     if not as_json:
         output.emit(ngram_lines(counted))
         return
@@ -64,17 +83,30 @@ def ngrams(files: tuple[str, ...], options: Options, longest: int, most: int, as
 @files_argument
 @_length_option(None, "Complete to at most N words. [default: twice those typed, from 3 to 10]")
 @_count_option(10)
+@reporting.format_option()
 @json_option
 def complete(
-    prefix: str, files: tuple[str, ...], options: Options, longest: int | None, most: int, as_json: bool
+    prefix: str,
+    files: tuple[str, ...],
+    options: Options,
+    longest: int | None,
+    most: int,
+    form: str,
+    as_json: bool,
 ) -> None:
     """List the commonest phrases that start with PREFIX."""
     from whyso.text.completion import completions
     from whyso.tui.views.text import weighted_lines
 
+    request, report = Request.of(files, options), reporting.wants_report(form, as_json)
     with output.showing_progress() as progress:
-        found = completions(_read(files, options, progress), prefix, most, longest)
-    if as_json:
+        corpus = _read(request, progress)
+        found = completions(corpus, prefix, most, longest)
+    if report:
+        from whyso.tui.reports.text import completions_section
+
+        _report(request, corpus, completions_section(prefix, found), form, longest=longest)
+    elif as_json:
         output.emit_json({"completions": [{"term": term, "weight": weight} for term, weight in found]})
     elif found:
         output.emit(weighted_lines(found))
@@ -87,20 +119,33 @@ def complete(
 @files_argument
 @click.option("--show", type=click.IntRange(0), metavar="K", help="Also print K matching texts; 0 for all.")
 @click.option("--only", metavar="ROW", help="Print only the texts of this row, such as 'W, high'.")
+@reporting.format_option()
 @json_option
 def keywords(
-    phrase: str, files: tuple[str, ...], options: Options, show: int | None, only: str | None, as_json: bool
+    phrase: str,
+    files: tuple[str, ...],
+    options: Options,
+    show: int | None,
+    only: str | None,
+    form: str,
+    as_json: bool,
 ) -> None:
     """Show how often each group uses PHRASE at each rating."""
     from whyso.text.keywords import find_phrase
     from whyso.tui.views.safe import line
     from whyso.tui.views.text import histogram_lines, match_lines
 
+    request, report = Request.of(files, options), reporting.wants_report(form, as_json)
     with output.showing_progress() as progress:
-        corpus = _read(files, options, progress)
+        corpus = _read(request, progress)
         usage = find_phrase(corpus, phrase)
     documents, showing = usage.in_cell(only) if only else usage.documents, bool(only) or show is not None
     shown = documents[: show or None].tolist() if showing else []
+    if report:
+        from whyso.tui.reports.text import usage_section
+
+        _report(request, corpus, usage_section(usage, shown), form, only=only)
+        return
     if not as_json:
         output.emit(histogram_lines(usage, output.width()))
         for row in shown:
@@ -121,6 +166,7 @@ def keywords(
 @_count_option(20)
 @click.option("--by", type=click.Choice(["group", "label"]), help="[default: group, if there are groups]")
 @click.option("--only", metavar="NAME", help="List only this group's or label's phrases.")
+@reporting.format_option()
 @json_option
 def contrasts(
     files: tuple[str, ...],
@@ -129,20 +175,27 @@ def contrasts(
     most: int,
     by: str | None,
     only: str | None,
+    form: str,
     as_json: bool,
 ) -> None:
     """Find the phrases that mark each label, or that set groups apart at the same rating."""
     from whyso.text.contrasts import FALSE_DISCOVERIES, comparisons, find_contrasts
     from whyso.tui.views.text import contrast_lines
 
+    request, report = Request.of(files, options), reporting.wants_report(form, as_json)
     with output.showing_progress() as progress:
-        corpus = _read(files, options, progress)
+        corpus = _read(request, progress)
         result = find_contrasts(corpus, longest, progress, by)
     listed = result.listed(most, only)
     if by is None and corpus.groups and len(comparisons(corpus)) > 1:
         output.note(
             f"these set the values of '{corpus.groups.column}' apart; --by label finds what marks each label"
         )
+    if report:
+        from whyso.tui.reports.text import contrasts_section
+
+        _report(request, corpus, contrasts_section(result, listed), form, longest=longest, only=only)
+        return
     if not as_json:
         output.emit(contrast_lines(result, listed, output.width()))
         return

@@ -1,7 +1,7 @@
 """`whyso tree`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,16 +21,17 @@ from whyso.trees.params import (
     draw_seed,
     lacks_seed,
 )
-from whyso.tui.commands import declare, output
+from whyso.tui.commands import declare, output, reporting
+from whyso.tui.reports import REPORT_FORMATS
+from whyso.tui.views.flags import with_flags
 
 if TYPE_CHECKING:
     from whyso.progress import Progress
+    from whyso.scoring.scored_tree import ScoredTree
     from whyso.tables.schema import Schema
     from whyso.trees.experiment import Experiment
-    from whyso.trees.held_out import AnyScore, TestSet
-    from whyso.trees.model import Model
 
-FORMATS = ("text", "working", "rules", "segments", "python", "sql", "dot")
+FILE_FORMATS = ("python", "sql", "dot", "svg")
 LARGE_FILE = 2_000_000
 preset_option = click.option(
     "--preset",
@@ -109,24 +110,13 @@ def open_experiment(request: Request, progress: "Progress") -> tuple["Experiment
     return experiment, opened.schema
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """A tree that was grown or opened, and how it scores."""
-
-    model: "Model"
-    held: "TestSet | None"
-    experiment: "Experiment | None" = None  # whose rows show its working
-    scores: dict[str, tuple[str, "AnyScore"]] = field(default_factory=dict)  # by JSON key, with their titles
-    warnings: list[str] = field(default_factory=list)  # of what would flatter them
-
-
 @declare.command("tree", example="whyso tree weather-numeric --format working", blas=False)
 @declare.files_argument
 @tree_options
 @declare.cv_option
 @click.option("--save", type=Path, metavar="MODEL", help="Save the tree for whyso predict.")
 @click.option("--model", metavar="MODEL", help="Print, score or export a saved tree, and grow none.")
-@click.option("--format", "form", type=click.Choice(FORMATS), default="text", help="How to print it.")
+@reporting.format_option("working", "rules", "segments", *FILE_FORMATS, about="How to print it.")
 @click.option("--returns", type=click.Choice(RETURNS), help="What Python or SQL gives. [default: label]")
 @click.option("--dialect", type=click.Choice(DIALECTS), help="The database that is to run the SQL.")
 @declare.json_option
@@ -146,63 +136,62 @@ def tree(
     """Grow a decision tree, score it, and print or save it."""
     from whyso.saving import check_destination, save_file
 
-    if as_json and form != "text":
-        raise UserError("give --json or --format, not both")
+    report = reporting.wants_report(form, as_json)
     if save:
         check_destination(save, model=True)
     request = Request.of(files, options, tests, **settings)
     with output.showing_progress() as progress:
         if model:
             refuse_growing({**settings, "cv": cv})
-            outcome = _open(model, request, settings, form == "working", progress)
+            outcome = _open(model, request, settings, form, progress)
         else:
-            outcome = _grow(with_seed(request), cv, progress)
+            request = with_seed(request)
+            outcome = _grow(request, cv, progress)
 
-    from whyso.trees.export import exported
+    from whyso.trees.export import FORMATS, exported
     from whyso.trees.model_file import model_text
     from whyso.workspace.tree_files import with_origin
 
-    lines = exported(outcome.model, "text" if form in ("working", "segments") else form, returns, dialect)
+    lines = exported(outcome.model, form if form in FORMATS else "text", returns, dialect)
     if save:
         save_file(save, model_text(outcome.model if model else with_origin(outcome.model, request)))
     if as_json:
         output.emit_json(_json(outcome))
-    elif form in ("python", "sql", "dot"):
+    elif report:
+        from whyso.tui.reports.tree import tree_report
+
+        command = reporting.typed_command(seed=request.settings.get("seed"))
+        with output.showing_progress() as progress:
+            made = tree_report(request, outcome, command, progress, cv=cv, model=model and Path(model))
+        reporting.emit_report(made, form)
+    elif form in FILE_FORMATS:
         from whyso.tui.views.scores import headline
 
         output.emit_file("\n".join(lines) + "\n")
         output.note(*(f"{title}: {headline(score)}" for title, score in outcome.scores.values()))
-        output.note(*outcome.warnings, prefix="warning")
+        output.note(*_warnings(outcome), prefix="warning")
     else:
         output.emit_plain(() if form == "segments" else lines)
         _print(outcome, form)
 
 
-def _grow(request: Request, cv: int | None, progress: "Progress") -> Outcome:
+def _grow(request: Request, cv: int | None, progress: "Progress") -> "ScoredTree":
     from whyso.evaluation.splits import split_by
-    from whyso.scoring.comparison import Comparison
-    from whyso.scoring.flattery import find_flattery
+    from whyso.scoring.scored_tree import ScoredTree
     from whyso.trees.fit import choose_engine
     from whyso.trees.model import Model
-    from whyso.tui.views.flags import with_flags
 
     if (by := split_by(request.settings)) and not (cv or "holdout" in request.settings):
         raise UserError(f"`{next(iter(by))}` says how to split the rows; give `holdout` or `cv` with it")
     _ = TreeParams.of(request.settings)  # a wrong parameter is refused before the wait,
     experiment, schema = open_experiment(request, progress)
-    held = experiment.test_set  # and so is a test file that cannot be scored
+    _ = experiment.test_set  # and so is a test file that cannot be scored
     grown = experiment.fit(
         progress, choose_engine(experiment.training, experiment.params, progress, 1 + (cv or 0))
     )
-    outcome = Outcome(Model.of(experiment, grown, schema).counted_on(experiment.training), held, experiment)
-    if held:
-        title = str(experiment.plan()) if by else "hold-out"
-        outcome.scores["test"] = title if experiment.holdout else "test", held.score(grown)
-    if cv:
-        outcome.scores["cv"] = str(experiment.plan(cv)), experiment.cross_validate(cv, progress)[0]
-    comparison = Comparison.of(experiment, cv) if outcome.scores else None
-    output.note(*comparison.notes if comparison else ())
-    outcome.warnings.extend(map(with_flags, find_flattery(experiment, comparison, grown, progress)))
+    model = Model.of(experiment, grown, schema).counted_on(experiment.training)
+    outcome = ScoredTree.of(model, experiment, cv, progress)
+    output.note(*outcome.notes)
     return outcome
 
 
@@ -213,9 +202,10 @@ def refuse_growing(settings: dict[str, Any]) -> None:
 
 
 def _open(
-    file: str, request: Request, settings: dict[str, Any], working: bool, progress: "Progress"
-) -> Outcome:
+    file: str, request: Request, settings: dict[str, Any], form: str, progress: "Progress"
+) -> "ScoredTree":
     """It is scored on the test files if there are any, and else on the table, if that has the target."""
+    from whyso.scoring.scored_tree import ScoredTree
     from whyso.workspace.tree_files import experiment_for, load_model, predict_files
 
     model = load_model(file).deciding(**settings)
@@ -223,13 +213,19 @@ def _open(
     output.note(*batch.notes)
     labelled = request.tests or batch.table.has(model.target_column.name)
     held = model.test_set(batch.table) if labelled else None
-    outcome = Outcome(
-        model, held, scores={"test": (batch.table.name, held.score(model.tree))} if held else {}
-    )
-    return replace(outcome, experiment=experiment_for(model, request, progress)) if working else outcome
+    scores = {"test": (batch.table.name, held.score(model.tree))} if held else {}
+    experiment = experiment_for(model, request, progress) if form == "working" else None
+    if form in REPORT_FORMATS:
+        with suppress(UserError):  # on other rows than its own, a report goes without the working
+            experiment = experiment_for(model, request, progress)
+    return ScoredTree(model, held, experiment, scores, notes=batch.notes)
 
 
-def _print(outcome: Outcome, form: str) -> None:
+def _warnings(outcome: "ScoredTree") -> list[str]:
+    return [*map(with_flags, outcome.flattery)]
+
+
+def _print(outcome: "ScoredTree", form: str) -> None:
     from whyso.progress import Progress
     from whyso.trees.segments import importance, segments
     from whyso.tui.views.safe import line
@@ -246,11 +242,11 @@ def _print(outcome: Outcome, form: str) -> None:
     output.emit([line(), *summary_lines(model)])
     for title, score in outcome.scores.values():
         output.emit([line(), *score_lines(title, score, width)])
-    if outcome.warnings:
-        output.emit([line(), *warning_lines(outcome.warnings, width)])
+    if outcome.flattery:
+        output.emit([line(), *warning_lines(_warnings(outcome), width)])
 
 
-def _json(outcome: Outcome) -> dict[str, Any]:
+def _json(outcome: "ScoredTree") -> dict[str, Any]:
     from whyso.trees.segments import importance
     from whyso.tui.views.scores import score_json
     from whyso.tui.views.trees import rules_json, why_preset
@@ -274,5 +270,5 @@ def _json(outcome: Outcome) -> dict[str, Any]:
         "importance": [{"attribute": name, "share": share} for name, share in shares],
         **dict.fromkeys(("test", "cv")),
         **{name: score_json(score) for name, (_, score) in outcome.scores.items()},
-        "warnings": outcome.warnings,
+        "warnings": _warnings(outcome),
     }

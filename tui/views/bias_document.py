@@ -1,56 +1,15 @@
 """A report's sections, written once and shown as terminal lines or as Markdown."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
-from rich.text import Text
-
-from whyso.tui.views import style
-from whyso.tui.views.layout import table, wrap
+from whyso.tui.views.document import FIGURE_WIDTH, Figure, Section, as_lines
+from whyso.tui.views.layout import ReportTable
 from whyso.tui.views.safe import Part, line, visible
 
-FIGURE_WIDTH = 72
+__all__ = ["Section", "as_lines", "as_markdown"]
 # What Markdown would read as markup, a list or a link. An underscore inside a word is none.
 MARKUP = re.compile(r"[\\`*\[\]<>|&~#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=(?i:www))\.|^[-+=](?= )")
-
-
-@dataclass(frozen=True)
-class ReportTable:
-    header: Sequence[str]
-    align: str
-    rows: Sequence[Sequence[Part]]
-
-
-@dataclass(frozen=True)
-class Figure:
-    lines: Callable[[int], Sequence[Text]]
-
-
-Block = str | Text | ReportTable | Figure
-
-
-@dataclass(frozen=True)
-class Section:
-    title: str
-    blocks: Sequence[Block]
-    method: str = ""  # how to read it
-
-
-def as_lines(sections: Sequence[Section], width: int, methods: bool = True) -> list[Text]:
-    lines: list[Text] = []
-    for section in sections:
-        lines += [line(), *(wrap((section.title, style.KEY), width) if section.title else ())]
-        for block in section.blocks:
-            if isinstance(block, ReportTable):
-                lines += table(block.rows, block.align, header=block.header, width=width)
-            elif isinstance(block, Figure):
-                lines += block.lines(min(width, FIGURE_WIDTH))
-            else:
-                lines += wrap(block, width)
-        if methods and section.method:
-            lines += wrap((section.method, style.MUTED), width)
-    return lines[1:]
 
 
 def as_markdown(sections: Sequence[Section], command: str) -> str:

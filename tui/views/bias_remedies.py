@@ -7,8 +7,8 @@ from whyso.bias.wording import ratio_text
 from whyso.errors import listing, plural
 from whyso.tui.views import style
 from whyso.tui.views.bias import HEADS, points
-from whyso.tui.views.bias_document import Block, ReportTable, Section
-from whyso.tui.views.layout import percent
+from whyso.tui.views.document import Block, Section
+from whyso.tui.views.layout import ReportTable, percent
 from whyso.tui.views.safe import Part, line
 
 

@@ -19,12 +19,13 @@ from whyso.trees.stats import ClassCounts
 from whyso.tui.views import style
 from whyso.tui.views.bias import HEADS, alarmed, group_name, mean_count, points, selected_of
 from whyso.tui.views.bias_causes import UNEXPLAINED, contrast, rule_of, telling_tests
-from whyso.tui.views.bias_document import Block, Figure, ReportTable, Section
 from whyso.tui.views.bias_remedies import blinding_section, remedies_section
+from whyso.tui.views.document import Block, Figure, Section
 from whyso.tui.views.flags import with_flags
 from whyso.tui.views.gap_histogram import histogram, lean
-from whyso.tui.views.layout import percent
+from whyso.tui.views.layout import ReportTable, percent
 from whyso.tui.views.safe import Part, line
+from whyso.tui.views.svg_plots import histogram_svg
 
 MAX_ROWS = 10
 RATES_METHOD = (
@@ -134,7 +135,12 @@ def random_trees_sections(
     own = tree_rates.between(pair).size
     worst = towards(spread.gaps[spread.worst], pair)
     blocks: list[Block] = [
-        Figure(lambda width: histogram(spread, [("▲", own)], width, 5)),
+        Figure(
+            lambda width: histogram(spread, [("▲", own)], width, 5),
+            lambda: histogram_svg(
+                "Each tree's gap", f"points in favour of {pair[0]}", "trees", 100 * spread.gaps, 100 * own
+            ),
+        ),
         f"From {points(spread.gaps.min())} to {points(spread.gaps.max())} points, with a median of "
         f"{points(spread.median)}; {lean(spread)}.",
         f"▲ is {tree_name}: {towards(own, pair)}.",

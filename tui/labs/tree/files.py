@@ -1,15 +1,26 @@
 """Saving and exporting the tree."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
+from whyso.progress import Progress
+from whyso.reading.request import Request
+from whyso.scoring.comparison import fold_count
+from whyso.scoring.scored_tree import ScoredTree
 from whyso.trees.export import exported
 from whyso.trees.export_options import CODE_FORMATS
 from whyso.trees.model import Model
 from whyso.trees.model_file import model_text
 from whyso.trees.sql_dialects import BY_NAME
-from whyso.tui.share import save_as
+from whyso.tui.reports import REPORT_FORMATS
+from whyso.tui.reports.report import Report
+from whyso.tui.reports.tree import model_name, save_first, tree_report
+from whyso.tui.share import save_as, save_report
 from whyso.tui.shell import Shell
+from whyso.tui.views.flags import command_line, tree_command
 from whyso.tui.widgets.dialogs import Choice, Chooser
+from whyso.workspace.history import History
 
 FORMS = {
     "rules": (".txt", "if and else, to read"),
@@ -18,12 +29,17 @@ FORMS = {
     "dot": (".dot", "a drawing, for Graphviz"),
     "text": (".txt", "the indented tree"),
     "model": (".json", "for whyso predict, and to reopen here"),
+    "svg": (".svg", "a picture of the tree"),
+    "html": (".html", "a report to send on or print: the picture, scores and working"),
+    "markdown": (".md", "that report, in plain text"),
 }
 
 
-def export(shell: Shell, model: Model, stem: str) -> None:
+def export(shell: Shell, model: Model, stem: str, of: tuple[History, Request] | None = None) -> None:
     def chosen(form: str) -> None:
-        if form in CODE_FORMATS:
+        if form in REPORT_FORMATS and of:
+            save_report(shell, f"{stem}-tree{FORMS[form][0]}", _reporter(*of, model))
+        elif form in CODE_FORMATS:
             shell.ask(Chooser("Code that gives", _code_choices(model, form)), lambda how: write(form, *how))
         else:
             write(form)
@@ -48,6 +64,22 @@ def save(
         )
 
     save_as(shell, f"{stem}-tree{FORMS[form][0]}", content)
+
+
+def _reporter(history: History, request: Request, model: Model) -> Callable[[Progress], Report]:
+    """Folds score the learner, so a tree that was changed by hand is scored on test rows alone."""
+    experiment, fitted = history.experiment, history.as_fitted
+    folded = fitted and experiment.test is None and len(experiment.dataset) > 1
+    cv = request.settings.get("cv") or fold_count(experiment) if folded else None
+
+    def make(progress: Progress) -> Report:
+        scored = ScoredTree.of(model, experiment, cv, progress)
+        if fitted:
+            return tree_report(request, scored, tree_command(request, cv=cv), progress, cv=cv)
+        command = command_line(request, "tree", tests=True, model=model_name(request))
+        return replace(tree_report(request, scored, command, progress), before_repeating=save_first(request))
+
+    return make
 
 
 def _code_choices(model: Model, form: str) -> list[Choice[tuple[str, str | None]]]:

@@ -1,0 +1,50 @@
+"""The Data lab's report."""
+
+from collections.abc import Sequence
+
+from whyso.errors import plural
+from whyso.progress import Progress
+from whyso.reading.opening import OpenTable
+from whyso.reading.request import Request
+from whyso.tables.summary import Partition, distribution_of
+from whyso.tables.table import MISSING_LABEL, Column, Table
+from whyso.tui.reports.figures import bar_figure
+from whyso.tui.reports.report import Report
+from whyso.tui.views.document import PAGE_WIDTH, Block, Section, blocks_of, preformatted
+from whyso.tui.views.svg_plots import Bar
+from whyso.tui.views.tables import column_lines, part_lines, row_lines
+
+HEAD_ROWS, MAX_BARS, MAX_CHARTS, MAX_PARTS = 5, 10, 60, 20
+
+
+def data_report(
+    request: Request, opened: OpenTable, command: str, progress: Progress, parts: Sequence[Partition] = ()
+) -> Report:
+    table, target = opened.table, opened.dataset.target.column if opened.dataset else None
+    charted = [column for column in table.columns if column.usable or column is target]
+    charts: list[Block] = []
+    for column in sorted(charted, key=lambda each: each is not target)[:MAX_CHARTS]:
+        progress.report("Counting values", len(charts) / min(len(charted), MAX_CHARTS))
+        charts.append(_chart(table, column))
+    if len(charted) > MAX_CHARTS:
+        charts.append(f"And {plural(len(charted) - MAX_CHARTS, 'more column')}.")
+    sections = [
+        Section("Columns", blocks_of(column_lines(table, PAGE_WIDTH, target))),
+        Section("Values", charts, "A bar counts rows. A range of numbers is named by its upper end."),
+        Section("First rows", [preformatted(row_lines(table, HEAD_ROWS, PAGE_WIDTH))]),
+    ]
+    if parts:
+        listed = blocks_of(each for part in parts[:MAX_PARTS] for each in part_lines(part, PAGE_WIDTH))
+        more = f"And {plural(len(parts) - MAX_PARTS, 'more part')}." * (len(parts) > MAX_PARTS)
+        sections.append(Section("Parts of the split", listed, more))
+    summary = f"{plural(len(table), 'row')}, {plural(len(table.columns), 'column')}"
+    return Report(f"The table {request.title}", request, [summary], sections, [command], notes=opened.notes)
+
+
+def _chart(table: Table, column: Column) -> Block:
+    spread = distribution_of(table, column, MAX_BARS)
+    counts, missing = [*spread.bars[:MAX_BARS]], int(column.missing(table.rows).sum())
+    if rarer := len(spread.bars) - len(counts) + spread.more:
+        counts.append((plural(rarer, "rarer value"), len(table) - missing - sum(n for _, n in counts)))
+    counts += [(MISSING_LABEL, missing)] * bool(missing)
+    return bar_figure(column.name, [Bar(label, count, f"{count:,}") for label, count in counts])

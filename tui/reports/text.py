@@ -1,0 +1,117 @@
+"""The Text lab's report. Each of its commands gives one part of it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from whyso.errors import UserError, plural
+from whyso.progress import Progress
+from whyso.reading.request import Request
+from whyso.text.contrasts import Contrast, Contrasts, comparisons, find_contrasts
+from whyso.text.corpus import Corpus
+from whyso.text.keywords import Usage
+from whyso.text.methods import TextParams
+from whyso.text.ngrams import NgramCounts, count_ngrams
+from whyso.tui.reports.figures import bar_figure, score_figures
+from whyso.tui.reports.report import Report
+from whyso.tui.views.document import PAGE_WIDTH, Block, Section, blocks_of
+from whyso.tui.views.flags import command_line, with_flags
+from whyso.tui.views.layout import ReportTable
+from whyso.tui.views.sentiment import prediction_lines
+from whyso.tui.views.svg_plots import Bar
+from whyso.tui.views.text import Weighted, contrast_lines, histogram_lines, match_lines, per_hundred
+from whyso.tui.views.text_scores import mistakes_report, text_score_lines
+
+if TYPE_CHECKING:  # SciPy is slow to import
+    from whyso.text.evaluation import TextScore
+    from whyso.text.explanation import Prediction
+
+LONGEST, LISTED, MAX_BARS = 3, 20, 40  # the first two are the commands' defaults
+
+
+def text_report(
+    request: Request, corpus: Corpus, sections: Sequence[Section], *commands: str, **settings: Any
+) -> Report:
+    summary = [plural(len(corpus), corpus.noun)]
+    title = f"The texts of {request.title}"
+    return Report(title, request, summary, sections, commands, settings, corpus.notes)
+
+
+def text_lab_report(
+    request: Request,
+    corpus: Corpus,
+    method: TextParams,
+    usage: Usage | None,
+    prediction: "Prediction | None",
+    score: Callable[[Progress], "TextScore"],
+    progress: Progress,
+) -> Report:
+    """With the phrase and the prediction in view, if there are any."""
+    sections = [ngrams_section(count_ngrams(corpus.words, LONGEST, LISTED, progress))]
+    commands = [command_line(request, "ngrams")]
+    if usage:
+        sections.append(usage_section(usage))
+        commands.append(command_line(request, "keywords", usage.phrase))
+    for by in comparisons(corpus):
+        found = find_contrasts(corpus, LONGEST, progress, by)
+        sections.append(contrasts_section(found, found.listed(LISTED)))
+        commands.append(command_line(request, "contrasts", by=by))
+    if prediction and prediction.text.strip():
+        sections.append(prediction_section(prediction))
+        commands.append(command_line(request, "sentiment", **asdict(method), text=prediction.text))
+    if corpus.ratings:
+        try:
+            sections.append(score_section(score(progress)))
+            commands.append(command_line(request, "sentiment", tests=True, **asdict(method)))
+        except UserError as error:
+            sections.append(Section("Scores", [f"There are none: {with_flags(error)}."]))
+    return text_report(request, corpus, sections, *commands, **asdict(method) if corpus.ratings else {})
+
+
+def ngrams_section(counted: Sequence[NgramCounts]) -> Section:
+    blocks: list[Block] = []
+    for each in counted:
+        title = f"{each.length}-grams: {each.unique:,} unique of {each.total:,}"
+        blocks.append(_weighted(title, each.top))
+    return Section("The commonest phrases", blocks)
+
+
+def completions_section(prefix: str, found: Weighted) -> Section:
+    return Section("Completions", [_weighted(f"{plural(len(found), 'phrase')} from '{prefix}'", found)])
+
+
+def usage_section(usage: Usage, documents: Sequence[int] = ()) -> Section:
+    bars = [
+        Bar(it.name, it.rate, per_hundred(it.rate), it.interval) for it in usage.cells if it.rate is not None
+    ]
+    blocks = blocks_of(histogram_lines(usage, PAGE_WIDTH))
+    if 1 < len(bars) <= MAX_BARS:
+        blocks.append(bar_figure(f"Per 100 {usage.corpus.noun}s", bars))
+    for row in documents:
+        blocks += blocks_of(match_lines(usage, row, PAGE_WIDTH))
+    return Section(f"The phrase '{usage.phrase}'", blocks)
+
+
+def contrasts_section(found: Contrasts, listed: Sequence[Contrast]) -> Section:
+    return Section(f"Contrasts by {found.by}", blocks_of(contrast_lines(found, listed, PAGE_WIDTH)))
+
+
+def prediction_section(prediction: "Prediction", versus: bool = False) -> Section:
+    return Section("A prediction, and why", blocks_of(prediction_lines(prediction, PAGE_WIDTH, versus)))
+
+
+def score_section(trial: "TextScore", mistakes: int | None = None) -> Section:
+    blocks = [
+        *blocks_of(text_score_lines(trial, PAGE_WIDTH)),
+        *score_figures({str(trial.method): trial.score}),
+    ]
+    if mistakes is not None:
+        blocks += blocks_of(mistakes_report(trial, mistakes, PAGE_WIDTH))
+    return Section("Scores", blocks)
+
+
+def _weighted(title: str, found: Weighted) -> Block:
+    """A long list is better read as a table."""
+    if 0 < len(found) <= MAX_BARS:
+        return bar_figure(title, [Bar(term, weight, f"{weight:,}") for term, weight in found])
+    return ReportTable((title, ""), "<>", [[term, f"{weight:,}"] for term, weight in found])

@@ -1,0 +1,81 @@
+"""Sections of paragraphs, tables and figures: written once, for the terminal and for reports."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from rich.text import Text
+
+from whyso.tui.views import style
+from whyso.tui.views.layout import LaidOut, ReportTable, table, wrap
+from whyso.tui.views.safe import line
+
+FIGURE_WIDTH = 72
+PAGE_WIDTH = 96  # the cells that a view gets in a report
+ALIGNED = re.compile("  |^ |[\u2500-\u259f]")  # padding, rules or bars
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`lines` draw it in a terminal and in Markdown. HTML takes the `svg`, if there is one."""
+
+    lines: Callable[[int], Sequence[Text]] = lambda width: ()
+    svg: Callable[[], Iterable[str]] | None = None
+    title: str = ""
+
+
+Block = str | Text | ReportTable | Figure
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+    method: str = ""  # how to read it
+
+
+def as_lines(sections: Sequence[Section], width: int, methods: bool = True) -> list[Text]:
+    lines: list[Text] = []
+    for section in sections:
+        lines += [line(), *(wrap((section.title, style.KEY), width) if section.title else ())]
+        for block in section.blocks:
+            if isinstance(block, ReportTable):
+                lines += table(block.rows, block.align, header=block.header, width=width)
+            elif isinstance(block, Figure):
+                lines += block.lines(min(width, FIGURE_WIDTH))
+            else:
+                lines += wrap(block, width)
+        if methods and section.method:
+            lines += wrap((section.method, style.MUTED), width)
+    return lines[1:]
+
+
+def blocks_of(lines: Iterable[Text]) -> list[Block]:
+    """A view's lines as blocks. Tables and paragraphs are whole again, and what was lined up stays so."""
+    blocks: list[Block] = []
+    loose: list[Text] = []
+
+    def flush() -> None:
+        if any(ALIGNED.search(each.plain.rstrip()) for each in loose):
+            blocks.append(preformatted(loose))
+        else:
+            blocks.extend(loose)
+        loose.clear()
+
+    for _, group in groupby([*lines], lambda each: id(each.source if isinstance(each, LaidOut) else each)):
+        first, *_rest = run = [*group]
+        if isinstance(first, LaidOut) and len(run) == first.count:
+            flush()
+            blocks.append(first.source)
+        elif first.plain.strip():
+            loose.extend(run)
+        else:
+            flush()
+    flush()
+    return blocks
+
+
+def preformatted(lines: Iterable[Text]) -> Figure:
+    kept = [*lines]
+    return Figure(lambda width: kept)
