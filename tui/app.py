@@ -5,7 +5,7 @@ import os
 import pkgutil
 import signal
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -27,10 +27,11 @@ from whyso.tui.share import share_pane
 from whyso.tui.shell import Shell
 from whyso.tui.widgets.bars import TopBar
 from whyso.tui.widgets.dialogs import Choice, Chooser, QuitDialog, TextDialog
+from whyso.tui.widgets.notice import Notice, NoticePane
 from whyso.tui.widgets.pane import Pane
 from whyso.tui.widgets.picker import FilePicker, Pick
 from whyso.workspace.session import SESSION, SLOTS, Session, last_session
-from whyso.workspace.workspace import Workspace
+from whyso.workspace.workspace import Workspace, sample_request
 
 T = TypeVar("T")
 LABS = list(SLOTS)
@@ -57,13 +58,18 @@ class WhysoApp(Shell):
     ]
 
     def __init__(
-        self, session: Session | None = None, *, unplaced: Request | None = None, ascii_only: bool = False
+        self,
+        session: Session | None = None,
+        *,
+        unplaced: Mapping[str, Request] | None = None,
+        ascii_only: bool = False,
     ) -> None:
-        """`unplaced` is to be opened in whichever lab fits it."""
+        """`unplaced` has a request for each lab that may open first. The file decides among them."""
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None, ascii_only=ascii_only)
         self.workspace = Workspace(session)
         self.top_bar, self.stage = TopBar(LABS), Container(id="labs")
         self.labs: dict[str, Lab] = {}
+        self.notice, self._notices = NoticePane(self._open_sample), dict[str, Notice]()  # by slot
         self._previous: Session | None = None
         self._unplaced = unplaced
         self._ascii: list[LineFilter] = [themes.AsciiFilter()] if ascii_only else []
@@ -76,7 +82,10 @@ class WhysoApp(Shell):
         self.theme = "terminal" if self.no_color else chosen or themes.fitting_theme(colours)
 
     def compose(self) -> ComposeResult:
-        yield from (self.top_bar, self.stage, self.foot_bar)
+        yield self.top_bar
+        with self.stage:
+            yield self.notice
+        yield self.foot_bar
 
     def on_mount(self) -> None:
         if threading.current_thread() is threading.main_thread():
@@ -88,11 +97,24 @@ class WhysoApp(Shell):
         self.call_after_refresh(self._start)
 
     def _start(self) -> None:
-        if (request := self._unplaced) is None:
-            self.show_lab(self.workspace.session.lab)
+        if self._unplaced:
+            place = lambda _: pkgutil.resolve_name("whyso.workspace.starting:place")(self._unplaced)  # noqa: E731
+            self.jobs.start("guess", place, lambda placed: self._open_first(*placed), self._cannot_start)
         else:
-            guess = lambda _: pkgutil.resolve_name("whyso.workspace.guessing:guess_lab")(request)  # noqa: E731
-            self.jobs.start("guess", guess, lambda lab: self.show_lab(lab, request), self.show_error)
+            self.show_lab(self.workspace.session.lab)
+
+    def _open_first(self, lab: str, request: Request) -> None:
+        self.workspace.choose(lab, request)  # so that it follows into other labs while it is still being read
+        self.show_lab(lab, request)
+
+    def _cannot_start(self, error: UserError) -> None:
+        from whyso.workspace.starting import NeedsData, with_files
+
+        self.cover(self.workspace.session.lab, Notice("Nothing is open", str(error)))
+        if isinstance(error, NeedsData):
+            lab, asked = error.lab, error.request
+            picker = FilePicker(self.jobs, lab, title=f"Find the data: {error}")
+            self.ask(picker, lambda pick: self._open_first(lab, with_files(asked, pick[1])))
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._ascii]
@@ -107,8 +129,9 @@ class WhysoApp(Shell):
             leaving.last_focus = self.screen_stack[0].focused
         self.screen_stack[0].set_focus(None)
         self.workspace.session.lab = name
-        for lab in self.labs.values():
-            lab.display = name == lab.NAME
+        if (notice := self._notices.get(SLOTS[name])) and notice.reason:  # there may be another file by now
+            del self._notices[SLOTS[name]]
+        self._lay_out()
         self.update_top_bar()
         if name in self.labs:
             self._enter(self.labs[name], request)
@@ -121,9 +144,21 @@ class WhysoApp(Shell):
                 self.show_error,
             )
 
+    def cover(self, lab: str, notice: Notice | None) -> None:
+        before = self._notices.pop(SLOTS[lab], None)
+        if notice:
+            self._notices[SLOTS[lab]] = notice
+        if (before or notice) and SLOTS[lab] == SLOTS[self.workspace.session.lab]:
+            self._lay_out()
+            self._restore_focus()
+
+    def is_covered(self, lab: str) -> bool:
+        return SLOTS[lab] in self._notices
+
     def update_top_bar(self) -> None:
-        name = self.workspace.session.lab
-        self.top_bar.show(name, self.lab.caption if self.lab else "")
+        name, caption = self.workspace.session.lab, self.lab.caption if self.lab else ""
+        sample = self.workspace.request(name).sample
+        self.top_bar.show(name, caption, made_up=sample is not None and caption.startswith(sample.name))
 
     def open_files(self) -> list[Path]:
         requests = self.workspace.session.requests.values()
@@ -140,7 +175,7 @@ class WhysoApp(Shell):
 
     def action_options(self) -> None:
         if (lab := self.lab) and lab.request:
-            edit_options(self, lab.request, lab.open)
+            edit_options(self, lab.NAME, lab.request, lab.open)
 
     def action_keys(self) -> None:
         actions = self.actions()
@@ -182,18 +217,36 @@ class WhysoApp(Shell):
     async def _add_lab(self, lab: Lab, request: Request | None) -> None:
         await self.stage.mount(lab)
         self.labs[lab.NAME] = lab
-        lab.display = lab is self.lab
-        if lab.display:
+        self._lay_out()
+        if lab is self.lab:
             self._enter(lab, request)
+
+    def _lay_out(self) -> None:
+        notice = self._notices.get(SLOTS[self.workspace.session.lab])
+        for lab in self.labs.values():
+            lab.display = lab is self.lab and not notice
+        self.notice.display = bool(notice)
+        if notice:
+            self.notice.present(notice)
 
     def _enter(self, lab: Lab, request: Request | None) -> None:
         if request:
+            if request.files == self.workspace.request(lab.NAME).files:
+                self.workspace.keep(lab.NAME)
             lab.open(request)
         lab.shown()
         self.call_later(self.show_put_off)
-        screen = self.screen_stack[0]
+        self._restore_focus()
+
+    def _restore_focus(self) -> None:
+        screen, last = self.screen_stack[0], self.lab.last_focus if self.lab else None
         chain = screen.focus_chain
-        screen.set_focus(lab.last_focus if lab.last_focus in chain else next(iter(chain), None))
+        screen.set_focus(last if last in chain else next(iter(chain), None))
+
+    def _open_sample(self) -> None:
+        name = self.workspace.session.lab
+        self.workspace.choose(name, sample_request(name), for_now=True)
+        self.show_lab(name)
 
     def _picked(self, pick: Pick) -> None:
         if not isinstance(pick, Session):
@@ -201,14 +254,17 @@ class WhysoApp(Shell):
             return
         self.jobs.cancel_all()
         self.labs.clear()
-        self.stage.remove_children()
+        self._notices.clear()
+        self.stage.remove_children(Lab)
         self.workspace, self._previous = Workspace(pick), None
         self.workspace.listen("session", self._save_session)
         self.show_lab(pick.lab)
 
     def actions(self) -> list[Action]:
         actions = []
-        if lab := self.lab:
+        if self.notice.display:
+            actions += actions_of(self.notice, self.notice.label)
+        elif lab := self.lab:
             actions += actions_of(lab, f"{lab.NAME.title()} lab")
             for widget in lab.query("*"):
                 actions += actions_of(widget, getattr(widget, "label", "") or f"{lab.NAME.title()} lab")

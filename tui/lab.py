@@ -15,6 +15,7 @@ from whyso.reading.request import Request
 from whyso.tui.jobs import Claim
 from whyso.tui.shell import Shell
 from whyso.tui.widgets.dialogs import Dialog, ErrorDialog
+from whyso.tui.widgets.notice import Notice
 from whyso.tui.widgets.pane import Pane
 from whyso.tui.widgets.picker import FilePicker
 from whyso.workspace.session import add_recent
@@ -37,6 +38,7 @@ class Lab(Container):
         super().__init__(id=f"{self.NAME}-lab")
         self.workspace = workspace
         self._reading: object = None  # stands for one successful opening
+        self._files_read: tuple[str, ...] = ()
         self.caption = ""
         self.last_focus: Widget | None = None
         self._told_size = Size(0, 0)
@@ -56,8 +58,9 @@ class Lab(Container):
 
     @property
     def request(self) -> Request | None:
-        """What is open, once it has opened."""
-        return self.workspace.request(self.NAME) if self._reading else None
+        """What is open, once it has opened, and until it gives way to another lab's file."""
+        request = self.workspace.request(self.NAME)
+        return request if request.files == self._files_read else None
 
     def subject(self) -> object:
         """What this lab's jobs are started on. They die when it becomes another object."""
@@ -90,35 +93,60 @@ class Lab(Container):
     def open(self, request: Request, chosen: bool = True) -> None:
         """Open other files, or the same ones with other options.
 
-        A sample that the lab opens by itself is not `chosen`: it is neither remembered nor shared.
+        What the lab opens by itself is not `chosen`: its sample, or a file that is open in another lab.
         """
-        before = self.caption
+        before, follows = self.caption, not chosen and not request.sample
+        if self.request is None and (before or follows or self.shell.is_covered(self.NAME)):
+            self.shell.cover(self.NAME, Notice(f"Reading {request.title}…"))
         self.set_caption(request.title)
 
-        def done(result: Any) -> None:
-            if not chosen and self.workspace.is_chosen(self.NAME):  # another lab has chosen meanwhile
+        def work(progress: Progress) -> Any:
+            if follows:
+                from whyso.workspace.guessing import require_fit  # slow to import, and the app paints first
+
+                require_fit(self.NAME, request)
+            return self.load(request, progress)
+
+        def is_overtaken() -> bool:
+            """Whether another lab has opened something meanwhile. If so, this one starts again."""
+            if overtaken := not chosen and request.inputs != self.workspace.request(self.NAME).inputs:
+                self.shell.cover(self.NAME, None)
                 self.shown()
+            return overtaken
+
+        def done(result: Any) -> None:
+            if is_overtaken():
                 return
-            self._reading = object()
-            if chosen:
+            self._reading, self._files_read = object(), request.files
+            if chosen or follows:
                 self.workspace.choose(self.NAME, request)
-                self.shell.save(f"the recent files of {self.NAME}", lambda: add_recent(self.NAME, request))
+            self.shell.cover(self.NAME, None)
             self.loaded(result)
+            if chosen:
+                recent = self.workspace.request(self.NAME)
+                self.shell.save(f"the recent files of {self.NAME}", lambda: add_recent(self.NAME, recent))
 
         def failed(error: UserError) -> None:
+            if is_overtaken():
+                return
             self.set_caption(before if self.request else "")
-            self.ask(self.remedy(error), lambda answer: retry(error, answer), always=True)
+            if follows:
+                self.refuse(request, error, lambda: self.open(request))
+            else:
+                self.ask(self.remedy(error), lambda answer: retry(error, answer), always=True)
 
         def retry(error: UserError, answer: bool | Mapping[str, object] | None) -> None:
             if answer:
                 self.open(request.with_options(**(error.suggested_options if answer is True else answer)))
-            elif self.request is None and chosen:  # no lab is ever blank
-                self.workspace.fall_back(self.NAME)
-                self.shown()
+            elif self.request is None:
+                self.refuse(request, error)
 
-        self.shell.jobs.start(
-            self.opening_job, lambda progress: self.load(request, progress), done, failed, holds_keys=True
-        )
+        self.shell.jobs.start(self.opening_job, work, done, failed, holds_keys=True)
+
+    def refuse(self, request: Request, error: UserError, retry: Callable[[], object] | None = None) -> None:
+        """Say why there is nothing to show. The sample never takes the place of the user's file unasked."""
+        reason = str(error).removeprefix(f"{request.files[0]}: ").rstrip(".")
+        self.shell.cover(self.NAME, Notice(f"This lab cannot use {request.title}", reason, retry))
 
     def remedy(self, error: UserError) -> Dialog[Any]:
         """Asks what to do about a failed opening. It answers options to try, or `True` for the error's."""
@@ -128,6 +156,12 @@ class Lab(Container):
         """Record settings that need no new reading of the files."""
         if self.request:
             self.workspace.choose(self.NAME, self.request.with_settings(**changes))
+
+    def take_setting(self, name: str) -> Any:
+        """A setting from the command line that is acted on once, such as a text to start with."""
+        if (value := self.request and self.request.settings.get(name)) is not None:
+            self.change_settings(**{name: None})
+        return value
 
     def run(
         self,

@@ -19,19 +19,21 @@ from whyso.tui.views.layout import fit, wrap
 from whyso.tui.views.safe import line
 from whyso.tui.widgets.dialogs import Dialog, Prompt
 from whyso.tui.widgets.pane import Pane
+from whyso.workspace.session import takes_option
 
 NAME_WIDTH = max(len(flag(name)) for name in DECLARATIONS) + 2
 DEFAULTS = Options()
 
 
-def edit_options(shell: Shell, request: Request, reopen: Callable[[Request], object]) -> None:
+def edit_options(shell: Shell, lab: str, request: Request, reopen: Callable[[Request], object]) -> None:
     """Ask for changes to the options, and read the files again with them."""
 
     def apply(options: Options) -> None:
         if options != request.options:
             reopen(replace(request, options=options))
 
-    shell.ask(OptionsForm(shell, f"How to read {request.title}", request.options), apply)
+    names = [name for name in DECLARATIONS if takes_option(lab, name) or name in request.options.given()]
+    shell.ask(OptionsForm(shell, f"How to read {request.title}", request.options, names), apply)
 
 
 class OptionsForm(Dialog[Options]):
@@ -43,21 +45,21 @@ class OptionsForm(Dialog[Options]):
         Binding("a,ctrl+s", "apply"),
     ]
 
-    def __init__(self, shell: Shell, title: str, options: Options) -> None:
+    def __init__(self, shell: Shell, title: str, options: Options, names: list[str]) -> None:
         super().__init__(title, ("enter", "change"), ("x", "reset"), ("a", "apply"))
         self.options = self._before = options
-        self._shell, self.list = shell, Pane()
+        self._shell, self._names, self.list = shell, names, Pane()
 
     @property
     def current(self) -> str:
-        return list(DECLARATIONS)[self.list.cursor]
+        return self._names[self.list.cursor]
 
     def content(self) -> ComposeResult:
         yield self.list
 
     def on_mount(self) -> None:
-        self.box.styles.height = len(DECLARATIONS) + 5
-        self.list.show_rows(len(DECLARATIONS), self._row, footer=self._help)
+        self.box.styles.height = len(self._names) + 5
+        self.list.show_rows(len(self._names), self._row, footer=self._help)
 
     def on_pane_highlighted(self) -> None:
         self.list.relayout()
@@ -92,7 +94,7 @@ class OptionsForm(Dialog[Options]):
         self.list.relayout()
 
     def _row(self, index: int, width: int) -> Text:
-        name = list(DECLARATIONS)[index]
+        name = self._names[index]
         value = getattr(self.options, name)
         if value == getattr(DEFAULTS, name):
             shown = line(({False: "no", (): "none", None: "automatic"}[value], style.MUTED))

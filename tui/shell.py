@@ -15,6 +15,7 @@ from whyso.tui.views.flags import with_flags
 from whyso.tui.views.safe import line
 from whyso.tui.widgets.bars import FootBar
 from whyso.tui.widgets.dialogs import Dialog, ErrorDialog, QuitDialog
+from whyso.tui.widgets.notice import Notice
 
 T = TypeVar("T")
 
@@ -39,6 +40,13 @@ class Shell(TypeAheadApp):
         self._quitting = self._insisting = False
 
     def show_lab(self, name: str, request: Request | None = None) -> None:
+        raise NotImplementedError
+
+    def cover(self, lab: str, notice: Notice | None) -> None:
+        """Show a notice in place of the lab and those that share its file. `None` takes it away."""
+        raise NotImplementedError
+
+    def is_covered(self, lab: str) -> bool:
         raise NotImplementedError
 
     def update_top_bar(self) -> None:

@@ -1,6 +1,8 @@
 """What the Data, Tree, Bias and Scores labs share: they all look at the workspace's table."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
 
 from textual.binding import Binding
 
@@ -12,10 +14,23 @@ from whyso.tables.conditions import threshold_of
 from whyso.tables.dataset import can_be_classes, likely_targets
 from whyso.tables.summary import median_of
 from whyso.tables.table import Column, Table
+from whyso.trees.params import DECISION
 from whyso.tui.lab import Lab
+from whyso.tui.tree_controller import TreeController
 from whyso.tui.widgets.dialogs import Choice, Chooser, Prompt
+from whyso.workspace import autosave
+from whyso.workspace.history import History
+from whyso.workspace.tree_files import load_model, with_target_of
 
 TARGET_KEY = Binding("t", "target", "target", tooltip="Choose the column to predict")
+
+
+@dataclass(frozen=True)
+class Loaded:
+    opened: OpenTable
+    request: Request
+    history: History | None = None  # of a saved tree that was asked for
+    problem: str = ""  # why that does not fit the table
 
 
 class TableLab(Lab):
@@ -41,11 +56,30 @@ class TableLab(Lab):
     def subject(self) -> object:
         return self.opened
 
-    def load(self, request: Request, progress: Progress) -> OpenTable:
-        return open_table(request, progress)
+    def load(self, request: Request, progress: Progress) -> Loaded:
+        """A saved tree among the settings brings its target, and the settings that it was grown under."""
+        if (file := request.settings.get("model")) is None:
+            return Loaded(open_table(request, progress), request)
+        model, request = load_model(file), request.with_settings(model=None)
+        request = request if request.options.target else with_target_of(model, request)
+        opened = open_table(request, progress)
+        decision = {name: request.settings.get(name) for name in DECISION}
+        try:
+            return Loaded(opened, *autosave.reopen(model.deciding(**decision), opened, request))
+        except UserError as error:
+            return Loaded(opened, request, problem=f"{Path(file).name} was not opened: {error}")
 
-    def loaded(self, result: OpenTable) -> None:
-        self.workspace.set_table(self.workspace.request(self.NAME), result)
+    def loaded(self, result: Loaded) -> None:
+        workspace = self.workspace
+        if "model" in workspace.request(self.NAME).settings:
+            workspace.choose(self.NAME, result.request)
+        if result.history:
+            workspace.set_history(workspace.request(self.NAME), result.history)
+        workspace.set_table(workspace.request(self.NAME), result.opened)
+        if result.history:
+            TreeController(self.shell, workspace, self.NAME, self.shell.show_error).changed()
+        elif result.problem:
+            self.shell.show_error(UserError(result.problem))
 
     def shown(self) -> None:
         self._catch_up()
@@ -103,6 +137,8 @@ class TableLab(Lab):
             super().shown()
         elif opened is not self._seen:
             self._seen, request = opened, self.workspace.request(self.NAME)
-            target = [opened.dataset.target.name] if opened.dataset else []
+            target = (
+                [opened.dataset.target.name] if opened.dataset and "decision" not in request.settings else []
+            )
             self.set_caption(request.title, plural(len(opened.table), "row"), *target)
             self.table_changed(opened, request)

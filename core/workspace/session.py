@@ -17,6 +17,13 @@ SLOTS = {
     "ratings": "ratings",
     "scores": "table",
 }
+# The reading options that mean something only in some slots.
+SLOTS_OF_OPTION = {
+    **dict.fromkeys(("text_column", "group"), ("text",)),
+    **dict.fromkeys(("zero", "user_column", "item_column", "implicit"), ("ratings",)),
+    **dict.fromkeys(("layout", "scale"), ("text", "ratings")),
+    **dict.fromkeys(("target", "nominal", "numeric"), ("table", "text")),
+}
 SESSION = Store("session", version=1)
 RECENT = Store("recent", version=1)
 RECENT_FILES = 20
@@ -27,7 +34,7 @@ class Session:
     """All that it takes to open the app as it was."""
 
     lab: str = "tree"
-    requests: dict[str, Request] = field(default_factory=dict)  # by slot; only what the user chose
+    requests: dict[str, Request] = field(default_factory=dict)  # by slot, the file opened last at the end
     state: dict[str, Any] = field(default_factory=dict)  # JSON that labs want back, by name
 
     def to_json(self) -> dict[str, Any]:
@@ -40,6 +47,10 @@ class Session:
             raise ValueError(saved["lab"])
         requests = {slot: Request.from_json(each) for slot, each in saved["requests"].items()}
         return cls(saved["lab"], requests, dict(saved["state"]))
+
+
+def takes_option(lab: str, option: str) -> bool:
+    return option not in SLOTS_OF_OPTION or SLOTS[lab] in SLOTS_OF_OPTION[option]
 
 
 def last_session() -> Session | None:

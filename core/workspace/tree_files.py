@@ -68,12 +68,14 @@ def predict_files(
     return Batch(model.tree, select_rows(table, options)), sheet
 
 
+def with_target_of(model: Model, request: Request) -> Request:
+    numeric = (*request.options.numeric, *[model.target] * model.tree.numeric)
+    return request.with_options(target=model.target, numeric=numeric)
+
+
 def experiment_for(model: Model, request: Request, progress: Progress) -> Experiment:
     """The request's table under a model's settings, if the model was grown on it."""
-    options = {"target": model.target} | (
-        {"numeric": (*request.options.numeric, model.target)} if model.tree.numeric else {}
-    )
-    opened = open_table(replace(request.with_options(**options), tests=()), progress)
+    opened = open_table(replace(with_target_of(model, request), tests=()), progress)
     experiment = Experiment.of(
         opened.table, opened.require_dataset(), model.grown_with, holdout=model.holdout, **model.split_by
     )

@@ -6,10 +6,11 @@ from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any, Literal
 
 from whyso.evaluation import SPLIT_BY
+from whyso.options import Options
 from whyso.reading.request import Request
 from whyso.reading.samples import default_sample
 from whyso.trees.params import TreeParams, draw_seed, lacks_seed
-from whyso.workspace.session import SLOTS, Session
+from whyso.workspace.session import SLOTS, Session, takes_option
 
 if TYPE_CHECKING:  # the app paints before it imports NumPy and Polars
     from whyso.reading.opening import OpenTable
@@ -20,6 +21,8 @@ TREE_LABS = ("tree", "bias")
 HOLDOUTS = (0.2, 0.3, 0.5)  # that the app offers
 AUDIT_HOLDOUT = 0.3
 IN_USE = "trees"  # in the session's state: the signatures of the hand-grown trees that come back unasked
+UNASKED = "unasked"  # in the session's state: the slots whose file the user did not choose for them
+OF_ONE_LAB = ("layout", "ignore")  # reading options that do not follow a file into another lab
 # The settings in a signature. The names of trees kept by whyso 0.1 rest on these defaults, in this order.
 SIGNED = {
     "preset": "auto",
@@ -41,7 +44,6 @@ class Workspace:
         self.wanted_node: int | None = None  # the key of a node that the Tree lab should go to
         # The tree edited last, by its signature: the disk may not have it yet, or may be full.
         self.last_edited: dict[str, Any] = {}
-        self._failed: set[str] = set()  # slots whose files would not open
         self._tables: dict[Hashable, OpenTable] = {}
         self._histories: dict[Hashable, History] = {}
         self._listeners = defaultdict[Topic, list[Callable[[], None]]](list)
@@ -54,26 +56,41 @@ class Workspace:
             listener()
 
     def is_chosen(self, lab: str) -> bool:
-        return SLOTS[lab] in self.session.requests.keys() - self._failed
+        return SLOTS[lab] in self.session.requests
 
     def request(self, lab: str) -> Request:
-        """What a lab shows: the user's choice, or else its sample."""
+        """What a lab shows: its own choice; else the file that the user opened last; else its sample."""
         if self.is_chosen(lab):
             return self.session.requests[SLOTS[lab]]
-        return Request.of([default_sample("tree" if lab in ("data", "scores") else lab).name])
+        latest = next((each for each in reversed(self.session.requests.values()) if not each.sample), None)
+        return _followed(latest, lab) if latest else sample_request(lab)
 
-    def choose(self, lab: str, request: Request) -> None:
-        """Record what a lab has opened, or a change to its settings. What no lab shows any more is let go."""
-        self.session.requests[SLOTS[lab]] = _seeded(request)
-        self._failed.discard(SLOTS[lab])
+    def choose(self, lab: str, request: Request, *, for_now: bool = False) -> None:
+        """Record what a lab has opened, or a change to its settings. What no lab shows any more is let go.
+
+        What a lab took by itself, or takes `for_now`, gives way to the next file that the user opens.
+        """
+        slot, requests, unasked = SLOTS[lab], self.session.requests, {*(self.recall(UNASKED) or ())}
+        is_same = request.files == self.request(lab).files
+        if for_now or (is_same and slot not in requests):
+            unasked.add(slot)
+        elif not is_same and request.sample:
+            unasked.discard(slot)
+        elif not is_same:
+            for each in (*unasked, slot):
+                requests.pop(each, None)
+            unasked.clear()
+        requests[slot], self.session.state[UNASKED] = _seeded(request), sorted(unasked)
         inputs, keys = {self.request(each).inputs for each in TREE_LABS}, self.tree_keys()
         self._tables = {key: each for key, each in self._tables.items() if key in inputs}
         self._histories = {key: each for key, each in self._histories.items() if key in keys}
         self.tell("session")
 
-    def fall_back(self, lab: str) -> None:
-        """The lab shows its sample. The session still names the file, which may open another day."""
-        self._failed.add(SLOTS[lab])
+    def keep(self, lab: str) -> None:
+        """What the lab shows is now the user's choice, which no other file displaces."""
+        if not self.is_chosen(lab):
+            self.choose(lab, self.request(lab))
+        self.remember(UNASKED, [each for each in self.recall(UNASKED) or () if each != SLOTS[lab]])
 
     def remember(self, name: str, state: Any) -> None:
         if self.session.state.get(name) != state:
@@ -132,6 +149,17 @@ class Workspace:
         if in_use or self.is_in_use(request):
             others = {*(self.recall(IN_USE) or ())} - _signatures(request)
             self.remember(IN_USE, sorted([*others, *[signature(request)] * in_use]))
+
+
+def sample_request(lab: str) -> Request:
+    return Request.of([default_sample("tree" if lab in ("data", "scores") else lab).name])
+
+
+def _followed(request: Request, lab: str) -> Request:
+    """The same files and rows, in another lab."""
+    given = request.options.given().items()
+    kept = {name: value for name, value in given if takes_option(lab, name) and name not in OF_ONE_LAB}
+    return Request(request.files, Options().changed(kept))
 
 
 def with_test_rows(request: Request) -> Request:

@@ -3,8 +3,10 @@
 import pytest
 
 from tests.tui.driving import after, make_app
+from whyso.reading.sources import find_sources
 
 SMALL, LARGE = (80, 24), (120, 40)
+WEATHER = find_sources(["weather-numeric"])[0].path  # by its path, it counts as the user's own
 SEARCH = [["very hel"]]
 SENTIMENT = ["escape", "w", ["tough exams but a wonderful teacher"]]
 SCREENS = {
@@ -15,11 +17,13 @@ SCREENS = {
     "tree-numbers": ("tree", ["flats"], ["down"], SMALL),
     "bias": ("bias", ["hiring-unequal"], [], SMALL),
     "bias-large": ("bias", ["hiring-correlated"], [], LARGE),
+    "bias-decision": ("bias", ["claims"], ["tab", "down"], SMALL),
     "text": ("text", [], SEARCH + SENTIMENT, SMALL),
     "text-large": ("text", [], [*SENTIMENT, "escape", "c", "down"], LARGE),
     "ratings": ("ratings", [], ["right", "right", "5"], SMALL),
     "ratings-large": ("ratings", [], ["c"], LARGE),
     "scores": ("scores", ["true-false-big-noisy"], ["down", "down", "down", "left"], SMALL),
+    "notice": ("tree", [WEATHER], ["4"], SMALL),
     "keys": ("tree", [], ["question_mark"], SMALL),
     "light": ("tree", [], ["ctrl+t", "down", "enter"], SMALL),
 }

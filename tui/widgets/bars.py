@@ -18,40 +18,48 @@ class TopBar(Widget):
 
     ALLOW_SELECT = False
     BRAND = " whyso "
+    WIDE = 100  # under this, the name of the file needs the room more than the brand does
+    MADE_UP = "made up: "
 
     def __init__(self, labs: Sequence[str]) -> None:
         super().__init__()
-        self._labs, self._current, self._caption = labs, "", ""
+        self._labs, self._current, self._caption, self._made_up = labs, "", "", False
 
-    def show(self, lab: str, caption: str) -> None:
-        if (lab, caption) != (self._current, self._caption):
-            self._current, self._caption = lab, caption
+    def show(self, lab: str, caption: str, made_up: bool) -> None:
+        if (lab, caption, made_up) != (self._current, self._caption, self._made_up):
+            self._current, self._caption, self._made_up = lab, caption, made_up
             self.refresh()
 
     def render(self) -> Text:
-        tabs = line((self.BRAND, style.STRONG), *map(self._tab, self._labs))
+        tabs = line((self._brand, style.STRONG), *map(self._tab, self._labs))
         tabs.rstrip()
         tabs.append(" ")
-        room = self.size.width - tabs.cell_len - 1
+        room, mark = self.size.width - tabs.cell_len - 1, self.MADE_UP * self._made_up
         parts = self._caption.split(" · ")
-        while len(parts) > 1 and line(" · ".join(parts)).cell_len >= room:
+        while len(parts) > 1 and line(mark, " · ".join(parts)).cell_len > room:
             parts.pop(1 if len(parts) > 2 else -1)  # the name matters most, and the last part next
-        return line(
-            tabs, fit(line(parts[0], ("".join(f" · {each}" for each in parts[1:]), style.MUTED)), room, ">")
-        )
+        details = "".join(f" · {each}" for each in parts[1:])
+        return line(tabs, fit(line((mark, style.WARNING), parts[0], (details, style.MUTED)), room, ">"))
 
     async def on_click(self, event: events.Click) -> None:
-        x = event.x - len(self.BRAND)
+        x = event.x - len(self._brand)
         for lab in self._labs:
             if 0 <= x < self._tab(lab).cell_len:
                 await self.app.run_action(f"lab('{lab}')")
             x -= self._tab(lab).cell_len
 
+    @property
+    def _brand(self) -> str:
+        return self.BRAND if self.size.width >= self.WIDE else ""
+
     def _tab(self, lab: str) -> Text:
         number, name = str(self._labs.index(lab) + 1), lab.title()
         if lab == self._current:
             return line((f"[{number} {name}]", style.KEY))
-        return line((f" {number} ", style.MUTED), name, " ")
+        return line((f" {number} ", style.MUTED), name, " " if self._brand or self._precedes(lab) else "")
+
+    def _precedes(self, lab: str) -> bool:
+        return self._current in self._labs[self._labs.index(lab) + 1 :][:1]
 
 
 class FootBar(Widget):

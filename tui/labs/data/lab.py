@@ -1,6 +1,8 @@
 """The Data lab: the open table's columns and rows, and how it was read."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -12,13 +14,14 @@ from whyso.reading.inference import UNSETTLED
 from whyso.reading.opening import OpenTable
 from whyso.reading.request import Request
 from whyso.tables.conditions import split_names
-from whyso.tables.summary import Distribution, distribution_of, summarise
-from whyso.tables.table import Column
+from whyso.tables.summary import Distribution, Partition, distribution_of, partition, summarise
+from whyso.tables.table import Column, Table
 from whyso.tui.lab import stylesheet
 from whyso.tui.labs.data import edits, views
 from whyso.tui.table_lab import TARGET_KEY, TableLab
 from whyso.tui.views import style
 from whyso.tui.views.flags import command_line
+from whyso.tui.views.tables import part_lines
 from whyso.tui.widgets.dialogs import Choice, Chooser, TextDialog
 from whyso.tui.widgets.grid import Grid
 from whyso.tui.widgets.pane import Pane
@@ -87,6 +90,15 @@ class DataLab(TableLab):
         self.run(
             "count", count, lambda _: self.columns.relayout(), pane=self.columns, tick=self.columns.relayout
         )
+        if split := self.take_setting("split"):
+            self._show_parts(table, split, command_line(request, "describe", split=split))
+
+    def _show_parts(self, table: Table, split: str, command: str) -> None:
+        def show(parts: Sequence[Partition]) -> None:
+            lines = cache(lambda width: [each for part in parts for each in part_lines(part, width)][1:])
+            self.ask(TextDialog(f"Split on {split}", lines, command=command))
+
+        self.run("split", lambda _: partition(table, split), show)
 
     def on_resize(self) -> None:
         if self._opened:

@@ -62,7 +62,7 @@ class EditingLab(Lab):
         raise NotImplementedError
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self.editor is not None
+        return self.editor is not None and self.request is not None
 
     def open(self, request: Request, chosen: bool = True) -> None:
         if items := request.settings.get("items"):  # --resume may be run from another folder
@@ -70,7 +70,8 @@ class EditingLab(Lab):
         super().open(request, chosen)
 
     def load(self, request: Request, progress: Progress) -> RatingsEditor:
-        return RatingsEditor(_searchable(open_ratings(request, progress)), request.options)
+        file = open_ratings(request, progress, request.settings.get("time_column"))
+        return RatingsEditor(_searchable(file), request.options)
 
     def remedy(self, error: UserError) -> Dialog[Any]:
         if not isinstance(error, NeedsColumn):
@@ -95,6 +96,7 @@ class EditingLab(Lab):
 
     def on_ratings_grid_edited(self) -> None:
         assert self.editor
+        self.workspace.keep(self.NAME)  # no file that is opened in another lab displaces edits
         if self.editor.warning:
             self.notify(self.editor.warning, severity="warning")
         self.ratings_changed()

@@ -25,6 +25,7 @@ from whyso.ratings.recommendations import ListSpec, Recommendations, recommend
 from whyso.reading.request import Request
 from whyso.saving import save_file
 from whyso.tui.lab import stylesheet
+from whyso.tui.labs.ratings.asked import apply_edits, rate_as
 from whyso.tui.labs.ratings.editing import EditingLab
 from whyso.tui.labs.ratings.panes import (
     AnnotatedRecommendations,
@@ -42,7 +43,6 @@ from whyso.workspace.workspace import Workspace
 
 COUNTS = (5, 10, 20, 50, 0)
 RATER_COUNTS = (1, 2, 3, 5, 10, 20, 40, 80)
-PLAN = SplitPlan()
 QUICK_REMARKS = 200_000  # ratings; up to here, the list waits for its remarks
 
 
@@ -69,6 +69,7 @@ class RatingsLab(EditingLab):
         self._fitted_on: Ratings | None = None  # what the newest model is, or will be, of
         self._answered: object = None  # the question that the panes answer, or soon will
         self._resting: Timer | None = None
+        self._why_asked = self._neighbour_asked = None
         for pane in (self.grid, self.recommended, self.comparison, self.neighbours):
             pane.command = self._command
 
@@ -95,6 +96,31 @@ class RatingsLab(EditingLab):
             self.grid.go_to(*cell_of(result.ratings, RatingEdit(place["user"], place["item"])))
         self.set_class(bool(self._setting("compare")), "comparing")
         self.ratings_changed()
+        self._start_as_asked(result)
+
+    def _start_as_asked(self, editor: RatingsEditor) -> None:
+        """Act on the command line's options that are no lasting settings."""
+        edits, user, rate = map(self.take_setting, ("edit", "user", "rate"))
+        self._why_asked, self._neighbour_asked = map(self.take_setting, ("why", "neighbour"))
+        try:
+            apply_edits(editor, edits or ())
+            place = rate_as(editor, user, rate or ()) if user or rate else None
+        finally:
+            if edits or rate:
+                self.grid.show_editor(editor)
+                self.on_ratings_grid_edited()
+        if place is not None:
+            self.grid.go_to(place, None)
+            self._answer()
+
+    def _open_asked_working(self, near: Neighbours) -> None:
+        if name := self._neighbour_asked:
+            self._neighbour_asked = None
+            other = near.ratings.users.find("user", name)
+            self._open_working(of_neighbour(near, other, self._command(neighbour=name)))
+        elif self._why_asked and (work := self._explainer(self.recommended, self._room_for_reasons)):
+            self._why_asked = None
+            self._open_working(work)
 
     def ratings_changed(self) -> None:
         assert self.request
@@ -115,10 +141,17 @@ class RatingsLab(EditingLab):
             self._follow_working()
 
     def on_pane_selected(self, event: Pane.Selected) -> None:
-        if work := self._explainer(event.pane, max(8, self.size.height - 9)):
-            self.run(
-                "open working", work, lambda it: self.ask(TextDialog(it.title, it.lines, command=it.command))
-            )
+        if work := self._explainer(event.pane, self._room_for_reasons):
+            self._open_working(work)
+
+    @property
+    def _room_for_reasons(self) -> int:
+        return max(8, self.size.height - 9)
+
+    def _open_working(self, work: Explainer) -> None:
+        self.run(
+            "open working", work, lambda it: self.ask(TextDialog(it.title, it.lines, command=it.command))
+        )
 
     def action_method(self) -> None:
         names = methods_for(self.grid.ratings.scale)
@@ -166,27 +199,26 @@ class RatingsLab(EditingLab):
             self.notify("Scoring stopped")
             return
         (editor, request), ratings, raters = self._open(), self.grid.ratings, self._spec.raters
+        asked = {name: self._setting(name) for name in ("time_column", "seed", "scored_users", "raters")}
+        holdout = self._setting("holdout", SplitPlan.holdout)
+        plan = SplitPlan(holdout, seed=asked["seed"] or 0, time_column=asked["time_column"])
 
         def work(progress: Progress) -> Evaluation:
             progress.report("Holding ratings out")
             matrix = ratings.flattened
-            parts = (
-                (matrix, open_test(request, editor.file, progress)) if request.tests else split(matrix, PLAN)
-            )
-            return evaluate(*parts, methods_for(ratings.scale), progress, raters=raters)
+            if request.tests:
+                parts = matrix, open_test(request, editor.file, progress)
+            else:
+                parts = split(matrix, plan, editor.file.times_of(ratings))
+            methods = methods_for(ratings.scale)
+            return evaluate(*parts, methods, progress, raters=raters, most_users=asked["scored_users"])
 
         def show(result: Evaluation) -> None:
             source = "to test" if request.tests else "held out"
-            holdout = None if request.tests else PLAN.holdout
-            command = command_for(
-                request,
-                ratings,
-                tests=True,
-                compare=True,
-                holdout=holdout,
-                raters=request.settings.get("raters"),
-            )
-            title = "Scores on the test file" if request.tests else "Scores on a fifth of each user's ratings"
+            share = None if request.tests else holdout
+            command = command_for(request, ratings, tests=True, compare=True, holdout=share, **asked)
+            held = str(plan) if plan.time_column else f"{holdout:.0%} of each user's ratings"
+            title = f"Scores on {'the test file' if request.tests else held}"
             self.ask(
                 TextDialog(
                     title,
@@ -199,7 +231,8 @@ class RatingsLab(EditingLab):
 
     def action_test_file(self) -> None:
         def picked(pick: tuple[str, Request]) -> None:
-            self.workspace.choose(self.NAME, replace(self._open()[1], tests=pick[1].files))
+            request = self._open()[1].with_settings(holdout=None, time_column=None)
+            self.workspace.choose(self.NAME, replace(request, tests=pick[1].files))
             self.cancel("score")
             self.action_score()
 
@@ -288,6 +321,7 @@ class RatingsLab(EditingLab):
                 self.recommended.say("Fitting auto. Meanwhile, m gives a method that needs no fit.")
             self.neighbours.show_neighbours(near)
             self._follow_working()
+            self._open_asked_working(near)
 
         self.run("answer", work, show, pane=self.comparison if comparing else self.recommended)
 

@@ -9,6 +9,8 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Input
 
 from whyso.errors import plural
+from whyso.evaluation import SPLIT_BY
+from whyso.evaluation.splits import SplitPlan
 from whyso.progress import Progress
 from whyso.reading.request import Request
 from whyso.text.corpus import Corpus
@@ -36,6 +38,7 @@ from whyso.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from whyso.text.evaluation import TextScore
 
+OF_A_PLAN = ("holdout", "cv", "seed", *SPLIT_BY)
 FRESH = {
     "version": 1,
     "search": "",
@@ -92,7 +95,7 @@ class TextLab(Lab):
             pane.say("Reading…")
 
     def load(self, request: Request, progress: Progress) -> tuple[Corpus, Corpus | None]:
-        corpus, test = open_corpus(request, progress)
+        corpus, test = open_corpus(request, progress, plan=_plan_of(request))
         corpus.prepare()
         return corpus, test
 
@@ -109,7 +112,33 @@ class TextLab(Lab):
             )
         self.search.use(corpus)
         self.phrases.use(corpus)
-        self.predictor.use(*result, TextParams.of(settings.get("model"), settings.get("smoothing")))
+        method = TextParams.of(settings.get("model"), settings.get("smoothing"))
+        self.predictor.use(*result, method, _plan_of(self.request))
+        self._start_as_asked()
+
+    def _start_as_asked(self) -> None:
+        """Act on the command line's options that are no lasting settings."""
+        if texts := self.take_setting("text"):
+            self.scratchpad.field.value = texts[-1]
+            self.call_next(self.action_write)
+        if self.take_setting("versus"):
+            self.predictor.once_predicted = self._open_versus
+        if self.take_setting("mistakes") is not None:
+            self.action_mistakes()
+        elif self._plan_settings.keys() - {"seed"}:
+            self.predictor.score()
+
+    def _open_versus(self) -> bool:
+        phrase, prediction = self.why.term, self.why.prediction
+        if not (phrase and prediction and on_a_scale(prediction)):
+            return False
+        command = self._sentiment_command(text=prediction.text, versus=True)
+        self.ask(Versus(prediction, phrase, command), self._find)
+        return True
+
+    @property
+    def _plan_settings(self) -> dict[str, Any]:
+        return _of_plan(self.request) if self.request else {}
 
     def on_input_changed(self, event: Input.Changed) -> None:
         if event.input is self.scratchpad.field:
@@ -134,11 +163,9 @@ class TextLab(Lab):
         self._remember()
 
     def on_pane_selected(self, event: Pane.Selected) -> None:
-        phrase, prediction = self._phrase_in(event.pane), self.why.prediction
-        if phrase and event.pane is self.why and prediction and on_a_scale(prediction):
-            command = self._sentiment_command(text=prediction.text, versus=True)
-            self.ask(Versus(prediction, phrase, command), self._find)
-        elif phrase:
+        if event.pane is self.why and self._open_versus():
+            return
+        if phrase := self._phrase_in(event.pane):
             self._find(phrase)
         elif event.pane is self.histogram and self.histogram.usage:
             self._read(self.histogram.usage, self.histogram.usage.cells[event.index].name)
@@ -163,7 +190,7 @@ class TextLab(Lab):
 
     def action_score(self) -> None:
         def show(trial: "TextScore") -> None:
-            command = self._sentiment_command(tests=True)
+            command = self._sentiment_command(tests=True, **self._plan_settings)
             self.ask(TextDialog("Score", lambda width: text_score_lines(trial, width), command=command))
 
         self.predictor.score(show)
@@ -171,7 +198,9 @@ class TextLab(Lab):
     def action_mistakes(self) -> None:
         def show(trial: "TextScore") -> None:
             if trial.mistakes:
-                self.ask(mistakes(trial, self._sentiment_command(tests=True, mistakes=0)))
+                self.ask(
+                    mistakes(trial, self._sentiment_command(tests=True, mistakes=0, **self._plan_settings))
+                )
             else:
                 self.notify(f"The model got all {plural(trial.score.rows, 'held-out text')} right.")
 
@@ -194,7 +223,8 @@ class TextLab(Lab):
 
     def action_test(self) -> None:
         if request := self.request:
-            self.pick_test_file(lambda pick: self.open(replace(request, tests=pick[1].files)))
+            unsplit = request.with_settings(**dict.fromkeys(OF_A_PLAN))
+            self.pick_test_file(lambda pick: self.open(replace(unsplit, tests=pick[1].files)))
 
     def action_notes(self) -> None:
         notes = (self.corpus and self.corpus.notes) or ("Nothing about this file had to be guessed.",)
@@ -250,3 +280,11 @@ class TextLab(Lab):
 
     def _sentiment_command(self, **settings: Any) -> str:
         return self._command("sentiment", **asdict(self.predictor.method), **settings)
+
+
+def _of_plan(request: Request) -> dict[str, Any]:
+    return {name: value for name, value in request.settings.items() if name in OF_A_PLAN}
+
+
+def _plan_of(request: Request) -> SplitPlan:
+    return SplitPlan(**_of_plan(request))

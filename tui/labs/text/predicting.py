@@ -35,14 +35,15 @@ class Predictor:
 
     def __init__(self, lab: Lab, scratchpad: Scratchpad, why: WhyPane) -> None:
         self._lab, self._scratchpad, self._why = lab, scratchpad, why
-        self.method = TextParams()
+        self.method, self._plan = TextParams(), SplitPlan()
+        self.once_predicted: Callable[[], object] | None = None
         self._corpus: Corpus | None = None
         self._test: Corpus | None = None
         self._models: dict[TextParams, SentimentModel] = {}
         self._trials: dict[TextParams, TextScore] = {}
 
-    def use(self, corpus: Corpus, test: Corpus | None, method: TextParams) -> None:
-        self._corpus, self._test, self._models, self._trials = corpus, test, {}, {}
+    def use(self, corpus: Corpus, test: Corpus | None, method: TextParams, plan: SplitPlan) -> None:
+        self._corpus, self._test, self._plan, self._models, self._trials = corpus, test, plan, {}, {}
         self.switch(method)
 
     def switch(self, method: TextParams) -> None:
@@ -68,15 +69,15 @@ class Predictor:
             self._lab.run("predict", lambda _: explain(trained, text), self._predicted, pane=self._why)
 
     def score(self, then: Callable[["TextScore"], object] = lambda trial: None) -> None:
-        """On the test files, or else on a hold-out."""
-        corpus, test, method, model = self._corpus, self._test, self.method, self._model()
+        """On the test files, or else on the plan's splits."""
+        corpus, test, method, plan, model = self._corpus, self._test, self.method, self._plan, self._model()
 
         def work(progress: Progress) -> "TextScore":
             from whyso.text.evaluation import score_splits, score_test
 
             assert corpus
             if test is None:
-                return score_splits(corpus, method, SplitPlan(), progress, mistakes=True)
+                return score_splits(corpus, method, plan, progress, mistakes=True)
             return score_test(model(progress), corpus, test, progress, mistakes=True)
 
         def done(trial: "TextScore") -> None:
@@ -155,6 +156,9 @@ class Predictor:
     def _predicted(self, prediction: "Prediction") -> None:
         self._scratchpad.present(prediction)
         self._why.present(prediction)
+        if then := self.once_predicted:
+            self.once_predicted = None
+            then()
 
     def _show_score(self) -> None:
         if trial := self._trials.get(self.method):

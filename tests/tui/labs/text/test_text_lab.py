@@ -53,7 +53,7 @@ async def test_enter_lists_the_matching_reviews(reviews):
 
 async def test_keys_typed_while_the_corpus_loads_are_kept(reviews, monkeypatch):
     typed, real = threading.Event(), lab.open_corpus
-    monkeypatch.setattr(lab, "open_corpus", lambda *given: typed.wait(10) and real(*given))
+    monkeypatch.setattr(lab, "open_corpus", lambda *given, **_: typed.wait(10) and real(*given))
     async with make_app(reviews, lab="text").run_test() as pilot:
         await pilot.press(*"rud")
         typed.set()
