@@ -20,10 +20,18 @@ from whyso.tables.dataset import Dataset
 from whyso.trees.batch import Batch
 from whyso.trees.experiment import Experiment
 from whyso.trees.held_out import TestSet, predictions
+from whyso.trees.params import TreeParams
 from whyso.trees.tree import Tree
 
 T = TypeVar("T")
 FOLDS, FEW_FOLDS, MANY_CELLS = 10, 3, 1_000_000
+
+
+def costs_of(typed: str) -> tuple[float, float]:
+    """From `FP:FN`."""
+    TreeParams(cost=typed)  # which says what is wrong with them
+    false_positive, false_negative = map(float, typed.split(":"))
+    return false_positive, false_negative
 
 
 def fold_count(experiment: Experiment) -> int:
@@ -138,12 +146,11 @@ class Comparison:
         return found, learner.max_rows if learner.max_rows and learner.max_rows < most else None
 
     def _result(self, name: str, found: Predictions, sample: int | None, is_tree: bool) -> Result:
-        root, splits = self.experiment.root, self.splits
-        if self.experiment.params.positive_from is not None and found.probabilities is not None:
+        root, params, splits = self.experiment.root, self.experiment.params, self.splits
+        if params.positive_from is not None and found.probabilities is not None:
             found = replace(found, classes=root.decide(found.probabilities))
-        result = Result(
-            name, self.test_set.score_of(found, root), leaves=found.size if is_tree else None, sample=sample
-        )
+        score, costs = self.test_set.score_of(found, root), costs_of(params.cost) if params.cost else None
+        result = Result(name, score, leaves=found.size if is_tree else None, sample=sample, costs=costs)
         if len(splits) > 1:
             ratio = len(found.rows) / sum(int(each.train.sum()) for each in splits)
             distinct = np.count_nonzero(np.bincount(found.rows))

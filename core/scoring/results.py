@@ -38,6 +38,15 @@ class Result:
     test_to_training: float = 0.0  # the ratio of the splits' rows
     leaves: float | None = None  # the mean over the splits
     sample: int | None = None  # the rows that it learned from, if not all
+    costs: tuple[float, float] | None = None  # of a false positive and of a false negative
+
+    @property
+    def cost(self) -> float | None:
+        """Of its mistakes on all the test rows, if costs are given."""
+        if self.costs is None or isinstance(score := self.score, NumberScore):
+            return None
+        said, was = score.predicted == score.positive, score.actual == score.positive
+        return float(np.dot(self.costs, [np.count_nonzero(said & ~was), np.count_nonzero(was & ~said)]))
 
     @cached_property
     def losses(self) -> Array:
@@ -72,12 +81,10 @@ class Result:
         gaps = (self.folds - first.folds) * (-1 if numeric else 1)
         if len(gaps) > 1:
             p = paired_t_test(gaps, self.test_to_training)
+        elif numeric:
+            p = paired_t_test(self.losses - first.losses)
         else:
-            p = (
-                paired_t_test(self.losses - first.losses)
-                if numeric
-                else mcnemar_test(first.losses, self.losses)
-            )
+            p = mcnemar_test(first.losses, self.losses)
         if p is None:
             return None
         return Verdict(

@@ -66,19 +66,18 @@ def mark(given: Sequence[str], request: Request, decision: dict[str, Any], progr
             marks[name] = Mark(Failure(name, str(error).removeprefix(f"{file.name}: ")))
     for schema, names in _shared_schemas(models):
         table: Table | None = None
-        for name, model in zip(names, map(models.__getitem__, names), strict=True):
+        for name in names:
+            model = models[name]
             progress.report("Marking", len(marks) / len(files))
             try:
-                table = (
-                    table
-                    or predict_files(replace(model, schema=schema), sources, request.options, progress)[
-                        0
-                    ].table
-                )
+                if table is None:
+                    reader = replace(model, schema=schema)
+                    table = predict_files(reader, sources, request.options, progress)[0].table
                 result = Result(name, model.test_set(table).score(model.tree), leaves=model.tree.leaves)
                 marks[name] = Mark(result, model, table.name, table.notes, model.origin.sha256 == digest)
             except UserError as error:
-                marks[name] = Mark(Failure(name, str(error)), model)
+                reason = str(error).removeprefix(f"{sources[0].name}: ")  # the heading names the table
+                marks[name] = Mark(Failure(name, reason), model)
     return [marks[name] for name, _ in files]
 
 

@@ -20,6 +20,7 @@ from whyso.workspace.marking import Mark, typical
 
 MINOR_MEASURES = ("Brier", "F1", "kappa", "MAE")  # in the order in which they give up their room
 LONGEST_VERDICT = len("no clear difference (p = 0.051)")
+LONGEST_NAME = 32  # that the reasons line up behind
 LOPSIDED_ROWS = 300  # of fewer, an interval is too lopsided to be written with ±
 VERDICT_STYLES = {"better": style.GOOD, "worse": style.WARNING}
 
@@ -44,9 +45,9 @@ def comparison_lines(entries: Sequence[Entry], verdicts: Sequence[Verdict | None
     """A header, and then one line for each entry."""
     first = next((each for each in entries if isinstance(each, Result)), None)
     names = _measure_names(first)
-    against = (
-        "" if first is None or len(entries) < 2 else f"against {'the ' * (first.name == 'tree')}{first.name}"
-    )
+    against = f"against {'the ' * (first.name == 'tree')}{first.name}" if first and len(entries) > 1 else ""
+    if against and "cost" in names:  # which a reader would take the verdict to be about
+        against = f"right, {against}"
     rows: list[list[Part]] = [
         [each.name, *_measures(each), _leaves(each.leaves), verdict_words(verdict)]
         if isinstance(each, Result)
@@ -125,7 +126,7 @@ def show_cost(cost: float) -> str:
 
 def _with_reasons(entries: Sequence[Entry], lines: Sequence[Text]) -> list[Text]:
     """In the line of one that has no score, the reason runs across the columns."""
-    indent = min(max(line(each.name).cell_len for each in entries), 24) + 2
+    indent = min(max(line(each.name).cell_len for each in entries), LONGEST_NAME) + 2
     return [
         text
         if isinstance(each, Result)
@@ -152,11 +153,9 @@ def _without_minor_measures(cells: Sequence[Sequence[Part]], align: str, width: 
 def _measure_names(result: Result | Failure | None) -> tuple[str, ...]:
     if not isinstance(result, Result):
         return ()
-    return (
-        ("RMSE", "MAE", "R²")
-        if isinstance(result.score, NumberScore)
-        else ("right", "AUC", "kappa", "F1", "Brier")
-    )
+    if isinstance(result.score, NumberScore):
+        return "RMSE", "MAE", "R²"
+    return "right", *([] if result.costs is None else ["cost"]), "AUC", "kappa", "F1", "Brier"
 
 
 def _measures(result: Result) -> list[Part]:
@@ -168,7 +167,8 @@ def _measures(result: Result) -> list[Part]:
     few = (result.distinct_rows or score.rows) < LOPSIDED_ROWS
     interval = f"({100 * low:.0f}–{100 * high:.0f})" if few else f"±{50 * (high - low):.1f}"
     right = line((percent(score.accuracy), style.KEY), (f" {interval}", style.MUTED))
-    return [right, *map(show_measure, (score.auc, score.kappa, score.f1, score.brier))]
+    cost = [] if result.cost is None else [line((show_cost(result.cost), style.KEY))]
+    return [right, *cost, *map(show_measure, (score.auc, score.kappa, score.f1, score.brier))]
 
 
 def _leaves(leaves: float | None) -> str:

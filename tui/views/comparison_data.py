@@ -32,6 +32,7 @@ def result_json(result: Result | Failure, verdict: Verdict | None, numeric: bool
     measures = NUMBER_MEASURES if isinstance(score, NumberScore) else CLASS_MEASURES
     return record | {
         **{name: getattr(score, name) for name in ("rows", *measures)},
+        **({} if result.costs is None else {"cost": result.cost}),
         "low": low,
         "high": high,
         "leaves": result.leaves,

@@ -104,6 +104,12 @@ def test_look_alikes_with_other_tickets_are_no_copies(whyso, write, column, warn
     assert len(whyso.json("tree", path, "--preset", "id3", "--cv", 3)["warnings"]) == warnings
 
 
+def test_costs_give_each_learner_its_total(whyso):
+    """Always yes is wrong about the 5 days of no; at 9:1 it is always no, and wrong about the other 9."""
+    ask = ("score", "weather-nominal", "--test", "weather-nominal", "--learner", "majority", "--cost")
+    assert [whyso.json(*ask, costs)["learners"][0]["cost"] for costs in ("2:3", "9:1")] == [10, 9]
+
+
 def test_rows_that_can_only_repeat_are_no_flattery(whyso, write):
     draw = random.Random(0).choice
     path = write("a,b,y\n" + "".join(f"{draw('uv')},{draw('rst')},{draw('pq')}\n" for _ in range(120)))

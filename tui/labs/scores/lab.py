@@ -142,7 +142,7 @@ class ScoresLab(TreeEditingLab):
     def action_costs(self) -> None:
         def use(costs: tuple[float, float]) -> None:
             self.decision.costs = costs
-            self._show_details()
+            self._show()
 
         self._require_thresholds()
         self.ask(self.decision.costs_prompt(), use)
@@ -262,8 +262,11 @@ class ScoresLab(TreeEditingLab):
 
     def _show(self) -> None:
         if comparison := self.runner.comparison:
-            runner = self.runner
-            self.learners.present(comparison, runner.entries(), runner.verdicts(), runner.flattery or [])
+            runner, (alarm, miss) = self.runner, self.decision.costs
+            costs = (alarm, miss) if alarm != miss and self._two_classes else None
+            self.learners.present(
+                comparison, runner.entries(), runner.verdicts(), runner.flattery or [], costs
+            )
             self._show_details()
 
     @on(Pane.Highlighted, "#learners")

@@ -11,7 +11,7 @@ from whyso.baselines.bayes import NaiveBayes
 from whyso.evaluation.curves import Curve
 from whyso.evaluation.measures import Score
 from whyso.evaluation.thresholds import Outcomes
-from whyso.scoring.comparison import Comparison
+from whyso.scoring.comparison import Comparison, costs_of
 from whyso.scoring.flattery import Flattery
 from whyso.scoring.results import Result, Verdict
 from whyso.scoring.working import Working
@@ -41,7 +41,12 @@ class Learners(Pane):
         entries: Sequence[Entry],
         verdicts: Sequence[Verdict | None],
         flattery: Sequence[Flattery],
+        costs: tuple[float, float] | None,
     ) -> None:
+        entries = [
+            replace(each, costs=costs) if costs and isinstance(each, Result) else each for each in entries
+        ]
+
         def footer(width: int) -> list[Text]:
             note = sample_note(entries)
             notes = [*(wrap((note, style.MUTED), width) if note else ()), *flattery_lines(flattery, width)]
@@ -69,7 +74,7 @@ class ThresholdPane(Pane):
     def take(self, params: TreeParams) -> None:
         self.threshold = 0.5 if params.positive_from is None else params.positive_from
         if params.cost:
-            self.costs = _costs(params.cost)
+            self.costs = costs_of(params.cost)
 
     def slide(self, hundredths: int) -> None:
         self.threshold = min(max(round(self.threshold * 100 + hundredths), 0), 100) / 100
@@ -79,7 +84,7 @@ class ThresholdPane(Pane):
             f"Of wrongly saying '{self._positive}' (a false positive), "
             "and of missing it (a false negative), as in 1:9."
         )
-        return Prompt(f"Costs (now {':'.join(map(show_number, self.costs))})", _costs, hint=hint)
+        return Prompt(f"Costs (now {':'.join(map(show_number, self.costs))})", costs_of, hint=hint)
 
     def present(self, scored: Scored | None) -> Outcomes | None:
         """Show, and give, what the threshold makes of a learner's test rows."""
@@ -141,9 +146,3 @@ class WorkingDialog(TextDialog):
         scores = score_lines(self._plan, result.score, width, result.interval)
         working = working_lines(self._working, width, self._place)
         return [*working, line(), *scores] if result.leaves is None else [*scores, line(), *working]
-
-
-def _costs(typed: str) -> tuple[float, float]:
-    TreeParams(cost=typed)  # which says what is wrong with them
-    false_positive, false_negative = map(float, typed.split(":"))
-    return false_positive, false_negative
