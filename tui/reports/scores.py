@@ -12,7 +12,7 @@ from whyso.reading.request import Request
 from whyso.scoring.comparison import Comparison
 from whyso.scoring.results import Result
 from whyso.scoring.working import working_of
-from whyso.trees.params import DECISION
+from whyso.trees.params import DECISION, TreeParams
 from whyso.trees.tree import Tree
 from whyso.tui.reports.figures import curve_figures, score_figures
 from whyso.tui.reports.report import Report
@@ -26,6 +26,7 @@ from whyso.tui.views.segments import importance_lines
 from whyso.workspace.history import TreeVersion
 
 MAX_DETAILED = 12  # a class's models are too many to plot, and the table says enough of each
+Cut = tuple[float, tuple[float, float]]  # a threshold, and the costs of a false positive and a false negative
 
 
 def scores_report(
@@ -34,8 +35,9 @@ def scores_report(
     command: str,
     progress: Progress,
     by_hand: Mapping[str, TreeVersion] | None = None,
+    cut: Cut | None = None,
 ) -> Report:
-    """`by_hand` has the trees, by their results' names, that no learner gives."""
+    """`by_hand` has the trees, by their results' names, that no learner gives. `cut` is the lab's."""
     comparison, by_hand = sheet.comparison, by_hand or {}
     detailed = sheet.scored if len(sheet.scored) <= MAX_DETAILED else []
     plots = score_figures({each.name: each.score for each in detailed})
@@ -44,7 +46,7 @@ def scores_report(
         if all(title != each.title for each in plots):
             plots += curve_figures(sheet.curves)
     sections = [Section("Plots", plots)] if plots else []
-    sections += _threshold(sheet)
+    sections += _threshold(sheet, cut or _asked_cut(sheet))
     for result in detailed:
         blocks = blocks_of(score_lines(sheet.plan, result.score, PAGE_WIDTH, result.interval))
         if comparison:
@@ -70,15 +72,18 @@ def _settings(comparison: Comparison) -> dict[str, Any]:
     return {"target": experiment.dataset.target.name, **params, "splits": str(comparison)}
 
 
-def _threshold(sheet: ScoreSheet) -> Iterator[Section]:
-    """Of the first learner, if costs were given."""
-    first = sheet.scored[0]
-    params = sheet.comparison and sheet.comparison.experiment.params
-    if params and params.cost and isinstance(first.score, Score) and first.score.probabilities is not None:
-        false_positive, false_negative = map(float, params.cost.split(":"))
-        outcomes = Thresholds.of(first.score).at(params.positive_from or 0)
-        lines = threshold_lines(first.score, outcomes, (false_positive, false_negative), PAGE_WIDTH)
-        yield Section(f"The cost of {first.name}'s mistakes", blocks_of(lines))
+def _asked_cut(sheet: ScoreSheet) -> Cut:
+    params = sheet.comparison.experiment.params if sheet.comparison else TreeParams()
+    false_positive, false_negative = map(float, (params.cost or "1:1").split(":"))
+    return 0.5 if params.positive_from is None else params.positive_from, (false_positive, false_negative)
+
+
+def _threshold(sheet: ScoreSheet, cut: Cut) -> Iterator[Section]:
+    """Of the first learner, if it has two classes to choose from."""
+    (threshold, costs), name, score = cut, sheet.scored[0].name, sheet.scored[0].score
+    if sheet.comparison and sheet.positive and isinstance(score, Score) and score.probabilities is not None:
+        lines = threshold_lines(score, Thresholds.of(score).at(threshold), costs, PAGE_WIDTH)
+        yield Section(f"{name} at a threshold of {threshold:.3g}", blocks_of(lines))
 
 
 def _working(result: Result, comparison: Comparison, tree: Tree | None, progress: Progress) -> list[Block]:
