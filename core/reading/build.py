@@ -108,7 +108,9 @@ def _notes(columns: Sequence[Column], inference: TypeInference, target: str | No
     if commas and not inference.options.decimal:
         notes.append(f"read with decimal commas: {listing(commas)} (see `decimal`)")
     left_out = [
-        c.name for c in columns if c.kind in ("id", "text") and c.name != target and c.form != UNSETTLED
+        c.name
+        for c in columns
+        if c.kind in ("id", "text") and c.name != target and c.form != UNSETTLED and not c.ignored
     ]
     if left_out and target is not None:
         notes.append(f"trees leave out names, ids and prose: {listing(left_out)} (`nominal` puts one back)")

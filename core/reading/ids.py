@@ -25,7 +25,7 @@ def is_counter(column: Column, unnamed: bool, first: bool) -> bool:
         return False
     if not all((part == np.floor(part)).all() for part in (values[:100], values)):
         return False
-    least, most = values.min(), values.max()
+    least, most = float(values.min()), float(values.max())
     years = not named and (YEAR.search(name) or 1500 <= least <= most <= 2200)
     in_full = most - least + 1 == len(values) and (len(values) >= LONG_COUNT or (counts and least in (0, 1)))
-    return bool(not years and (named or unnamed or in_full) and np.diff(np.sort(values)).all())
+    return bool(not years and (named or unnamed or in_full) and len(np.unique(values)) == len(values))

@@ -175,3 +175,14 @@ def test_capitals_inside_short_codes_keep_them_apart(read):
         "hEd",
     )
     assert read("y\nyes\nyes\nyEs\nno\nno\nNO\n").column("y").values == ("yes", "no")
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_widest_numbers_are_no_row_counter(read):
+    assert read("x,y\n-1.5e+308,a\n1.5e+308,b\n").column("x").kind == "numeric"
+
+
+def test_an_id_that_the_user_left_out_needs_no_note(read):
+    content = "id,x,y\n" + "".join(f"{row},{row % 3},{'ab'[row % 2]}\n" for row in range(40))
+    assert "trees leave out" in "".join(read(content).notes)
+    assert read(content, ignore=("id",)).notes == ()
