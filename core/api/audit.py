@@ -11,7 +11,7 @@ from whyso.api.inputs import as_frame, as_series
 from whyso.api.reading import warn
 from whyso.bias.as_json import Json, findings_json
 from whyso.bias.findings import DecisionFindings, audit_decision
-from whyso.bias.recorded import DecisionSpec
+from whyso.bias.recorded import TRUE_AND_FALSE, DecisionSpec
 from whyso.bias.wording import fidelity, gap_sentence
 from whyso.errors import UserError
 from whyso.progress import Progress
@@ -45,8 +45,8 @@ class AuditResult:
     def __repr__(self) -> str:
         errors = map(gap_sentence, self._findings.spec.found.error_gaps)
         causes = (
-            f"{100 * share:+z6.1f}  {name or 'not explained'}{' where ' * bool(path)}{' and '.join(path)}"
-            for path, name, share in self.causes.head(5).iter_rows()
+            f"{100 * share:+z6.1f}  {rule or 'not explained'}{' where ' * bool(path)}{' and '.join(path)}"
+            for path, rule, share in self.causes.select("path", "rule", "share").head(5).iter_rows()
         )
         opening = self._json["audited"], self._json["decision"]["verdict"]
         return "\n".join(
@@ -57,7 +57,7 @@ class AuditResult:
 def audit(
     data: Any,
     *,
-    protected: str | Sequence[str],
+    protected: Any,
     decision: Any,
     outcome: Any = None,
     adverse: bool = False,
@@ -68,22 +68,25 @@ def audit(
 ) -> AuditResult:
     """Audit a decision on the rows of a data frame: who is selected, who bears the errors, and why.
 
-    `protected` is a column or a test on one, or several to cross. `decision` and `outcome` are each a test
-    such as `"score>4"`, a column of yes and no, or one truth value for each row, such as a model's
-    predictions. `adverse` says that to be selected is a harm. The rest shape the tree that imitates it.
+    `protected` is a column or a test on one, or several to cross; or a series with each row's group.
+    `decision` and `outcome` are each a test such as `"score>4"`, a column of yes and no, or one truth value
+    for each row, such as a model's predictions. `adverse` says that to be selected is a harm. The rest shape
+    the tree that imitates the decision.
     """
     frame = as_frame(data)
-    settings = {
-        "protected": protected,
+    settings: dict[str, Any] = {
         "adverse": adverse,
         "compare": compare,
         "max_leaves": max_leaves,
         "seed": seed,
     }
-    for role, given in (("decision", decision), ("outcome", outcome)):
+    if _is_series(protected):
+        groups = _one_for_each_row("protected", protected, len(frame))
+        frame, protected = _with_column(frame, groups, str(protected.name or "group"))
+    settings["protected"] = protected
+    for role, name, given in (("decision", "selected", decision), ("outcome", "actual", outcome)):
         if not isinstance(given, str | None):
-            name = distinct_names([*frame.columns, role])[-1]
-            frame, given = frame.with_columns(_truth_values(role, given, len(frame)).alias(name)), name
+            frame, given = _with_column(frame, _truth_values(role, given, len(frame)), name)
         settings[role] = given
     table = table_of(frame, "data")
     hidden = {table.column(name).name for name in ([ignore] if isinstance(ignore, str) else ignore)}
@@ -94,8 +97,39 @@ def audit(
     return AuditResult(findings)
 
 
+def _with_column(frame: pl.DataFrame, cells: pl.Series, name: str) -> tuple[pl.DataFrame, str]:
+    """And the column's name. A series that was taken from the frame is not added again."""
+    if name in frame.columns and frame[name].equals(cells):
+        return frame, name
+    name = distinct_names([*frame.columns, name])[-1]
+    return frame.with_columns(cells.alias(name)), name
+
+
 def _truth_values(role: str, cells: Any, rows: int) -> pl.Series:
-    own = cells if isinstance(cells, pl.Series) or hasattr(cells, "iloc") else np.asarray(cells)
+    series = _one_for_each_row(role, cells, rows)
+    values = (
+        (series.drop_nans() if series.dtype.is_float() else series)
+        .drop_nulls()
+        .unique(maintain_order=True)
+        .head(3)
+        .to_list()
+    )
+    spelled = {str(int(each) if each in (0, 1) else each).casefold() for each in values}
+    if not any(spelled <= {*pair} for pair in TRUE_AND_FALSE):
+        example = f"> {series.median()!r}" if series.dtype.is_numeric() else f"== {values[0]!r}"
+        raise UserError(
+            f"`{role}` needs true or false for each row, and has {', '.join(map(repr, values))}; "
+            f"compare the values first, as in values {example}"
+        )
+    return series
+
+
+def _is_series(cells: Any) -> bool:
+    return isinstance(cells, pl.Series) or hasattr(cells, "iloc")
+
+
+def _one_for_each_row(role: str, cells: Any, rows: int) -> pl.Series:
+    own = cells if _is_series(cells) else np.asarray(cells)
     if own.shape != (rows,):
         raise UserError(
             f"`{role}` needs one value for each of the {rows:,} rows, and has the shape {own.shape}"

@@ -140,4 +140,8 @@ def _causes(causes: Causes) -> list[Json]:
         {"path": tests[node], "attribute": tree.column(node).name, "share": float(causes.shares[node])}
         for node in nodes
     ]
-    return found + [{"path": [], "attribute": None, "share": causes.unexplained}] * causes.imitated
+    if not causes.imitated:
+        return found
+    for cause, node in zip(found, nodes, strict=True):
+        cause["rule"] = str(causes.likelier(node) or cause["attribute"])
+    return [*found, {"path": [], "attribute": None, "share": causes.unexplained, "rule": None}]

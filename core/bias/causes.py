@@ -10,6 +10,7 @@ from whyso.arrays import Floats, Ints, Mask
 from whyso.bias.groups import Groups
 from whyso.bias.rates import Gap
 from whyso.limits import require_memory
+from whyso.trees.conditions import Condition, branch
 from whyso.trees.tree import Tree
 
 NOTHING = 1e-12  # a share below this is rounding
@@ -25,7 +26,8 @@ class Flow:
 
     tree: Tree
     totals: Ints  # for each node, how many rows of all groups reach it, and how many of those are selected
-    stopped: Ints  # [node, one of the groups]
+    reached: Ints  # [node, one of the groups]
+    stopped: Ints  # of those, how many go no further
     selected: Ints  # of those that stop
 
     @classmethod
@@ -39,17 +41,13 @@ class Flow:
             np.bincount(each, minlength=nodes * width).reshape(nodes, width)
             for each in (cells, cells[chosen])
         )
-        totals = tree.sum_below(np.stack([stopped.sum(axis=1), selected.sum(axis=1)], axis=1))
-        return cls(tree, totals, stopped[:, :-1], selected[:, :-1])
+        below = tree.sum_below(np.column_stack([stopped.sum(axis=1), selected.sum(axis=1), stopped[:, :-1]]))
+        return cls(tree, below[:, :2], below[:, 2:], stopped[:, :-1], selected[:, :-1])
 
     @cached_property
     def value(self) -> Floats:
         """Each node's selection rate."""
         return np.asarray(self.totals[:, 1] / self.totals[:, 0].clip(min=1))
-
-    @cached_property
-    def reached(self) -> Ints:
-        return self.tree.sum_below(self.stopped)
 
     @cached_property
     def splits(self) -> Floats:
@@ -109,6 +107,13 @@ class Causes:
     def unexplained(self) -> float | None:
         """The share between rows that an imitation cannot tell apart."""
         return float((self.flow.last_steps @ self._signs).sum()) if self.imitated else None
+
+    def likelier(self, node: int) -> Condition | None:
+        """The branch of a two-way split where selection is likelier."""
+        children = self.tree.children(node)
+        return (
+            branch(self.tree, max(children, key=self.flow.value.__getitem__)) if len(children) == 2 else None
+        )
 
     def steps(self, node: int) -> list[Step]:
         """They add up to the split's share. The one that adds most comes first."""

@@ -60,9 +60,8 @@ def audit_random_trees(
     experiment, names = spec.experiment, spec.groups.names
     cells = len(experiment.training) * len(experiment.training.attributes)
     engine = INTERPRETED if spec.small and cells <= FEW_CELLS else engine_for(count * cells, progress)
-    seeds = range(
-        experiment.params.seed * count, (experiment.params.seed + 1) * count
-    )  # no two runs share a tree
+    first_seed = experiment.params.seed * count  # so that no two runs share a tree
+    seeds = range(first_seed, first_seed + count)
     # Which two groups are compared is known only at the end, so the moves of all that may be are kept.
     compared, quiet = comparable_groups(names, spec.sizes.sum(axis=1), spec.pair), QuietProgress(progress)
     selected = np.zeros_like(spec.sizes)

@@ -1,7 +1,7 @@
 """Rates of selection and of errors by group, and the gaps between groups."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -58,12 +58,15 @@ class Group:
     true_positives: Fraction
     negatives: int
     false_positives: Fraction
+    one_sided: bool = False  # true outcomes are known only where it was selected, or only where it was not
 
     @property
     def rate(self) -> Fraction:
         return self.selected / self.rows
 
     def __getitem__(self, measure: Measure) -> Proportion:
+        if self.one_sided and measure in (FALSE_POSITIVES, FALSE_NEGATIVES):
+            return Proportion(Fraction(), Fraction())
         count, of = {
             SELECTION: (self.selected, Fraction(self.rows)),
             FALSE_POSITIVES: (self.false_positives, Fraction(self.negatives)),
@@ -182,10 +185,17 @@ class Rates:
         return sum(group.positives + group.negatives for group in self.groups)
 
     @property
+    def one_sided(self) -> bool:
+        return self.groups[0].one_sided
+
+    def as_one_sided(self) -> "Rates":
+        return replace(self, groups=tuple(replace(group, one_sided=True) for group in self.groups))
+
+    @property
     def accuracy(self) -> float | None:
         """The share of those that are selected if, and only if, that was right."""
         right = sum(each.true_positives + each.negatives - each.false_positives for each in self.groups)
-        return float(right / self.labelled) if self.labelled else None
+        return float(right / self.labelled) if self.labelled and not self.one_sided else None
 
     @cached_property
     def gap(self) -> Gap | None:

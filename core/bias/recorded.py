@@ -27,6 +27,7 @@ from whyso.trees.params import DECISION, TreeParams
 
 HOLDOUT, FEWEST_ROWS = 0.3, 10  # with fewer rows, none is held out from the imitation
 CUT_STEPS = 50  # a score with more values is stepped through by quantiles
+ONE_SIDED = 0.1  # outcomes are on one side only, if the other has them less than this many times as often
 TRUE_AND_FALSE = (("yes", "no"), ("true", "false"), ("1", "0"), ("y", "n"))
 
 
@@ -35,28 +36,22 @@ class DecisionSpec(Population):
     decision: RowTest
     outcome: RowTest | None
     chosen: Mask  # for each audited row
-    notes: tuple[str, ...]
+    undecided: int  # how many rows were left out for having no decision
 
     @classmethod
     def of(cls, table: Table, settings: Mapping[str, Any]) -> "DecisionSpec":
         """The settings are `protected` and `decision`, and perhaps `outcome`, `adverse` and `compare`."""
-        decision, notes = find_test(table, settings["decision"], "decision"), []
+        decision = find_test(table, settings["decision"], "decision")
         answers = _answers(decision)
         decided = table.view(table.rows[answers[table.rows] != UNKNOWN])
         if not len(decided):
             raise UserError(
                 f"{table.name}: '{decision.column.name}' is empty, so there is no decision to audit"
             )
-        if undecided := len(table) - len(decided):
-            notes.append(f"left out {plural(undecided, 'row')} with no '{decision.column.name}'")
         outcome, truth = None, np.full(len(decided), UNKNOWN)
         if settings.get("outcome"):
             outcome = find_test(table, settings["outcome"], "outcome")
             truth = _answers(outcome)[decided.rows]
-            if unknown := int((truth == UNKNOWN).sum()):
-                notes.append(
-                    f"error rates leave out {plural(unknown, 'row')} with no '{outcome.column.name}'"
-                )
         groups = Groups.of(decided, settings["protected"])
         roles = [*groups.columns, decision.column, *([outcome.column] if outcome else [])]
         if twice := [column.name for column in roles if roles.count(column) > 1]:
@@ -68,11 +63,42 @@ class DecisionSpec(Population):
             )
         pair, adverse = find_pair(groups, settings.get("compare")), bool(settings.get("adverse"))
         chosen = answers[decided.rows] == POSITIVE
-        return cls(groups, truth, pair, adverse, decision, outcome, chosen, tuple(notes))
+        return cls(groups, truth, pair, adverse, decision, outcome, chosen, len(table) - len(decided))
 
     @cached_property
     def found(self) -> Rates:
-        return self.rates(self.count(self.chosen))
+        rates = self.rates(self.count(self.chosen))
+        return rates.as_one_sided() if self.unseen_side else rates
+
+    @cached_property
+    def unseen_side(self) -> str | None:
+        """The side of the decision whose outcomes nobody saw, as with the loans that were refused.
+
+        These are *selective labels* (Lakkaraju 2017). Rates of errors from the other side would be 0 and 1.
+        """
+        if self.chosen.all() or not self.chosen.any():
+            return None
+        known = self.truth != UNKNOWN
+        selected, others = known[self.chosen].mean(), known[~self.chosen].mean()
+        if others < ONE_SIDED * selected:
+            return "not selected"
+        return "selected" if selected < ONE_SIDED * others else None
+
+    @property
+    def notes(self) -> list[str]:
+        notes = []
+        if self.undecided:
+            notes.append(f"left out {plural(self.undecided, 'row')} with no '{self.decision.column.name}'")
+        if self.outcome and (blank := self.truth == UNKNOWN).any():
+            name, selected = self.outcome.column.name, int(self.chosen[blank].sum())
+            notes.append(
+                "false positives, false negatives and accuracy are unknown, since the rows "
+                f"{self.unseen_side} have next to no '{name}'"
+                if self.unseen_side
+                else f"error rates leave out {plural(int(blank.sum()), 'row')} with no '{name}', "
+                f"{selected:,} of them selected"
+            )
+        return notes
 
     @property
     def gap(self) -> Gap:

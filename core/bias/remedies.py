@@ -10,7 +10,7 @@ from whyso.bias.audit import Audit
 from whyso.bias.causes import Causes
 from whyso.bias.decisions import Decisions
 from whyso.bias.population import Population
-from whyso.bias.rates import NEGATIVE, POSITIVE, Measure, Pair, Rates
+from whyso.bias.rates import NEGATIVE, POSITIVE, UNKNOWN, Measure, Pair, Rates
 from whyso.bias.recorded import DecisionSpec, Imitation
 from whyso.bias.spec import AuditSpec, without_attributes
 from whyso.errors import listing
@@ -110,6 +110,8 @@ def decision_remedies(
         scale = Scale.of(sign * score, lambda at: f"{column.name} {operator} {column.show(sign * at)}")
     options = [("decide blind", *_instead(blind, [*spec.groups.column_names, *proxies]))]
     options += _cut_largest(spec, causes, pruned, blind)
+    if spec.unseen_side:  # another decision would turn on the very rows whose outcomes are unknown
+        spec = replace(spec, truth=np.full_like(spec.truth, UNKNOWN))
     return _remedies(spec, spec.chosen, causes.gap.between, options, scale, progress)
 
 

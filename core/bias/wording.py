@@ -2,17 +2,18 @@
 
 import math
 
-from whyso.bias.rates import FALSE_NEGATIVES, FALSE_POSITIVES, PRECISION, SELECTION, Gap, Rates
+from whyso.bias.rates import FALSE_NEGATIVES, FALSE_POSITIVES, PRECISION, SELECTION, Gap, Group, Rates
 from whyso.bias.recorded import DecisionSpec, Imitation
 from whyso.bias.spec import AuditSpec
 from whyso.errors import listing, plural
 
+NAMED = 4  # groups, in one sentence
 # What is true of the group that fares worse: where to be selected is a benefit, and where it is a harm.
 BURDENS = {
     SELECTION: ("selected less often", "selected more often"),
-    FALSE_POSITIVES: ("gains by a mistake less often", "wrongly selected more often"),
+    FALSE_POSITIVES: ("selected by mistake less often", "wrongly selected more often"),
     FALSE_NEGATIVES: ("wrongly passed over more often", "let off by mistake less often"),
-    PRECISION: ("a sign of a higher bar", "selection is more often wrong"),
+    PRECISION: ("may be held to a higher bar", "selection is more often wrong"),
 }
 
 
@@ -61,11 +62,26 @@ def ratio_phrase(gap: Gap) -> str:
     return f"ratio {ratio_text(gap)}{of}, {'not ' * (not gap.flagged)}below four fifths"
 
 
-def also_low(rates: Rates) -> str:
+def also_low(rates: Rates, brief: bool = False) -> str:
     """The other groups that the verdict must name, if there are any."""
-    named = [f"{group.name} ({float(group.rate):.1%} of {group.rows:,})" for group in rates.also_low[:4]]
-    more = f" and {count:,} more" if (count := len(rates.also_low) - len(named)) else ""
-    return f"Also clearly below four fifths of the best rate: {', '.join(named)}{more}." if named else ""
+
+    def named(group: Group) -> str:
+        share = f"{group.fares(SELECTION, rates.adverse).value:.1%} of {group.rows:,}"
+        return group.name if brief else f"{group.name} ({share}{' not selected' * rates.adverse})"
+
+    if not (low := rates.also_low):
+        return ""
+    more = f" and {len(low) - NAMED:,} more" * (len(low) > NAMED)
+    bar = "" if brief else " four fifths of the best rate"
+    return f"Also clearly below{bar}: {', '.join(map(named, low[:NAMED]))}{more}."
+
+
+def sentence(phrase: str) -> str:
+    return f"{phrase[0].upper()}{phrase[1:]}."
+
+
+def ratio_sentence(gap: Gap) -> str:
+    return sentence(ratio_phrase(gap) if gap.ratio is not None else f"{gap}, {ratio_phrase(gap)}")
 
 
 def verdict(rates: Rates) -> str:
@@ -73,7 +89,7 @@ def verdict(rates: Rates) -> str:
         return "There are no two groups to compare here."
     gap = rates.gap.upright
     if gap.ratio is None:
-        return f"{str(gap)[0].upper()}{str(gap)[1:]}, {ratio_phrase(gap)}. {also_low(rates)}".strip()
+        return f"{ratio_sentence(gap)} {also_low(rates)}".strip()
     whom = (
         f"towards {gap.first.name} over {gap.second.name}"
         if gap.size
@@ -86,22 +102,19 @@ def verdict(rates: Rates) -> str:
 def fidelity(imitation: Imitation) -> str:
     leaves, test = plural(imitation.causes.tree.leaves, "leaf", "leaves"), imitation.experiment.test
     rows = plural(len(test), "held-out row") if test else "its own rows"
-    return (
-        (
-            f"A tree of {leaves} gives the same decision for {imitation.agreement:.1%} of {rows}; "
-            f"one answer for all would match {imitation.baseline:.1%}."
-        )
-        + f" It leaves out {listing(imitation.copies)}, as the decision or the outcome under another name."
-        * bool(imitation.copies)
+    text = (
+        f"A tree of {leaves} gives the same decision for {imitation.agreement:.1%} of {rows}; "
+        f"one answer for all would match {imitation.baseline:.1%}."
     )
+    if imitation.copies:
+        text += (
+            f" It leaves out {listing(imitation.copies)}, as the decision or the outcome under another name."
+        )
+    return text
 
 
 def leak_warning(leaks: tuple[str, ...], imitated: bool) -> str:
-    what, doubt = (
-        ("decision", "is only another form of it, it hides the real causes")
-        if imitated
-        else ("target", "is known only afterwards, these rates are too good")
-    )
-    return (
-        f"{'Each of ' * (len(leaks) > 1)}{listing(leaks)} alone all but gives the {what} away. If it {doubt}"
-    )
+    gives = f"{'Each of ' * (len(leaks) > 1)}{listing(leaks)} alone all but gives"
+    if imitated:
+        return f"{gives} the decision away. If it only restates the decision, it hides the real causes"
+    return f"{gives} the target away. If it is known only afterwards, these rates are too good"

@@ -43,3 +43,26 @@ def test_a_leak_is_a_warning_and_can_be_left_out(claims):
 def test_a_decision_of_another_length_is_refused(claims):
     with pytest.raises(ValueError, match="`decision` needs one value for each of the 600 rows"):
         audit(claims, protected="origin", decision=[True, False])
+
+
+def test_the_groups_may_be_a_series(claims):
+    import pandas as pd
+
+    named = audit(claims, protected="origin", decision="risk>5").to_dict()
+    for groups in (claims["origin"], pd.Series(claims["origin"].to_list(), name="origin")):
+        assert audit(claims, protected=groups, decision="risk>5").to_dict() == named
+    assert audit(claims.drop("origin"), protected=claims["origin"], decision="risk>5").gap == pytest.approx(
+        128 / 243 - 86 / 357
+    )
+
+
+def test_a_cause_is_printed_as_its_rule(claims):
+    assert "+23.7  moves > 1\n" in repr(
+        audit(claims, protected="origin", decision="risk>5", outcome="overpaid")
+    )
+
+
+@pytest.mark.parametrize(("column", "advice"), [("risk", "values > "), ("origin", "values == '")])
+def test_values_that_are_not_true_or_false_are_refused_with_a_way_on(claims, column, advice):
+    with pytest.raises(ValueError, match=f"`decision` needs true or false for each row.*{advice}"):
+        audit(claims, protected="gender", decision=claims[column])

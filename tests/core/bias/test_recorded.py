@@ -7,7 +7,7 @@ import pytest
 from whyso.bias.findings import audit_decision
 from whyso.bias.rates import ERRORS, FALSE_NEGATIVES, FALSE_POSITIVES, SELECTION
 from whyso.bias.recorded import imitate, moved_cut
-from whyso.bias.wording import gap_sentence
+from whyso.bias.wording import gap_sentence, verdict
 from whyso.errors import UserError
 from whyso.progress import Progress
 from whyso.reading.samples import samples
@@ -97,7 +97,10 @@ def test_rows_with_no_decision_or_no_outcome_are_not_counted_as_refusals(decisio
         (2, 1, 1, 0),
         (2, 1, 0, 2),
     ]
-    assert spec.notes == ("left out 1 row with no 'd'", "error rates leave out 1 row with no 'y'")
+    assert spec.notes == [
+        "left out 1 row with no 'd'",
+        "error rates leave out 1 row with no 'y', 0 of them selected",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -174,3 +177,25 @@ def test_cutting_a_cause_changes_only_the_rows_that_reach_it(decision_of, write)
     cut = findings.with_remedies(None, Progress()).remedies.options[2]
     assert cut.rule == "the split on 'z' goes, and all rows where x = u get one decision"
     assert (cut.rates.gap.size, cut.changed) == (0, 10 / 120)
+
+
+@pytest.mark.parametrize(("decision", "side"), [("score>4", "not selected"), ("score<=4", "selected")])
+def test_outcomes_on_one_side_only_give_no_error_rates(decision_of, write, decision, side):
+    """Only a loan that was granted can be repaid."""
+    rows = "".join(f"{'ab'[i % 3 > 0]},{i % 10},{int(i % 4 > 0) if i % 10 > 4 else ''}\n" for i in range(120))
+    spec = decision_of(write("g,score,repaid\n" + rows), protected="g", decision=decision, outcome="repaid")
+    for group in spec.found.groups:
+        assert (group[FALSE_POSITIVES].value, group[FALSE_NEGATIVES].value) == (None, None)
+    assert [gap.measure.key for gap in spec.found.error_gaps] == ["precision"] * (side == "not selected")
+    assert spec.found.accuracy is None
+    assert f"the rows {side} have next to no 'repaid'" in spec.notes[0]
+    remedies = audit_decision(spec, {}, Progress()).with_remedies(None, Progress()).remedies
+    assert [each.name for each in remedies.options if "level" in each.name] == ["level selection"]
+    assert {each.rates.accuracy for each in remedies.options} == {None}
+
+
+def test_under_a_harm_a_low_group_is_named_with_the_rate_that_is_low(decision_of, write):
+    rows = "a,no\n" * 100 + "b,yes\n" * 100 + "c,yes\n" * 70 + "c,no\n" * 30
+    assert "c (30.0% of 100 not selected)" in verdict(
+        decision_of(write("g,d\n" + rows), **ASKED, adverse=True).found
+    )
