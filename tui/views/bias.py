@@ -21,7 +21,7 @@ from whyso.tui.views.safe import Part, line
 
 HEADS = dict(zip((SELECTION, *ERRORS), ("selected", "false pos.", "false neg.", "precision"), strict=True))
 BRIEF_GROUPS = 8
-RATE_CELLS = 42
+RATE_CELLS, ROOMY = 42, 110
 
 
 def points(gap: float) -> str:
@@ -52,7 +52,10 @@ def gap_lines(rates: Rates, width: int, prefix: str = "") -> list[Text]:
     if (gap := rates.gap) is None:
         return wrap(("no two groups to compare here", style.WARNING), width)
     headline = (f"{prefix * (gap.ratio is not None)}{gap}", style.STRONG)
-    parts: list[Part] = [headline, *map(alarmed, filter(None, [ratio_phrase(gap), also_low(rates)]))]
+    parts: list[Part] = [
+        headline,
+        *map(alarmed, filter(None, [ratio_phrase(gap), also_low(rates, brief=True)])),
+    ]
     return [each for part in parts for each in wrap(part, width)]
 
 
@@ -61,13 +64,19 @@ def leading_groups(rates: Rates, most: int) -> list[Group]:
     named = [name for gap in (rates.gap, *rates.error_gaps) if gap for name in gap.between]
     rank = {name: place for place, name in enumerate(dict.fromkeys(named))}
     by_size = sorted(rates.groups, key=lambda group: -group.rows)
-    kept = sorted(by_size, key=lambda group: -1 if group in by_size[:2] else rank.get(group.name, len(rank)))[
-        :most
+    others = sorted(by_size[2:], key=lambda group: rank.get(group.name, len(rank)))
+    return sorted([*by_size[:2], *others][:most], key=lambda group: -group.rate)
+
+
+def brief_rates(title: str, rates: Rates, width: int, groups: bool = True) -> list[Text]:
+    return [
+        *wrap((title, style.HEADING), width),
+        *(_group_lines(rates, width) if groups else ()),
+        *gap_lines(rates, width),
     ]
-    return sorted(kept, key=lambda group: -group.rate)
 
 
-def brief_rates(title: Part, rates: Rates, width: int) -> list[Text]:
+def _group_lines(rates: Rates, width: int) -> list[Text]:
     kept = leading_groups(rates, BRIEF_GROUPS)
     rows: list[list[Part]] = [
         [
@@ -90,7 +99,7 @@ def brief_rates(title: Part, rates: Rates, width: int) -> list[Text]:
         ]
     if more := len(rates.groups) - len(kept):
         lines.append(line((f"and {plural(more, 'more group')}: enter lists all", style.MUTED)))
-    return [*wrap(line(title, style=style.HEADING), width), *lines, *gap_lines(rates, width)]
+    return lines
 
 
 def error_lines(gap: Gap, width: int) -> list[Text]:
@@ -102,7 +111,8 @@ def error_lines(gap: Gap, width: int) -> list[Text]:
 
 def side_by_side(rates: Rates, width: int, most: int) -> list[Text]:
     """Every rate of up to `most` groups, with bars where there is room."""
-    measures, kept = [SELECTION, *ERRORS * bool(rates.labelled)], leading_groups(rates, most)
+    kept = leading_groups(rates, most)
+    measures = [each for each in (SELECTION, *ERRORS) if any(group[each].of for group in rates.groups)]
     names = min(max(group_name(group).cell_len for group in kept), width // 3)
     room = min((width - names - 11) // len(measures) - 9, 24)
 
@@ -124,11 +134,13 @@ def bearer_lines(rates: Rates, width: int) -> list[Text]:
     gaps = [gap.upright for gap in (rates.gap, *rates.error_gaps) if gap]
 
     def who(gap: Gap) -> Text:
-        """Among more than two groups, the other one is named in place of the burden."""
+        """Among more than two groups the other one is named, and the burden only if there is room."""
         if not gap.clear:
             return line(("no clear difference", style.MUTED))
-        how = f": {burden(gap)}" if len(rates.groups) == 2 else f", against {gap.first.name}"
-        return line((gap.second.name, style.STRONG), how)
+        other = f", against {gap.first.name}" * (len(rates.groups) > 2)
+        return line(
+            (gap.second.name, style.STRONG), other, f": {burden(gap)}" * (not other or width >= ROOMY)
+        )
 
     rows: list[list[Part]] = [
         [HEADS[gap.measure], extent(gap).replace(" points", ""), who(gap)] for gap in gaps

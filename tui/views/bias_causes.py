@@ -15,15 +15,14 @@ from whyso.tui.views.safe import Part, line
 
 UNEXPLAINED = "not explained by the tree"
 RIVALS = 12  # a cause is told apart from so many others on its attribute
+LISTED = 2  # values, of a branch that has many
 WIDE = 60  # a narrower row has no room for a bar
 
 
 def rule_of(causes: Causes, node: int) -> str:
     """A two-way split as the branch where selection is likelier, and any other by its attribute."""
-    tree = causes.tree
-    if len(children := tree.children(node)) != 2:
-        return tree.column(node).name
-    return _short(branch(tree, max(children, key=causes.flow.value.__getitem__)))
+    likelier = causes.likelier(node)
+    return _short(likelier) if likelier else causes.tree.column(node).name
 
 
 def telling_tests(causes: Causes, node: int) -> list[Condition]:
@@ -35,6 +34,11 @@ def telling_tests(causes: Causes, node: int) -> list[Condition]:
     return sorted(nearest_first, key=lambda test: shared[test.text])
 
 
+def whole_rule(causes: Causes, node: int) -> Text:
+    where = ", ".join(map(_short, telling_tests(causes, node)))
+    return line(rule_of(causes, node), (f" where {where}" if where else " among all rows", style.MUTED))
+
+
 def cause_row(causes: Causes, index: int, width: int) -> Text:
     """After the last split comes the share that an imitation does not explain."""
     most = max(float(abs(causes.shares).max()), abs(causes.unexplained or 0)) or 1.0
@@ -42,9 +46,7 @@ def cause_row(causes: Causes, index: int, width: int) -> Text:
         share, words = causes.unexplained or 0.0, line((UNEXPLAINED, style.HEADING))
     else:
         node = int(causes.nodes[index])
-        share, where = float(causes.shares[node]), ", ".join(map(_short, telling_tests(causes, node)))
-        name = rule_of(causes, node) if width >= WIDE else causes.tree.column(node).name
-        words = line(name, (f" where {where}" if where else " among all rows", style.MUTED))
+        share, words = float(causes.shares[node]), whole_rule(causes, node)
     drawn = line(_share_bar(share / most, causes.gap.size, width // 8), " ") if width >= WIDE else ""
     return line(fit(points(share), 5, ">"), " ", drawn, words)
 
@@ -78,7 +80,7 @@ def cause_working(causes: Causes, node: int, width: int, most: int) -> list[Text
     rows = [*map(row, steps[:most])]
     if rest := steps[most:]:
         rows.append([f"{len(rest):,} more", "", "", "", points(sum(step.adds for step in rest))])
-    names = [fit(name, max(width // 5, 10)).plain.rstrip() for name in causes.gap.between]
+    names = [fit(name, max(width // 4, 10)).plain.rstrip() for name in causes.gap.between]
     return table(rows, "<>>>>", header=(tree.column(node).name, *names, "selected", "adds"), width=width)
 
 
@@ -117,7 +119,10 @@ def cause_explained(causes: Causes, index: int, width: int) -> list[Text]:
 
 
 def _short(test: Condition) -> str:
-    return f"{test.column.name} = {test.brief(2)}" if len(test.codes) > 1 else test.text
+    if len(words := test.words) <= LISTED + 1:
+        return test.text
+    listed = f"{', '.join(words[:LISTED])} and {len(words) - LISTED:,} more"
+    return f"{test.column.name} in {{{listed}}}{' or missing' * test.missing}"
 
 
 def _share_bar(share: float, gap: float, width: int) -> Text:

@@ -14,7 +14,7 @@ from whyso.trees.tree import Tree
 from whyso.tui.lab import Lab
 from whyso.workspace.history import History
 
-QUESTION = ("protected", "favourable", "compare")
+QUESTION = ("protected", "favourable", "compare", "trees")
 
 
 class AuditController:
@@ -33,6 +33,7 @@ class AuditController:
         self.proxies: Proxies | None = None
         self.spread: RandomTreesAudit | None = None
         self.reference: Audit | None = None  # of the information-gain tree, beside the spread
+        self.trees, self._unasked = TREES, False  # how many random ones, and whether they wait for no key
         self.failures: dict[str, UserError] = {}
         self._asked: tuple[Experiment, list[Any]] | None = None
         self._tree: Tree | None = None
@@ -43,6 +44,7 @@ class AuditController:
         if (asked := (experiment, [settings.get(name) for name in QUESTION])) != self._asked:
             self.clear()
             self._asked = asked
+            self.trees, self._unasked = settings.get("trees", TREES), "trees" in settings
             self._changed("all")
         if tree is self._tree:
             return
@@ -68,16 +70,16 @@ class AuditController:
     def grow_many(self) -> None:
         if (spec := self.spec) is None:
             return
-        known = self.reference or (self.audit if self._plain and self.current else None)
+        reference = self.reference or (self.audit if self._plain and self.current else None)
         previews: list[RandomTreesAudit] = []
 
         def work(progress: Progress) -> RandomTreesAudit:
-            reference = known or audit(spec, gain_experiment(spec.experiment).fit(progress), progress)
-            references.append(reference)
-            return audit_random_trees(spec, TREES, progress, previews.append)
+            nonlocal reference
+            reference = reference or audit(spec, gain_experiment(spec.experiment).fit(progress), progress)
+            return audit_random_trees(spec, self.trees, progress, previews.append)
 
         def show(spread: RandomTreesAudit) -> None:
-            self.spread, self.reference = spread, references[0]
+            self.spread, self.reference = spread, reference
             self._changed("spread")
 
         def tick() -> None:
@@ -85,7 +87,6 @@ class AuditController:
                 latest, previews[:] = previews[-1], []
                 show(latest)
 
-        references: list[Audit] = []
         self._start("spread", work, show, tick)
         self._changed("spread")
 
@@ -93,7 +94,7 @@ class AuditController:
         first, self.spec, self.before, self.audit = self.spec is None, spec, self.audit, found
         if first:
             self._start("proxies", lambda progress: find_proxies(spec, progress), self._found)
-            if spec.small:
+            if spec.small or self._unasked:
                 self.grow_many()
         self._changed("audit")
 

@@ -10,6 +10,8 @@ from whyso.progress import Progress
 from whyso.tables.table import Table
 from whyso.tui.lab import Lab
 
+OF_REMEDIES = ("proxy", "remedies", "blind")  # settings that change no rate and no cause
+
 
 class DecisionController:
     """`changed` is called with `rates` or `causes`, when that part is new or has failed."""
@@ -27,7 +29,7 @@ class DecisionController:
 
     def follow(self, table: Table, settings: Mapping[str, Any]) -> None:
         """What is on screen stays until its successor is ready, so that moving the cut does not flicker."""
-        asked = table, {name: value for name, value in settings.items() if name != "proxy"}
+        asked = table, {name: value for name, value in settings.items() if name not in OF_REMEDIES}
         if asked == self._asked:
             return
         self._asked, self.findings, self.failure = asked, None, None

@@ -14,7 +14,7 @@ from whyso.bias.random_trees import RandomTreesAudit
 from whyso.bias.rates import Rates
 from whyso.bias.recorded import DecisionSpec, Imitation
 from whyso.bias.spec import AuditSpec
-from whyso.bias.wording import also_low, leak_warning, ratio_phrase
+from whyso.bias.wording import also_low, leak_warning, ratio_sentence, sentence
 from whyso.errors import plural
 from whyso.tui.views import style
 from whyso.tui.views.bias import (
@@ -28,19 +28,35 @@ from whyso.tui.views.bias import (
     proxy_row,
     side_by_side,
 )
-from whyso.tui.views.bias_causes import cause_row, cause_summary, cause_working
+from whyso.tui.views.bias_causes import cause_row, cause_summary, cause_working, whole_rule
 from whyso.tui.views.gap_histogram import histogram, lean
 from whyso.tui.views.layout import fit, hints, percent, wrap
 from whyso.tui.views.safe import line
 from whyso.tui.widgets.pane import Lines, Pane
 
-SUMMARY_HEIGHT, ROOMY = 7, 12  # from these heights, a pane has room for a sentence and for its working
+SUMMARY_HEIGHT, SENTENCE_WIDTH = 7, 50  # the room that the causes need for a footer, and for prose in it
+ROOMY = 15  # a taller pane has blank lines between its parts
 
 
 def leak_lines(leaks: tuple[str, ...], imitated: bool, width: int) -> list[Text]:
     if not leaks:
         return []
     return wrap((f"{leak_warning(leaks, imitated)}: x leaves it out.", style.WARNING), width)
+
+
+def tree_lines(spec: AuditSpec, audit: Audit, before: Audit | None, width: int) -> list[Text]:
+    lines = [
+        *brief_rates(f"This tree · {spec.rows_name}", audit.rates, width),
+        line(flips_and_accuracy(audit)),
+    ]
+    if before:
+        was = points(before.rates.between(audit.gap.between).size).removeprefix("+")
+        accuracy = "" if before.accuracy is None else f" · accuracy {percent(before.accuracy)}"
+        lines.append(line((f"before: gap {was}{accuracy}", style.ACCENT)))
+    if spec.experiment.test is None:
+        seen = "Your hand-grown tree has seen these rows, so they flatter it. T adds a test file."
+        lines += wrap((seen, style.WARNING), width)
+    return lines
 
 
 class ResultPane(Pane):
@@ -62,36 +78,37 @@ class RatesPane(ResultPane):
     def __init__(self) -> None:
         super().__init__("Selection rates", cursor=False, id="rates")
 
-    def present(self, spec: AuditSpec, audit: Audit, before: Audit | None, name: str) -> None:
-        def lines(width: int) -> list[Text]:
-            gap = [line()] * (self.size.height > ROOMY + 3)
-            recorded = [line((f"The file has no {spec.groups.title}", style.HEADING))]
-            if spec.recorded:
-                recorded = brief_rates(
-                    f"In the file · {plural(spec.recorded.rows, 'row')}", spec.recorded, width
-                )
-            own = brief_rates(f"{name} · {spec.rows_name}", audit.rates, width)
-            own.append(line(flips_and_accuracy(audit)))
-            if before:
-                was = points(before.rates.between(audit.gap.between).size).removeprefix("+")
-                accuracy = "" if before.accuracy is None else f" · accuracy {percent(before.accuracy)}"
-                own.append(line((f"before: gap {was}{accuracy}", style.ACCENT)))
-            if spec.experiment.test is None:
-                seen = "Your hand-grown tree has seen these rows, so they flatter it. T adds a test file."
-                own += wrap((seen, style.WARNING), width)
-            shown = [*leak_lines(audit.leaks, False, width), *recorded, *gap, *own]
-            errors = [*gap, *error_lines(audit.gap, width)] if spec.labelled else []
-            if len(shown) + len(errors) <= self.size.height:
-                return shown + errors
-            return shown + [hints(("enter", "error rates"))] * (len(shown) < self.size.height)
+    def present(self, spec: AuditSpec, audit: Audit, before: Audit | None) -> None:
+        """The tree's own rates come first for room, then the file's groups, and then the errors."""
+        title = f"Tree: {spec.outcome} by {spec.groups.title}"
 
-        self.set_title(f"Tree: {spec.outcome} by {spec.groups.title}")
-        self.set_status(
-            (
-                "" if spec.sees_protected else f"the tree cannot see {', '.join(spec.groups.column_names)}",
-                style.WARNING,
+        def recorded(width: int, groups: bool) -> list[Text]:
+            if spec.recorded is None:
+                return [line((f"The file has no {spec.groups.title}", style.HEADING))]
+            return brief_rates(
+                f"In the file · {plural(spec.recorded.rows, 'row')}", spec.recorded, width, groups
             )
-        )
+
+        def lines(width: int) -> list[Text]:
+            height, blank = self.size.height, [line()] * (self.size.height > ROOMY)
+            cut_title = wrap((title, style.STRONG), width) * (len(title) >= width)
+            top = [*cut_title, *leak_lines(audit.leaks, False, width)]
+            own = [*blank, *tree_lines(spec, audit, before, width)]
+            if len(shown := [*top, *recorded(width, True), *own]) > height:
+                shown = [*top, *recorded(width, False), *own]
+            errors = [*blank, *error_lines(audit.gap, width)] if spec.labelled else []
+            more = [("g", "many trees")] * (not spec.small)
+            if len(shown) + len(errors) <= height:
+                shown += errors
+            else:
+                more.insert(0, ("enter", "error rates"))
+            return shown + [hints(*more)] * (bool(more) and len(shown) < height)
+
+        self.set_title(title)
+        if spec.sees_protected:
+            self.set_status("selected · rate · 95% interval")
+        else:
+            self.set_status((f"the tree cannot see {', '.join(spec.groups.column_names)}", style.WARNING))
         self.show(lines, cursor=None)
 
 
@@ -106,13 +123,10 @@ class DecisionPane(ResultPane):
         rates = spec.found
 
         def lines(width: int) -> list[Text]:
-            ratio = (
-                ratio_phrase(spec.gap)
-                if spec.gap.ratio is not None
-                else f"{spec.gap}, {ratio_phrase(spec.gap)}"
-            )
-            verdict = wrap(alarmed(f"{ratio[0].upper()}{ratio[1:]}. {also_low(rates)}"), width)
+            verdict = wrap(alarmed(f"{ratio_sentence(spec.gap)} {also_low(rates, brief=True)}"), width)
             shown = [*side_by_side(rates, width, most), *verdict, *bearer_lines(rates, width)]
+            if spec.notes:
+                shown += wrap((" ".join(map(sentence, spec.notes)), style.WARNING), width)
             self.styles.height = len(shown) + 2
             return shown
 
@@ -120,10 +134,9 @@ class DecisionPane(ResultPane):
         self.set_title(
             "Decision ", cut, f", a {'harm' if spec.adverse else 'benefit'} · by {spec.groups.title}"
         )
-        outcome = (
-            f"right where {spec.outcome}: {percent(rates.accuracy)}" if spec.outcome else "d adds an outcome"
-        )
-        self.set_status(f"{plural(rates.rows, 'row')} · {outcome}")
+        outcome = f"outcome {spec.outcome}" if spec.outcome else "d adds an outcome"
+        accuracy = "" if rates.accuracy is None else f" · accuracy {percent(rates.accuracy)}"
+        self.set_status(f"{plural(rates.rows, 'row')} · {outcome}{accuracy}")
         self.show(lines, cursor=None)
 
 
@@ -154,20 +167,26 @@ class CausesPane(ResultPane):
             self.set_status()
             self.say("No split moves {} and {} apart.".format(*causes.gap.between))
             return
-        rest = "" if causes.unexplained is None else f", {points(causes.unexplained)} not explained"
-        self.set_status(f"{plural(len(causes), 'split')}, {points(causes.gap.size)} points in all{rest}")
+        rest = "" if causes.unexplained is None else f", of which {points(causes.unexplained)} not explained"
+        self.set_status(f"{plural(len(causes), 'split')} · gap {points(causes.gap.size)} points{rest}")
 
         def working(width: int) -> list[Text]:
             index, height = min(self.cursor, count - 1), self.size.height
-            summary, table = (
-                causes.imitated and height >= SUMMARY_HEIGHT,
-                height >= ROOMY + 3 * causes.imitated,
-            )
-            lines = cause_summary(causes, index, width)[:3] if summary else []
-            if table and index < len(causes):
-                lines += cause_working(causes, int(causes.nodes[index]), width, 2)
-            room = 3 * summary + 4 * table  # always the same, so that the list above keeps still
-            return [line(("─" * width, style.MUTED)), *lines, *[line()] * (room - len(lines))] if room else []
+            if height < SUMMARY_HEIGHT:
+                return []
+            room = max(
+                min(height - 1 - count, 10), 3, height // 3
+            )  # the same for each, so the list keeps still
+            if causes.imitated or width >= SENTENCE_WIDTH:
+                lines = cause_summary(causes, index, width)
+            else:
+                lines = wrap(whole_rule(causes, int(causes.nodes[index])), width)
+            if index < len(causes) and width >= SENTENCE_WIDTH:
+                table = cause_working(causes, int(causes.nodes[index]), width, 2)
+                lines += table * (len(lines) + len(table) <= room)
+            if len(lines) > room:
+                lines[room - 1 :] = [hints(("space", "shows the rest"))]
+            return [line(("─" * width, style.MUTED)), *lines, *[line()] * (room - len(lines))]
 
         self.show_rows(count, partial(cause_row, causes), header=header, footer=working, cursor=0)
 

@@ -1,22 +1,23 @@
 """The dialogs that say what to audit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from whyso.bias.groups import split_protected
 from whyso.bias.population import Population
-from whyso.bias.question import likely_protected
+from whyso.bias.question import likely_decisions, likely_protected
 from whyso.bias.recorded import TRUE_AND_FALSE
 from whyso.errors import UserError, plural
 from whyso.reading.opening import OpenTable
 from whyso.tables.conditions import RowTest, split_test
+from whyso.tables.dataset import likely_targets
 from whyso.tables.summary import median_of
 from whyso.tables.table import FEW_NUMBERS, Column, Table
 from whyso.tui.tree_editing_lab import TreeEditingLab
 from whyso.tui.widgets.dialogs import Choice, Chooser, Prompt
 
-PROBE_ROWS, LISTED_VALUES = 20_000, 200
+PROBE_ROWS, GLANCE_ROWS, LISTED_VALUES = 20_000, 500, 200
 NO_DECISION = dict.fromkeys(("decision", "outcome", "adverse"))
 
 
@@ -29,7 +30,7 @@ def choose_protected(lab: TreeEditingLab, opened: OpenTable, crossing: bool = Fa
         taken.append(opened.dataset.target.column.name)
     places = {c.name: (c, t) for t in (opened.test, opened.table) if t is not None for c in t.columns}
     choices = [
-        Choice((column, table), name, _about(column) + " · in the test files" * (table is opened.test))
+        Choice((column, table), name, _about(table, column) + " · in the test files" * (table is opened.test))
         for name in dict.fromkeys([*likely_protected(opened.table), *places])
         for column, table in [places[name]]
         if name not in taken
@@ -58,11 +59,17 @@ def choose_decision(lab: TreeEditingLab, opened: OpenTable) -> None:
     protected = _columns_of(table, *split_protected(settings.get("protected", ()), table.names))
 
     def columns(
-        title: str, none: Choice[Column | None], but: list[str], now: str | None
+        title: str, if_none: str, likely: Sequence[str], but: list[str], now: str | None
     ) -> Chooser[tuple[Column | None]]:
-        others = [each for each in table.columns if each.name not in but and each.kind != "text"]
-        choices = [Choice((none.value,), none.name, none.detail)]
-        choices += [Choice((each,), each.name, _about(each)) for each in others]
+        """Each answer is in a tuple, since a dialog that is closed answers `None`."""
+        rest = sorted(table.columns, key=lambda each: not each.usable)
+        offered = map(table.column, dict.fromkeys([*likely, *(each.name for each in rest)]))
+        choices: list[Choice[tuple[Column | None]]] = [Choice((None,), "(none)", if_none)]
+        choices += [
+            Choice((each,), each.name, _about(table, each))
+            for each in offered
+            if each.name not in but and each.kind != "text"
+        ]
         current = _columns_of(table, now)
         return Chooser(title, choices, start=next((i for i, c in enumerate(choices) if c.name in current), 0))
 
@@ -80,9 +87,12 @@ def choose_decision(lab: TreeEditingLab, opened: OpenTable) -> None:
                 title = "For which rows was it right to select them?"
                 _choose_rows(lab, table, column, title, lambda outcome: ask_harm(decision, outcome))
 
-        none = Choice(None, "(none)", "it is not known, so there are no error rates")
+        title, if_none = (
+            "Which column says what really happened?",
+            "it is not known, so there are no error rates",
+        )
         but = [*protected, *_columns_of(table, decision)]
-        dialog = columns("Which column says what really happened?", none, but, settings.get("outcome"))
+        dialog = columns(title, if_none, likely_targets(table), but, settings.get("outcome"))
         lab.ask(dialog, lambda answer: happened(*answer))
 
     def ask_harm(decision: str, outcome: str | None) -> None:
@@ -98,10 +108,8 @@ def choose_decision(lab: TreeEditingLab, opened: OpenTable) -> None:
         lab.ask(Chooser(f"To the person, {decision} is", kinds, start=int("adverse" in settings)), answered)
 
     predicts = f" that predicts '{opened.dataset.target.name}'" if opened.dataset else ""
-    none = Choice(None, "(none)", f"grow a tree{predicts}, and audit that")
-    dialog = columns(
-        "Which column holds the decision, or its score?", none, protected, settings.get("decision")
-    )
+    title, if_none = "Which column holds the decision, or its score?", f"audit a tree{predicts}"
+    dialog = columns(title, if_none, likely_decisions(table), protected, settings.get("decision"))
     lab.ask(dialog, lambda answer: decided_by(*answer))
 
 
@@ -170,9 +178,15 @@ def _values(table: Table, column: Column) -> list[str]:
     """Its words, or the numbers in a sample of the rows."""
     if not column.ordered:
         return [*column.values]
-    some = table.rows[:: max(len(table) // PROBE_ROWS, 1)]
-    return [*map(column.show, np.unique(column.data[some][~column.missing(some)])[:LISTED_VALUES].tolist())]
+    return [*map(column.show, _numbers(table, column, PROBE_ROWS)[:LISTED_VALUES])]
 
 
-def _about(column: Column) -> str:
+def _numbers(table: Table, column: Column, rows: int) -> list[float]:
+    some = table.rows[:: max(len(table) // rows, 1)]
+    return [*np.unique(column.data[some][~column.missing(some)]).tolist()]
+
+
+def _about(table: Table, column: Column) -> str:
+    if column.ordered and len(numbers := _numbers(table, column, GLANCE_ROWS)) == 2:
+        return ", ".join(map(column.show, numbers))
     return ", ".join(column.values[:4]) + ", …" * (len(column.values) > 4) or column.kind

@@ -69,10 +69,10 @@ async def test_asking_about_a_table_and_resuming(write, whyso):
         await user.press("p", "a", "enter")
         shows(user, "Cut 'age' at")
         await user.press("backspace", "backspace", "4", "0", "enter", "enter", "enter")
-        shows(user, "y = yes by age>40", "90 held-out rows", "towards <=40", "g grows 200")
+        shows(user, "y = yes by age>40", "90 held-out rows", "towards <=40", "g many trees")
         await user.press("b", "down", "down", "enter", "enter", "tab", "tab", "space")
         lab = user.app.lab
-        command, gap, screen = lab.rates.command(), lab.audits.audit.gap, user.screen
+        command, gap, screen = lab.board.rates.command(), lab.audits.audit.gap, user.screen
         await user.press("q")
     printed = json.loads(whyso(*shlex.split(command)[1:], "--json"))["model"]
     assert (printed["between"], printed["gap"]) == ([">40", "<=40"], gap.size)
@@ -89,7 +89,7 @@ async def test_a_hand_grown_tree_is_kept_and_audited_on_its_own_rows(write):
         await user.press("3")
         assert user.app.lab.trees.history is history
         shows(user, "300 training rows", "hand-grown tree has seen", "by hand")
-        assert user.app.lab.rates.command() == ""
+        assert user.app.lab.board.rates.command() == ""
 
 
 async def test_many_trees_on_a_larger_table_wait_for_a_key(write):
@@ -170,10 +170,29 @@ async def test_the_worst_tree_is_set_beside_the_one_before():
     async with using("hiring-equal", lab="bias") as user:
         await user.press("w")
         assert {"gap 20.0 points towards Female", "before: gap 12.0 · accuracy 84.0%"} <= user.phrases
-        assert "3 splits, +20.0 points in all" in user.screen
+        assert "3 splits · gap +20.0 points" in user.screen
 
 
 async def test_only_hiding_the_proxies_closes_the_gap():
     async with using("hiring-correlated", lab="bias") as user:
         await user.press("c")
         assert {"gap, in points +16.6 +16.6 +0.0", "below four fifths yes yes no"} <= user.phrases
+
+
+async def test_the_command_line_can_ask_for_many_trees_and_remedies(write):
+    async with using(write(AGES), **ASKED, trees=7, remedies=True) as user:
+        shows(user, "What would narrow the gap")
+        await user.press("escape")
+        shows(user, "7 random trees")
+        assert "--trees 7" in user.app.lab.board.spread.command()
+
+
+async def test_panes_with_nothing_in_them_give_up_their_room(write):
+    async with using(write(AGES), lab="bias") as user:
+        assert user.screen.count("╭") == 1
+
+
+async def test_many_groups_leave_the_trees_own_gap_in_view(write):
+    rows = "".join(f"g{i % 7},{i % 5},{'yes' if i % 7 > i % 5 else 'no'}\n" for i in range(700))
+    async with using(write("g,x,y\n" + rows), lab="bias", protected="g", favourable="yes") as user:
+        shows(user, "In the file", "This tree", "flip rate")

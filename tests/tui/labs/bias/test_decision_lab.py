@@ -42,7 +42,7 @@ async def test_asking_in_plain_words_and_resuming(write, whyso):
         shows(user, "what really happened")
         await user.press(*"over", "enter", *"yes", "enter", "down", "enter")
         shows(user, "◂ risk>5 ▸, a harm", "44.2%")
-        command, screen = user.app.lab.decision.command(), user.screen
+        command, screen = user.app.lab.board.decision.command(), user.screen
         await user.press("q")
     printed = json.loads(whyso(*shlex.split(command)[1:], "--json"))
     assert printed["decision"] == whyso.json("bias", "claims")["decision"]
@@ -76,3 +76,10 @@ async def test_random_keys_and_sizes_never_crash_it():
             await user.pilot.resize_terminal(*size)
             await user.press(*chance.choices(keys, k=10))
         assert user.app.is_running
+
+
+async def test_every_gap_is_in_view_among_many_groups(write):
+    rows = "".join(f"group {i % 6},{i % 6 + i % 7},{i % 5 // 3}\n" for i in range(2100))
+    asked = {"protected": "g", "decision": "score>6", "outcome": "y"}
+    async with using(write("g,score,y\n" + rows), lab="bias", **asked) as user:
+        shows(user, "Also clearly below", "│ precision ", "e report")
