@@ -263,8 +263,8 @@ class BiasLab(TreeEditingLab):
 
     def _audited(self) -> None:
         """Open the remedies, if the command line asked for them."""
-        if self._settings.get("remedies") or self._settings.get("blind"):
-            self.change_settings(remedies=None, blind=None)
+        remedies, blind = self.take_setting("remedies"), self.take_setting("blind")
+        if remedies or blind:
             self.action_compare()
 
     def tree_name(self) -> str:
