@@ -54,7 +54,7 @@ class Learners(Pane):
             return notes
 
         threshold = comparison.experiment.params.positive_from
-        self.set_title(plan_title(comparison), "" if threshold is None else f" · threshold {threshold:.3g}")
+        self.set_title(plan_title(comparison), "" if threshold is None else f" · threshold {threshold:.4g}")
         self.show(
             lambda width: comparison_lines(entries, verdicts, width)[1:],
             header=lambda width: comparison_lines(entries, verdicts, width)[:1],
@@ -79,7 +79,7 @@ class ThresholdPane(Pane):
     def slide(self, hundredths: int) -> None:
         self.threshold = min(max(round(self.threshold * 100 + hundredths), 0), 100) / 100
 
-    def costs_prompt(self) -> Prompt:
+    def costs_prompt(self) -> Prompt[tuple[float, float]]:
         hint = (
             f"Of wrongly saying '{self._positive}' (a false positive), "
             "and of missing it (a false negative), as in 1:9."
