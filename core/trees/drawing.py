@@ -16,8 +16,9 @@ from whyso.trees.tree import State, Tree
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Further classes share the grey.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
 GREY, INK, DIM = "#b8bec6", "#1c2128", "#57606a"
-CARD_WIDTH, CARD_CHARACTERS, LINE, PADDING, BAR = 196, 24, 15, 7, 7
-MARGIN, SIBLING_GAP, LEVEL_GAP = 14, 9, 30
+CARD_CHARACTERS, MIN_CARD_WIDTH, MIN_WIDTH, LINE, PADDING, BAR = 24, 96, 390, 15, 7, 7
+MARGIN, SIBLING_GAP, LEVEL_GAP = 14, 9, 22
+NARROW, WIDE = " .,:;'!|()·ijlftr", "MWmw%@"
 MAX_TEST_LINES = 8
 MAX_LEAVES = 100  # in a report or a notebook
 MAX_LEAVES_ACROSS = 5  # a larger tree grows to the right, so that its leaves run down the page
@@ -28,6 +29,12 @@ class Card:
     test: list[str]
     figures: list[str]
     answer: list[str]  # of a leaf
+
+    @property
+    def width(self) -> int:
+        longest = max(map(text_width, (*self.test, *self.figures)))
+        bold = max(map(text_width, self.answer), default=0) * 1.12
+        return max(round(max(longest, bold)) + 2 * PADDING, MIN_CARD_WIDTH)
 
     @property
     def height(self) -> int:
@@ -42,9 +49,12 @@ def svg_lines(tree: Tree, target: str) -> Iterator[str]:
         for node in range(len(tree))
     ]
     heights, downwards = np.array([card.height for card in cards]), tree.leaves <= MAX_LEAVES_ACROSS
-    x, y = _corners(tree, heights, downwards)
+    widths = np.array([card.width for card in cards])
+    for nodes in () if downwards else tree.levels:  # a column's cards line up
+        widths[nodes] = widths[nodes].max()
+    x, y = _corners(tree, widths, heights, downwards)
     colours = _class_colours(tree)
-    width = max(x.max() + CARD_WIDTH, 2 * CARD_WIDTH) + 2 * MARGIN
+    width = max((x + widths).max(), MIN_WIDTH) + 2 * MARGIN
     heading, top = _heading(tree, target, colours, width)
     x, y = x + MARGIN, y + top
     height = (y + heights).max() + MARGIN
@@ -53,15 +63,15 @@ def svg_lines(tree: Tree, target: str) -> Iterator[str]:
     yield from heading
     for child, parent in enumerate(tree.parent[1:].tolist(), 1):
         if downwards:
-            route = f"M{x[parent] + CARD_WIDTH / 2:g} {y[parent] + heights[parent]:g}"
-            route += f"V{y[child] - LEVEL_GAP / 2:g}H{x[child] + CARD_WIDTH / 2:g}V{y[child]:g}"
+            route = f"M{x[parent] + widths[parent] / 2:g} {y[parent] + heights[parent]:g}"
+            route += f"V{y[child] - LEVEL_GAP / 2:g}H{x[child] + widths[child] / 2:g}V{y[child]:g}"
         else:
-            route = f"M{x[parent] + CARD_WIDTH:g} {y[parent] + heights[parent] / 2:g}"
+            route = f"M{x[parent] + widths[parent]:g} {y[parent] + heights[parent] / 2:g}"
             route += f"H{x[child] - LEVEL_GAP / 2:g}V{y[child] + heights[child] / 2:g}H{x[child]:g}"
         yield f'<path d="{route}" fill="none" stroke="{DIM}"/>'
     for node, path in paths(tree):
         yield f'<g transform="translate({x[node]:g} {y[node]:g})"><title>{_safe(describe(path))}</title>'
-        yield from _card(cards[node], _bar_parts(tree, node, colours))
+        yield from _card(cards[node], int(widths[node]), _bar_parts(tree, node, colours))
         yield "</g>"
     yield "</svg>"
 
@@ -91,9 +101,8 @@ def svg_text(x: float, y: float, text: str, attributes: str = "") -> str:
     )
 
 
-def _corners(tree: Tree, heights: Floats, downwards: bool) -> tuple[Floats, Floats]:
+def _corners(tree: Tree, widths: Floats, heights: Floats, downwards: bool) -> tuple[Floats, Floats]:
     """Each branch has a band of its own, and a parent sits midway between its outer children."""
-    widths = np.full(len(tree), CARD_WIDTH)
     breadth, length = (widths, heights) if downwards else (heights, widths)
     band, filled = breadth + float(SIBLING_GAP), np.zeros(len(tree))
     for nodes, parents, eldest in tree.upwards():
@@ -120,7 +129,8 @@ def _corners(tree: Tree, heights: Floats, downwards: bool) -> tuple[Floats, Floa
 def _test(condition: Condition) -> list[str]:
     """The attribute and what is asked of it, on one line if they fit."""
     asked = condition.brief()
-    asked = asked.replace("<=", "≤") if condition.has_numbers else f"= {asked}"
+    sign = "is" if asked.startswith(("<", ">", "=")) else "="
+    asked = asked.replace("<=", "≤") if condition.has_numbers else f"{sign} {asked}"
     return _wrapped(f"{condition.column.name} {asked}", MAX_TEST_LINES)
 
 
@@ -132,7 +142,9 @@ def _figures(tree: Tree, node: int) -> list[str]:
     if tree.numeric:
         return _wrapped(f"{size} · mean {tree.label(node)}")
     label = int(tree.predicted[node]) if tree.positive is None else tree.positive
-    return _wrapped(f"{size} · {tree.counts.at(node)[label] / rows:.0%} {tree.classes[label]}")
+    name = tree.classes[label]
+    name = name if name[:1].isalpha() else f"are {name}"  # "38% 1" reads as one number
+    return _wrapped(f"{size} · {tree.counts.at(node)[label] / rows:.0%} {name}")
 
 
 def _answer(tree: Tree, node: int) -> list[str]:
@@ -157,14 +169,14 @@ def _bar_parts(tree: Tree, node: int, colours: dict[int, str]) -> list[tuple[flo
     return [(float(shares[label]), colour) for label, colour in colours.items() if shares[label]]
 
 
-def _card(card: Card, parts: list[tuple[float, str]]) -> Iterator[str]:
+def _card(card: Card, width: int, parts: list[tuple[float, str]]) -> Iterator[str]:
     fill, stroke = ("#f3f6fa", INK) if card.answer else ("white", GREY)
-    yield f'<rect width="{CARD_WIDTH}" height="{card.height}" rx="5" fill="{fill}" stroke="{stroke}"/>'
+    yield f'<rect width="{width}" height="{card.height}" rx="5" fill="{fill}" stroke="{stroke}"/>'
     styled = [(text, "") for text in card.test] + [(text, f'fill="{DIM}"') for text in card.figures]
     styled += [(text, 'font-weight="bold"') for text in card.answer]
     for number, (text, style) in enumerate(styled, 1):
         yield svg_text(PADDING, PADDING + number * LINE - 4, text, style)
-    left, top, whole = float(PADDING), card.height - PADDING - BAR, CARD_WIDTH - 2 * PADDING
+    left, top, whole = float(PADDING), card.height - PADDING - BAR, width - 2 * PADDING
     yield f'<rect x="{left:g}" y="{top}" width="{whole}" height="{BAR}" fill="{GREY}"/>'
     for share, colour in parts:
         yield f'<rect x="{left:.1f}" y="{top}" width="{share * whole:.1f}" height="{BAR}" fill="{colour}"/>'
@@ -184,7 +196,7 @@ def _heading(tree: Tree, target: str, colours: dict[int, str], width: float) -> 
     x, y = MARGIN, MARGIN + 2 * LINE + 4
     lines = [svg_text(x, MARGIN + 12, title, 'font-size="15" font-weight="bold"')]
     for text, colour in legend:
-        room = 28 + _columns(text) * (CARD_WIDTH - 2 * PADDING) // CARD_CHARACTERS
+        room = 28 + text_width(text)
         if x > MARGIN and x + room > width:
             x, y = MARGIN, y + LINE
         lines.append(f'<rect x="{x}" y="{y - 10}" width="11" height="11" fill="{colour}"/>')
@@ -198,6 +210,14 @@ def _wrapped(text: str, most: int = 2) -> list[str]:
     characters = CARD_CHARACTERS * len(text) // max(_columns(text), 1)
     lines = textwrap.wrap(text, characters) or [""]
     return lines if len(lines) <= most else [*lines[: most - 1], lines[most - 1][: characters - 1] + "…"]
+
+
+def text_width(text: str) -> int:
+    """In pixels, for the broadest of the usual sans-serif fonts, since the reader's is not known."""
+    usual = sum(
+        4.6 if char in NARROW else 11.6 if char in WIDE else 8.6 if char.isupper() else 7.4 for char in text
+    )
+    return round(usual + 5 * (_columns(text) - len(text)))
 
 
 def _columns(text: str) -> int:

@@ -6,6 +6,7 @@ from pathlib import Path
 from whyso.bias.findings import DecisionFindings, Findings
 from whyso.bias.rates import SELECTION, Rates
 from whyso.bias.wording import verdict
+from whyso.errors import plural
 from whyso.reading.request import Request
 from whyso.tui.reports.figures import bar_figure
 from whyso.tui.reports.report import Report
@@ -37,14 +38,16 @@ def bias_report(
         settings["model"] = (model := request.settings.get("model")) and Path(model)
         tree = Section("The tree", drawing(findings.audit.causes.tree, experiment.dataset.target.name))
         notes = experiment.dataset.table.notes
+        by = f"{plural(len(findings.spread), 'random tree')}, on average" if findings.spread else "the tree"
     else:
         rates, notes = findings.spec.found, findings.spec.groups.table.notes
+        by = "the decision"
         imitation = drawing(findings.imitation.causes.tree, str(findings.spec.decision))
         tree = Section("The tree that imitates the decision", imitation)
     return Report(
         opening.title,
         request,
-        [*opening.blocks, alarmed(verdict(rates)), _plot(rates)],
+        [*opening.blocks, alarmed(verdict(rates)), _plot(rates, by)],
         [*sections, tree, limits],
         [command],
         settings,
@@ -54,10 +57,9 @@ def bias_report(
     )
 
 
-def _plot(rates: Rates) -> Block:
-    groups = sorted(
-        sorted(rates.groups, key=lambda each: -each.rows)[:MAX_GROUPS], key=lambda each: -each.rate
-    )
+def _plot(rates: Rates, by: str) -> Block:
+    """The largest groups' rates, with their 95% intervals."""
+    largest = sorted(rates.groups, key=lambda each: -each.rows)[:MAX_GROUPS]
     bars = [
         Bar(
             line(group_name(each)).plain,
@@ -65,6 +67,6 @@ def _plot(rates: Rates) -> Block:
             percent(float(each.rate)),
             each[SELECTION].interval,
         )
-        for each in groups
+        for each in sorted(largest, key=lambda each: -each.rate)
     ]
-    return bar_figure("The share selected, with its 95% interval", bars)
+    return bar_figure(f"Selected by {by}", bars)

@@ -37,9 +37,10 @@ def curve_figures(curves: Mapping[str, Curve]) -> list[Figure]:
 
 
 def score_figures(scores: Mapping[str, Score | NumberScore]) -> list[Figure]:
-    """Those curves that the scores have."""
+    """Those curves that the scores have. Of many classes they show only one, so one curve is enough."""
     figures = []
-    for name in USUAL_CURVES:
+    many = any(isinstance(score, Score) and len(score.labels) > 2 for score in scores.values())
+    for name in USUAL_CURVES[:1] if many else USUAL_CURVES:
         curves = {}
         for learner, score in scores.items():
             with suppress(UserError):

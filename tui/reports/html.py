@@ -13,7 +13,9 @@ from whyso.tui.views.safe import Part, line, visible
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 FIXED_WIDTH = re.compile("[\u2581-\u258f]+ *|[0-9a-f]{64}")  # a bar or a checksum
-SVG_WIDTH = re.compile(r'width="([\d.]+)"')
+SVG_SIZE = re.compile(r'^<svg [^>]*width="([\d.]+)" height="([\d.]+)"')
+LEGIBLE_ON_PAPER = 1300, 1700  # a larger drawing is printed too small to read, so its text follows it
+LONG_CELL = 40
 COLUMN_PIXELS = 900  # a wider drawing takes the whole window
 
 
@@ -41,21 +43,22 @@ def _block(block: Block) -> str:
         heading = [tuple(span) for span in text.spans] == [(0, len(text), style.STRONG)]
         return f"<h3>{_marked(text.plain)}</h3>" if heading else f"<p>{_marked(text)}</p>"
     if block.svg is None:
-        content = "\n".join(_marked(each).rstrip() for each in block.lines(FIGURE_WIDTH))
-        return content and f"<pre>\n{content}</pre>"
+        return _in_text(block)
     svg = "\n".join(block.svg())
-    width = SVG_WIDTH.search(svg)
-    if width and float(width[1]) > COLUMN_PIXELS:
-        return f'<figure class="wide" style="--width: {width[1]}px">{svg}</figure>'
-    return f"<figure>{svg}</figure>"
+    width, height = map(float, SVG_SIZE.findall(svg)[0])
+    start = f'<figure class="wide" style="--width: {width:g}px">' if width > COLUMN_PIXELS else "<figure>"
+    illegible = width > LEGIBLE_ON_PAPER[0] or height > LEGIBLE_ON_PAPER[1]
+    return f"{start}{svg}</figure>" + (_in_text(block, ' class="printed"') if illegible else "")
+
+
+def _in_text(figure: Figure, attributes: str = "") -> str:
+    content = "\n".join(_marked(each).rstrip() for each in figure.lines(FIGURE_WIDTH))
+    return content and f"<pre{attributes}>\n{content}</pre>"
 
 
 def _table(block: ReportTable) -> Iterator[str]:
     def row(cells: Sequence[Part], tag: str) -> str:
-        kinds = (
-            "fixed" if FIXED_WIDTH.fullmatch(line(cell).plain) else "right" if side == ">" else ""
-            for cell, side in zip(cells, block.align, strict=True)
-        )
+        kinds = map(_cell_class, cells, block.align)
         starts = (f'<{tag} class="{kind}">' if kind else f"<{tag}>" for kind in kinds)
         marked = (f"{start}{_marked(cell)}</{tag}>" for start, cell in zip(starts, cells, strict=True))
         return f"<tr>{''.join(marked)}</tr>"
@@ -65,6 +68,13 @@ def _table(block: ReportTable) -> Iterator[str]:
         yield f"<thead>{row(block.header, 'th')}</thead>"
     yield from (row(cells, "td") for cells in block.rows)
     yield "</table></div>"
+
+
+def _cell_class(cell: Part, side: str) -> str:
+    text = line(cell).plain
+    if FIXED_WIDTH.fullmatch(text):
+        return "fixed"
+    return "right" if side == ">" else "long" * (len(text) > LONG_CELL)
 
 
 def _marked(part: Part) -> str:

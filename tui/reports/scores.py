@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from whyso.errors import UserError
+from whyso.errors import UserError, plural
 from whyso.evaluation.measures import Score
 from whyso.evaluation.thresholds import Thresholds
 from whyso.progress import Progress
@@ -91,6 +91,7 @@ def _working(result: Result, comparison: Comparison, tree: Tree | None, progress
         working = working_of(result.name, comparison, progress, tree)
         if isinstance(working.model, Tree):
             shares = blocks_of(importance_lines(working.tree_importance, PAGE_WIDTH))
-            return [*drawing(working.model, working.training.target.name), *shares]
+            fitted = f"The tree, fitted on {plural(len(working.training), 'row')}:"
+            return [fitted, *drawing(working.model, working.training.target.name), *shares]
         return blocks_of(working_lines(working, PAGE_WIDTH))
     return []

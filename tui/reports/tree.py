@@ -22,7 +22,7 @@ from whyso.tui.views.document import PAGE_WIDTH, Block, Figure, Section, blocks_
 from whyso.tui.views.flags import with_flags
 from whyso.tui.views.layout import LaidOut, ReportTable, percent
 from whyso.tui.views.safe import line
-from whyso.tui.views.scores import score_lines, warning_lines
+from whyso.tui.views.scores import headline, score_lines, warning_lines
 from whyso.tui.views.segments import segment_lines
 from whyso.tui.views.svg_plots import Bar
 from whyso.tui.views.trees import full_working, summary_lines
@@ -40,18 +40,17 @@ def tree_report(
     if scored.experiment:
         sections.append(_working(model, scored.experiment, progress))
     own = {**model.grown_with.given(), "seed": model.params.seed, "holdout": model.holdout, **model.split_by}
+    headlines = [f"{title}: {headline(score)}" for title, score in scored.scores.values()]
+    warnings = warning_lines([*map(with_flags, scored.flattery)], PAGE_WIDTH)
+    notes = scored.experiment.dataset.table.notes if scored.experiment else ()
     return Report(
         f"A tree for {request.title}",
         request,
-        [*summary_lines(model), *blocks_of(warning_lines([*map(with_flags, scored.flattery)], PAGE_WIDTH))],
+        [*summary_lines(model), *headlines, *blocks_of(warnings)],
         sections,
         [command],
         {"target": model.target, **own, **settings},
-        [
-            *dict.fromkeys(
-                (*(scored.experiment.dataset.table.notes if scored.experiment else ()), *scored.notes)
-            )
-        ],
+        [*dict.fromkeys((*notes, *scored.notes))],
         [*edit_sentences(edits_of(model, model.tree))],
     )
 

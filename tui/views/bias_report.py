@@ -89,10 +89,11 @@ def decision_section(spec: DecisionSpec) -> Section:
     blocks = [*_rates(rates), *(f"{note[0].upper()}{note[1:]}." for note in spec.notes)]
     if spec.adverse:
         method += " Since selection is a harm, the ratio and the gap are of the shares that are not selected."
-    if rates.labelled:
+    if rates.accuracy is not None:
         blocks.append(
             f"The decision was right for {percent(rates.accuracy)} of {plural(rates.labelled, 'row')}."
         )
+    if rates.labelled:
         method += f" {ERRORS_METHOD}"
     return Section(f"The decision {spec.decision} · {plural(rates.rows, 'row')}", blocks, method)
 
@@ -168,7 +169,12 @@ def random_trees_sections(
 
 def proxies_section(spec: Population, proxies: Proxies) -> Section:
     rows: list[list[Part]] = [
-        [proxy.gain.test, f"{proxy.gain.gain:.6f}", f"{proxy.chance:.6f}", f"{proxy.score:z.3f}"]
+        [
+            proxy.gain.test,
+            f"{proxy.gain.gain:.6f}",
+            f"{proxy.chance:.6f}",
+            f"{proxy.score:z.3f}".replace("-", "−"),
+        ]
         for proxy in proxies.ranked[:MAX_ROWS]
     ]
     blocks: list[Block] = (
@@ -177,13 +183,15 @@ def proxies_section(spec: Population, proxies: Proxies) -> Section:
     if more := len(proxies.ranked) - len(rows):
         blocks.append(f"And {plural(more, 'weaker column')}.")
     telling = proxies.marked()
-    blocks.append(f"Scoring {TELLING} or more: {listing(telling) if telling else 'no column'}.")
+    blocks.append(
+        "At 1 a column gives the group away, and at 0 it does no better than chance. "
+        f"Scoring {TELLING} or more: {listing(telling) if telling else 'no column'}."
+    )
     return Section(
         f"Proxies for {spec.groups.title} · {plural(len(proxies.table.dataset), 'row')}",
         blocks,
         f"The score is (gain − chance gain) / (entropy − chance gain), where the entropy of the groups is "
-        f"{proxies.table.impurity:.3f} bits. At 1 a column gives the group away; "
-        "at 0 it does no better than chance.",
+        f"{proxies.table.impurity:.3f} bits.",
     )
 
 

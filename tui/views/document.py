@@ -8,7 +8,7 @@ from itertools import groupby
 from rich.text import Text
 
 from whyso.tui.views import style
-from whyso.tui.views.layout import LaidOut, ReportTable, table, wrap
+from whyso.tui.views.layout import GAP, LaidOut, ReportTable, table, wrap
 from whyso.tui.views.safe import line
 
 FIGURE_WIDTH = 72
@@ -41,7 +41,7 @@ def as_lines(sections: Sequence[Section], width: int, methods: bool = True) -> l
         lines += [line(), *(wrap((section.title, style.KEY), width) if section.title else ())]
         for block in section.blocks:
             if isinstance(block, ReportTable):
-                lines += table(block.rows, block.align, header=block.header, width=width)
+                lines += _table_lines(block, width)
             elif isinstance(block, Figure):
                 lines += block.lines(min(width, FIGURE_WIDTH))
             else:
@@ -49,6 +49,20 @@ def as_lines(sections: Sequence[Section], width: int, methods: bool = True) -> l
         if methods and section.method:
             lines += wrap((section.method, style.MUTED), width)
     return lines[1:]
+
+
+def _table_lines(block: ReportTable, width: int) -> list[Text]:
+    """Words in the last column go on to further lines, and are not cut."""
+    rows, align, header = block.rows, block.align, block.header
+    if align[-1] == "<" and len(align) > 1 and rows:
+        others = table([row[:-1] for row in rows], align[:-1], header=header[:-1])
+        room = max(width - others[0].cell_len - GAP, width // 2)
+        rows = [
+            [*([""] * (len(row) - 1) if i else row[:-1]), part]
+            for row in rows
+            for i, part in enumerate(wrap(row[-1], room, 2))
+        ]
+    return table(rows, align, header=header, width=width)
 
 
 def blocks_of(lines: Iterable[Text]) -> list[Block]:

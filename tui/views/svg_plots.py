@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from rich.cells import cell_len
 
 from whyso.arrays import Floats
 from whyso.evaluation.curves import Curve, Series
-from whyso.trees.drawing import COLOURS, DIM, GREY, INK, svg_start, svg_text
+from whyso.trees.drawing import COLOURS, DIM, GREY, INK, svg_start, svg_text, text_width
 from whyso.tui.views.layout import fit
 
 WIDTH, HEIGHT = 350, 270
@@ -17,7 +16,7 @@ LEFT, RIGHT, TOP, BOTTOM = 58, WIDTH - 16, 30, HEIGHT - 42  # of the axes
 LEGEND_COLUMNS, ROW = 3, 17
 DASHES = ("none", "7 3", "2 2", "9 3 2 3", "12 4")
 GRID = "#e6e9ed"
-LABEL_CELLS, CELL_PIXELS, BAR_ROOM = 80, 7, 220  # the room is for a bar and its figure
+LABEL_CELLS, BAR_ROOM = 80, 220  # the room is for a bar and its figure
 Scale = Callable[[Floats], Floats]  # to pixels
 
 
@@ -72,7 +71,7 @@ def histogram_svg(title: str, x_label: str, y_label: str, values: Floats, mark: 
 def bars_svg(title: str, bars: Sequence[Bar]) -> Iterator[str]:
     """Of values that are not negative. An interval is a line through its bar's end."""
     labels = [_cut(each.label, LABEL_CELLS) for each in bars]
-    left = max(WIDTH - BAR_ROOM, CELL_PIXELS * max(map(cell_len, labels)) + 10)
+    left = max(WIDTH - BAR_ROOM, max(map(text_width, labels)) + 10)
     unit = (BAR_ROOM - 70) / (max(max([each.value, *(each.interval or ())]) for each in bars) or 1)
     yield from svg_start(left + BAR_ROOM, TOP + ROW * len(bars) + 4)
     yield _title(title)
