@@ -6,6 +6,7 @@ files' checksum, and files that do not match their seal are deleted before Numba
 
 import hashlib
 import inspect
+import shutil
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -31,6 +32,8 @@ MODULES = (
     "pessimistic",
 )
 HERE = Path(__file__).parent
+INSTALLED = HERE / "__pycache__"
+OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 _loaded: dict[Kernel, Kernel] = {}
 _loading = threading.RLock()
@@ -57,7 +60,7 @@ def cache_folder(kernel: Kernel) -> Path | None:
 
 def is_cached(kernel: Kernel) -> bool:
     with suppress(OSError):
-        return (folder := cache_folder(kernel)) is not None and _is_sealed(kernel, folder)
+        return (folder := cache_folder(kernel)) is not None and _has_cache(kernel, folder)
     return False
 
 
@@ -71,7 +74,7 @@ def _load(kernel: Kernel, arguments: Sequence[Any]) -> Kernel:
     with suppress(Exception):  # no folder can hold the cache, the disk is full, or another process is at it
         compiled = _jit(kernel, cache=True)
         folder = Path(compiled.stats.cache_path)
-        if not _is_sealed(kernel, folder):
+        if not _has_cache(kernel, folder):
             for path in _files(kernel, folder):
                 path.unlink()
         compiled.compile(signature)
@@ -82,7 +85,7 @@ def _load(kernel: Kernel, arguments: Sequence[Any]) -> Kernel:
 
 def _jit(kernel: Kernel, cache: bool) -> Any:
     kernel.__qualname__ = _name(kernel)
-    return _numba().njit(kernel, nogil=True, error_model="numpy", cache=cache)
+    return _numba().njit(kernel, nogil=True, cache=cache, **OPTIONS)
 
 
 def _name(kernel: Kernel) -> str:
@@ -94,6 +97,14 @@ def _name(kernel: Kernel) -> str:
 def _stamp() -> str:
     sources = b"".join((HERE / f"{name}.py").read_bytes() for name in (*MODULES, "compiling"))
     return hashlib.sha256(sources + sys.version.encode()).hexdigest()[:12]
+
+
+def _has_cache(kernel: Kernel, folder: Path) -> bool:
+    """Numba passes over a read-only install's kernels, so they are copied into the user's own cache."""
+    if not _is_sealed(kernel, folder) and _is_sealed(kernel, INSTALLED):
+        for path in (*_files(kernel, INSTALLED), _seal(kernel, INSTALLED)):
+            shutil.copyfile(path, folder / path.name)
+    return _is_sealed(kernel, folder)
 
 
 def _is_sealed(kernel: Kernel, folder: Path) -> bool:
@@ -124,26 +135,21 @@ def _numba() -> Any:
     """Numba, taught the kernels' functions."""
     import numba
     from numba import types
-    from numba.extending import intrinsic, overload, register_jitable
+    from numba.extending import lower_builtin, register_jitable, type_callable
 
-    inline = {"forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     for function in _functions():
-        register_jitable(**inline)(function)
-
-    @intrinsic  # type: ignore[untyped-decorator]
-    def address(typing: Any, pointer: Any) -> Any:
-        return types.voidptr(types.voidptr), lambda context, builder, signature, arguments: arguments[0]
+        register_jitable(forceinline=True, **OPTIONS)(function)
 
     # Counting references to every array, at every call in the inner loops, would cost a fifth of the time.
-    @overload(unowned, jit_options=inline)
-    def borrow(value):  # type: ignore[no-untyped-def]
-        if isinstance(value, types.Array):
-            return lambda value: numba.carray(address(value.ctypes), value.shape, value.dtype)
-        if isinstance(value, types.BaseNamedTuple):
-            kind = value.instance_class
-            return lambda value: kind(*unowned(value[:]))
-        if len(value):
-            return lambda value: (unowned(value[0]), *unowned(value[1:]))
-        return lambda value: ()
+    def disowned(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+        if isinstance(kind, types.Array):
+            owner = context.data_model_manager[kind].get_field_position("meminfo")
+            return builder.insert_value(value, value.type.elements[owner](None), owner)
+        parts = [(part, builder.extract_value(value, i)) for i, part in enumerate(kind)]
+        return context.make_tuple(builder, kind, [disowned(context, builder, *each) for each in parts])
 
+    type_callable(unowned)(lambda context: lambda value: value)
+    lower_builtin(unowned, types.Any)(
+        lambda context, builder, signature, values: disowned(context, builder, *signature.args, *values)
+    )
     return numba

@@ -7,8 +7,10 @@ import sys
 import pytest
 
 SCRIPT = """
+import pathlib
 import numpy as np
 from whyso.trees.kernels import compiling, encode, engine
+compiling.INSTALLED = pathlib.Path("no such folder")  # whatever other runs have cached there
 {before}
 was_cached, ranks = compiling.is_cached(encode.rank_values), np.zeros(2, np.uint8)
 engine.COMPILED(encode.rank_values, np.array([7.0, 3.0]), np.array([3.0, 7.0, np.inf]), ranks)
@@ -39,6 +41,15 @@ def test_a_damaged_cache_is_made_again(tmp_path):
     assert rank() == "[1, 0] False"
     index.write_bytes(b"")
     assert [rank(), rank()] == ["[1, 0] False", "[1, 0] True"]
+
+
+def test_a_new_user_gets_the_kernels_that_an_install_came_with(tmp_path):
+    run(SCRIPT.format(before=""), NUMBA_CACHE_DIR=str(tmp_path / "install"))
+    (code,) = tmp_path.rglob("*.nbc")
+    script = SCRIPT.format(before=f"compiling.INSTALLED = pathlib.Path({str(code.parent)!r})")
+    assert run(script, NUMBA_CACHE_DIR=str(tmp_path / "ada")) == "[1, 0] True"
+    code.write_bytes(b"damaged")
+    assert run(script, NUMBA_CACHE_DIR=str(tmp_path / "bob")) == "[1, 0] False"
 
 
 @pytest.mark.parametrize("before", [FULL_DISK, NO_FOLDER], ids=["full disk", "no folder"])
