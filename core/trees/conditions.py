@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from whyso.tables.ordering import in_order
 from whyso.tables.table import MISSING_LABEL, Column
 from whyso.trees.tree import HIGH_KEY, LOW_KEY, MISSING_KEY, Tree
 
@@ -30,7 +31,7 @@ class Condition:
 
     @property
     def words(self) -> list[str]:
-        return [self.column.values[code] for code in self.codes]
+        return [self.column.values[code] for code in in_order(self.column, self.codes)]
 
     def holds(self, value: float) -> bool:
         """For a number or a code; NaN is missing."""
@@ -45,7 +46,7 @@ class Condition:
             )
         else:
             more = f" +{len(self.codes) - most}" if most and len(self.codes) > most else ""
-            text = ", ".join(self.column.values[code] for code in self.codes[:most]) + more
+            text = ", ".join(self.words[:most]) + more
         return text if not self.missing else f"{text} or missing" if text else MISSING_LABEL
 
     def __str__(self) -> str:

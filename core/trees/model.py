@@ -154,7 +154,8 @@ def with_blanks(columns: Sequence[Column | None]) -> tuple[Column, ...]:
 def _with_words(column: Column, words: Sequence[str]) -> Column:
     needed = set(words)
     spellings = {old: new for old, new in column.spellings.items() if new in needed}
-    return replace(column, data=column.data[:0], values=tuple(words), spellings=spellings, declared=())
+    declared = tuple(word for word in column.declared if word in needed)
+    return replace(column, data=column.data[:0], values=tuple(words), spellings=spellings, declared=declared)
 
 
 def _may_matter(option: str, words: set[str]) -> bool:

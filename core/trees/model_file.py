@@ -119,7 +119,7 @@ def _model(saved: dict[str, Any]) -> Model:
 
 
 def _column_json(column: Column) -> dict[str, Any]:
-    names = ("name", "kind", "ordered", "values", "exact_case", "form", "regular")
+    names = ("name", "kind", "ordered", "values", "declared", "exact_case", "form", "regular")
     return {name: getattr(column, name) for name in names} | {"spellings": dict(column.spellings)}
 
 
@@ -131,6 +131,7 @@ def _column(saved: dict[str, Any]) -> Column:
         np.zeros(0, np.float64 if saved["ordered"] else np.int32),
         _words(saved["values"]),
         dict(saved["spellings"]),
+        declared=_words(saved.get("declared", [])),
         exact_case=bool(saved["exact_case"]),
         form=form,
         regular=bool(saved["regular"]),

@@ -101,3 +101,14 @@ def test_a_damaged_model_of_today_is_refused_by_name(kind):
 def test_graphviz_labels_stay_text():
     _, model = model_of([[0.0, 'a"];\\N&lt;', "yes"], [0.0, "b", "no"]])
     assert '  n0 -> n1 [label="a\\"];\\\\N&amp;lt;"];' in list(exported(model, "dot"))
+
+
+def test_a_group_keeps_the_order_that_its_file_declares(whyso, tmp_path):
+    rows = "ice,a\nsteam,b\nwater,a\n" * 5
+    table, model = tmp_path / "states.arff", tmp_path / "model.json"
+    table.write_text(
+        f"@relation r\n@attribute x {{water,plasma,ice,steam}}\n@attribute y {{a,b}}\n@data\n{rows}"
+    )
+    assert "x in {water, ice}: a" in whyso("tree", table, "--preset", "auto", "--save", model)
+    assert "x in {water, ice}: a" in whyso("tree", table, "--model", model)
+    assert "plasma" not in model.read_text()
