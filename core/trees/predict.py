@@ -162,7 +162,7 @@ def _step(tree: Tree, routing: RoutingTable, node: Ints, values: Array) -> Ints:
     following: Ints = routing.sides[3 * node + 1 + _side(values, tree.threshold[node])]
     if len(routing.keys) and len(by_value := np.flatnonzero(routing.nominal[node])):
         wanted = node[by_value] << KEY_BITS | values[by_value].astype(np.int64) + 1
-        place = np.searchsorted(routing.keys, wanted).clip(max=len(routing.keys) - 1)
+        place = routing.keys[:-1].searchsorted(wanted)
         following[by_value] = np.where(routing.keys[place] == wanted, routing.children[place], node[by_value])
     return following
 

@@ -233,8 +233,9 @@ class Tree:
     def upwards(self) -> Iterator[tuple[Ints, Ints, Ints]]:
         """Each level from the deepest: its nodes, their parents, and where each parent's children start."""
         for nodes in self.levels[:0:-1]:
-            eldest = np.flatnonzero(np.diff(self.parent[nodes], prepend=-1))
-            yield nodes, self.parent[nodes[eldest]], eldest
+            parents = self.parent[nodes]
+            eldest = np.flatnonzero(self.first_child[parents] == nodes)
+            yield nodes, parents[eldest], eldest
 
     def sum_below(self, values: Array) -> Array:
         """For each node, its value plus those of all nodes under it."""

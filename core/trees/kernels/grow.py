@@ -16,6 +16,7 @@ from whyso.trees.kernels.layout import (
     ONE,
     RANK_SHIFT,
     ROW_MASK,
+    SHARED,
     Data,
     Grown,
     Records,
@@ -83,6 +84,9 @@ def grow(
             stack[waiting], waiting, needed, budget = node, waiting + 1, first + length + 1, 0
             continue
         divide(rule, data, nodes, node, branches, first, length, count, scratch)
+        attribute = nodes.attribute[node]
+        if not (rule.binary or data.attributes.ordered[attribute] or rule.missing == SHARED):
+            constant_from[attribute] = depth  # each child has one value of it
         for child in range(count + branches - 1, count - 1, -1):
             stack[waiting], waiting = child, waiting + 1
         count, routes = count + branches, more_routes

@@ -62,8 +62,8 @@ def draw(key: int, below: int, constant_from: Array) -> tuple[int, int]:
     """The attribute with the next highest lot, and that lot. Lots depend only on the seed and the path."""
     drawn, highest = -1, -1
     for attribute in range(len(constant_from)):
-        lot = mix(key, attribute) >> 2 & NEVER - 1
-        if highest < lot < below and constant_from[attribute] == NEVER:
+        lot = mix(key, attribute) >> 2 & NEVER - 1 if constant_from[attribute] == NEVER else -1
+        if highest < lot < below:
             drawn, highest = attribute, lot
     return drawn, highest
 
