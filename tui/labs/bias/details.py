@@ -15,14 +15,17 @@ from whyso.progress import Progress
 from whyso.reading.request import Request
 from whyso.tui.lab import Lab
 from whyso.tui.labs.bias.controller import AuditController
-from whyso.tui.share import save_as
+from whyso.tui.reports.bias import bias_report
+from whyso.tui.reports.report import Report
+from whyso.tui.share import save_report
 from whyso.tui.views import bias_report as report
 from whyso.tui.views.bias_causes import cause_explained
-from whyso.tui.views.bias_document import Section, as_lines, as_markdown
 from whyso.tui.views.bias_remedies import blinding_section, remedies_section
+from whyso.tui.views.document import Section, as_lines
 from whyso.tui.views.trees import params_name
 from whyso.tui.widgets.dialogs import TEXT_DIALOG_WIDTH, TextDialog
 from whyso.tui.widgets.pane import Lines
+from whyso.workspace.history import TreeVersion
 
 REWRAPPED_LINES = 100  # a longer text is laid out once, in the worker
 Marked = Sequence[str] | None  # the proxies
@@ -88,24 +91,27 @@ class Details:
 
         self._show(TRADES, findings.spec, sections, command)
 
-    def export(self, marked: Marked, request: Request, tree_name: str, command: str) -> None:
+    def export(
+        self, marked: Marked, request: Request, tree_name: str, command: str, by_hand: TreeVersion | None
+    ) -> None:
         finish, name = self._finishing(marked), f"one tree ({tree_name})"
-        self._save(lambda progress: report.report(finish(progress), request.title, name), request, command)
+
+        def make(progress: Progress) -> Report:
+            findings = finish(progress)
+            return bias_report(
+                request, findings, report.report(findings, request.title, name), command, by_hand
+            )
+
+        save_report(self._lab.shell, f"{request.stem}-bias.md", make)
 
     def export_decision(
         self, findings: DecisionFindings, marked: Marked, request: Request, command: str
     ) -> None:
-        def sections(progress: Progress) -> list[Section]:
-            return report.decision_report(findings.with_remedies(marked, progress), request.title)
+        def make(progress: Progress) -> Report:
+            whole = findings.with_remedies(marked, progress)
+            return bias_report(request, whole, report.decision_report(whole, request.title), command)
 
-        self._save(sections, request, command)
-
-    def _save(self, sections: Sections, request: Request, command: str) -> None:
-        self._lab.run(
-            "extra",
-            lambda progress: as_markdown(sections(progress), command),
-            lambda content: save_as(self._lab.shell, f"{request.stem}-bias.md", lambda: content),
-        )
+        save_report(self._lab.shell, f"{request.stem}-bias.md", make)
 
     def _finishing(self, marked: Marked) -> Callable[[Progress], Findings]:
         return partial(complete, *self._audits.require(), self._audits.proxies, self._audits.spread, marked)

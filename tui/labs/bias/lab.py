@@ -17,6 +17,7 @@ from whyso.tui.labs.bias import question
 from whyso.tui.labs.bias.board import Board
 from whyso.tui.labs.bias.details import Details
 from whyso.tui.labs.bias.panes import ResultPane
+from whyso.tui.reports.tree import model_name
 from whyso.tui.table_lab import TARGET_KEY
 from whyso.tui.tree_controller import TreeController
 from whyso.tui.tree_editing_lab import TreeEditingLab
@@ -42,7 +43,7 @@ class BiasLab(TreeEditingLab):
         Binding("right,l", "cut(1)", show=False),
         Binding("c", "compare", "remedies", tooltip="Compare remedies: blind trees, a cut cause, thresholds"),
         Binding("i", "ignore", "hide", tooltip="Hide the protected column from the tree, or show it again"),
-        Binding("e", "export", "report", tooltip="Export the audit as a Markdown report"),
+        Binding("e", "export", "report", tooltip="Export the audit as a report, in Markdown or HTML"),
         Binding("g", "grow", "many trees", tooltip=f"Grow {TREES} random trees, or stop growing them"),
         Binding("w", "worst", "worst", tooltip="Make the random tree with the widest gap the open tree"),
         Binding("u", "undo(True)", "undo", tooltip="Undo the last change to the tree"),
@@ -178,12 +179,20 @@ class BiasLab(TreeEditingLab):
             )
 
     def action_export(self) -> None:
+        proxy = self._settings.get("proxy")
         if self.recorded and self.request:
-            command = self.command(format="markdown")
+            command = self.command(proxy=proxy)
             self.details.export_decision(self.decisions.require(), self.board.marked(), self.request, command)
             return
-        command = self.command() and self.command(self.audits.require()[0].small, format="markdown")
-        self.details.export(self.board.marked(), self.trees.request, self.tree_name(), command)
+        (spec, _), request, history = self.audits.require(), self.trees.request, self.trees.history
+        assert history
+        if history.as_fitted:
+            command = self.command(spec.small, proxy=proxy)
+        else:
+            many = self.audits.trees if spec.small else None
+            command = bias_command(request, spec, trees=many, model=model_name(request), proxy=proxy)
+        by_hand = None if history.as_fitted else history.now
+        self.details.export(self.board.marked(), request, self.tree_name(), command, by_hand)
 
     @on(Pane.Selected, "#causes")
     def _go_to_split(self, event: Pane.Selected) -> None:
