@@ -1,5 +1,6 @@
 """The Scores lab: its panes, and its keys."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -21,13 +22,15 @@ from whyso.scoring.working import working_of
 from whyso.tui.lab import stylesheet
 from whyso.tui.labs.scores.panes import Learners, Plot, ThresholdPane, WorkingDialog
 from whyso.tui.labs.scores.runner import BY_HAND, Runner
-from whyso.tui.share import save_as
+from whyso.tui.reports.scores import scores_report
+from whyso.tui.share import save_as, save_report
 from whyso.tui.table_lab import TARGET_KEY
 from whyso.tui.tree_controller import TreeController
 from whyso.tui.tree_editing_lab import CURE_KEY, TreeEditingLab
 from whyso.tui.views import style
 from whyso.tui.views.comparison_data import curves_csv, records_csv, result_json
 from whyso.tui.views.flags import tree_command, with_flags
+from whyso.tui.views.score_sheet import ScoreSheet
 from whyso.tui.widgets.dialogs import Choice, Chooser
 from whyso.tui.widgets.pane import Pane
 
@@ -59,6 +62,7 @@ class ScoresLab(TreeEditingLab):
             show=False,
         ),
         Binding("a", "apply", "use", tooltip="Use this threshold in the tree and its exports", show=False),
+        Binding("e", "export", "report", tooltip="Save a report of the scores, in HTML or Markdown"),
         CURE_KEY,
         TARGET_KEY,
         Binding("s", "save_curve", "save", tooltip="Save the plot's numbers as CSV", show=False),
@@ -187,6 +191,28 @@ class ScoresLab(TreeEditingLab):
             f"{self.trees.request.stem}-scores.csv",
             lambda: records_csv([result_json(each.result, each.verdict, numeric) for each in scored]),
         )
+
+    def action_export(self) -> None:
+        runner, request, history, curve = (
+            self.runner,
+            self.trees.request,
+            self.trees.history,
+            self._curve_name,
+        )
+        results = [each.result for each in runner.scored.values()]
+        if runner.comparison is None or history is None or not any(isinstance(it, Result) for it in results):
+            raise UserError("there are no scores to report yet")
+        if len(results) < len(runner.names) and self.running("score"):
+            raise UserError("some learners are still being scored; wait, or esc stops at those that are done")
+        sheet = ScoreSheet.of(runner.comparison, results, [*map(with_flags, runner.flattery or ())])
+        curves = {name: each for name in runner.names if (each := runner.drawn(name, curve))}
+        by_hand = {BY_HAND: history.now} if runner.by_hand else {}
+        command = self._command(curve=curve if curves and curve in REFITTED else None)
+        cut = self.decision.threshold, self.decision.costs
+        make = partial(
+            scores_report, request, replace(sheet, curves=curves), command, by_hand=by_hand, cut=cut
+        )
+        save_report(self.shell, f"{request.stem}-scores.html", make)
 
     def action_stop(self) -> None:
         self.runner.stop()
