@@ -45,6 +45,12 @@ def rating(value: float | None, scale: Scale) -> Text:
     return line((f"{number(value, 4)} {scale.meaning(value)}".strip(), tint(value - scale.midpoint)))
 
 
+def user_name(ratings: Ratings, user: int) -> str:
+    """In a title or a sentence, where a bare number would be a riddle."""
+    label = ratings.users.labels[user]
+    return f"user {label}" if label.isdecimal() else label
+
+
 def noun(scale: Scale) -> str:
     return "like" if scale.implicit else "rating"
 
@@ -75,7 +81,7 @@ def recommendation_row(recommended: Recommendations, rank: int, said: str, width
     )
     room = width - ranks - figures - 1
     counted = recommended.method in COUNTED
-    titles = min(longest, room - (12 if counted else 7))
+    titles = min(longest, room - (12 if counted else 2))
     rest = room - titles - 1
     bars = 6 if rest >= 28 else 0 if counted or rest >= 15 else min(rest, 12)
     return line(
@@ -115,7 +121,7 @@ def neighbour_row(found: Neighbours, rank: int, width: int) -> Text:
 
 def no_neighbours(found: Neighbours) -> str:
     """Why there is no ranking to show, if there is none."""
-    name = found.ratings.users.labels[found.user]
+    name = user_name(found.ratings, found.user)
     if not len(found.ratings.of_user(found.user)[0]):
         return f"{name} has rated nothing yet."
     return (

@@ -12,7 +12,7 @@ from whyso.ratings.recommendations import Reason, Recommendations
 from whyso.ratings.scale import Scale
 from whyso.tui.views import style
 from whyso.tui.views.layout import fit, table, wrap
-from whyso.tui.views.ratings import number, rating, score, similarity, tint
+from whyso.tui.views.ratings import number, rating, score, similarity, tint, user_name
 from whyso.tui.views.safe import Part, line
 
 # By method: the headings of who and of the product, and what the sum is.
@@ -83,14 +83,14 @@ def reason_lines(
     weighed = (
         "likes has a weight of 1" if ratings.scale.implicit else "ratings has a weight, negative if disliked,"
     )
-    name = ratings.users.labels[recommended.user]
+    name = user_name(ratings, recommended.user)
     about = about.format(name=name, less=_less(ratings.scale), weighed=weighed)
     return [*table(rows, align, header=header, width=width), line(), *wrap((about, style.MUTED), width)]
 
 
 def agreement_lines(found: Agreement, width: int) -> Sequence[Text]:
     ratings, scale = found.ratings, found.ratings.scale
-    name, other = ratings.users.labels[found.user], ratings.users.labels[found.other]
+    name, other = user_name(ratings, found.user), user_name(ratings, found.other)
     if not len(found.items):
         return wrap(
             (f"{name} and {other} have no item in common, so their similarity is 0.", style.MUTED), width

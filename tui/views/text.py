@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 Weighted = Sequence[tuple[str, float]]
 LONGEST_TERM = 200  # characters worth drawing of one term
 LINE_REACH, PAGE_REACH = 250, 3000  # characters each side of a phrase, for one line and for a page
+LEAST_BAR = 8
 ROOMY = 60  # cells, from which a pane has room for its optional columns
 
 
@@ -60,7 +61,7 @@ def ngram_lines(counted: Sequence["NgramCounts"]) -> Iterator[Text]:
 
 def unique_strip(counted: Sequence["NgramCounts"], chosen: int, width: int) -> list[Text]:
     """How many n-grams differ, for each length."""
-    return strip([(f"{each.length}: ", f"{each.unique:,}") for each in counted], chosen, width)
+    return strip([(f"n={each.length}: ", f"{each.unique:,}") for each in counted], chosen, width)
 
 
 def label_strip(result: "Contrasts", chosen: str, width: int) -> list[Text]:
@@ -96,17 +97,14 @@ class Histogram:
         self._top = max((cell.rate or 0 for cell in usage.cells), default=0) or 1
         self._bands = min(max(line(band or "").cell_len for _, band in usage.corpus.cell_names), 14)
         self._names = min(max(line(group or "").cell_len for group, _ in usage.corpus.cell_names), 10)
-        self._digits = len(f"{max(cell.reviews for cell in usage.cells):,}")
+        self._digits = max(len(f"{max(cell.reviews for cell in usage.cells):,}"), len("have") - 1)
         self._sizes = len(f"{max(cell.of for cell in usage.cells):,}")
         self._uses = max(len(f"{max(cell.occurrences for cell in usage.cells):,}"), len("uses"))
 
     def header(self, width: int) -> list[Text]:
         label = fit("", self._label(0).cell_len)
-        return [
-            line(
-                self._columns(label, "n", "of", "uses", "/100", "95% range", None, width), style=style.HEADING
-            )
-        ]
+        names = self._columns(label, "have", "of", "uses", "%", "95% range", None, width)
+        return [line(names, style=style.HEADING)]
 
     def row(self, index: int, width: int) -> Text:
         cell = self._cells[index]
@@ -133,9 +131,12 @@ class Histogram:
         width: int,
     ) -> Text:
         left = line(label, " ", fit(count, self._digits + 1, ">"), " ")
-        if width >= ROOMY:
-            left = line(left, " ", fit(of, max(self._sizes, 2), ">"), "  ", fit(uses, self._uses, ">"), "  ")
-        right = line(" ", fit(rate, 4, ">"), " ", fit(interval, 9, ">"))
+        right = line(" ", fit(rate, 4, ">"))
+        # The bar comes before the other figures.
+        sure = line(right, " ", fit(interval, 9, ">"))
+        right = sure if width - left.cell_len - sure.cell_len >= LEAST_BAR else right
+        counts = line(left, " ", fit(of, max(self._sizes, 2), ">"), "  ", fit(uses, self._uses, ">"), "  ")
+        left = counts if width >= ROOMY and width - counts.cell_len - right.cell_len >= LEAST_BAR else left
         room = max(min(width - left.cell_len - right.cell_len, 40), 0)
         share = 0 if index is None else (self._cells[index].rate or 0) / self._top
         return line(left, bar(share, room, style.series((index or 0) % self._groups)), right)
@@ -215,7 +216,7 @@ def _findings(result: "Contrasts") -> str:
 def contrast_row(contrast: "Contrast | None", groups: Sequence[str], width: int) -> Text:
     """One line for a pane. With no contrast, the headings."""
     room = min(max(4, *map(len, groups)), 10)
-    cells: Sequence[Part] = ("phrase", "more", "band", "/100", "rest")
+    cells: Sequence[Part] = ("phrase", "more", "rating", "%", "rest")
     if contrast:
         group = (contrast.group, style.series(groups.index(contrast.group)))
         rates = per_hundred(contrast.rate), (per_hundred(contrast.others), style.MUTED)
@@ -226,7 +227,7 @@ def contrast_row(contrast: "Contrast | None", groups: Sequence[str], width: int)
 
 def mark_row(contrast: "Contrast | None", width: int) -> Text:
     """The same, for a phrase that marks a label."""
-    cells: Sequence[Part] = ("phrase", "/100", "rest")
+    cells: Sequence[Part] = ("phrase", "%", "rest")
     if contrast:
         cells = (
             clipped(contrast.term),

@@ -21,10 +21,13 @@ from whyso.tui.labs.data import edits, views
 from whyso.tui.table_lab import TARGET_KEY, TableLab
 from whyso.tui.views import style
 from whyso.tui.views.flags import command_line
+from whyso.tui.views.layout import hints
 from whyso.tui.views.tables import part_lines
 from whyso.tui.widgets.dialogs import Choice, Chooser, TextDialog
 from whyso.tui.widgets.grid import Grid
 from whyso.tui.widgets.pane import Pane
+
+BORDERS = 4  # cells across, with the padding and the scroll bar
 
 
 class DataLab(TableLab):
@@ -72,14 +75,13 @@ class DataLab(TableLab):
         self.columns.set_title(f"Columns · {len(table.columns):,}")
         left_out = sum(listed.role(column) == "left out" for column in table.columns)
         self.columns.set_status(
-            "★ target" if listed.target else ("no target yet", style.WARNING),
+            f"★ target: {listed.target.name[:20]}" if listed.target else ("no target yet", style.WARNING),
             f" · ✗ {left_out:,} left out" if left_out else "",
         )
         self.rows.show_cells(views.row_cells(table, listed), at=(row, self.columns.cursor))
         self.rows.set_title(f"Rows · {len(table):,}")
-        self.rows.set_status("enter: the whole row")
-        self.notes.set_status(table.format)
-        self._show_notes()
+        self.rows.set_status(table.format, " · ", hints(("enter", "whole row")))
+        self._lay_out()
         self._chart()
 
         def count(progress: Progress) -> None:
@@ -102,7 +104,7 @@ class DataLab(TableLab):
 
     def on_resize(self) -> None:
         if self._opened:
-            self._show_notes()
+            self._lay_out()
             self._charted = None
             self.call_after_refresh(self._chart)
 
@@ -197,13 +199,18 @@ class DataLab(TableLab):
         choices = [Choice(column, column.name, column.kind) for column in self._listed.columns]
         return Chooser(title, choices, start=self.columns.cursor)
 
-    def _show_notes(self) -> None:
+    def _lay_out(self) -> None:
+        """The values get the room that the columns do not need, and notes only what they fill."""
         assert self._opened
         opened, size = self._opened, self.app.size
+        self.columns.styles.width = self._listed.width_within(size.width * 3 // 5 - BORDERS) + BORDERS
         count = len(opened.notes) + bool(opened.problem)
-        self.notes.set_title(f"Notes · {count:,}" if count else "Notes")
+        if not count and self.notes.has_focus:
+            self.screen.set_focus(self.columns)
+        self.notes.display = bool(count)
+        self.notes.set_title(f"Notes · {count:,}")
         self.notes.show(lambda width: views.note_lines(opened, width))
-        needed = len(views.note_lines(opened, max(size.width - 4, 10)))
+        needed = len(views.note_lines(opened, max(size.width - BORDERS, 10)))
         self.notes.styles.height = 2 + min(needed, max(size.height // 8, 1))
 
     def _chart(self) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 
 from rich.text import Text
 
@@ -18,6 +19,9 @@ from whyso.tui.views.tables import CELL_WIDTH, cell, values
 from whyso.tui.widgets.grid import GridCells
 
 KIND_WIDTH, COUNT_WIDTH = 7, 8
+FIXED_WIDTH = 4 + KIND_WIDTH + 2 * COUNT_WIDTH
+VALUES_WIDTH, LEAST_BAR = 20, 6
+SHARED_WIDTH = 140  # of a table with few columns, whose cells may then be longer
 MEASURED_ROWS, RECORD_COLUMNS = 60, 500
 
 
@@ -32,6 +36,11 @@ class ColumnList:
 
     def role(self, column: Column) -> str:
         return "target" if column is self.target else "" if column.usable else "left out"
+
+    def width_within(self, most: int) -> int:
+        """All there is, if the first values fit too. Else just enough for the names and the counts."""
+        bare = FIXED_WIDTH + self._longest
+        return most if most - bare >= VALUES_WIDTH else min(bare, most)
 
     def header(self, width: int) -> list[Text]:
         names = (line((name, style.HEADING)) for name in ("column", "kind", "missing", "distinct", "values"))
@@ -54,8 +63,8 @@ class ColumnList:
     def _line(
         self, width: int, mark: Text, name: Text, kind: Text, missing: Text, distinct: Text, some: Text
     ) -> Text:
-        room = width - 4 - KIND_WIDTH - 2 * COUNT_WIDTH
-        roomy = room - self._longest >= 14
+        room = width - FIXED_WIDTH
+        roomy = room - self._longest >= VALUES_WIDTH
         return line(
             *(mark, " ", fit(name, self._longest + 1 if roomy else room), " ", fit(kind, KIND_WIDTH)),
             *(fit(missing, COUNT_WIDTH, ">"), " ", fit(distinct, COUNT_WIDTH, ">")),
@@ -66,26 +75,31 @@ class ColumnList:
 def distribution_lines(
     column: Column, spread: Distribution, rows: int, missing: int, width: int
 ) -> list[Text]:
-    bars = [(line(label[:200]), count, style.ACCENT) for label, count in spread.bars]
+    most = max(missing, *(count for _, count in spread.bars), 1)
+    counts, names = len(f"{most:,}"), [label[:200] for label, _ in spread.bars]
+    names = _as_ranges(names, width - counts - 2 - LEAST_BAR) if column.ordered else names
+    bars = [(line(name), count, style.ACCENT) for name, (_, count) in zip(names, spread.bars, strict=True)]
     if missing:
         bars.append((line(("(missing)", style.WARNING)), missing, style.WARNING))
-    most = max(count for _, count, _ in bars)
-    counts, shares = len(f"{most:,}"), 5 if width >= 40 else 0
+    longest = max(label.cell_len for label, _, _ in bars[:100])
+    shares = 5 if width - counts - longest - 7 >= LEAST_BAR else 0
     room = width - counts - shares - 2
-    labels = min(max(label.cell_len for label, _, _ in bars[:100]), room * 2 // 3)
-    lines = [
-        line(
-            *(fit(label, labels), " ", bar(count / most, room - labels, colour), " "),
-            *(
-                fit(f"{count:,}", counts, ">"),
-                fit((layout.percent(count / rows, 0), style.MUTED), shares, ">"),
-            ),
-        )
-        for label, count, colour in bars
-    ]
+    labels, lines = min(longest, max(room - LEAST_BAR, room // 2)), []
+    for label, count, colour in bars:
+        first, *rest = wrap(label, labels, 1) if label.cell_len > labels > LEAST_BAR else [label]
+        share = fit((layout.percent(count / rows, 0), style.MUTED), shares, ">")
+        gauge = bar(count / most, room - labels, colour)
+        lines.append(line(fit(first, labels), " ", gauge, " ", fit(f"{count:,}", counts, ">"), share))
+        lines += [line(fit(line(*rest), width))] * bool(rest)  # a long name goes on below
     if spread.more:
         lines.append(line((f"and {plural(spread.more, 'rarer value')}", style.MUTED)))
     return lines
+
+
+def _as_ranges(names: list[str], room: int) -> list[str]:
+    """`≤ 10`, `≤ 20` could be read as running totals, so ranges name both their ends where there is room."""
+    ranges = [*names[:1], *(f"> {low[2:]}, {high}" for low, high in pairwise(names))]
+    return ranges if names and names[0].startswith("≤ ") and max(map(len, ranges)) <= room else names
 
 
 def range_lines(column: Column, spread: Distribution, width: int) -> list[Text]:
@@ -111,7 +125,9 @@ def row_cells(table: Table, listed: ColumnList) -> GridCells:
         )
         # One to spare, for a longer cell among those not measured.
         cells = line(longest[:100]).cell_len + (len(measured) < len(table))
-        return min(max(cells, heading(index)[0].cell_len, 3), CELL_WIDTH) + 1
+        return (
+            min(max(cells, heading(index)[0].cell_len, 3), max(CELL_WIDTH, SHARED_WIDTH // len(columns))) + 1
+        )
 
     def shown(row: int, index: int) -> Text:
         text = cell(columns[index], table.rows[row])
@@ -156,6 +172,4 @@ def note_lines(opened: OpenTable, width: int) -> Sequence[Text]:
     if opened.problem:
         cause = with_flags(opened.problem).removeprefix(f"{opened.table.name}: ")
         notes.insert(0, line((f"No target yet; press t, or K to change its kind: {cause}", style.WARNING)))
-    if not notes:
-        return [line(("Nothing had to be guessed or changed.", style.MUTED))]
     return [each for note in notes for each in wrap(line(("• ", style.MUTED), note), width, 2)]

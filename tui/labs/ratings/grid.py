@@ -14,7 +14,7 @@ from whyso.ratings.ratings import Ratings
 from whyso.ratings.scale import MEANINGS, Scale
 from whyso.tui.views import style
 from whyso.tui.views.layout import fit
-from whyso.tui.views.ratings import number, rating, sparsity, tint
+from whyso.tui.views.ratings import number, rating, sparsity, tint, user_name
 from whyso.tui.views.safe import Part, line
 from whyso.tui.widgets.grid import Grid, GridCells
 
@@ -279,7 +279,7 @@ class RatingsGrid(Grid):
         author, titled = self.editor.file.author(item), ratings.items.title(item)
         detail = f", by {author}" if author else f" (id {ratings.items.names[item]})" if titled else ""
         about = line(
-            ratings.users.labels[user],
+            user_name(ratings, user),
             (" · ", style.MUTED),
             ratings.items.labels[item],
             (detail, style.MUTED),

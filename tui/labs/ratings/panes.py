@@ -18,6 +18,7 @@ from whyso.tui.views.ratings import (
     no_neighbours,
     recommendation_row,
     score,
+    user_name,
 )
 from whyso.tui.views.safe import Part, line
 from whyso.tui.widgets.grid import Grid, GridCells
@@ -68,7 +69,7 @@ class RecommendationsPane(Pane):
         same_user = self.recommended is not None and self.recommended.user == recommended.user
         self.recommended = recommended
         self.set_title(
-            f"For {recommended.ratings.users.labels[recommended.user]}",
+            f"For {user_name(recommended.ratings, recommended.user)}",
             (f" · {recommended.method}", style.MUTED),
         )
         self.show_rows(
@@ -117,7 +118,7 @@ class ComparisonGrid(Grid):
         def cell(rank: int, column: int) -> Part:
             return comparison_cell(each[column], rank, width(column))
 
-        self.set_title(f"For {each[0].ratings.users.labels[each[0].user]}", (" · side by side", style.MUTED))
+        self.set_title(f"For {user_name(each[0].ratings, each[0].user)}", (" · side by side", style.MUTED))
         label = lambda rank: (str(rank + 1), style.MUTED)  # noqa: E731
         cells = GridCells(rows, len(names), cell, lambda c: [names[c]], label, width, ranks, lambda c: "<")
         self.show_cells(cells, footer=self._about)
@@ -144,6 +145,7 @@ class NeighboursPane(Pane):
 
     def __init__(self, go: Go) -> None:
         super().__init__("Neighbours")
+        self.set_status("by similarity")
         self.found: Neighbours | None = None
         self._go = go
 

@@ -13,6 +13,7 @@ from whyso.ratings.ratings import Ratings
 from whyso.ratings.recommendations import ListSpec, Recommendations
 from whyso.reading.request import Request
 from whyso.tui.views.flags import command_line
+from whyso.tui.views.ratings import user_name
 from whyso.tui.views.ratings_working import agreement_lines, reason_lines
 from whyso.tui.widgets.pane import Lines
 
@@ -29,10 +30,9 @@ Explainer = Callable[[Progress], Working]
 
 def of_neighbour(near: Neighbours, other: int, command: str) -> Explainer:
     def work(_: Progress) -> Working:
-        terms, names = agreement(near, other), near.ratings.users.labels
-        return Working(
-            f"{names[near.user]} and {names[other]}", lambda width: agreement_lines(terms, width), command
-        )
+        terms = agreement(near, other)
+        title = " and ".join(user_name(near.ratings, each) for each in (near.user, other))
+        return Working(title, lambda width: agreement_lines(terms, width), command)
 
     return work
 
@@ -40,7 +40,7 @@ def of_neighbour(near: Neighbours, other: int, command: str) -> Explainer:
 def of_item(recommended: Recommendations, item: int, most: int, command: str) -> Explainer:
     def work(_: Progress) -> Working:
         (reasons,), ratings = recommended.reasons(np.array([item]), most), recommended.ratings
-        user = ratings.users.labels[recommended.user]
+        user = user_name(ratings, recommended.user)
         title = f"{ratings.items.labels[item]} for {user} · {recommended.method}"
         return Working(title, lambda width: reason_lines(recommended, item, reasons, width), command)
 

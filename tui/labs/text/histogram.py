@@ -57,6 +57,6 @@ class HistogramPane(Pane):
             return [match_row(*each, width) for each in found.examples[:room]]
 
         key = line(" · ", hints(("enter", "read"))) if len(usage.documents) else ""
-        self.set_title((f"“{clipped(usage.phrase)}”", style.STRONG), f" · per 100 {usage.corpus.noun}s")
+        self.set_title((f"“{clipped(usage.phrase)}”", style.STRONG), f" · % of {usage.corpus.noun}s")
         self.set_status(usage_summary(usage), key)
         self.show_rows(len(usage.cells), found.histogram.row, header=found.histogram.header, footer=examples)

@@ -130,7 +130,7 @@ class PhrasesPane(Pane):
     def _show_ngrams(self, counted: Sequence[NgramCounts], corpus: Corpus) -> None:
         length, top = self.length, counted[self.length - 1].top
         self._phrases = [term for term, _ in top]
-        self.set_title("N-grams · unique for each n")
+        self.set_title("N-grams", (" · distinct, by length", style.MUTED))
         if top:
             strip = partial(unique_strip, counted, length)
             self.show_rows(len(top), lambda i, width: weighted_row(top, i, width), header=strip, cursor=0)
@@ -153,7 +153,7 @@ class PhrasesPane(Pane):
                 cursor=0,
             )
             return
-        self.set_title(f"Contrasts · {len(found):,} of {contrasts.tested:,} tested")
+        self.set_title(f"Contrasts · {len(found):,} of {contrasts.tested:,}")
         self.show_rows(
             len(found),
             lambda i, width: contrast_row(found[i], contrasts.groups, width),

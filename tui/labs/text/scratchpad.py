@@ -16,7 +16,7 @@ from whyso.tui.widgets.pane import Pane
 if TYPE_CHECKING:  # SciPy loads with the first model, after search already works
     from whyso.text.explanation import Prediction
 
-INVITATION = "Write a sentence here, to see what it would get and which words pull it there."
+INVITATION = "See what it would be rated, and which words pull it there."
 WORD_CELLS = 7  # about what a signed word takes
 
 
@@ -37,6 +37,7 @@ class Scratchpad(Vertical):
         yield from (self.field, self.words)
 
     def present(self, prediction: "Prediction") -> None:
+        self.set_class(bool(prediction.text.strip()), "written")
         if not prediction.text.strip():
             self.say(INVITATION)
             return
