@@ -90,6 +90,12 @@ def command_line(request: Request, *words: str, tests: bool = False, **settings:
     return " ".join(map(quoted, ["whyso", *words, *request.files, *as_arguments(given)]))
 
 
+def plan_settings(request: Request) -> dict[str, Any]:
+    """Those that say how the rows are split, under the names of `SplitPlan`."""
+    names = ("holdout", "cv", "seed", *SPLIT_BY)
+    return {name: value for name, value in request.settings.items() if name in names}
+
+
 def tree_command(request: Request, name: str = "tree", **settings: Any) -> str:
     """The command that grows the request's tree on the same rows."""
     given = {**TreeParams.of(request.settings).given(), "holdout": request.settings.get("holdout")}

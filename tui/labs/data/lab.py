@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -18,6 +18,8 @@ from whyso.tables.summary import Distribution, Partition, distribution_of, parti
 from whyso.tables.table import Column, Table
 from whyso.tui.lab import stylesheet
 from whyso.tui.labs.data import edits, views
+from whyso.tui.reports.data import data_report
+from whyso.tui.share import save_report
 from whyso.tui.table_lab import TARGET_KEY, TableLab
 from whyso.tui.views import style
 from whyso.tui.views.flags import command_line
@@ -38,6 +40,7 @@ class DataLab(TableLab):
         Binding("K", "kind", "kind", tooltip="Change this column's kind (enter, in the list of columns)"),
         Binding("x", "leave_out", "leave out", tooltip="Leave this column out, or put it back"),
         Binding("slash", "find", "find", tooltip="Find a column"),
+        Binding("e", "export", "report", tooltip="Save a report of the table, in HTML or Markdown"),
         Binding("u", "undo", "undo", tooltip="Undo a change to how the table is read"),
         Binding("U", "redo", "redo", tooltip="Redo that change", show=False),
     ]
@@ -158,6 +161,11 @@ class DataLab(TableLab):
             self.action_kind()
         else:
             self._read_with(edits.toggled(self._options, column))
+
+    def action_export(self) -> None:
+        if (request := self.request) and self._opened:
+            make = partial(data_report, request, self._opened, command_line(request, "describe"))
+            save_report(self.shell, f"{request.stem}-data.html", make)
 
     def action_undo(self) -> None:
         self._travel(-1, "Nothing to undo.")

@@ -86,11 +86,12 @@ def distribution_lines(
     room = width - counts - shares - 2
     labels, lines = min(longest, max(room - LEAST_BAR, room // 2)), []
     for label, count, colour in bars:
-        first, *rest = wrap(label, labels, 1) if label.cell_len > labels > LEAST_BAR else [label]
+        head = label.plain[: labels + 1].rpartition(" ")[0]
+        first, *rest = label.divide([len(head)]) if label.cell_len > labels and head else [label]
         share = fit((layout.percent(count / rows, 0), style.MUTED), shares, ">")
         gauge = bar(count / most, room - labels, colour)
         lines.append(line(fit(first, labels), " ", gauge, " ", fit(f"{count:,}", counts, ">"), share))
-        lines += [line(fit(line(*rest), width))] * bool(rest)  # a long name goes on below
+        lines += [line(fit(each, width)) for each in rest]  # a long name goes on below
     if spread.more:
         lines.append(line((f"and {plural(spread.more, 'rarer value')}", style.MUTED)))
     return lines

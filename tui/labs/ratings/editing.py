@@ -21,7 +21,7 @@ from whyso.saving import save_file
 from whyso.tui.lab import Lab
 from whyso.tui.labs.ratings.finder import Finder
 from whyso.tui.labs.ratings.grid import RatingsGrid
-from whyso.tui.share import ask_path
+from whyso.tui.share import ask_path, report_format
 from whyso.tui.views.flags import with_flags
 from whyso.tui.views.layout import wrap
 from whyso.tui.views.ratings import number, size, sparsity
@@ -39,7 +39,7 @@ NEW_SCALES = {
 
 
 class EditingLab(Lab):
-    """A subclass gives `ratings_changed`."""
+    """A subclass gives `ratings_changed` and `save_report`."""
 
     BINDINGS = [
         Binding("u", "undo", "undo", tooltip="Undo the last edit"),
@@ -48,7 +48,7 @@ class EditingLab(Lab):
         Binding("ctrl+s", "save", "save", tooltip="Save the edits into the file"),
         Binding("a", "add('user')", "add user", tooltip="Add a user", show=False),
         Binding("A", "add('item')", "add item", tooltip="Add an item", show=False),
-        Binding("e", "save_as", "save as", tooltip="Save as a new CSV file", show=False),
+        Binding("e", "save_as", "export", tooltip="Save the ratings as a new CSV file, or a report"),
         Binding("n", "new_grid", "new grid", tooltip="Start an empty grid", show=False),
         Binding("N", "notes", "notes", tooltip="Show how the file was read", show=False),
     ]
@@ -59,6 +59,9 @@ class EditingLab(Lab):
         self.editor: RatingsEditor | None = None
 
     def ratings_changed(self) -> None:
+        raise NotImplementedError
+
+    def save_report(self, path: Path, form: str) -> None:
         raise NotImplementedError
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -167,7 +170,7 @@ class EditingLab(Lab):
         if self.shell.is_writing(SAVE):
             self.notify("Still saving")
         else:
-            self._ask_for_copy("Save as")
+            self._ask_for_copy("Save as", reports=True)
 
     def action_new_grid(self) -> None:
         def create(scale: str, path: Path) -> None:
@@ -230,7 +233,7 @@ class EditingLab(Lab):
         editor.saving = editor.edits
         self.shell.write(SAVE, work, done, failed)
 
-    def _ask_for_copy(self, title: str) -> None:
+    def _ask_for_copy(self, title: str, reports: bool = False) -> None:
         editor, request = self._open()
         source = editor.file.sources[0]
         stem = Path(source.name).name.partition(".")[0].replace(" ", "-")
@@ -240,8 +243,10 @@ class EditingLab(Lab):
                 if cause := why_not_saveable(editor.file):
                     raise UserError(f"{cause}; choose another name")
                 self.action_save()
-                return
-            self._save_copy(editor, request, path)
+            elif reports and (form := report_format(path)):
+                self.save_report(path, form)
+            else:
+                self._save_copy(editor, request, path)
 
         spared = [each for each in self.shell.open_files() if each != source.path]
         spared += (
@@ -249,7 +254,9 @@ class EditingLab(Lab):
             if editor.file.item_list and editor.file.item_list.source.path
             else []
         )
-        ask_path(self.shell, title, f"{stem}.csv" if source.bundled else f"{stem}-edited.csv", write, spared)
+        name = f"{stem}.csv" if source.bundled else f"{stem}-edited.csv"
+        hint = "The ratings, as CSV. A name that ends in .html or .md gives a report instead." * reports
+        ask_path(self.shell, title, name, write, spared, hint)
 
     def _save_copy(self, editor: RatingsEditor, request: Request, path: Path) -> None:
         edits = editor.edits

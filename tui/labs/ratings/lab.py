@@ -1,6 +1,7 @@
 """The Ratings lab: recommendations that follow the cursor and every edit."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from textual.binding import Binding
 from textual.containers import Container, Horizontal
 from textual.timer import Timer
 
-from whyso.errors import plural
+from whyso.errors import UserError, plural
 from whyso.evaluation.splits import SplitPlan
 from whyso.progress import Progress
 from whyso.ratings.ease import Ease, fit
@@ -34,8 +35,10 @@ from whyso.tui.labs.ratings.panes import (
     RecommendationsPane,
 )
 from whyso.tui.labs.ratings.working import Explainer, Working, command_for, of_item, of_neighbour
-from whyso.tui.share import ask_path
+from whyso.tui.reports.ratings import ratings_lab_report
+from whyso.tui.share import ask_path, write_report
 from whyso.tui.views import style
+from whyso.tui.views.flags import plan_settings
 from whyso.tui.views.ratings import evaluation_lines, size
 from whyso.tui.widgets.dialogs import Choice, Chooser, TextDialog
 from whyso.tui.widgets.pane import Pane
@@ -51,8 +54,8 @@ class RatingsLab(EditingLab):
     DEFAULT_CSS = stylesheet(__file__)
     BINDINGS = [
         Binding("m", "method", "method", tooltip="Choose the method"),
-        Binding("c", "compare", "compare", tooltip="Show four methods side by side, or one"),
         Binding("v", "score", "score", tooltip="Score every method on held-out ratings, or stop"),
+        Binding("c", "compare", "compare", tooltip="Show four methods side by side, or one"),
         Binding("T", "test_file", "test file", tooltip="Score on a test file", show=False),
         Binding("i", "include_rated", "rated too", tooltip="Also rank rated items, or not", show=False),
         Binding("K", "count", "how many", tooltip="Choose how many to recommend", show=False),
@@ -180,6 +183,15 @@ class RatingsLab(EditingLab):
         title = f"Save recommendations for {plural(len(ratings.users), 'user')} · {spec.method}"
         ask_path(self.shell, title, f"{request.stem}-recommendations.csv", write, self.shell.open_files())
 
+    def save_report(self, path: Path, form: str) -> None:
+        request, user = self._open()[1], self.grid.user
+        if user is None:
+            raise UserError("there is no user to report on yet")
+        scoring = self._command(tests=True, **self._scoring)
+        commands = scoring, self._command()
+        make = partial(ratings_lab_report, request, self.grid.ratings, user, self._spec, commands)
+        write_report(self.shell, path, form, make)
+
     def action_compare(self) -> None:
         self._set(compare=None if self._setting("compare") else True)
 
@@ -199,9 +211,7 @@ class RatingsLab(EditingLab):
             self.notify("Scoring stopped")
             return
         (editor, request), ratings, raters = self._open(), self.grid.ratings, self._spec.raters
-        asked = {name: self._setting(name) for name in ("time_column", "seed", "scored_users", "raters")}
-        holdout = self._setting("holdout", SplitPlan.holdout)
-        plan = SplitPlan(holdout, seed=asked["seed"] or 0, time_column=asked["time_column"])
+        plan, scoring = SplitPlan(**plan_settings(request)), self._scoring
 
         def work(progress: Progress) -> Evaluation:
             progress.report("Holding ratings out")
@@ -211,13 +221,14 @@ class RatingsLab(EditingLab):
             else:
                 parts = split(matrix, plan, editor.file.times_of(ratings))
             methods = methods_for(ratings.scale)
-            return evaluate(*parts, methods, progress, raters=raters, most_users=asked["scored_users"])
+            return evaluate(*parts, methods, progress, raters=raters, most_users=scoring["scored_users"])
 
         def show(result: Evaluation) -> None:
             source = "to test" if request.tests else "held out"
-            share = None if request.tests else holdout
-            command = command_for(request, ratings, tests=True, compare=True, holdout=share, **asked)
-            held = str(plan) if plan.time_column else f"{holdout:.0%} of each user's ratings"
+            command = command_for(
+                request, ratings, tests=True, compare=True, raters=request.settings.get("raters"), **scoring
+            )
+            held = str(plan) if plan.time_column else f"{plan.holdout:.0%} of each user's ratings"
             title = f"Scores on {'the test file' if request.tests else held}"
             self.ask(
                 TextDialog(
@@ -237,6 +248,13 @@ class RatingsLab(EditingLab):
             self.action_score()
 
         self.pick_test_file(picked)
+
+    @property
+    def _scoring(self) -> dict[str, Any]:
+        """The options with which the command scores as the lab does."""
+        request = self._open()[1]
+        plan = {} if request.tests else {"holdout": SplitPlan.holdout, **plan_settings(request)}
+        return {**plan, "scored_users": self._setting("scored_users")}
 
     @property
     def _spec(self) -> ListSpec:

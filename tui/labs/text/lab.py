@@ -1,6 +1,7 @@
 """The Text lab: search, the histogram of a phrase, n-grams and contrasts, and the scratchpad."""
 
 from dataclasses import asdict, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from textual.app import ComposeResult
@@ -9,7 +10,6 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Input
 
 from whyso.errors import plural
-from whyso.evaluation import SPLIT_BY
 from whyso.evaluation.splits import SplitPlan
 from whyso.progress import Progress
 from whyso.reading.request import Request
@@ -26,7 +26,9 @@ from whyso.tui.labs.text.readers import matches, mistakes
 from whyso.tui.labs.text.scratchpad import Scratchpad
 from whyso.tui.labs.text.search import LISTED, Search
 from whyso.tui.labs.text.why import Versus, WhyPane
-from whyso.tui.views.flags import command_line, with_flags
+from whyso.tui.reports.text import text_lab_report
+from whyso.tui.share import save_report
+from whyso.tui.views.flags import command_line, plan_settings, with_flags
 from whyso.tui.views.layout import wrap
 from whyso.tui.views.ledger import on_a_scale
 from whyso.tui.views.text_scores import text_score_lines
@@ -38,7 +40,6 @@ from whyso.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from whyso.text.evaluation import TextScore
 
-OF_A_PLAN = ("holdout", "cv", "seed", *SPLIT_BY)
 FRESH = {
     "version": 1,
     "search": "",
@@ -61,6 +62,7 @@ class TextLab(Lab):
         ),
         Binding("m", "model", "model", tooltip="Choose the model: auto, or bayes with a smoothing"),
         Binding("v", "score", "score", tooltip="Score the model on held-out texts"),
+        Binding("e", "export", "report", tooltip="Save a report of the texts, in HTML or Markdown"),
         Binding("x", "mistakes", "mistakes", tooltip="List the held-out texts that the model got most wrong"),
         Binding(
             "p", "label", "label a file", tooltip="Label a file of texts with the model, and save it as CSV"
@@ -95,7 +97,7 @@ class TextLab(Lab):
             pane.say("Reading…")
 
     def load(self, request: Request, progress: Progress) -> tuple[Corpus, Corpus | None]:
-        corpus, test = open_corpus(request, progress, plan=_plan_of(request))
+        corpus, test = open_corpus(request, progress, plan=SplitPlan(**plan_settings(request)))
         corpus.prepare()
         return corpus, test
 
@@ -113,7 +115,7 @@ class TextLab(Lab):
         self.search.use(corpus)
         self.phrases.use(corpus)
         method = TextParams.of(settings.get("model"), settings.get("smoothing"))
-        self.predictor.use(*result, method, _plan_of(self.request))
+        self.predictor.use(*result, method, SplitPlan(**self._plan_settings))
         self._start_as_asked()
 
     def _start_as_asked(self) -> None:
@@ -138,7 +140,7 @@ class TextLab(Lab):
 
     @property
     def _plan_settings(self) -> dict[str, Any]:
-        return _of_plan(self.request) if self.request else {}
+        return plan_settings(self.request) if self.request else {}
 
     def on_input_changed(self, event: Input.Changed) -> None:
         if event.input is self.scratchpad.field:
@@ -210,6 +212,12 @@ class TextLab(Lab):
         if self.request:
             self.predictor.save(self.request.stem)
 
+    def action_export(self) -> None:
+        if (request := self.request) and self.corpus:
+            in_view = self.predictor.method, self.histogram.usage, self.why.prediction
+            make = partial(text_lab_report, request, self.corpus, *in_view, self.predictor.scoring())
+            save_report(self.shell, f"{request.stem}-text.html", make)
+
     def action_label(self) -> None:
         if self.corpus and self.corpus.ratings:
             picker = FilePicker(self.shell.jobs, self.NAME, title="Texts to label")
@@ -223,7 +231,7 @@ class TextLab(Lab):
 
     def action_test(self) -> None:
         if request := self.request:
-            unsplit = request.with_settings(**dict.fromkeys(OF_A_PLAN))
+            unsplit = request.with_settings(**dict.fromkeys(self._plan_settings))
             self.pick_test_file(lambda pick: self.open(replace(unsplit, tests=pick[1].files)))
 
     def action_notes(self) -> None:
@@ -280,11 +288,3 @@ class TextLab(Lab):
 
     def _sentiment_command(self, **settings: Any) -> str:
         return self._command("sentiment", **asdict(self.predictor.method), **settings)
-
-
-def _of_plan(request: Request) -> dict[str, Any]:
-    return {name: value for name, value in request.settings.items() if name in OF_A_PLAN}
-
-
-def _plan_of(request: Request) -> SplitPlan:
-    return SplitPlan(**_of_plan(request))

@@ -68,17 +68,23 @@ class Predictor:
             text = self._scratchpad.field.value
             self._lab.run("predict", lambda _: explain(trained, text), self._predicted, pane=self._why)
 
-    def score(self, then: Callable[["TextScore"], object] = lambda trial: None) -> None:
-        """On the test files, or else on the plan's splits."""
-        corpus, test, method, plan, model = self._corpus, self._test, self.method, self._plan, self._model()
+    def scoring(self) -> Callable[[Progress], "TextScore"]:
+        """For a worker: the score on the test files, or else on the plan's splits."""
+        corpus, test, method, model = self._corpus, self._test, self.method, self._model()
+        plan, known = self._plan, self._trials.get(method)
 
         def work(progress: Progress) -> "TextScore":
             from whyso.text.evaluation import score_splits, score_test
 
             assert corpus
             if test is None:
-                return score_splits(corpus, method, plan, progress, mistakes=True)
-            return score_test(model(progress), corpus, test, progress, mistakes=True)
+                return known or score_splits(corpus, method, plan, progress, mistakes=True)
+            return known or score_test(model(progress), corpus, test, progress, mistakes=True)
+
+        return work
+
+    def score(self, then: Callable[["TextScore"], object] = lambda trial: None) -> None:
+        method = self.method
 
         def done(trial: "TextScore") -> None:
             self._trials[method] = trial
@@ -87,8 +93,8 @@ class Predictor:
 
         if method in self._trials:
             then(self._trials[method])
-        elif corpus:
-            self._lab.run("score", work, done)
+        elif self._corpus:
+            self._lab.run("score", self.scoring(), done)
 
     def save(self, stem: str) -> None:
         """The dialog says what the file will hold of the texts, before it is written."""
