@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -218,6 +219,9 @@ def _open(
     if form in REPORT_FORMATS:
         with suppress(UserError):  # on other rows than its own, a report goes without the working
             experiment = experiment_for(model, request, progress)
+        if experiment and not request.tests:  # its own rows would flatter it, but for those it held out
+            own = replace(model, tree=model.tree_for(experiment.training))
+            return ScoredTree.of(own, experiment, None, progress)
     return ScoredTree(model, held, experiment, scores, notes=batch.notes)
 
 

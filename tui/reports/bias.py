@@ -52,7 +52,7 @@ def bias_report(
         [command],
         settings,
         notes,
-        [*edit_sentences(by_hand.edits if by_hand else ())],
+        [*edit_sentences(by_hand.edits, by_hand.tree)] if by_hand else (),
         save_first(request) * bool(by_hand),
     )
 

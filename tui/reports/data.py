@@ -1,6 +1,9 @@
 """The Data lab's report."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from rich.text import Text
 
 from whyso.errors import plural
 from whyso.progress import Progress
@@ -10,11 +13,12 @@ from whyso.tables.summary import Partition, distribution_of
 from whyso.tables.table import MISSING_LABEL, Column, Table
 from whyso.tui.reports.figures import bar_figure
 from whyso.tui.reports.report import Report
-from whyso.tui.views.document import PAGE_WIDTH, Block, Section, blocks_of, preformatted
+from whyso.tui.views.document import PAGE_WIDTH, Block, Section, blocks_of, preformatted, shortened
+from whyso.tui.views.layout import ReportTable
 from whyso.tui.views.svg_plots import Bar
 from whyso.tui.views.tables import column_lines, part_lines, row_lines
 
-HEAD_ROWS, MAX_BARS, MAX_CHARTS, MAX_PARTS = 5, 10, 60, 20
+HEAD_ROWS, VALUE_CELLS, MAX_BARS, MAX_CHARTS, MAX_PARTS = 5, 40, 10, 60, 20
 
 
 def data_report(
@@ -29,16 +33,26 @@ def data_report(
     if len(charted) > MAX_CHARTS:
         charts.append(f"And {plural(len(charted) - MAX_CHARTS, 'more column')}.")
     sections = [
-        Section("Columns", blocks_of(column_lines(table, PAGE_WIDTH, target))),
+        Section("Columns", _brief(column_lines(table, PAGE_WIDTH, target))),
         Section("Values", charts, "A bar counts rows. A range of numbers is named by its upper end."),
         Section("First rows", [preformatted(row_lines(table, HEAD_ROWS, PAGE_WIDTH))]),
     ]
     if parts:
-        listed = blocks_of(each for part in parts[:MAX_PARTS] for each in part_lines(part, PAGE_WIDTH))
+        listed = _brief(each for part in parts[:MAX_PARTS] for each in part_lines(part, PAGE_WIDTH))
         more = f"And {plural(len(parts) - MAX_PARTS, 'more part')}." * (len(parts) > MAX_PARTS)
         sections.append(Section("Parts of the split", listed, more))
     summary = f"{plural(len(table), 'row')}, {plural(len(table.columns), 'column')}"
     return Report(f"The table {request.title}", request, [summary], sections, [command], notes=opened.notes)
+
+
+def _brief(lines: Iterable[Text]) -> list[Block]:
+    """With only the first few of each column's values."""
+    return [
+        replace(block, rows=[[*row[:-1], shortened(row[-1], VALUE_CELLS)] for row in block.rows])
+        if isinstance(block, ReportTable)
+        else block
+        for block in blocks_of(lines)
+    ]
 
 
 def _chart(table: Table, column: Column) -> Block:

@@ -1,11 +1,13 @@
 """The Ratings lab's report."""
 
 from dataclasses import asdict, replace
-from pathlib import Path
+
+import numpy as np
 
 from whyso.errors import UserError
 from whyso.evaluation.splits import SplitPlan
 from whyso.progress import Progress
+from whyso.ratings.methods import PREDICTING
 from whyso.ratings.query import RecommendQuery, RecommendResult, answer, typed_edits
 from whyso.ratings.ratings import Ratings
 from whyso.ratings.recommendations import ListSpec
@@ -13,8 +15,12 @@ from whyso.reading.request import Request
 from whyso.tui.reports.figures import bar_figure
 from whyso.tui.reports.report import Report
 from whyso.tui.views.document import PAGE_WIDTH, Section, blocks_of
+from whyso.tui.views.ratings import number
 from whyso.tui.views.ratings_report import report_lines
+from whyso.tui.views.safe import visible
 from whyso.tui.views.svg_plots import Bar
+
+MAX_STEPS = 21  # a finer scale gets no chart
 
 
 def ratings_report(request: Request, found: RecommendResult, command: str) -> Report:
@@ -22,20 +28,23 @@ def ratings_report(request: Request, found: RecommendResult, command: str) -> Re
     summary, *answered = report_lines(replace(found, evaluation=None), True, PAGE_WIDTH)
     if found.wanted:
         sections.append(Section("Recommendations, and why", blocks_of(answered)))
-    if scored := found.evaluation:
+    if found.evaluation:
         _, *lines = report_lines(replace(found, wanted=False), True, PAGE_WIDTH)
-        bars = [Bar(name, value, f"{value:.3f}") for name, value in scored.ndcg.items()]
-        plot = [bar_figure("nDCG@10", sorted(bars, key=lambda each: -each.value))] if bars else []
-        sections.append(Section("Scores", [*blocks_of(lines), *plot]))
-    items = request.settings.get("items")
+        sections.append(Section("Scores", blocks_of(lines)))
+    values, counts = np.unique(found.file.matrix.by_user.data, return_counts=True)
+    if 1 < len(values) <= MAX_STEPS:
+        bars = [Bar(number(value), count, f"{count:,}") for value, count in zip(values, counts, strict=True)]
+        sections.append(Section("The ratings in the file", [bar_figure("How many of each", bars)]))
+    listed = found.file.item_list and found.file.item_list.source.path
     settings = {"user": query.user, **asdict(query.spec), "compare": query.compare, "splits": query.plan}
+    settings["raters"] = query.spec.raters if found.by_method.keys() & PREDICTING else None
     return Report(
         f"Recommendations from {request.title}",
         request,
-        [summary],
+        [summary.plain.removeprefix(f"{visible(found.file.name)} · ")],
         sections,
         [command],
-        {**settings, "items": items and Path(items)},
+        {**settings, "items": listed},
         found.file.notes,
         [*(_sentence(*each) for each in query.edits), *(f"Rated {each}" for each in query.rate)],
     )

@@ -61,7 +61,11 @@ def scores_report(
         [command],
         _settings(comparison) if comparison else {name: request.settings.get(name) for name in DECISION},
         (*comparison.experiment.dataset.table.notes, *comparison.notes) if comparison else (),
-        [sentence for version in by_hand.values() for sentence in edit_sentences(version.edits)],
+        [
+            sentence
+            for version in by_hand.values()
+            for sentence in edit_sentences(version.edits, version.tree)
+        ],
         "This scores the learners again, but not the tree that was grown by hand." * bool(by_hand),
     )
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from whyso.errors import plural
+from whyso.errors import UserError, plural
 from whyso.progress import Progress
 from whyso.reading.request import Request
 from whyso.scoring.scored_tree import ScoredTree
 from whyso.tables.numbers import show_number
+from whyso.trees.conditions import describe, path_to
 from whyso.trees.drawing import MAX_LEAVES, svg_lines, top_of
 from whyso.trees.experiment import Experiment
 from whyso.trees.export import text_lines
@@ -26,7 +27,7 @@ from whyso.tui.views.scores import headline, score_lines, warning_lines
 from whyso.tui.views.segments import segment_lines
 from whyso.tui.views.svg_plots import Bar
 from whyso.tui.views.trees import full_working, summary_lines
-from whyso.workspace.edits import SIDES, Cut, DrawRandom, Edit, Split, edits_of
+from whyso.workspace.edits import Cut, DrawRandom, Edit, NodePath, Split, edits_of, find_node
 
 WORKING_LINES, MAX_ATTRIBUTES = 600, 20
 
@@ -51,7 +52,7 @@ def tree_report(
         [command],
         {"target": model.target, **own, **settings},
         [*dict.fromkeys((*notes, *scored.notes))],
-        [*edit_sentences(edits_of(model, model.tree))],
+        [*edit_sentences(edits_of(model, model.tree), model.tree)],
     )
 
 
@@ -73,22 +74,24 @@ def drawing(tree: Tree, target: str) -> list[Block]:
     return [figure] if top is tree else [rest, figure]
 
 
-def edit_sentences(edits: Sequence[Edit]) -> Iterator[str]:
-    """The learner's own steps between them are left out."""
+def edit_sentences(edits: Sequence[Edit], tree: Tree) -> Iterator[str]:
+    """Of the edits that made `tree`, without the learner's own steps."""
     for edit in edits:
         if isinstance(edit, DrawRandom):
             yield f"Drew a random tree, from seed {edit.seed}"
-        elif isinstance(edit, Split | Cut):
-            steps = (
-                f"{name} {value} its cut" if value in SIDES else f"{name} = {value or 'missing'}"
-                for name, value in edit.path
-            )
-            where = " and ".join(steps) or "the root"
-            if isinstance(edit, Cut):
-                yield f"Cut back to a leaf at {where}"
-            else:
-                cut = "" if edit.threshold is None else f" <= {show_number(edit.threshold)}"
-                yield f"Split on {edit.attribute}{cut} at {where}"
+        elif isinstance(edit, Cut):
+            yield f"Cut back to a leaf at {_place(edit.path, tree)}"
+        elif isinstance(edit, Split):
+            show = next((each.show for each in tree.attributes if each.name == edit.attribute), show_number)
+            cut = "" if edit.threshold is None else f" <= {show(edit.threshold)}"
+            yield f"Split on {edit.attribute}{cut} at {_place(edit.path, tree)}"
+
+
+def _place(path: NodePath, tree: Tree) -> str:
+    try:
+        return describe(path_to(tree, find_node(tree, path))) if path else "the root"
+    except UserError:
+        return "a node that a later edit took away"
 
 
 def _scores(scored: ScoredTree) -> Iterator[Section]:

@@ -8,8 +8,8 @@ from itertools import groupby
 from rich.text import Text
 
 from whyso.tui.views import style
-from whyso.tui.views.layout import GAP, LaidOut, ReportTable, table, wrap
-from whyso.tui.views.safe import line
+from whyso.tui.views.layout import GAP, LaidOut, ReportTable, fit, table, wrap
+from whyso.tui.views.safe import Part, line
 
 FIGURE_WIDTH = 72
 PAGE_WIDTH = 96  # the cells that a view gets in a report
@@ -78,7 +78,8 @@ def blocks_of(lines: Iterable[Text]) -> list[Block]:
         loose.clear()
 
     for _, group in groupby([*lines], lambda each: id(each.source if isinstance(each, LaidOut) else each)):
-        first, *_rest = run = [*group]
+        run = [*group]
+        first = run[0]
         if isinstance(first, LaidOut) and len(run) == first.count:
             flush()
             blocks.append(first.source)
@@ -88,6 +89,10 @@ def blocks_of(lines: Iterable[Text]) -> list[Block]:
             flush()
     flush()
     return blocks
+
+
+def shortened(part: Part, cells: int) -> str:
+    return fit(part, cells).plain.rstrip()
 
 
 def preformatted(lines: Iterable[Text]) -> Figure:

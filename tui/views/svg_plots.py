@@ -9,7 +9,7 @@ import numpy as np
 from whyso.arrays import Floats
 from whyso.evaluation.curves import Curve, Series
 from whyso.trees.drawing import COLOURS, DIM, GREY, INK, svg_start, svg_text, text_width
-from whyso.tui.views.layout import fit
+from whyso.tui.views.document import shortened
 
 WIDTH, HEIGHT = 350, 270
 LEFT, RIGHT, TOP, BOTTOM = 58, WIDTH - 16, 30, HEIGHT - 42  # of the axes
@@ -50,7 +50,7 @@ def curve_svg(curve: Curve, series: Sequence[Series]) -> Iterator[str]:
             yield f'<path d="M{"h0M".join(points)}h0" {dots}/>'
         left, top = 12 + i % LEGEND_COLUMNS * 112, HEIGHT + i // LEGEND_COLUMNS * ROW + 6
         yield f'<path d="M{left} {top}h22" {pen}/>'
-        yield svg_text(left + 26, top + 4, _cut(each.name, 12))
+        yield svg_text(left + 26, top + 4, shortened(each.name, 12))
     yield "</svg>"
 
 
@@ -70,7 +70,7 @@ def histogram_svg(title: str, x_label: str, y_label: str, values: Floats, mark: 
 
 def bars_svg(title: str, bars: Sequence[Bar]) -> Iterator[str]:
     """Of values that are not negative. An interval is a line through its bar's end."""
-    labels = [_cut(each.label, LABEL_CELLS) for each in bars]
+    labels = [shortened(each.label, LABEL_CELLS) for each in bars]
     left = max(WIDTH - BAR_ROOM, max(map(text_width, labels)) + 10)
     unit = (BAR_ROOM - 70) / (max(max([each.value, *(each.interval or ())]) for each in bars) or 1)
     yield from svg_start(left + BAR_ROOM, TOP + ROW * len(bars) + 4)
@@ -97,16 +97,14 @@ def _axes(title: str, across: tuple[str, Floats, Scale], up: tuple[str, Floats, 
         yield f'<path d="M{LEFT} {at:.1f}H{RIGHT}" stroke="{GRID}"/>'
         yield svg_text(LEFT - 5, at + 4, _number(tick), f'text-anchor="end" fill="{DIM}"')
     yield f'<path d="M{LEFT} {TOP}V{BOTTOM}H{RIGHT}" fill="none" stroke="{GREY}"/>'
-    yield svg_text((LEFT + RIGHT) / 2, BOTTOM + 33, _cut(x_label, 44), 'text-anchor="middle"')
-    yield svg_text(-(TOP + BOTTOM) / 2, 13, _cut(y_label, 32), 'text-anchor="middle" transform="rotate(-90)"')
+    yield svg_text((LEFT + RIGHT) / 2, BOTTOM + 33, shortened(x_label, 44), 'text-anchor="middle"')
+    yield svg_text(
+        -(TOP + BOTTOM) / 2, 13, shortened(y_label, 32), 'text-anchor="middle" transform="rotate(-90)"'
+    )
 
 
 def _title(title: str) -> str:
-    return svg_text(4, 17, _cut(title, 46), 'font-weight="bold"')
-
-
-def _cut(text: str, cells: int) -> str:
-    return fit(text, cells).plain.rstrip()
+    return svg_text(4, 17, shortened(title, 46), 'font-weight="bold"')
 
 
 def _ticks(values: Floats) -> Floats:

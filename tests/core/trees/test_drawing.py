@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.core.trees.making import experiment_of, random_rows, with_numbers
-from whyso.trees.drawing import svg_lines
+from whyso.trees.drawing import svg_lines, top_of
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -36,6 +36,19 @@ def test_a_card_has_its_test_its_rows_its_rate_and_a_bar():
 def test_a_tree_of_numbers_shows_means():
     _, picture = drawn([[1.0, 10.0], [1.0, 10.0], [2.0, 30.0]], preset="id3")
     assert cards(picture)[1] == ["a0 ≤ 1", "2 rows · mean 10", "predicts 10"]
+
+
+def test_a_numbered_class_is_not_run_into_its_rate():
+    _, picture = drawn([[1.0, "0"]] * 3 + [[2.0, "1"]], preset="id3")
+    assert cards(picture)[0] == ["all rows", "4 rows · 25% are 1"]
+
+
+def test_a_large_tree_is_cut_at_the_last_level_that_keeps_it_within_a_hundred_leaves():
+    # Each of 256 classes spells its number in eight attributes, so every level doubles the leaves.
+    rows = [[*((float, str)[bit % 2](i >> bit & 1) for bit in range(8)), f"c{i}"] for i in range(256)]
+    tree = experiment_of(rows, preset="id3").fit()
+    assert (tree.leaves, top_of(tree).leaves, top_of(tree).height) == (256, 64, 6)
+    assert "so far" in "".join(svg_lines(top_of(tree), "y"))
 
 
 def test_users_text_stays_text():
