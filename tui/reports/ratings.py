@@ -15,6 +15,7 @@ from whyso.reading.request import Request
 from whyso.tui.reports.figures import bar_figure
 from whyso.tui.reports.report import Report
 from whyso.tui.views.document import PAGE_WIDTH, Section, blocks_of
+from whyso.tui.views.flags import plan_settings
 from whyso.tui.views.ratings import number
 from whyso.tui.views.ratings_report import report_lines
 from whyso.tui.views.safe import visible
@@ -61,8 +62,9 @@ def ratings_lab_report(
     """The lab's question, with a score if the ratings can give one. `commands` are with it and without."""
     compare = bool(request.settings.get("compare"))
     query = RecommendQuery(spec, ratings.users.names[user], edits=typed_edits(ratings), compare=compare)
+    plan = {} if request.tests else {"holdout": SplitPlan.holdout, **plan_settings(request)}
+    scoring = replace(query, scored_users=request.settings.get("scored_users"), **plan)
     try:
-        scoring = query if request.tests else replace(query, holdout=SplitPlan.holdout)
         return ratings_report(request, answer(request, scoring, progress), commands[0])
     except UserError:
         request = replace(request, tests=())

@@ -15,7 +15,7 @@ from whyso.text.ngrams import NgramCounts, count_ngrams
 from whyso.tui.reports.figures import bar_figure, score_figures
 from whyso.tui.reports.report import Report
 from whyso.tui.views.document import PAGE_WIDTH, Block, Section, blocks_of
-from whyso.tui.views.flags import command_line, with_flags
+from whyso.tui.views.flags import command_line, plan_settings, with_flags
 from whyso.tui.views.layout import ReportTable
 from whyso.tui.views.sentiment import prediction_lines
 from whyso.tui.views.svg_plots import Bar
@@ -62,7 +62,9 @@ def text_lab_report(
     if corpus.ratings:
         try:
             sections.append(score_section(score(progress)))
-            commands.append(command_line(request, "sentiment", tests=True, **asdict(method)))
+            commands.append(
+                command_line(request, "sentiment", tests=True, **asdict(method), **plan_settings(request))
+            )
         except UserError as error:
             sections.append(Section("Scores", [f"There are none: {with_flags(error)}."]))
     return text_report(request, corpus, sections, *commands, **asdict(method) if corpus.ratings else {})

@@ -13,7 +13,7 @@ from whyso.bias.random_trees import RandomTreesAudit
 from whyso.bias.rates import ERRORS, SELECTION, Gap, Proportion, Rates, towards
 from whyso.bias.recorded import DecisionSpec, Imitation
 from whyso.bias.spec import AuditSpec
-from whyso.bias.wording import fidelity, gap_sentence, subject, verdict
+from whyso.bias.wording import fidelity, gap_sentence, sentence, subject, verdict
 from whyso.errors import listing, plural
 from whyso.trees.stats import ClassCounts
 from whyso.tui.views import style
@@ -86,7 +86,7 @@ def opening(title: str, spec: AuditSpec | DecisionSpec, warnings: Sequence[str] 
 
 def decision_section(spec: DecisionSpec) -> Section:
     rates, method = spec.found, RATES_METHOD
-    blocks = [*_rates(rates), *(f"{note[0].upper()}{note[1:]}." for note in spec.notes)]
+    blocks = [*_rates(rates), *map(sentence, spec.notes)]
     if spec.adverse:
         method += " Since selection is a harm, the ratio and the gap are of the shares that are not selected."
     if rates.accuracy is not None:
@@ -249,7 +249,7 @@ def _rates(rates: Rates) -> list[Block]:
 
 
 def _counted(share: Proportion) -> Part:
-    return line(percent(share.value), (f" of {mean_count(share.of)}", style.MUTED))
+    return line(percent(share.value), (f" of {mean_count(share.of)}" * bool(share.of), style.MUTED))
 
 
 def _causes(causes: Causes) -> list[Block]:
