@@ -1,7 +1,5 @@
 """Bars drawn with block characters."""
 
-from collections.abc import Sequence
-
 from rich.text import Text
 
 from whyso.tui.views import style
@@ -21,14 +19,3 @@ def bar(share: float, width: int, colour: str = style.ACCENT) -> Text:
 def level(share: float) -> str:
     """One cell of a column chart."""
     return LEVELS[max(round(min(share, 1) * 8), 1) if share > 0 else 0]
-
-
-def class_bar(counts: Sequence[float], width: int) -> Text:
-    """The classes' shares, side by side, each in its own colour and height."""
-    total, running, drawn, text = sum(counts), 0.0, 0, line()
-    for index, count in enumerate(counts):
-        running += count
-        if count and (cells := round(running / total * width) - drawn):
-            text.append(style.fill(index) * cells, style.series(index))
-            drawn += cells
-    return text

@@ -2,22 +2,30 @@
 
 import math
 from collections.abc import Iterator
+from decimal import Decimal
 
 import numpy as np
 from rich.text import Text
 
 from whyso.arrays import Floats
 from whyso.errors import plural
+from whyso.tables.ordering import in_order
+from whyso.tables.table import MISSING_LABEL, Column
 from whyso.trees.gains import Gain, GainTable, SplitParts
 from whyso.trees.stats import ClassCounts, Moments, NodeStats, show_mean, show_rows
 from whyso.tui.views import style
 from whyso.tui.views.bars import bar
-from whyso.tui.views.layout import fit, table, wrap
+from whyso.tui.views.layout import GAP, fit, table, wrap
 from whyso.tui.views.safe import Part, line
 
 SHOWN_PARTS, SHOWN_CLASSES = 200, 4
 ROOMY = 50  # in less, two columns of figures have three decimals
 GAIN_NAMES = {"entropy": "gain", "Gini index": "Gini gain", "variance": "gain"}
+MEASURES = {
+    "entropy": "Entropy is how mixed the classes are, in bits: 0 for one class, 1 for an even two.",
+    "Gini index": "The Gini index is the chance that two rows drawn at random differ in class.",
+    "variance": "Variance is the mean squared distance of the numbers from their mean.",
+}
 
 
 def figure(gains: GainTable, value: float, decimals: int = 6) -> str:
@@ -38,8 +46,12 @@ def gain_header(gains: GainTable, width: int) -> list[Text]:
 
 def gain_line(gains: GainTable, gain: Gain, width: int) -> Text:
     """`✓` marks the attribute that the node splits on, `=` a tie, and `↓` a gain below C4.5's average."""
-    test = line(gain.column.name, (gain.test[len(gain.column.name) :], style.MUTED))
-    text = line(("✓ " if gain.chosen else "  ", style.GOOD), fit(test, _test_width(gains, width) - 2))
+    test, named = (
+        line(gain.column.name, (gain.test[len(gain.column.name) :], style.MUTED)),
+        _test_width(gains, width) - 2,
+    )
+    test = test if test.cell_len <= named else line(gain.column.name)  # the working has the cut too
+    text = line(("✓ " if gain.chosen else "  ", style.GOOD), fit(test, named))
     decimals, room, barred = _decimals(gains, width), _figure_width(gains, width), gain.rank == -math.inf
     own = gain.gain - gain.mdl_penalty * (gains.average is not None)  # which is what C4.5 averages
     text.append_text(fit(figure(gains, own, decimals), room, ">"))
@@ -48,7 +60,8 @@ def gain_line(gains: GainTable, gain: Gain, width: int) -> Text:
         text.append_text(fit(score, room, ">"))
     text.append("↓" if gain.below_average else "=" if gain.tied else " ", style.WARNING)
     best = gains.gains[0].rank
-    text.append_text(bar(gain.rank / best if best > 0 else 0, min(width - text.cell_len, 24)))
+    if (spare := width - text.cell_len) > 2:
+        text.append_text(bar(gain.rank / best if best > 0 else 0, min(spare, 24)))
     return line(text, style=style.MUTED) if barred or gain.below_average or not gain.varies else text
 
 
@@ -88,26 +101,26 @@ def working_lines(
     def show(value: float) -> str:
         return figure(gains, value, decimals)
 
-    def equation(arithmetic: str, result: str, legend: str) -> list[Text]:
-        text, remark = line(f"{arithmetic} = ", (result, style.KEY)), (legend, style.MUTED)
-        whole = line(text, "  ", remark)
-        return [whole] if whole.cell_len <= width else [*wrap(text, width), *wrap(remark, width)]
-
-    lines, fall = _part_lines(gains, parts, width, decimals), f"{show(parts.before)} − {show(parts.after)}"
-    legend = f"{gains.measure} before − after"
-    if parts.known < 1:
-        fall, legend = f"{parts.known:.{decimals}f} × ({fall})", f"share with a value × ({legend})"
-    lines += equation(fall, show(parts.gain), legend)
-    net = parts.gain - gain.mdl_penalty
-    if gain.mdl_penalty:
-        lines += equation(
-            f"{show(parts.gain)} − {show(gain.mdl_penalty)}",
-            show(net),
-            "less what luck gains, for the splits tried (MDL)",
+    def equation(name: str, arithmetic: str, result: float, sign: str = "=") -> list[Text]:
+        return wrap(
+            line((f"{name} = ", style.MUTED), f"{arithmetic} {sign} ", (show(result), style.KEY)), width, 2
         )
-    if gains.is_ratio and gain.score is not None and gain.score > -math.inf and gain.varies:
-        ratio = f"{show(net)} / {parts.information:.{decimals}f}"
-        lines += equation(ratio, show(gain.score), "gain ratio: over the entropy of the parts' sizes")
+
+    def difference(name: str, a: float, b: float) -> list[Text]:
+        """Once rounded, the figures may miss by a digit, which `=` would make look like a slip."""
+        exact = Decimal(show(a)) - Decimal(show(b)) == Decimal(show(a - b))
+        return equation(name, f"{show(a)} − {show(b)}", a - b, "=" if exact else "≈")
+
+    lines, net = _part_lines(gains, gain.column, parts, width, decimals), parts.gain - gain.mdl_penalty
+    if parts.known < 1:
+        fall = f"{parts.known:.{decimals}f} × ({show(parts.before)} − {show(parts.after)})"
+        lines += equation("gain", fall, parts.gain)
+    else:
+        lines += difference("gain", parts.before, min(parts.after, parts.before))
+    if gain.mdl_penalty:
+        lines += difference("net", parts.gain, gain.mdl_penalty)
+    if gain.score is not None and _has_ratio(gains, gain):
+        lines += equation("ratio", f"{show(net)} / {parts.information:.{decimals}f}", gain.score)
     if gain.below_average and gains.average is not None:
         lines += wrap((f"Passed over: the average gain is {show(gains.average)}.", style.WARNING), width)
     elif gain.rank == -math.inf and gain.varies:
@@ -115,6 +128,27 @@ def working_lines(
         cause = "luck would gain as much" if gain.mdl_penalty and net < 1e-6 else small
         lines += wrap((f"Not allowed: {cause}.", style.WARNING), width)
     return lines
+
+
+def working_notes(gains: GainTable, gain: Gain, parts: SplitParts) -> list[str]:
+    """What the terms of the working mean."""
+    notes = [
+        f"{MEASURES[gains.measure]} Gain is its fall: the {gains.measure} before the split, less the sum of "
+        f"each part's share × {gains.measure}."
+    ]
+    if parts.known < 1:
+        notes.append(
+            f"Only the {parts.known:.1%} of rows that have a value count, so the gain shrinks by as much."
+        )
+    if gain.mdl_penalty:
+        notes.append("Of many splits tried, one gains a little by luck. Net gain leaves that out (MDL).")
+    if _has_ratio(gains, gain):
+        notes.append("The ratio divides by the entropy of the parts' sizes, so many small parts do not win.")
+    return notes
+
+
+def _has_ratio(gains: GainTable, gain: Gain) -> bool:
+    return gains.is_ratio and gain.score is not None and gain.score > -math.inf and gain.varies
 
 
 def cut_line(
@@ -132,37 +166,76 @@ def cut_lines(gains: GainTable, gain: Gain, values: Floats, found: Floats, width
     return (cut_line(gains, gain, values, found, i, best, width) for i in range(len(values)))
 
 
-def _part_lines(gains: GainTable, parts: SplitParts, width: int, decimals: int) -> list[Text]:
+def _part_lines(gains: GainTable, column: Column, parts: SplitParts, width: int, decimals: int) -> list[Text]:
     """Each part's rows, and its share of them times its impurity."""
-    count, stats, shares = min(len(parts.values), SHOWN_PARTS), parts.stats, parts.shares
-    sizes, total, weighted = (
-        stats.rows.tolist(),
-        show_rows(stats.rows.sum().item()),
-        gains.rows.params.balance,
-    )
-    rows: list[list[Part]] = [
-        [
-            parts.values[i],
-            _summary(gains, stats, i),
-            (f"{shares[i]:.{decimals}f}" if weighted else f"{show_rows(sizes[i])}/{total}".replace(",", ""))
-            + f" × {figure(gains, parts.impurities[i], decimals)}",
-        ]
-        for i in range(count)
+    stats, shares, weighted = parts.stats, parts.shares, gains.rows.params.balance
+    listed, total = _listed_parts(parts, column), show_rows(stats.rows.sum().item())
+    products = [
+        (f"{shares[i]:.{decimals}f}" if weighted else f"{show_rows(stats.rows[i].item())}/{total}").replace(
+            ",", ""
+        )
+        + f" × {figure(gains, parts.impurities[i], decimals)}"
+        for i in listed
     ]
-    # Where room is short, the middle column goes under its value.
-    cramped = any(line(row[2]).cell_len + min(line(row[0]).cell_len, 12) + 14 > width for row in rows)
-    listed = (
-        table([row[::2] for row in rows], "<>", width=width) if cramped else table(rows, "<<>", width=width)
+    headings, cells = _summary_columns(gains, stats, listed)
+    room = width - max(map(len, products))
+    figures = sum(
+        max(line(each).cell_len for each in figures_of) + GAP
+        for figures_of in zip(headings, *cells, strict=True)
     )
-    lines = []
-    for i, text in enumerate(listed):
-        lines += [text, *[fit(line("  ", rows[i][1]), width)] * (cramped and count <= 3)]
+    if figures > room:  # the summaries go under their values
+        headings, cells, figures = [], [[] for _ in listed], 0
+    room, product = room - figures - GAP, f"share × {gains.measure.split()[0]}"
+    extra = max(len(product) - max(map(len, products)), 0)
+    if room - extra < max(line(parts.values[i]).cell_len for i in listed) <= room or room < extra:
+        product, extra = product.removeprefix("share "), 0
+    room -= extra
+
+    # A value too long for its column stands above its figures.
+    values = [wrap(parts.values[i], width) for i in listed]
+    values = [each if each[-1].cell_len <= room else [*each, line()] for each in values]
+    target = gains.dataset.target.name
+    corner = f"{target}:" * (bool(headings) and not gains.dataset.numeric and line(target).cell_len < room)
+    rows: list[list[Part]] = [
+        [value[-1], *row, last] for value, row, last in zip(values, cells, products, strict=True)
+    ]
+    head, *laid = table(
+        rows, "<" + ">" * (len(headings) + 1), header=[corner, *headings, product], width=width
+    )
+    lines = [head]
+    for i, value, text in zip(listed, values, laid, strict=True):
+        lines += [*value[:-1], text]
+        if not headings:
+            lines += (line("  ", each) for each in wrap(_summary(gains, stats, i), width - 2))
         if gains.measure == "Gini index" and isinstance(stats, ClassCounts) and not weighted:
             lines += _gini_lines(stats, i, f"{parts.impurities[i]:.{decimals}f}", width)
-    if more := len(parts.values) - count:
-        rest = figure(gains, float(shares[count:] @ parts.impurities[count:]), decimals)
+    if more := len(parts.values) - len(listed):
+        rest = figure(gains, float(shares[len(listed) :] @ parts.impurities[len(listed) :]), decimals)
         lines += wrap((f"and {plural(more, 'more value')}, which add {rest}", style.MUTED), width)
     return lines
+
+
+def _listed_parts(parts: SplitParts, column: Column) -> list[int]:
+    """Where each word is a part, they come in the words' order, as in the tree."""
+    shown = parts.values[:SHOWN_PARTS]
+    codes = [code for value in shown if value != MISSING_LABEL and (code := column.code(value)) is not None]
+    if len(codes) < len(shown) - (shown[-1] == MISSING_LABEL):
+        return [*range(len(shown))]
+    return [*map(codes.index, in_order(column, codes)), *range(len(codes), len(shown))]
+
+
+def _summary_columns(
+    gains: GainTable, stats: NodeStats, listed: list[int]
+) -> tuple[list[str], list[list[Part]]]:
+    """The headings, and each part's mean or its rows of each class. Many classes get no columns."""
+    if isinstance(stats, Moments):
+        return ["mean"], [[show_mean(float(stats.mean[i]), gains.impurity**0.5)] for i in listed]
+    assert isinstance(stats, ClassCounts)
+    present = np.unique(stats.label).tolist()
+    present = present if len(present) <= SHOWN_CLASSES else []
+    return [stats.classes[label] for label in present], [
+        [(show_rows(stats.at(i)[label].item()), style.series(label)) for label in present] for i in listed
+    ]
 
 
 def _gini_lines(counts: ClassCounts, part: int, index: str, width: int) -> list[Text]:
@@ -182,11 +255,17 @@ def _summary(gains: GainTable, stats: NodeStats, part: int) -> Text:
         present.sort(key=lambda label: -counts[label])
     shown = [
         line(
-            show_rows(counts[i].item()), " " if labels[i][0].isalpha() else "×", (labels[i], style.series(i))
+            show_rows(counts[i].item()),
+            " ",
+            (name if name[:1].isalpha() else f"of '{name}'", style.series(i)),
         )
         for i in present[:SHOWN_CLASSES]
+        for name in [labels[i]]
     ]
-    return line(Text(" ").join(shown), " …" * (len(present) > SHOWN_CLASSES))
+    if others := present[SHOWN_CLASSES:]:
+        rest = plural(len(others), "other class", "other classes")
+        shown.append(line(f"{show_rows(counts[others].sum().item())} of {rest}"))
+    return Text(", ").join(shown)
 
 
 def _decimals(gains: GainTable, width: int) -> int:

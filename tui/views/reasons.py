@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from whyso.arrays import Ints
 from whyso.errors import plural
 from whyso.trees import c45
 from whyso.trees.gains import GainTable
@@ -10,6 +11,11 @@ from whyso.trees.stats import show_rows
 from whyso.trees.tree import State, Tree
 
 SUMMED_LEAVES = 5000  # a larger branch's estimate would hold up the screen
+
+
+def leaves_under(tree: Tree, node: int) -> Ints:
+    below = tree.preorder[tree.position[node] : tree.position[node] + tree.span[node]]
+    return np.asarray(below[tree.attribute[below] < 0])
 
 
 def why_stopped(params: TreeParams, tree: Tree, node: int) -> str:
@@ -25,7 +31,7 @@ def why_stopped(params: TreeParams, tree: Tree, node: int) -> str:
         State.MAX_DEPTH: f"The depth limit is {params.max_depth}.",
         State.MIN_LEAF: f"No split leaves {least} in every part.",
         State.CUT_BY_HAND: "Cut back by hand.",
-        State.MAX_LEAVES: "Cut back: the limit on leaves has better uses for them.",
+        State.MAX_LEAVES: "Cut back to keep within the limit on leaves: other splits help more.",
         State.NO_GAIN: f"No split with {least} in two parts gains more than luck would.",
         State.EMPTY: "No training row came this way, so it answers as its parent does.",
         State.COLLAPSED: "The branch that grew here got no more training rows right.",
@@ -38,13 +44,12 @@ def why_split(params: TreeParams, tree: Tree, node: int, gains: GainTable) -> st
         return _looked_ahead(tree, node, gains.gains[0].column.name)
     if not tree.shares_missing or params.unpruned or len(tree.open) or tree.span[node] > SUMMED_LEAVES:
         return ""
-    below = tree.preorder[tree.position[node] : tree.position[node] + tree.span[node]]
-    leaves = below[tree.attribute[below] < 0].tolist()
+    leaves = leaves_under(tree, node).tolist()
     total = sum(c45.estimate(tree, leaf, params) for leaf in leaves)
     raised = "Pruning raised the heaviest branch to here, and sent it all these rows. "
     return (
-        f"{raised * bool(tree.state[node] == State.RAISED)}As a leaf: {_estimate(params, tree, node)}. "
-        f"Its {len(leaves):,} leaves are estimated at {_amount(total)}."
+        f"{raised * bool(tree.state[node] == State.RAISED)}Why not prune here? "
+        f"{_estimate(params, tree, node)} Its {len(leaves):,} leaves' estimates sum to {_amount(total)}."
     )
 
 
@@ -54,7 +59,10 @@ def why_answer(tree: Tree, node: int) -> str:
         return ""
     decision, notes = tree.decision, []
     if decision.smoothing and node:
-        notes.append(f"Probabilities count {decision.smoothing:g} more rows, shared as in the node above.")
+        notes.append(
+            f"A few rows are weak evidence, so probabilities count {decision.smoothing:g} more rows, "
+            "shared between the classes as in the node above."
+        )
     if decision.threshold not in (None, 0.5):
         notes.append(f"The answer is '{decision.positive}' from {100 * (decision.threshold or 0):.3g}%.")
     elif (tree.counts.weights != 1).any():
@@ -66,22 +74,21 @@ def _pruned_by_price(tree: Tree, node: int) -> str:
     (leaves, errors, impurity), price = tree.rejected[node], tree.ccp_alpha
     if price is None:
         return "Pruned for now, at a usual price for a leaf."
-    ending = " That price was chosen on held-out rows."
+    loss = "squared error" if tree.numeric else "loss"
+    meaning = "" if tree.numeric else " Loss counts the wrong rows, and adds more where classes are mixed."
+    ending = f"{meaning} That price of a leaf did best on held-out rows."
+    rule = f"Pruned: an extra leaf must save {_amount(price)} in {loss}"
     if not leaves:
         wrong, mixed = (float(each[node]) for each in tree.stats.losses)
-        most = f"squared error is only {_amount(mixed)}"
-        if not tree.numeric:
-            parts = f"{_amount(wrong)} wrong + {_amount(mixed)} for mixed classes"
-            most = f"loss is only {_amount(wrong + mixed)} ({parts})"
-        return f"Pruned: an extra leaf must save {_amount(price)}, and the whole {most}.{ending}"
-    saved = f"{_amount(-impurity)} of squared error"
+        parts = f" ({_amount(wrong)} wrong + {_amount(mixed)} for mixed classes)" * (not tree.numeric)
+        whole = _amount(mixed if tree.numeric else wrong + mixed)
+        return f"{rule}, and there is only {whole} here{parts}.{ending}"
+    saved = _amount(-impurity)
     if not tree.numeric:
-        parts = f"{_amount(-errors)} more right + {_amount(-impurity)} for purer rates"
+        parts = f"{_amount(-errors)} more right + {saved} for purer classes"
         saved = f"{_amount(-errors - impurity)} ({parts})"
-    return (
-        f"Pruned: the best branch here, of {leaves + 1:,.0f} leaves, saved {saved}. "
-        f"At {_amount(price)} for each extra leaf it had to save {_amount(leaves * price)}.{ending}"
-    )
+    needed = f", short of {leaves:,.0f} × {_amount(price)} = {_amount(leaves * price)}" * bool(leaves > 1)
+    return f"{rule}. The best branch here, of {leaves + 1:,.0f} leaves, saved {saved}{needed}.{ending}"
 
 
 def _pruned_by_estimate(params: TreeParams, tree: Tree, node: int) -> str:
@@ -90,8 +97,8 @@ def _pruned_by_estimate(params: TreeParams, tree: Tree, node: int) -> str:
         return "More rows joined this leaf when pruning raised a branch above it."
     branch = _amount(c45.estimate(tree, node, params) + errors)
     return (
-        f"Pruned. As a leaf: {_estimate(params, tree, node)}. Its {leaves + 1:,.0f} leaves were estimated at "
-        f"{branch}, and had to be lower by more than 0.1."
+        f"Pruned. {_estimate(params, tree, node)} The {leaves + 1:,.0f} leaves that grew here were "
+        f"estimated at {branch}, and had to be lower by more than 0.1."
     )
 
 
@@ -99,9 +106,9 @@ def _estimate(params: TreeParams, tree: Tree, node: int) -> str:
     rows, errors = float(tree.stats.weight[node]), float(tree.stats.losses[0][node])
     estimate, confidence = c45.estimate(tree, node, params), params.confidence or CONFIDENCE
     return (
-        f"{show_rows(errors)} of {show_rows(rows)} wrong, a rate of up to {estimate / rows:.3f} "
-        f"at confidence {confidence:g}, "
-        f"so {show_rows(rows)} × {estimate / rows:.3f} = {_amount(estimate)} errors"
+        f"One leaf gets {show_rows(errors)} of {show_rows(rows)} wrong. On new rows its error rate may be "
+        f"up to {estimate / rows:.3f} (at confidence {confidence:g}), "
+        f"so the estimate is {show_rows(rows)} × {estimate / rows:.3f} = {_amount(estimate)} errors."
     )
 
 
@@ -110,11 +117,14 @@ def _looked_ahead(tree: Tree, node: int, top: str) -> str:
     size = _counted(leaves, "leaf", "leaves")
     if tree.numeric:
         rows = _amount(abs(impurity) / tree.moments.variance[node])
-        loss = f"{_amount(abs(impurity))} {_more(impurity)} squared error, as much as {rows} rows have here"
+        loss = f"{_amount(abs(impurity))} {_more(impurity)} squared error ({rows} typical rows' worth)"
     else:
         mixed = f"{_amount(abs(impurity))} {_more(impurity)} loss for mixed classes"
         loss = f"{_counted(errors, 'row', 'rows')} wrong and {mixed}"
-    return f"Looked ahead: {top} tops the gain table, but the best branch from it, with {size}, has {loss}."
+    return (
+        f"Looked ahead: {top} tops the gain table, which sees one step, but {tree.column(node).name} leads "
+        f"to a better branch. The best that starts with {top} has {size}, and {loss}."
+    )
 
 
 def _counted(difference: float, one: str, many: str) -> str:

@@ -47,3 +47,20 @@ def segment_lines(tree: Tree, found: Sequence[Segment], target: str, width: int)
 def importance_lines(shares: Sequence[tuple[str, float]], width: int) -> list[Text]:
     rows: list[list[Part]] = [[name, percent(share), bar(share, 20)] for name, share in shares if share]
     return table(rows, "<>>", header=("attribute", "of the gain", ""), width=width) if rows else []
+
+
+def segment_note(tree: Tree) -> str:
+    measure = "mean" if tree.numeric else "rate"
+    return (
+        f"A segment is a leaf, and its share is of the training rows. Lift is its {measure} over that of all "
+        "rows, so 2 is twice the usual."
+    )
+
+
+def importance_note(shares: Sequence[tuple[str, float]]) -> str:
+    unused = sum(not share for _, share in shares)
+    return (
+        "Each split's gain, times its rows, is credited to its attribute. "
+        + f"The other {unused:,} brought none. " * (unused > 1)
+        + "An attribute can matter and still get none, if a similar one took its place."
+    )

@@ -11,13 +11,8 @@ WARNING = "yellow"
 MARK = "bold underline yellow"
 
 SERIES = ("cyan", "yellow", "magenta", "green", "blue", "red")
-FILLS = "▇▄▂"  # neighbours in a bar differ in height too
 
 
 def series(index: int) -> str:
     """The colour of a class or a group."""
     return SERIES[index % len(SERIES)]
-
-
-def fill(index: int) -> str:
-    return FILLS[index % len(FILLS)]

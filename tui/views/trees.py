@@ -71,31 +71,8 @@ def summary_lines(model: Model) -> list[Text]:
     return lines
 
 
-def shows_rates(tree: Tree) -> bool:
-    """Whether nodes are shown by a rate. A small table is worked by hand, so it shows counts."""
-    return tree.positive is not None and tree.rows[0] >= AUTO_ROWS
-
-
 def label_style(tree: Tree, node: int) -> str:
     return style.ACCENT if tree.numeric else style.series(tree.predicted[node])
-
-
-def legend(tree: Tree, target: str) -> Text:
-    """What the bars show."""
-    if tree.numeric:
-        return line((f"rows, and the mean of {target}", style.MUTED))
-    if (positive := tree.positive) is not None and shows_rates(tree):
-        threshold = tree.decision.threshold
-        answer = "" if threshold in (None, 0.5) else f" · from {100 * (threshold or 0):.3g}%"
-        name = f"{target} = " * (not target.endswith(tree.classes[positive])) or target.removesuffix(
-            tree.classes[positive]
-        )
-        return line(
-            (f"rate of {name}", style.MUTED), (tree.classes[positive], style.series(positive)), answer
-        )
-    commonest = np.argsort(-tree.counts.at(0), kind="stable")[:LISTED_CLASSES].tolist()
-    named = [(i, tree.counts.classes[i]) for i in (commonest if len(commonest) > 3 else sorted(commonest))]
-    return Text("  ").join(line((style.fill(i), style.series(i)), " ", label) for i, label in named)
 
 
 def leaf_lines(tree: Tree, node: int, width: int, blend: Floats | None = None) -> list[Text]:
@@ -118,7 +95,10 @@ def leaf_lines(tree: Tree, node: int, width: int, blend: Floats | None = None) -
         ]
         for i in likely[:LISTED_CLASSES]
     ]
-    return table(cells, "<>>>", width=width)
+    names = max(line(row[0]).cell_len for row in cells)
+    barred = 3 + (names + 22 + width // 4 <= width)  # the bars give way to long names
+    header = ("class", "rows" * (blend is None), "probability", "")
+    return table([row[:barred] for row in cells], "<>>>"[:barred], header=header[:barred], width=width)
 
 
 def where_of(path: Path) -> list[str] | None:

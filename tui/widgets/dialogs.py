@@ -20,6 +20,7 @@ from whyso.tui.widgets.pane import Lines, Pane
 
 T = TypeVar("T")
 TEXT_DIALOG_WIDTH = 100  # as the stylesheet has it
+GROUPED_WIDTH = 80
 V = TypeVar("V", covariant=True)
 
 
@@ -65,6 +66,7 @@ class Choice(Generic[V]):
     value: V
     name: str
     detail: Part = ""
+    group: str = ""  # named beside the first of its choices
 
 
 class Chooser(Dialog[T]):
@@ -92,6 +94,8 @@ class Chooser(Dialog[T]):
 
     def on_mount(self) -> None:
         self.box.styles.height = min(len(self.choices), 30) + 4
+        if self.choices and self.choices[0].group:
+            self.box.styles.width = GROUPED_WIDTH
         self.offer(self.choices, self._start)
 
     def matching(self, typed: str) -> Sequence[Choice[T]]:
@@ -99,7 +103,7 @@ class Chooser(Dialog[T]):
         typed = typed.strip().casefold()
         found = self.choices
         for word in typed.split():
-            found = [choice for choice in found if word in choice.name.casefold()]
+            found = [choice for choice in found if word in f"{choice.name} {choice.group}".casefold()]
         if not typed:
             return found
         return sorted(
@@ -110,8 +114,14 @@ class Chooser(Dialog[T]):
         self.shown = choices
         longest = max((line(choice.name).cell_len for choice in choices[:200]), default=0)
         details = max((line(choice.detail).cell_len for choice in choices[:200]), default=0)
+        groups = max((len(choice.group) + 2 for choice in choices[:200] if choice.group), default=0)
 
         def row(index: int, width: int) -> Text:
+            group = choices[index].group
+            first = not index or choices[index - 1].group != group
+            return line(fit((group * first, style.STRONG), groups), named(index, width - groups))
+
+        def named(index: int, width: int) -> Text:
             if not details:
                 return line(choices[index].name)
             room = min(longest, max(width // 3, width - details - 2))

@@ -149,12 +149,21 @@ class Pane(Widget, can_focus=True):
     def relayout(self) -> None:
         """Ask again for all that is shown."""
         width, self._laid_out = self.text_width, self.size
+        self.cursor = self.cursor if self._lines else max(0, min(self.cursor, self.count - 1))
         self._pinned = self._header(width), self._footer(width)
         if self._lines:
             lines = self._lines(width)
             self.count, self._row = len(lines), lambda index, _: lines[index]
         self._keep_in_view()
         self.refresh()
+
+    def repin(self) -> None:
+        """For a header or a footer that follows the cursor."""
+        pinned = self._header(self.text_width), self._footer(self.text_width)
+        if pinned != self._pinned:
+            self._pinned = pinned
+            self._keep_in_view()
+            self.refresh()
 
     def action_move(self, step: int) -> None:
         if self.selectable:

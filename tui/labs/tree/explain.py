@@ -7,11 +7,11 @@ import numpy as np
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
-from textual.containers import Vertical
+from textual.containers import Container
 
 from whyso.arrays import Floats
 from whyso.progress import Progress
-from whyso.trees.conditions import describe, path_to
+from whyso.trees.conditions import path_to
 from whyso.trees.experiment import Experiment
 from whyso.trees.gains import Gain, GainTable, SplitParts, gains_at
 from whyso.trees.growth import ManualSplit
@@ -20,14 +20,15 @@ from whyso.tui.lab import Lab
 from whyso.tui.views import gains as views
 from whyso.tui.views import style
 from whyso.tui.views.flags import command_line, tree_command
-from whyso.tui.views.layout import wrap
+from whyso.tui.views.layout import hints, wrap
 from whyso.tui.views.reasons import why_answer, why_split, why_stopped
 from whyso.tui.views.safe import line
+from whyso.tui.views.tree_lines import MARKS
 from whyso.tui.views.trees import leaf_lines, where_of
 from whyso.tui.widgets.pane import Pane
 
 
-class ExplainPanes(Vertical):
+class ExplainPanes(Container):
     def __init__(self, lab: Lab) -> None:
         super().__init__(id="explain")
         self.gains, self.working = Pane("Gain", id="gains"), Pane("Working", cursor=False, id="working")
@@ -81,16 +82,14 @@ class ExplainPanes(Vertical):
         self._waiting = None
         self._lab.cancel("working")
         self.close_cuts()
+        self.working.set_status(hints(*_next_keys(tree, node)))
         if tree.attribute[node] < 0:
             self._show_leaf()
-        if tree.state[node] in (State.PURE, State.EMPTY):
+        # With one class left no split can gain anything, and the leaf takes the gain table's room.
+        self.gains.display = tree.state[node] not in (State.PURE, State.EMPTY)
+        if not self.gains.display:
             self._lab.cancel("gains")
             self.table = None
-            self.gains.set_title("Gain")
-            left = (
-                "No row" if tree.state[node] == State.EMPTY else "One number" if tree.numeric else "One class"
-            )
-            self.gains.say(f"{left} is left, so no split can gain anything.")
             return
 
         def work(progress: Progress) -> GainTable:
@@ -120,30 +119,34 @@ class ExplainPanes(Vertical):
                 header=lambda width: views.gain_header(table, width),
                 cursor=chosen or 0,
             )
-        tie = "= marks a tie" * any(gain.tied for gain in table.gains)
-        self.gains.set_status(
-            tie if table.average is None else f"↓ below the average gain, {table.average:.3f}"
-        )
+        self.gains.set_status(self._marks(table))
         if chosen is not None or self.gains.has_focus:
             self._show_working()
         action, self._waiting = self._waiting, None
         if action:
             self._lab.shell.attempt(action)
 
+    def _marks(self, table: GainTable) -> str:
+        """What most needs saying of the table's marks."""
+        assert self._at
+        _, tree, node = self._at
+        if tree.state[node] == State.LOOKED_AHEAD:
+            return "✓ chosen by looking ahead"
+        if table.average is not None:
+            return f"↓ below the average gain, {table.average:.3f}"
+        return "= marks a tie" * any(gain.tied for gain in table.gains[:2])
+
     def _show_leaf(self) -> None:
         assert self._at
         experiment, tree, node = self._at
-        rule = (
-            line(("if ", style.MUTED), describe(path_to(tree, node)), (" then ", style.MUTED))
-            if node
-            else "always "
+        why = (
+            f"{MARKS.get(State(tree.state[node]), '')} {why_stopped(experiment.params, tree, node)}".lstrip()
         )
         self.working.set_title("Leaf · ", tree.label(node))
         self.working.show(
             lambda width: [
-                *wrap(why_stopped(experiment.params, tree, node), width),
                 *leaf_lines(tree, node, width),
-                *wrap(line(rule, tree.label(node)), width),
+                *wrap(why, width),
                 *wrap((why_answer(tree, node), style.MUTED), width),
             ]
         )
@@ -167,12 +170,10 @@ class ExplainPanes(Vertical):
             parts, reason = found
 
             def lines(width: int) -> list[Text]:
-                working = views.working_lines(table, gain, parts, width)
-                if not reason:
-                    return working
-                sentences = wrap(reason, width)
-                ahead = tree.state[node] == State.LOOKED_AHEAD  # the first thing that anyone will ask about
-                return [*sentences, line(), *working] if ahead else [*working, line(), *sentences]
+                notes = ((note, style.MUTED) for note in views.working_notes(table, gain, parts))
+                paragraphs = [line(reason)] * bool(reason) + [*map(line, notes)]
+                sentences = (each for text in paragraphs for each in (line(), *wrap(text, width)))
+                return [*views.working_lines(table, gain, parts, width), *sentences]
 
             self.working.set_title("Working · ", gain.test)
             self.working.show(lines)
@@ -228,6 +229,17 @@ class ExplainPanes(Vertical):
         return command_line(
             request, "gains", cuts=cuts, preset=preset, criterion=params.given().get("criterion")
         )
+
+
+def _next_keys(tree: Tree, node: int) -> list[tuple[str, str]]:
+    """Those that suit this node, and that a narrow foot bar has no room for."""
+    if tree.state[node] == State.OPEN:
+        return [("g", "grow all"), ("u", "undo")]
+    if tree.state[node] in (State.SPLIT_BY_HAND, State.CUT_BY_HAND):
+        return [("r", "regrow"), ("u", "undo")]
+    if tree.attribute[node] < 0:
+        return [("w", "what if"), ("S", "segments")]
+    return [("tab", "more"), ("x", "cut"), ("Z", "zoom")]
 
 
 def _identity(tree: Tree, node: int) -> tuple[object, ...]:

@@ -4,24 +4,24 @@ from collections.abc import Callable
 from typing import Any
 
 from rich.text import Text
-from textual import events, on
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
 
 from whyso.errors import UserError
-from whyso.progress import Progress
 from whyso.reading.opening import OpenTable
 from whyso.reading.request import Request
 from whyso.trees.growth import ManualSplit
 from whyso.trees.model import Model
 from whyso.trees.params import PRESETS, TreeParams
-from whyso.trees.segments import importance, segments
-from whyso.trees.tree import State
+from whyso.trees.segments import Segment, importance, segments
+from whyso.trees.tree import State, Tree
 from whyso.tui.lab import stylesheet
 from whyso.tui.labs.tree import files, settings
 from whyso.tui.labs.tree.explain import ExplainPanes
-from whyso.tui.labs.tree.outline import Outline, longest_label
+from whyso.tui.labs.tree.outline import Outline
+from whyso.tui.labs.tree.room import FRAME, Needs, share_room
 from whyso.tui.labs.tree.rows import RowsDialog, node_rows
 from whyso.tui.labs.tree.scoring import ScoreController
 from whyso.tui.labs.tree.size_dial import SizeDial
@@ -33,11 +33,12 @@ from whyso.tui.tree_editing_lab import CURE_KEY, TreeEditingLab
 from whyso.tui.views import style
 from whyso.tui.views.flags import tree_command, with_flags
 from whyso.tui.views.gains import figure
-from whyso.tui.views.layout import percent
+from whyso.tui.views.layout import hints, percent, wrap
 from whyso.tui.views.safe import line
 from whyso.tui.views.scores import flattery_lines
-from whyso.tui.views.segments import importance_lines, segment_lines
-from whyso.tui.views.trees import legend, params_name, size_of, why_preset
+from whyso.tui.views.segments import importance_lines, importance_note, segment_lines, segment_note
+from whyso.tui.views.tree_lines import Arrivals, TreeLines
+from whyso.tui.views.trees import params_name, size_of, why_preset
 from whyso.tui.widgets import dialogs
 from whyso.tui.widgets.pane import Pane
 from whyso.tui.widgets.picker import FilePicker
@@ -45,14 +46,14 @@ from whyso.workspace.edits import Cut, NodePath, Reopen, Split, Step, edit_json,
 from whyso.workspace.history import History
 from whyso.workspace.tree_files import with_origin
 
-TALL = 34  # from this height, the scores have a pane
 LISTED_SEGMENTS = 200
-LONG_LABEL = 20  # beyond this, the tree takes room from the other panes
+MIN_PLOT = 24  # cells, in less than which the plot gets a line of its own
 
 
 class TreeLab(TreeEditingLab):
     NAME = "tree"
     DEFAULT_CSS = stylesheet(__file__)
+    # The foot bar shows as many as fit, from the first.
     BINDINGS = [
         Binding(
             "space",
@@ -60,19 +61,12 @@ class TreeLab(TreeEditingLab):
             "step",
             tooltip="Grow one node; on a finished tree, start again from the root",
         ),
-        Binding("n", "step(True)", "level", tooltip="Grow one level", show=False),
-        Binding("g", "grow", "grow", tooltip="Grow all that is left, or stop growing"),
         Binding("s", "split", "split", tooltip="Split here, on an attribute or cut from the gain table"),
-        Binding("equals_sign", "other_side", "tie", tooltip="Take the other side of a tie", show=False),
-        Binding("x", "cut", "cut", tooltip="Cut this branch back to a leaf"),
-        Binding("r", "regrow", "regrow", tooltip="Regrow from here", show=False),
-        Binding("u", "undo(True)", "undo"),
-        Binding("U", "undo(False)", "redo", show=False),
         Binding(
             "left_square_bracket",
             "resize(-1)",
             "size",
-            tooltip="The best tree with a leaf fewer; under c45, prune harder",
+            tooltip="The best tree with a leaf fewer, or more; under c45, prune more or less",
             key_display="[ ]",
         ),
         Binding(
@@ -85,16 +79,28 @@ class TreeLab(TreeEditingLab):
         Binding(
             "backslash", "resize(0)", "own size", tooltip="Let the preset choose the size again", show=False
         ),
-        Binding("w", "what_if", "what if", tooltip="What if: try values, and see the path light up"),
-        TARGET_KEY,
         Binding(
             "m",
             "method",
             "method",
             tooltip="Choose the preset, the limits, the positive class and the threshold",
         ),
-        Binding("T", "test", "test on", tooltip="Choose a test file or a hold-out", show=False),
         Binding("v", "scores", "scores", tooltip="Go to the Scores lab, or score again after esc"),
+        Binding("T", "test", "test", tooltip="Choose a test file or a hold-out"),
+        Binding("e", "export", "export", tooltip="Export as rules, Python, SQL or Graphviz"),
+        Binding("w", "what_if", "what if", tooltip="What if: try values, and see the path light up"),
+        Binding("S", "segments", "segments", tooltip="List the leaves by their rate or mean"),
+        Binding("i", "importance", "importance", tooltip="Show how much of the gain each attribute brings"),
+        TARGET_KEY,
+        Binding("g", "grow", "grow", tooltip="Grow all that is left, or stop growing"),
+        Binding("n", "step(True)", "level", tooltip="Grow one level", show=False),
+        Binding("x", "cut", "cut", tooltip="Cut this branch back to a leaf"),
+        Binding("r", "regrow", "regrow", tooltip="Regrow from here", show=False),
+        Binding("equals_sign", "other_side", "tie", tooltip="Take the other side of a tie", show=False),
+        Binding("u", "undo(True)", "undo"),
+        Binding("U", "undo(False)", "redo", show=False),
+        Binding("d", "rows", "rows", tooltip="Show this node's rows and value sets"),
+        Binding("Z", "zoom", "zoom", tooltip="Give the tree the whole screen, or give it back"),
         Binding(
             "a",
             "arrivals",
@@ -104,11 +110,6 @@ class TreeLab(TreeEditingLab):
         ),
         Binding("c", "compare", "compare", tooltip="Compare the presets in the Scores lab"),
         CURE_KEY,
-        Binding(
-            "S", "segments", "segments", tooltip="List the leaves by rate, and each attribute's importance"
-        ),
-        Binding("d", "rows", "rows", tooltip="Show this node's rows and value sets"),
-        Binding("e", "export", "export", tooltip="Export as rules, Python, SQL or Graphviz"),
         Binding("ctrl+s", "save", "save", tooltip="Save the model", show=False),
         Binding("M", "reopen", "reopen", tooltip="Reopen a saved model on this table", show=False),
         Binding(
@@ -117,22 +118,27 @@ class TreeLab(TreeEditingLab):
     ]
 
     def compose(self) -> ComposeResult:
-        self.outline, self.scores = Outline(self.shell.ascii_only), Pane("Scores", cursor=False, id="scores")
+        self.outline, self.scores = Outline(), Pane("Scores", cursor=False, id="scores")
         self.explain, self.what_if = ExplainPanes(self), WhatIf(self, self.outline)
         self.trees = TreeController(self.shell, self.workspace, self.NAME, self.outline.fail)
         self.scoring = ScoreController(self, self._show_scores)
         self.dial = SizeDial(self, self._show_scores)
         self.outline.command, self.scores.command = self._command, self.scoring.command
-        self.scores.can_focus = False  # `v` leads to all of it
-        self._arrivals = False
-        yield Vertical(self.outline, self.scores, id="left")
-        yield from (self.explain, self.what_if)
+        self.scores.can_focus = False
+        self.scores.set_status(hints(("v", "more")))
+        self._arrivals = self._zoomed = False
+        self._widest = 0  # of this table's trees, so that the panes stay put while one is cut or grown
+        self._left = Vertical(self.outline, self.scores, id="left")
+        yield from (self._left, self.explain, self.what_if)
 
     def on_mount(self) -> None:
         self.workspace.listen("tree", self._tree_changed)
 
-    def on_resize(self, event: events.Resize) -> None:
-        self.set_class(event.size.height >= TALL, "tall")
+    def on_resize(self) -> None:
+        self._arrange()
+
+    def on_descendant_focus(self) -> None:
+        self._arrange()
 
     @property
     def history(self) -> History:
@@ -226,6 +232,8 @@ class TreeLab(TreeEditingLab):
     def action_what_if(self) -> None:
         history = self.history
         self.toggle_class("what-if")
+        self._zoomed = False
+        self._arrange()
         if self.has_class("what-if"):
             self.what_if.follow(history.experiment.table, history.tree)
             self.screen.set_focus(self.what_if.form)
@@ -235,8 +243,17 @@ class TreeLab(TreeEditingLab):
             self.screen.set_focus(self.outline)
             self._follow_cursor()
 
+    def action_zoom(self) -> None:
+        if self.has_class("what-if"):
+            self.action_what_if()
+        self._zoomed = not self._zoomed
+        self.screen.set_focus(self.outline)
+        self._arrange()
+
     def action_back(self) -> None:
-        if self.explain.cuts.display:
+        if self._zoomed:
+            self.action_zoom()
+        elif self.explain.cuts.display:
             self.explain.close_cuts()
         elif self.has_class("what-if"):
             self.action_what_if()
@@ -250,7 +267,9 @@ class TreeLab(TreeEditingLab):
 
     def action_method(self) -> None:
         if self.request and self.opened:
-            settings.choose_method(self, TreeParams.of(self.request.settings), self.opened.require_dataset())
+            params, tree = TreeParams.of(self.request.settings), self.outline.shown_tree
+            positive = tree.decision.positive if tree else params.positive
+            settings.choose_method(self, params, self.opened.require_dataset(), positive)
 
     def action_test(self) -> None:
         self.choose_test("Test the tree on", folds=True)
@@ -271,21 +290,29 @@ class TreeLab(TreeEditingLab):
             self._command(format="segments"),
         )
 
-        def work(progress: Progress) -> Callable[[int], list[Text]]:
-            found, shares = segments(tree, experiment.test_set), importance(tree, experiment.params.criterion)
-            more = [
-                line((f"and {len(found) - LISTED_SEGMENTS:,} more; y gives the command for all", style.MUTED))
-            ]
-            return lambda width: [
-                *segment_lines(tree, found[:LISTED_SEGMENTS], experiment.dataset.target.name, width),
-                *more * (len(found) > LISTED_SEGMENTS),
-                line(),
+        def show(found: list[Segment]) -> None:
+            def lines(width: int) -> list[Text]:
+                listed = segment_lines(tree, found[:LISTED_SEGMENTS], experiment.dataset.target.name, width)
+                more = f"And {len(found) - LISTED_SEGMENTS:,} more; y gives the command for all. "
+                note = more * (len(found) > LISTED_SEGMENTS) + segment_note(tree)
+                return [*listed, line(), *wrap((note, style.MUTED), width)]
+
+            self.ask(dialogs.TextDialog("Segments", lines, command=command))
+
+        self.run("segments", lambda _: segments(tree, experiment.test_set), show)
+
+    def action_importance(self) -> None:
+        if not (shares := importance(self.history.tree, self.history.experiment.params.criterion)):
+            raise UserError("no attribute is important yet: the tree has no split that gains anything")
+
+        def lines(width: int) -> list[Text]:
+            return [
                 *importance_lines(shares, width),
+                line(),
+                *wrap((importance_note(shares), style.MUTED), width),
             ]
 
-        self.run(
-            "segments", work, lambda lines: self.ask(dialogs.TextDialog("Segments", lines, command=command))
-        )
+        self.ask(dialogs.TextDialog("Importance", lines, command=self._command(format="segments")))
 
     def action_arrivals(self) -> None:
         if self.history.experiment.test is None:
@@ -348,8 +375,9 @@ class TreeLab(TreeEditingLab):
         self.outline.set_title("Tree")
         self.explain.clear()
         self.scoring.clear()
-        self.scores.say("")
         self.remove_class("what-if")
+        self._widest = 0
+        self._arrange()
 
     def _tree_changed(self) -> None:
         if (history := self.trees.history) is None or not self.display:
@@ -358,9 +386,9 @@ class TreeLab(TreeEditingLab):
         small = not experiment.prunes and why_preset(experiment.asked, experiment.params.preset)
         remark = f", {history.now.edited}" if history.now.edited else f" ({small})" if small else ""
         self.outline.set_title(f"Tree · {params_name(experiment.params)}", remark)
-        self.set_class(tree.height > 3, "deep")
-        self.set_class(longest_label(tree) > LONG_LABEL, "long")
-        self.outline.show_tree(tree, self._footer)
+        fit = f"R² {tree.training_fit:.3f}" if tree.numeric else percent(tree.training_fit)
+        self.outline.set_status(f"{size_of(tree)} · train {fit}")
+        self._show_tree(tree, None)
         if not self.trees.busy and (key := self.workspace.wanted_node) is not None:
             self.workspace.wanted_node = None
             if (node := tree.find(key)) is not None:
@@ -382,27 +410,57 @@ class TreeLab(TreeEditingLab):
         if history and self.outline.shown_tree and not self.has_class("what-if"):
             self.explain.follow(history.experiment, self.outline.shown_tree, self.outline.node)
 
+    def _show_tree(self, tree: Tree, arrivals: Arrivals | None) -> None:
+        lines = self.outline.lines
+        if lines is None or lines.tree is not tree or lines.arrivals is not arrivals:
+            lines = TreeLines(
+                tree, self.history.experiment.dataset.target.name, arrivals, self.shell.ascii_only
+            )
+        self.outline.show_tree(lines, self._score_lines)
+
     def _show_scores(self) -> None:
         held_out = self.scoring.held_out
-        self.outline.arrivals = held_out.arrivals if held_out and self._arrivals else None
-        self.outline.relayout()
-        self.scores.show(self.scoring.lines)
+        if (tree := self.outline.shown_tree) is not None and self.trees.history:
+            self._show_tree(tree, held_out.arrivals if held_out and self._arrivals else None)
+        self._arrange()
 
-    def _footer(self, width: int) -> list[Text]:
-        if (tree := self.outline.shown_tree) is None or (history := self.trees.history) is None:
+    def _score_lines(self, width: int) -> list[Text]:
+        """Under the tree."""
+        if (history := self.trees.history) is None:
             return []
-        arrived = f"test rows that arrive, {'± their RMSE' if tree.numeric else '✗ wrong'}"
-        key = (
-            line((arrived, style.MUTED))
-            if self.outline.arrivals
-            else legend(tree, history.experiment.dataset.target.name)
-        )
-        fit = f"R² {tree.training_fit:.3f}" if tree.numeric else percent(tree.training_fit)
-        training = f"{size_of(tree)} · train {fit}"
-        training = training if len(training) <= width else training.partition(" · ")[2]
-        gap = [line((self.scoring.gap, style.WARNING))] if self.scoring.gap else []
-        scores = [*self.dial.plot(history, width), self.scoring.summary(width)]
-        return [key, line(training), *scores, *flattery_lines(self.scoring.flattery[:1], width), *gap]
+        summary = self.scoring.summary(width)
+        if (spare := width - summary.cell_len - 2) >= MIN_PLOT:
+            scores = [Text("  ").join([summary, *self.dial.plot(history, spare)])]
+        else:
+            scores = [*self.dial.plot(history, width), summary]
+        gap = wrap((self.scoring.gap, style.WARNING), width) if self.scoring.gap else []
+        return [*scores, *flattery_lines(self.scoring.flattery[:1], width), *gap]
+
+    def _arrange(self) -> None:
+        """A pane with nothing to show gives up its room."""
+        lines, left, what_if = self.outline.lines, self._left.styles, self.has_class("what-if")
+        alone = lines is None or self._zoomed
+        self.explain.display = not (alone or what_if)
+        if lines is None or self._zoomed:
+            left.width = left.height = "1fr"
+            self.scores.display = False
+            return
+        self._widest, attributes = max(self._widest, lines.natural_width), lines.tree.attributes
+        longest = max((line(each.name).cell_len for each in attributes[:200]), default=0)
+        needs = Needs(self._widest, len(lines.tree), len(attributes), longest)
+        room = share_room(needs, *self.size, not (self.explain.has_focus_within or what_if))
+        self.set_class(room.stacked, "stacked")
+        left.width, left.height = ("1fr", room.tree) if room.stacked else (room.tree, "1fr")
+        for pane in (self.explain.gains, self.explain.cuts, self.what_if.form):
+            pane.styles.width, pane.styles.height = (
+                (room.gains, "1fr") if room.stacked else ("1fr", room.gains)
+            )
+        if not room.stacked:
+            self.explain.cuts.styles.height = "1fr"
+        scores = self.scoring.lines(room.tree - FRAME, room.scores - 2) if room.scores else []
+        self.scores.display = bool(scores)
+        self.scores.styles.height = len(scores) + 2
+        self.scores.show(lambda width: self.scoring.lines(width, room.scores - 2))
 
     def _command(self, **more: Any) -> str:
         history = self.trees.history

@@ -5,6 +5,7 @@ from functools import cache
 
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.widgets import Static
 
 from whyso.errors import plural
 from whyso.progress import Progress
@@ -52,10 +53,11 @@ class RowsDialog(Dialog[None]):
     AUTO_FOCUS = "Grid"
 
     def __init__(self, found: NodeRows) -> None:
-        super().__init__(f"{plural(len(found.table), 'row')} · {found.rule}", ("tab", "values or rows"))
+        super().__init__(plural(len(found.table), "row"), ("tab", "values or rows"))
         self._found, self._values, self._grid = found, Pane(cursor=False, id="values"), Grid()
 
     def content(self) -> ComposeResult:
+        yield Static(line((self._found.rule, style.STRONG)))
         yield from (self._values, self._grid)
 
     def on_mount(self) -> None:

@@ -17,7 +17,7 @@ from whyso.trees.held_out import AnyScore
 from whyso.tui.lab import Lab
 from whyso.tui.views import style
 from whyso.tui.views.flags import tree_command
-from whyso.tui.views.layout import percent, wrap
+from whyso.tui.views.layout import percent
 from whyso.tui.views.safe import line
 from whyso.tui.views.scores import score_lines, show_error, show_measure
 from whyso.workspace.history import History
@@ -108,23 +108,26 @@ class ScoreController:
             return line((self.remark, style.MUTED))
         score = self.held_out.score
         if isinstance(score, NumberScore):
-            figure, beside = f"R² {show_measure(score.r2)}", [f"RMSE {show_error(score, score.rmse)}"]
-            beside.append(f"baseline {show_error(score, score.baseline.rmse)}")
+            figure, beside = f"R² {show_measure(score.r2)}", [f"· RMSE {show_error(score, score.rmse)}"]
+            beside.append(f"· baseline {show_error(score, score.baseline.rmse)}")
         else:
             (low, high), figure = score.interval, percent(score.accuracy)
             wide = high - low > 0.03
             beside = [f"({100 * low:.0f}–{100 * high:.0f})" if wide else f"±{50 * (high - low):.1f}"]
-            beside.append(f"baseline {score.baseline:.0%}")
-            beside += [f"AUC {score.auc:.2f}"] if len(score.labels) == 2 and score.auc is not None else []
+            beside.append(f"· baseline {score.baseline:.0%}")
+            beside += [f"· AUC {score.auc:.2f}"] if len(score.labels) == 2 and score.auc is not None else []
         text = line(self.held_out.name, " ", (figure, style.KEY))
         for each in beside:
             text = line(text, (f" {each}", style.MUTED)) if text.cell_len + len(each) < width else text
         return text
 
-    def lines(self, width: int) -> list[Text]:
+    def lines(self, width: int, height: int) -> list[Text]:
+        """As many whole paragraphs as fit."""
         if self.held_out is None:
-            return wrap((self.remark, style.MUTED), width)
-        return score_lines(self.held_out.name, self.held_out.score, width)
+            return []
+        lines = score_lines(self.held_out.name, self.held_out.score, width)
+        ends = [i for i, each in enumerate([*lines, line()]) if not each.plain]
+        return lines[: max((end for end in ends if end <= height), default=ends[0])]
 
     def command(self) -> str:
         return self.held_out.command if self.held_out else ""

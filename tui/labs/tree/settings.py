@@ -7,11 +7,17 @@ from typing import Any
 
 from whyso.errors import UserError
 from whyso.tables.dataset import Dataset
-from whyso.trees.params import CONFIDENCE, CRITERIA, PRESETS, TreeParams, draw_seed
+from whyso.trees.params import CONFIDENCE, PRESETS, TreeParams, draw_seed
 from whyso.tui.tree_editing_lab import TreeEditingLab
 from whyso.tui.widgets.dialogs import Choice, Chooser, Prompt
 
 MenuItem = Choice[Callable[[], object]]
+CLASS_CRITERIA = {
+    "gain": "the fall in entropy: information gain",
+    "ratio": "gain, marked down for many small parts",
+    "gini": "the fall in the Gini index, as in CART",
+}
+NUMBER_CRITERIA = {"gain": "the fall in variance", "ratio": CLASS_CRITERIA["ratio"]}
 
 
 def settings_of(params: TreeParams) -> dict[str, Any]:
@@ -19,7 +25,8 @@ def settings_of(params: TreeParams) -> dict[str, Any]:
     return dict.fromkeys(asdict(params)) | params.given()
 
 
-def choose_method(lab: TreeEditingLab, params: TreeParams, dataset: Dataset) -> None:
+def choose_method(lab: TreeEditingLab, params: TreeParams, dataset: Dataset, positive: str | None) -> None:
+    """It offers what applies to this target and preset, and whatever is set, so that it can be unset."""
     classes, grown_with = dataset.target.labels, params.for_rows(len(dataset))
 
     def apply(**changes: Any) -> None:
@@ -39,7 +46,7 @@ def choose_method(lab: TreeEditingLab, params: TreeParams, dataset: Dataset) -> 
         return Choice(partial(apply, **{name: not now}), f"{'●' if now else '○'} {name}", about)
 
     def typed(
-        name: str, label: str, kind: Callable[[str], Any], usual: object = "none", hint: str = ""
+        name: str, label: str, kind: Callable[[str], Any], about: str, usual: object = "none"
     ) -> MenuItem:
         def parse(text: str) -> dict[str, Any]:
             try:
@@ -49,38 +56,46 @@ def choose_method(lab: TreeEditingLab, params: TreeParams, dataset: Dataset) -> 
             params.changed(**change)  # which says what is wrong with it
             return change
 
-        prompt = partial(Prompt, label.capitalize(), parse, hint=f"{hint}Leave it empty for the default.")
+        hint = f"{about.capitalize()}. Leave it empty for the default."
+        prompt = partial(Prompt, label.capitalize(), parse, hint=hint)
         now = usual if (value := getattr(params, name)) is None else value
-        return Choice(lambda: lab.ask(prompt(), lambda change: apply(**change)), f"  {label}", f"now {now}")
+        return Choice(lambda: lab.ask(prompt(), lambda change: apply(**change)), f"  {label}: {now}", about)
 
     def choose_positive() -> None:
         choices = [Choice(label, label) for label in classes]
-        lab.ask(Chooser("Whose rate matters?", choices), lambda label: apply(positive=label))
+        choices += [Choice("", "(the default)")] * bool(params.positive)
+        lab.ask(Chooser("Whose rate matters?", choices), lambda label: apply(positive=label or None))
 
     presets = [name for name, preset in PRESETS.items() if classes or preset.numbers]
-    steps: list[MenuItem] = [
-        *(option("preset", name, PRESETS[name].about) for name in presets),
-        *(
-            option("criterion", name, f"rank by {about}")
-            for name, about in CRITERIA.items()
-            if classes or name != "gini"
-        ),
-        *[switch("balance", "weigh the classes equally")] * bool(classes),
-        typed("max_depth", "depth limit", int),
-        typed("min_leaf", "fewest rows in a leaf", int, grown_with.leaf_rows),
-        typed("max_leaves", "most leaves", int),
+    criteria = CLASS_CRITERIA if classes else NUMBER_CRITERIA
+    groups = {"Preset": [option("preset", name, PRESETS[name].about) for name in presets]}
+    if grown_with.algorithm.chooser == "best" or params.criterion != "gain":
+        groups["Criterion"] = [option("criterion", name, about) for name, about in criteria.items()]
+    groups["Limits"] = [
+        typed("max_leaves", "most leaves", int, "the best tree of at most this size"),
+        typed("max_depth", "depth limit", int, "the most tests on the way to a leaf"),
+        typed("min_leaf", "rows in a leaf", int, "the fewest that a split may leave", grown_with.leaf_rows),
     ]
-    if params.algorithm.pruner == "pessimistic":
-        steps += [typed("confidence", "confidence", float, CONFIDENCE), switch("unpruned", "do not prune")]
+    if grown_with.algorithm.pruner == "pessimistic":
+        confidence = typed("confidence", "confidence", float, "up to 0.5; lower prunes more", CONFIDENCE)
+        groups["Pruning"] = [*[confidence] * (not params.unpruned), switch("unpruned", "keep all that grew")]
     if classes:
-        steps.append(Choice(choose_positive, "  positive class", f"now {params.positive or 'the usual one'}"))
+        groups["Answers"] = [
+            Choice(choose_positive, f"  positive: {positive or 'none'}", "the class whose rate is shown"),
+            switch("balance", "weigh rare and common classes equally"),
+        ]
     if len(classes) == 2:
-        steps.append(typed("threshold", "threshold", float, hint="Answer positive from this probability. "))
-        steps.append(typed("cost", "costs", str, hint="Of a false positive and a false negative, as 1:9. "))
-    steps += [
-        typed("seed", "seed", int),
-        Choice(lambda: apply(seed=draw_seed()), "  draw a new seed", "another random tree, or other folds"),
+        threshold = f"{params.positive_from or 0.5:.3g}"
+        groups["Answers"][1:1] = [
+            typed("threshold", "threshold", float, "answer positive from this probability", threshold),
+            typed("cost", "costs", str, "of a false alarm and a miss, as 1:9"),
+        ]
+    redrawn = "another random tree" if params.is_random else "other folds or held-out rows"
+    groups["Chance"] = [
+        typed("seed", "seed", int, "the same seed gives the same draws"),
+        Choice(lambda: apply(seed=draw_seed()), "  draw a new seed", redrawn),
     ]
+    steps = [replace(step, group=group) for group, items in groups.items() for step in items]
     lab.ask(
         Chooser("How to grow the tree", steps, start=presets.index(str(grown_with.preset))),
         lambda step: step(),

@@ -8,7 +8,7 @@ from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Vertical
+from textual.containers import Container
 
 from whyso.errors import UserError
 from whyso.tables.conditions import threshold_of
@@ -34,7 +34,7 @@ class WordChooser(Chooser[str]):
         return known if exact else [*known, Choice(word, word, "never seen in training")]
 
 
-class WhatIf(Vertical):
+class WhatIf(Container):
     label = "What if"
     BINDINGS = [
         Binding("enter", "edit", "set", tooltip="Type or choose this value", priority=True),
@@ -68,7 +68,7 @@ class WhatIf(Vertical):
 
         def field(index: int, width: int) -> Text:
             column = self._columns[index]
-            name = fit((column.name, "" if index < len(used) else style.MUTED), min(room, width // 2))
+            name = fit((column.name, "" if index < len(used) else style.MUTED), min(room, width * 2 // 3))
             return line(name, "  ", self._shown(column))
 
         self.form.show_rows(len(self._columns), field)
@@ -152,7 +152,7 @@ class WhatIf(Vertical):
     def _shown(self, column: Column) -> Text:
         value = self._row.get(column.name)
         if value is None:
-            return line(("·", style.MUTED))
+            return line(("(empty)", style.MUTED))
         unseen = isinstance(value, str) and column.code(value) is None
         return line((column.show(value), style.KEY), (" unseen" * unseen, style.WARNING))
 
