@@ -1,13 +1,14 @@
 """A node as one line of the tree: its test, its answer, and its figures under their headings."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from rich.text import Text
 
 from whyso.arrays import Floats, Ints
-from whyso.tables.ordering import in_order, places
+from whyso.tables.ordering import places
 from whyso.trees.conditions import Condition, branch, path_to
 from whyso.trees.params import AUTO_ROWS
 from whyso.trees.tree import MISSING_KEY, State, Tree
@@ -22,6 +23,7 @@ CUT_BACK = (State.PRUNED, State.MAX_LEAVES, State.COLLAPSED)
 MARKS = {State.OPEN: "○", State.CUT_BY_HAND: "✎", State.SPLIT_BY_HAND: "✎", **dict.fromkeys(CUT_BACK, "✂")}
 MEASURED_NODES, MEASURED_WORDS = 200, 2
 COUNTED_CLASSES = 3
+ANSWER = "  answer"
 MIN_BAR, MAX_BAR = 3, 10
 MAX_WORDS = 40  # more never fit a line
 
@@ -36,15 +38,18 @@ class TreeLines:
     ascii_only: bool = False
 
     @cached_property
-    def natural_width(self) -> int:
-        """What the first lines need, so that no name in them is cut."""
-        return self._label_width + sum(self._rooms) + MIN_BAR + 1
+    def least_width(self) -> int:
+        """What the first lines need, with no bars, so that no name in them is cut."""
+        return self._label_width + sum(self._rooms)
 
     def header(self, width: int) -> Text:
         """What the figures are of, and their headings."""
         names = ["rows", *self._counted(width), self._measure]
         names = ["test", "RMSE" if self.tree.numeric else "wrong"] if self.arrivals else names
         headings = self._columns([line(name) for name in names], line(), width)
+        answer = "" if self.tree.numeric else ANSWER.ljust(self._answer_width)
+        if self._subjects[-1].cell_len + len(answer) + headings.cell_len < width:
+            headings = line(answer, headings)
         room = width - headings.cell_len - 1
         subject = next((each for each in self._subjects if each.cell_len <= room), self._subjects[-1])
         return spread(subject, line(headings, style=style.HEADING), width)
@@ -73,6 +78,8 @@ class TreeLines:
             return line(
                 (arrow, style.MUTED), (tree.label(node), label_style(tree, node)), (mark, style.MUTED)
             )
+        if tree.state[node] == State.SPLIT_BY_HAND and not folded:
+            return line((f"   {tree.column(node).name}?{mark}", style.MUTED))
         if folded:
             return line((f"   {len(leaves_under(tree, node)):,} leaves{mark}", style.MUTED))
         return line((f"  ({tree.label(node)}){mark}" if self._of_answer else mark, style.MUTED))
@@ -111,7 +118,7 @@ class TreeLines:
         if tree.numeric or self.arrivals or tree.rows[0] >= AUTO_ROWS or len(tree.classes) > COUNTED_CLASSES:
             return ()
         room = sum(map(self._count_room, tree.classes))
-        return tree.classes if self.natural_width + room <= width + MIN_BAR + 1 else ()
+        return tree.classes if self.least_width + room <= width else ()
 
     def _count_room(self, label: str) -> int:
         return max(line(label).cell_len, 4 if self.tree.shares_missing else 2) + 1
@@ -119,7 +126,7 @@ class TreeLines:
     def _bar_width(self, width: int) -> int:
         """-1 for none, which takes its space away too."""
         counts = sum(map(self._count_room, self._counted(width)))
-        spare = width - self.natural_width - counts + MIN_BAR
+        spare = width - self.least_width - counts - 1
         return min(max(spare, MIN_BAR), MAX_BAR) if spare >= MIN_BAR or width > 60 else -1
 
     @property
@@ -142,11 +149,9 @@ class TreeLines:
         label, threshold = tree.classes[tree.positive], tree.decision.threshold
         name = self.target.removesuffix(label) if label[:1] in "<>=" else self.target
         name += " = " * (name == self.target)
-        since = "" if threshold is None or threshold == 0.5 else f" · answered from {100 * threshold:.3g}%"
-        forms = (name, since), (name, ""), ("", "")
-        return [
-            line((f"rate of {a}", style.MUTED), (label, style.series(tree.positive)), b) for a, b in forms
-        ]
+        since = "" if threshold is None or threshold == 0.5 else f" · from {100 * threshold:.3g}%"
+        forms = (f"rate of {name}", since), (name, since), (f"rate of {name}", ""), (name, "")
+        return [line((start, style.MUTED), (label, style.series(tree.positive)), end) for start, end in forms]
 
     @cached_property
     def _means(self) -> tuple[float, float]:
@@ -165,14 +170,17 @@ class TreeLines:
 
     @cached_property
     def _answer_width(self) -> int:
-        return max(self._answer(node, False).cell_len for node in range(min(len(self.tree), MEASURED_NODES)))
+        widths = (self._answer(node, False).cell_len for node in range(min(len(self.tree), MEASURED_NODES)))
+        return max(*widths, len(ANSWER))
 
     @cached_property
     def _label_width(self) -> int:
         tree = self.tree
         return max(
             min(int(tree.depth[node]), 8)
-            + line("  ", _test(branch(tree, node), MEASURED_WORDS) if node else "all rows").cell_len
+            + line(
+                "  ", _test(branch(tree, node), MEASURED_WORDS, terse=True) if node else "all rows"
+            ).cell_len
             + self._answer(node, False).cell_len
             for node in range(min(len(tree), MEASURED_NODES))
         )
@@ -180,21 +188,19 @@ class TreeLines:
 
 def _fitted_test(condition: Condition, width: int) -> Text:
     """As many whole words of a group as fit."""
-    for most in range(min(len(condition.codes), MAX_WORDS), 1, -1):
-        if (text := _test(condition, most)).cell_len <= width:
-            return text
-    if (text := _test(condition, 1)).cell_len <= width:
-        return text
+    for most in range(min(max(len(condition.codes), 1), MAX_WORDS), 0, -1):
+        for terse in (False, True):
+            if (text := _test(condition, most, terse)).cell_len <= width:
+                return text
     more = f" +{len(condition.codes) - 1}" * (len(condition.codes) > 1)
-    first = _test(replace(condition, codes=tuple(in_order(condition.column, condition.codes)[:1])), 1)
-    return line(fit(first, min(first.cell_len, width - len(more))), (more, style.MUTED))
+    return line(fit(text, width - len(more)), (more, style.MUTED))
 
 
 def rule_lines(tree: Tree, node: int, width: int, height: int) -> list[Text]:
     """Every test on the way to a node. Long groups are shortened only to keep within `height` lines."""
     tests, lines = path_to(tree, node).values(), []
     for most in (MAX_WORDS, 6, 3, 1):
-        spelled = (_test(each, most) if each.codes else line(each.text) for each in tests)
+        spelled = (_test(each, most) for each in tests)
         rule = line(("if ", style.MUTED), line((" and ", style.MUTED)).join(spelled))
         if tree.attribute[node] < 0:
             answer = tree.label(node), label_style(tree, node)
@@ -227,13 +233,20 @@ def reading_order(tree: Tree) -> Ints:
     return np.argsort(position)
 
 
-def _test(condition: Condition, most: int) -> Text:
-    name = condition.column.name, style.STRONG
-    if condition.has_numbers:
-        return line(name, " ", condition.brief())
-    words, more = condition.words[:most], len(condition.codes) - most
-    rest = (f" +{more} more" if more > 0 else "") + " or missing" * bool(condition.missing and words)
-    return line(name, " = ", ", ".join(words) or condition.brief(), (rest, style.MUTED))
+def _test(condition: Condition, most: int, terse: bool = False) -> Text:
+    """With at most `most` words. A terse one writes a missing value as `?`."""
+    column, low, high = condition.column, condition.low, condition.high
+    name, words, more = column.name, condition.words[:most], len(condition.codes) - most
+    if not (words or condition.has_numbers):
+        return line((name, style.STRONG), " is missing")
+    text = line(f"{name} = {', '.join(words)}" if words else Condition(column, False, (), low, high).text)
+    start = text.plain.index(" < ") + 3 if math.isfinite(low) and math.isfinite(high) else 0
+    text.stylize(style.STRONG, start, start + len(name))
+    rest = (
+        f" +{more}{' more' * (not terse)}" * (more > 0)
+        + (" or ?" if terse else " or missing") * condition.missing
+    )
+    return line(text, (rest, style.MUTED))
 
 
 def _count(rows: float) -> str:

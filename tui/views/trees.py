@@ -95,8 +95,8 @@ def leaf_lines(tree: Tree, node: int, width: int, blend: Floats | None = None) -
         ]
         for i in likely[:LISTED_CLASSES]
     ]
-    names = max(line(row[0]).cell_len for row in cells)
-    barred = 3 + (names + 22 + width // 4 <= width)  # the bars give way to long names
+    names = max(5, *(line(row[0]).cell_len for row in cells))
+    barred = 3 + (names + 23 + width // 4 <= width)  # the bars give way to long names
     header = ("class", "rows" * (blend is None), "probability", "")
     return table([row[:barred] for row in cells], "<>>>"[:barred], header=header[:barred], width=width)
 

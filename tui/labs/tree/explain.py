@@ -133,7 +133,7 @@ class ExplainPanes(Container):
         if tree.state[node] == State.LOOKED_AHEAD:
             return "✓ chosen by looking ahead"
         if table.average is not None:
-            return f"↓ below the average gain, {table.average:.3f}"
+            return f"↓ gain under average {table.average:.3f}"
         return "= marks a tie" * any(gain.tied for gain in table.gains[:2])
 
     def _show_leaf(self) -> None:

@@ -439,16 +439,22 @@ class TreeLab(TreeEditingLab):
     def _arrange(self) -> None:
         """A pane with nothing to show gives up its room."""
         lines, left, what_if = self.outline.lines, self._left.styles, self.has_class("what-if")
-        alone = lines is None or self._zoomed
-        self.explain.display = not (alone or what_if)
-        if lines is None or self._zoomed:
+        history = self.trees.history
+        self.explain.display = bool(lines and history) and not (self._zoomed or what_if)
+        if lines is None or history is None or self._zoomed:
             left.width = left.height = "1fr"
             self.scores.display = False
             return
-        self._widest, attributes = max(self._widest, lines.natural_width), lines.tree.attributes
+        self._widest, attributes = max(self._widest, lines.least_width), lines.tree.attributes
         longest = max((line(each.name).cell_len for each in attributes[:200]), default=0)
-        needs = Needs(self._widest, len(lines.tree), len(attributes), longest)
-        room = share_room(needs, *self.size, not (self.explain.has_focus_within or what_if))
+        params = history.experiment.params
+        by_gain = not params.algorithm.mdl and params.criterion != "ratio"
+        needs = Needs(self._widest, len(lines.tree), len(attributes), longest, by_gain)
+        room = share_room(
+            needs,
+            *self.size,
+            "what if" if what_if else "working" if self.explain.has_focus_within else "tree",
+        )
         self.set_class(room.stacked, "stacked")
         left.width, left.height = ("1fr", room.tree) if room.stacked else (room.tree, "1fr")
         for pane in (self.explain.gains, self.explain.cuts, self.what_if.form):
@@ -457,7 +463,11 @@ class TreeLab(TreeEditingLab):
             )
         if not room.stacked:
             self.explain.cuts.styles.height = "1fr"
-        scores = self.scoring.lines(room.tree - FRAME, room.scores - 2) if room.scores else []
+        scores = (
+            self.scoring.lines((self.size.width if room.stacked else room.tree) - FRAME, room.scores - 2)
+            if room.scores
+            else []
+        )
         self.scores.display = bool(scores)
         self.scores.styles.height = len(scores) + 2
         self.scores.show(lambda width: self.scoring.lines(width, room.scores - 2))

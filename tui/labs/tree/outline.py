@@ -12,6 +12,7 @@ from whyso.tui.views.tree_lines import TreeLines, reading_order, rule_lines
 from whyso.tui.widgets.pane import Lines, Pane
 
 MIN_LINES = 3  # of the tree, which a long rule leaves in view
+MIN_SCORED = 8  # a lower pane has room only for the tree and the rule
 
 
 class Outline(Pane):
@@ -141,7 +142,7 @@ class Outline(Pane):
 
     def _rule_and_scores(self, width: int) -> list[Text]:
         assert self.shown_tree
-        scores = self._scores(width)
+        scores = self._scores(width) if self.size.height >= MIN_SCORED else ()
         height = max(self.size.height - 1 - MIN_LINES - len(scores), 1)
         return [*rule_lines(self.shown_tree, self.node, width, height), *scores]
 

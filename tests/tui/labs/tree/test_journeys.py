@@ -9,11 +9,15 @@ from whyso.tui.app import WhysoApp
 from whyso.workspace.session import last_session
 
 
+def words(user):
+    return " ".join(user.screen.split())
+
+
 async def test_it_opens_on_the_weather_tree_and_the_gains_follow_the_cursor():
     async with using() as user:
         assert "8 nodes · 5 leaves" in user.screen and "0.246750" in user.screen
         await user.press("down")
-        assert "humidity <= 70    0.970951" in user.screen and "outlook  " not in user.screen
+        assert "✓ humidity <= 70 0.970951" in user.phrases and "0.246750" not in user.screen
         await user.press("down")
         assert "Every row here is 'yes'" in user.screen
 
@@ -38,9 +42,9 @@ async def test_stepping_a_node_a_level_and_the_rest():
 async def test_folding():
     async with using() as user:
         await user.press("down", "left")
-        assert "▸ sunny" in user.screen and "> 70 → no" not in user.screen
+        assert "▸ outlook = sunny 2 leaves" in words(user) and "humidity > 70" not in user.screen
         await user.press("right", "z")
-        assert "▸ rainy" in user.screen
+        assert "▸ outlook = rainy" in user.screen
         await user.press("z", "down", "left")
         assert user.app.lab.outline.cursor == 1 and "▸" not in user.screen
 
@@ -48,7 +52,7 @@ async def test_folding():
 async def test_growing_by_hand_from_a_chosen_cut_with_undo_and_redo():
     async with using() as user:
         await user.press("tab", "down", "enter", "down", "s")
-        assert "humidity? ✎" in user.screen and "<= 85 → yes ○" in user.screen
+        assert "humidity? ✎" in user.screen and "humidity <= 85 → yes ○" in words(user)
         assert "10-fold" not in user.screen
         await user.press("g")
         assert "train 100.0%" in user.screen and "10-fold" not in user.screen
@@ -73,7 +77,7 @@ async def test_test_scores_and_arrivals_follow_a_cut():
     async with using("true-false-big") as user:
         assert "test 100.0%" in user.screen
         await user.press("x", "a")
-        assert "test 50.0%" in user.screen and "200 ✗ 100" in user.screen
+        assert "test 50.0%" in user.screen and "200 ✗ 100" in words(user)
         await user.press("v", "down", "enter")
         assert "0 false negatives" in user.screen
 
@@ -81,7 +85,11 @@ async def test_test_scores_and_arrivals_follow_a_cut():
 async def test_what_if_lights_the_path_and_names_the_smallest_change():
     async with using() as user:
         await user.press("w", "f", "0", "enter")
-        assert "Result · no" in user.screen and "● > 70" in user.screen and "humidity <= 70" in user.screen
+        assert (
+            "Result · no" in user.screen
+            and "● humidity > 70" in user.screen
+            and "humidity <= 70" in user.screen
+        )
         await user.press("down", "left")
         assert "Result · yes" in user.screen
         await user.press("up", "enter")
@@ -148,9 +156,9 @@ async def test_a_nodes_rows_and_values():
 async def test_a_target_with_many_numbers_is_predicted_as_a_number_or_cut(write):
     path = write("x,price\n" + "".join(f"{'ab'[i > 14]},{i * 1.5}\n" for i in range(30)), "t.csv")
     async with using(path) as user:
-        assert "b → 33" in user.screen and "variance 168.562" in user.screen and "R²" in user.screen
+        assert "x = b 15 33" in words(user) and "variance 168.562" in user.screen and "R²" in user.screen
         await user.press("t", "down", "enter", *"21", "enter")
-        assert "price>21" in user.screen and "b → >21" in user.screen
+        assert "price>21" in user.screen and "x = b → >21" in words(user)
 
 
 async def test_keys_answer_during_growth_and_a_stopped_tree_is_usable(write, monkeypatch):
@@ -254,7 +262,7 @@ async def test_the_dial_prunes_a_small_table_and_sets_the_confidence_of_c45():
         await user.press("[", "[")
         assert "auto, at most 3 leaves" in user.screen
     async with using("weather-numeric", preset="c45") as user:
-        assert "<= 75 → yes" in user.screen and "ratio" in user.screen
+        assert "humidity <= 75 → yes" in words(user) and "ratio" in user.screen
         await user.press("[")
         assert "confidence 0.15" in user.screen
         await user.press(*"]]]]")
@@ -264,9 +272,9 @@ async def test_the_dial_prunes_a_small_table_and_sets_the_confidence_of_c45():
 async def test_costs_change_the_answers_and_segments_list_the_rates(write):
     rows = "u,bad\n" * 20 + "u,good\n" * 80 + "v,bad\n" * 4 + "v,good\n" * 396
     async with using(write("x,y\n" + rows)) as user:
-        assert "u → good" in user.screen and "rate of y = bad" in user.screen
+        assert "u → good" in words(user) and "rate of y = bad" in user.screen
         await user.press("m", *"costs", "enter", *"1:9", "enter")
-        assert "u → bad" in user.screen and "v → good" in user.screen
+        assert "u → bad" in words(user) and "v → good" in words(user)
         await user.press("S")
         assert "#2 100 20.0% 20.0% 13.3% to 28.9% 4.17 bad" in user.phrases
 
@@ -275,7 +283,7 @@ async def test_settings_for_classes_give_way_to_a_numeric_target():
     async with using("weather-numeric", preset="c45", positive="no") as user:
         user.app.lab.open(user.app.lab.request.with_options(target="humidity", numeric=("humidity",)))
         await user.settle()
-        assert "the mean of humidity" in user.screen
+        assert "predicts humidity" in user.screen
 
 
 async def test_scoring_that_was_stopped_starts_again(monkeypatch):

@@ -5,10 +5,14 @@ import pytest
 from tests.tui.driving import using
 
 VIEWS = {
-    "cuts": ([], ["tab", "down", "enter"], {"<= 80 1 no 6 yes 7/14 × 0.592", "0.940 − 0.788 = 0.152"}),
-    "by-hand": ([], ["tab", "down", "s", "down"], {"Not grown yet.", "if humidity <= 80 then yes"}),
+    "cuts": ([], ["tab", "down", "enter"], {"<= 80 1 6 7/14 × 0.592", "gain = 0.940 − 0.788 = 0.152"}),
+    "by-hand": ([], ["tab", "down", "s", "down"], {"○ Not grown yet.", "if humidity <= 80 then yes"}),
     "rows": ([], ["down", "d"], {"temperature 85, 80, 72, 69, 75", "7 72 95 false no"}),
-    "method": ([], ["m"], {"● id3 the textbook tree, grown in full", "depth limit now none"}),
+    "method": (
+        [],
+        ["m"],
+        {"● id3 the textbook tree, grown in full", "depth limit: none the most tests on the way to a leaf"},
+    ),
 }
 
 
