@@ -58,17 +58,14 @@ class TreeLines:
         """After `lead`, which has the guides. Answers line up, unless a long test pushes one along."""
         figures, answer = self._figures(node, width), self._answer(node, folded)
         room = width - figures.cell_len - lead.cell_len
-        least = min(len(self.tree.column(self.tree.parent[node]).name) + 8, room * 2 // 3) if node else 8
-        answer = fit(answer, min(answer.cell_len, room - least))
-        test = _fitted_test(branch(self.tree, node), room - answer.cell_len) if node else line("all rows")
-        test = line(test, style=style.KEY if lit else "")
-        column = min(self._answer_width, room - test.cell_len)
-        return line(
-            lead,
-            fit(test, room - max(column, answer.cell_len)),
-            fit(answer, max(column, answer.cell_len)),
-            figures,
+        test = (
+            _fitted_test(branch(self.tree, node), max(room - answer.cell_len, room // 2))
+            if node
+            else line("all rows")
         )
+        test = line(test, style=style.KEY if lit else "")
+        column = min(max(self._answer_width, answer.cell_len), room - test.cell_len)
+        return line(lead, fit(test, room - column), fit(answer, column), figures)
 
     def _answer(self, node: int, folded: bool) -> Text:
         """Of many classes, a branch names its commonest too, since its rate is that one's."""
@@ -81,7 +78,7 @@ class TreeLines:
         if tree.state[node] == State.SPLIT_BY_HAND and not folded:
             return line((f"   {tree.column(node).name}?{mark}", style.MUTED))
         if folded:
-            return line((f"   {len(leaves_under(tree, node)):,} leaves{mark}", style.MUTED))
+            return line((f" {len(leaves_under(tree, node)):,} leaves{mark}", style.MUTED))
         return line((f"  ({tree.label(node)}){mark}" if self._of_answer else mark, style.MUTED))
 
     def _figures(self, node: int, width: int) -> Text:
@@ -217,9 +214,11 @@ def reading_order(tree: Tree) -> Ints:
     grouped = np.isin(tree.parent, tree.parent[np.diff(starts) > 1])
     for attribute in tree.used:
         if (place := places(tree.attributes[attribute])) is not None:
-            nodes = np.flatnonzero((asked == attribute) & ~grouped & (tree.depth > 0))
-            codes = keys[starts[nodes]]
-            rank[nodes] = np.where(codes == MISSING_KEY, max(place) + 1, np.array(place)[codes.clip(min=0)])
+            branches = np.flatnonzero((asked == attribute) & ~grouped & (tree.depth > 0))
+            codes = keys[starts[branches]]
+            rank[branches] = np.where(
+                codes == MISSING_KEY, max(place) + 1, np.array(place)[codes.clip(min=0)]
+            )
     if not rank.any():
         return tree.preorder
     # As `Tree.position`, with siblings sorted by rank. They are neighbours, so each family keeps its slots.

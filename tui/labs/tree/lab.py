@@ -1,6 +1,7 @@
 """The Tree lab: its panes, and its keys."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from rich.text import Text
@@ -87,7 +88,7 @@ class TreeLab(TreeEditingLab):
         ),
         Binding("v", "scores", "scores", tooltip="Go to the Scores lab, or score again after esc"),
         Binding("T", "test", "test", tooltip="Choose a test file or a hold-out"),
-        Binding("e", "export", "export", tooltip="Export as rules, Python, SQL or Graphviz"),
+        Binding("e", "export", "export", tooltip="Export a report, a picture, rules, Python or SQL"),
         Binding("w", "what_if", "what if", tooltip="What if: try values, and see the path light up"),
         Binding("S", "segments", "segments", tooltip="List the leaves by their rate or mean"),
         Binding("i", "importance", "importance", tooltip="Show how much of the gain each attribute brings"),
@@ -337,7 +338,7 @@ class TreeLab(TreeEditingLab):
         )
 
     def action_export(self) -> None:
-        self._with_model(files.export)
+        self._with_model(partial(files.export, of=(self.history, self.trees.request)))
 
     def action_save(self) -> None:
         self._with_model(files.save)

@@ -37,7 +37,8 @@ class Outline(Pane):
         self._lit: frozenset[int] = frozenset()
         self._folded: set[int] = set()
         self._order: Ints = np.zeros(1, np.int64)
-        self._listed = self._youngest = self._order
+        self._listed: Ints = self._order
+        self._youngest: Ints = self._order
         self._shift = 0  # levels scrolled off to the left
 
     @property

@@ -150,7 +150,7 @@ async def test_a_hand_grown_tree_saves_exports_reopens_and_resumes(tmp_path, mon
 async def test_a_nodes_rows_and_values():
     async with using() as user:
         await user.press("down", "d")
-        assert "5 rows · outlook = sunny" in user.screen and "85, 90, 95, 70" in user.screen
+        assert "outlook = sunny" in user.phrases and "85, 90, 95, 70" in user.screen
 
 
 async def test_a_target_with_many_numbers_is_predicted_as_a_number_or_cut(write):
