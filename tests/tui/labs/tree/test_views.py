@@ -67,7 +67,7 @@ async def test_long_names_get_the_room_and_values_their_natural_order(write, siz
 async def test_every_branch_is_listed_whole_and_in_order(write):
     draw = random.Random(1)
     rows = [[draw.choice(["10+", "2-9", "0-1", ""]) for _ in "abc"] + [draw.choice("xyz")] for _ in range(90)]
-    async with using(write("a,b,c,y\n" + "".join(",".join(row) + "\n" for row in rows))) as user:
+    async with using(write("a,b,c,kind\n" + "".join(",".join(row) + "\n" for row in rows))) as user:
         tree = user.app.lab.history.tree
 
     def under(node):
