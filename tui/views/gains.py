@@ -187,7 +187,7 @@ def _part_lines(gains: GainTable, column: Column, parts: SplitParts, width: int,
         headings, cells, figures = [], [[] for _ in listed], 0
     room, product = room - figures - GAP, f"share × {gains.measure.split()[0]}"
     extra = max(len(product) - max(map(len, products)), 0)
-    if room - extra < max(line(parts.values[i]).cell_len for i in listed) <= room or room < extra:
+    if room < extra or any(room - extra < line(parts.values[i]).cell_len <= room for i in listed):
         product, extra = product.removeprefix("share "), 0
     room -= extra
 

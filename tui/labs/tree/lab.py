@@ -67,7 +67,7 @@ class TreeLab(TreeEditingLab):
             "left_square_bracket",
             "resize(-1)",
             "size",
-            tooltip="The best tree with a leaf fewer, or more; under c45, prune more or less",
+            tooltip="The best tree with a leaf fewer; under c45, prune harder",
             key_display="[ ]",
         ),
         Binding(

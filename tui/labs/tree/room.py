@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 FRAME = 4  # cells across a pane that hold no text: borders, padding and the scroll bar
 ONE_FIGURE, TWO_FIGURES = 12, 17  # cells in a line of the gain table beside the attribute's name
-MIN_SIDE, MAX_SIDE = 34, 46  # the width that the gain table and the working must have, and may insist on
+MIN_SIDE, MAX_SIDE = 35, 46  # the width that the gain table and the working must have, and may insist on
 MIN_WORKING = 37
 WIDE, TALL = 110, 34
 TREE_SHARES = {"tree": 0.64, "what if": 0.55, "working": 0.36}  # of the height, by what has the keys
