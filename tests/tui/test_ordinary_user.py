@@ -67,7 +67,7 @@ def test_output_that_is_cut_short_is_an_error(folder, unbuffered):
 
 def test_with_no_writable_home_the_app_works_and_says_what_quitting_loses(folder):
     with Terminal(*AS_USER[1:], WHYSO, "weather-nominal", program=AS_USER[0]) as terminal:
-        terminal.wait_for("outlook?")
+        terminal.wait_for("outlook = sunny")
         terminal.send("x")
         terminal.wait_for("1 leaf")
         terminal.send(QUIT)
