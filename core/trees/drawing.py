@@ -22,6 +22,7 @@ NARROW, WIDE = " .,:;'!|()·ijlftr", "MWmw%@"
 MAX_TEST_LINES = 8
 MAX_LEAVES = 100  # in a report or a notebook
 MAX_LEAVES_ACROSS = 5  # a larger tree grows to the right, so that its leaves run down the page
+MAX_LEAVES_CENTRED = 20  # in a larger tree a parent is level with its first child, so the root is in view
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,7 @@ def _corners(tree: Tree, widths: Floats, heights: Floats, downwards: bool) -> tu
         )
     across = start.copy()
     for node in reversed(splits):
-        outer = [tree.children(node)[0], tree.children(node)[-1]]
+        outer = [tree.children(node)[0], tree.children(node)[-1 if tree.leaves <= MAX_LEAVES_CENTRED else 0]]
         middle = (across[outer] + breadth[outer] / 2).mean()
         room = band[node] - SIBLING_GAP - breadth[node]
         across[node] = np.clip(middle - breadth[node] / 2, start[node], start[node] + room)
@@ -140,11 +141,16 @@ def _figures(tree: Tree, node: int) -> list[str]:
     if not rows:
         return [size]
     if tree.numeric:
-        return _wrapped(f"{size} · mean {tree.label(node)}")
+        return _beside(size, f"mean {tree.label(node)}")
     label = int(tree.predicted[node]) if tree.positive is None else tree.positive
     name = tree.classes[label]
     name = name if name[:1].isalpha() else f"are {name}"  # "38% 1" reads as one number
-    return _wrapped(f"{size} · {tree.counts.at(node)[label] / rows:.0%} {name}")
+    return _beside(size, f"{tree.counts.at(node)[label] / rows:.0%} {name}")
+
+
+def _beside(first: str, second: str) -> list[str]:
+    both = _wrapped(f"{first} · {second}")
+    return both if len(both) == 1 else [first, *_wrapped(second)]
 
 
 def _answer(tree: Tree, node: int) -> list[str]:

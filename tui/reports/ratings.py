@@ -1,6 +1,7 @@
 """The Ratings lab's report."""
 
 from dataclasses import asdict, replace
+from typing import Any
 
 import numpy as np
 
@@ -62,13 +63,18 @@ def ratings_lab_report(
     """The lab's question, with a score if the ratings can give one. `commands` are with it and without."""
     compare = bool(request.settings.get("compare"))
     query = RecommendQuery(spec, ratings.users.names[user], edits=typed_edits(ratings), compare=compare)
-    plan = {} if request.tests else {"holdout": SplitPlan.holdout, **plan_settings(request)}
-    scoring = replace(query, scored_users=request.settings.get("scored_users"), **plan)
+    scoring = replace(query, **scoring_options(request))
     try:
         return ratings_report(request, answer(request, scoring, progress), commands[0])
     except UserError:
         request = replace(request, tests=())
         return ratings_report(request, answer(request, query, progress), commands[1])
+
+
+def scoring_options(request: Request) -> dict[str, Any]:
+    """Those with which the command scores as the lab does."""
+    plan = {} if request.tests else {"holdout": SplitPlan.holdout, **plan_settings(request)}
+    return {**plan, "scored_users": request.settings.get("scored_users")}
 
 
 def _sentence(user: str, item: str, rating: str) -> str:

@@ -90,12 +90,12 @@ def _axes(title: str, across: tuple[str, Floats, Scale], up: tuple[str, Floats, 
     """Each is a name, its ticks and its scale."""
     (x_label, x_ticks, x), (y_label, y_ticks, y) = across, up
     yield _title(title)
-    for tick, at in zip(x_ticks, x(x_ticks), strict=True):
+    for tick, at in zip(_numbers(x_ticks), x(x_ticks), strict=True):
         yield f'<path d="M{at:.1f} {TOP}V{BOTTOM}" stroke="{GRID}"/>'
-        yield svg_text(at, BOTTOM + 16, _number(tick), f'text-anchor="middle" fill="{DIM}"')
-    for tick, at in zip(y_ticks, y(y_ticks), strict=True):
+        yield svg_text(at, BOTTOM + 16, tick, f'text-anchor="middle" fill="{DIM}"')
+    for tick, at in zip(_numbers(y_ticks), y(y_ticks), strict=True):
         yield f'<path d="M{LEFT} {at:.1f}H{RIGHT}" stroke="{GRID}"/>'
-        yield svg_text(LEFT - 5, at + 4, _number(tick), f'text-anchor="end" fill="{DIM}"')
+        yield svg_text(LEFT - 5, at + 4, tick, f'text-anchor="end" fill="{DIM}"')
     yield f'<path d="M{LEFT} {TOP}V{BOTTOM}H{RIGHT}" fill="none" stroke="{GREY}"/>'
     yield svg_text((LEFT + RIGHT) / 2, BOTTOM + 33, shortened(x_label, 44), 'text-anchor="middle"')
     yield svg_text(
@@ -131,6 +131,9 @@ def _scale(ticks: Floats, start: float, end: float, logarithmic: bool = False) -
     return lambda values: start + (stretch(values) - low) / (high - low) * (end - start)
 
 
-def _number(value: float) -> str:
-    size, suffix = next((each for each in ((1e6, "M"), (1e3, "k")) if abs(value) >= 5 * each[0]), (1, ""))
-    return f"{value / size:z,.6g}{suffix}".replace("-", "−")
+def _numbers(ticks: Floats) -> list[str]:
+    """In thousands or millions, if all are that large."""
+    least, most = np.abs(ticks[np.abs(ticks) > 0]).min(), np.abs(ticks).max()
+    units = (each for each in ((1e6, "M"), (1e3, "k")) if most >= 10 * each[0] and least >= each[0])
+    size, suffix = next(units, (1, ""))
+    return [f"{tick / size:z,.7g}{suffix * bool(tick)}".replace("-", "−") for tick in ticks]
