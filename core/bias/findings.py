@@ -83,7 +83,7 @@ def complete(
 ) -> Findings:
     """Finish an audit that is partly known. Only on a small table is the comparison of many trees."""
     if spec.small and (spread is None or len(spread) < spread.wanted):
-        spread = audit_random_trees(spec, TREES, progress)
+        spread = audit_random_trees(spec, spread.wanted if spread else TREES, progress)
     findings = Findings(spec, found, proxies or find_proxies(spec, progress), spread if spec.small else None)
     return replace(findings.with_blinding(marked, progress).with_remedies(progress), spread=spread)
 

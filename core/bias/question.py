@@ -14,7 +14,7 @@ USUALLY_PROTECTED = re.compile(
     r"(?<![a-z])(sex|gender|race|ethnic|age(?![a-z])|relig|nationa|native|born|disab|marital)", re.IGNORECASE
 )
 USUALLY_DECIDED = re.compile(
-    "score|risk|rating|decision|approv|grant|accept|admit|hired|select|flag|predict|status", re.IGNORECASE
+    "score|risk|decision|approv|grant|accept|admit|hired|select|flag|predict|^status", re.IGNORECASE
 )
 
 

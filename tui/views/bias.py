@@ -87,10 +87,8 @@ def _group_lines(rates: Rates, width: int) -> list[Text]:
         ]
         for group in kept
     ]
-    if (lines := table(rows, "<>>>"))[0].cell_len > width:  # counts tighten, and then intervals go
-        rows = [[name, str(counts).replace(" of ", "/"), *rest] for name, counts, *rest in rows]
-        if (lines := table(rows, "<>>>"))[0].cell_len > width:
-            lines = table([row[:3] for row in rows], "<>>", width=width)
+    if (lines := table(rows, "<>>>"))[0].cell_len > width:  # the counts give their room to the names
+        lines = table([[name, *rest] for name, _, *rest in rows], "<>>", width=width)
     room = max(width - RATE_CELLS, 4)  # the same in every block, so that their bars compare
     if lines[0].cell_len + 1 + room <= width:
         lines = [
@@ -155,8 +153,8 @@ def flips_and_accuracy(measures: AuditMeasures) -> str:
 
 def proxy_row(proxy: Proxy, marked: bool, width: int) -> Text:
     mark: Part = ("● ", style.WARNING) if marked else ("○ ", style.MUTED)
-    room = max(width // 4, 3)
-    name = fit(proxy.gain.test, min(width - room - 9, 26))
+    room = max(width // 6, 3)
+    name = fit(proxy.gain.test, min(width - room - 9, 36))
     return line(
         mark, name, " ", fit(f"{proxy.score:z.2f}".replace("-", "−"), 5, ">"), " ", bar(proxy.score, room)
     )

@@ -46,6 +46,11 @@ class Board:
             return findings.spec, findings.proxies
         return (self.audits.spec, self.audits.proxies) if self.audits.spec and self.audits.proxies else None
 
+    @property
+    def waiting(self) -> bool:
+        """Whether there is no audit until the user says more."""
+        return self._lab.has_class("waiting")
+
     def marked(self) -> tuple[str, ...] | None:
         """The columns that count as proxies, once they are ranked."""
         if self.shown_proxies is None or self._lab.request is None:
@@ -61,6 +66,7 @@ class Board:
         if recorded != lab.has_class("recorded"):
             self.clear()
             lab.set_class(recorded, "recorded")
+            self.causes.imitated = recorded
             lab.last_focus = self.decision if recorded else self.rates
             lab.screen.set_focus(lab.last_focus)
 
@@ -72,12 +78,12 @@ class Board:
         self.audits.clear()
         self.decisions.clear()
         self._blank(message, colour)
-        self._lab.remove_class("empty")
+        self._lab.remove_class("waiting")
 
     def wait(self, message: str, colour: str = "") -> None:
         """Say what an audit needs of the user. Until then, the other panes give up their room."""
         self.clear(message, colour)
-        self._lab.add_class("empty")
+        self._lab.add_class("waiting")
 
     def draw_proxies(self, cursor: int | None) -> None:
         if found := self.shown_proxies:
@@ -108,7 +114,7 @@ class Board:
 
     def _draw_tree(self, part: str) -> None:
         state, failure = self.audits, self.audits.failures.get(part)
-        self._lab.set_class("audit" in state.failures, "empty")
+        self._lab.set_class("audit" in state.failures, "waiting")
         if part == "all":
             self._blank("Auditing…")
         elif part == "proxies" and failure:
@@ -127,7 +133,7 @@ class Board:
 
     def _draw_decision(self, part: str) -> None:
         state = self.decisions
-        self._lab.set_class(state.spec is None, "empty")
+        self._lab.set_class(state.spec is None, "waiting")
         if state.failure and part == "rates":
             self._blank(f"{with_flags(state.failure)}. Press p, d or b to change what is audited.", style.BAD)
         elif state.failure:

@@ -48,7 +48,7 @@ class DecisionController:
 
     def require(self) -> DecisionFindings:
         if self.findings is None:
-            raise self.failure or UserError("the causes are not found yet")
+            raise self.failure or UserError("the causes are still being found; try again when they show")
         return self.findings
 
     def _explained(self, findings: DecisionFindings) -> None:

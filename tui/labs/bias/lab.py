@@ -140,9 +140,9 @@ class BiasLab(TreeEditingLab):
     def action_leave_out(self) -> None:
         """The columns that give the answer away, or else that of the cause under the cursor."""
         found = self.decisions.require().imitation if self.recorded else self.audits.require()[1]
-        names = found.leaks
-        if not names and self.board.causes.has_focus and self.board.causes.cursor < len(found.causes):
-            names = (found.causes.tree.column(int(found.causes.nodes[self.board.causes.cursor])).name,)
+        names, causes, pane = found.leaks, found.causes, self.board.causes
+        if not names and pane.has_focus and pane.cursor < len(causes):
+            names = (causes.tree.column(int(causes.nodes[pane.cursor])).name,)
         if not names:
             raise UserError("tab goes to the causes, where x leaves out the column of one")
         assert self.request
@@ -169,14 +169,13 @@ class BiasLab(TreeEditingLab):
         self.notify(f"The open tree is now the worst one, from seed {seed}. 2 shows it, and u undoes this.")
 
     def action_compare(self) -> None:
+        marked, proxy = self.board.marked(), self._settings.get("proxy")
         if self.recorded:
-            self.details.decision_remedies(
-                self.decisions.require(), self.board.marked(), self.command(remedies=True)
-            )
+            command = self.command(remedies=True, proxy=proxy)
+            self.details.decision_remedies(self.decisions.require(), marked, command)
         else:
-            self.details.compare(
-                self.board.marked(), self.command(self.audits.require()[0].small, remedies=True)
-            )
+            spec, _ = self.audits.require()
+            self.details.compare(marked, self.command(spec.small, remedies=True, proxy=proxy))
 
     def action_export(self) -> None:
         proxy = self._settings.get("proxy")
@@ -213,9 +212,10 @@ class BiasLab(TreeEditingLab):
     def _open_working(self, event: ResultPane.Opened) -> None:
         board, pane = self.board, event.pane
         if (self.audits.audit or self.decisions.spec) is None:
-            self.shell.attempt(
-                self.action_decision if "protected" in self._settings else self.action_protected
-            )
+            if board.waiting:
+                self.shell.attempt(
+                    self.action_decision if "protected" in self._settings else self.action_protected
+                )
         elif pane is board.decision and self.decisions.spec:
             self.details.decision_rates(self.decisions.spec, self.command())
         elif pane is board.rates:
@@ -288,17 +288,12 @@ class BiasLab(TreeEditingLab):
 
     def command(self, many: bool = False, **more: Any) -> str:
         """No command grows a tree that was changed by hand."""
-        more |= {"proxy": self._settings.get("proxy")} if more else {}
         if self.decisions.spec and self.request:
             return bias_command(self.request, self.decisions.spec, **more)
         spec, history = self.audits.spec, self.trees.history
         if spec is None or history is None or not (many or history.as_fitted):
             return ""
-        which = (
-            {"trees": self.audits.trees}
-            if many
-            else {"preset": spec.experiment.params.preset}
-            if spec.small
-            else {}
-        )
+        # Unless a preset is named, the command audits many trees on a small table.
+        preset = spec.experiment.params.preset if spec.small else None
+        which = {"trees": self.audits.trees} if many else {"preset": preset}
         return bias_command(self.trees.request, spec, **which, **more)

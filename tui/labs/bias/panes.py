@@ -80,7 +80,7 @@ class RatesPane(ResultPane):
 
     def present(self, spec: AuditSpec, audit: Audit, before: Audit | None) -> None:
         """The tree's own rates come first for room, then the file's groups, and then the errors."""
-        title = f"Tree: {spec.outcome} by {spec.groups.title}"
+        title, by = f"Tree: {spec.outcome}", f"by {spec.groups.title}"
 
         def recorded(width: int, groups: bool) -> list[Text]:
             if spec.recorded is None:
@@ -91,8 +91,9 @@ class RatesPane(ResultPane):
 
         def lines(width: int) -> list[Text]:
             height, blank = self.size.height, [line()] * (self.size.height > ROOMY)
-            cut_title = wrap((title, style.STRONG), width) * (len(title) >= width)
-            top = [*cut_title, *leak_lines(audit.leaks, False, width)]
+            fits = len(title) + len(by) + 1 < width
+            self.set_title(title, f" {by}" * fits)
+            top = [*wrap((by, style.STRONG), width) * (not fits), *leak_lines(audit.leaks, False, width)]
             own = [*blank, *tree_lines(spec, audit, before, width)]
             if len(shown := [*top, *recorded(width, True), *own]) > height:
                 shown = [*top, *recorded(width, False), *own]
@@ -104,9 +105,8 @@ class RatesPane(ResultPane):
                 more.insert(0, ("enter", "error rates"))
             return shown + [hints(*more)] * (bool(more) and len(shown) < height)
 
-        self.set_title(title)
         if spec.sees_protected:
-            self.set_status("selected · rate · 95% interval")
+            self.set_status("share selected · 95% interval")
         else:
             self.set_status((f"the tree cannot see {', '.join(spec.groups.column_names)}", style.WARNING))
         self.show(lines, cursor=None)
@@ -149,11 +149,11 @@ class CausesPane(ResultPane):
 
     def __init__(self) -> None:
         super().__init__("Causes", id="causes")
-        self._imitated = False
+        self.imitated = False
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """The imitation of a decision is no tree of the Tree lab's."""
-        return not (action == "select" and self._imitated)
+        return not (action == "select" and self.imitated)
 
     def present_imitation(self, imitation: Imitation) -> None:
         rows = "held-out rows" if imitation.experiment.test else "its rows"
@@ -161,7 +161,6 @@ class CausesPane(ResultPane):
         self.present(imitation.causes, name, partial(leak_lines, imitation.leaks, True))
 
     def present(self, causes: Causes, name: str, header: Lines = lambda width: ()) -> None:
-        self._imitated = causes.imitated
         self.set_title(f"Causes · {name}")
         if not (count := len(causes) + causes.imitated):
             self.set_status()

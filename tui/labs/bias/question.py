@@ -92,7 +92,8 @@ def choose_decision(lab: TreeEditingLab, opened: OpenTable) -> None:
             "it is not known, so there are no error rates",
         )
         but = [*protected, *_columns_of(table, decision)]
-        dialog = columns(title, if_none, likely_targets(table), but, settings.get("outcome"))
+        target = [opened.dataset.target.column.name] if opened.dataset else []
+        dialog = columns(title, if_none, [*target, *likely_targets(table)], but, settings.get("outcome"))
         lab.ask(dialog, lambda answer: happened(*answer))
 
     def ask_harm(decision: str, outcome: str | None) -> None:
