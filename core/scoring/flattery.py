@@ -80,7 +80,7 @@ def _copies(comparison: Comparison) -> Flattery | None:
         return None
     curable = comparison.plan and not comparison.experiment.split_by
     fault = f"{share:.0%} of the test rows are copies of training rows"
-    return Flattery(fault, "keeps copies on one side", split_by={"keep_together": COPIES} if curable else {})
+    return Flattery(fault, "keeps copies together", split_by={"keep_together": COPIES} if curable else {})
 
 
 def _recurring_names(table: Table) -> list[str]:
