@@ -31,8 +31,19 @@ MEASURES = {
 def figure(gains: GainTable, value: float, decimals: int = 6) -> str:
     """A variance has the target's units, so it gets as many digits as an entropy and not as many decimals."""
     if gains.dataset.numeric and gains.impurity:
+        if decimals < 6 and (power := _power(gains)):
+            return f"{value / 10**power:z.0f}e{power}"
         decimals = min(max(decimals - 1 - math.floor(math.log10(gains.impurity)), 0), 15)
     return f"{value:z.{decimals}f}"
+
+
+def _power(gains: GainTable) -> int:
+    """The power of ten that a variance is counted in, if it has too many digits for a narrow pane."""
+    return (
+        (int(math.log10(gains.impurity)) - 2) // 3 * 3
+        if gains.dataset.numeric and gains.impurity >= 1e6
+        else 0
+    )
 
 
 def gain_header(gains: GainTable, width: int) -> list[Text]:
@@ -63,6 +74,14 @@ def gain_line(gains: GainTable, gain: Gain, width: int) -> Text:
     if (spare := width - text.cell_len) > 2:
         text.append_text(bar(gain.rank / best if best > 0 else 0, min(spare, 24)))
     return line(text, style=style.MUTED) if barred or gain.below_average or not gain.varies else text
+
+
+def gain_text(gains: GainTable, gain: Gain) -> str:
+    """With the score too, since that is what a list is sorted by."""
+    ranked = gains.score_name and gain.score is not None and gain.score > -math.inf
+    return f"gain {figure(gains, gain.gain)}" + (
+        f"  {gains.score_name} {figure(gains, gain.rank)}" if ranked else ""
+    )
 
 
 def gain_notes(gains: GainTable) -> list[str]:
@@ -136,6 +155,8 @@ def working_notes(gains: GainTable, gain: Gain, parts: SplitParts) -> list[str]:
         f"{MEASURES[gains.measure]} Gain is its fall: the {gains.measure} before the split, less the sum of "
         f"each part's share × {gains.measure}."
     ]
+    if power := _power(gains):
+        notes.append(f"Here 1e{power} stands for 1 with {power} zeros.")
     if parts.known < 1:
         notes.append(
             f"Only the {parts.known:.1%} of rows that have a value count, so the gain shrinks by as much."

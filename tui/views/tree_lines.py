@@ -146,7 +146,7 @@ class TreeLines:
         label, threshold = tree.classes[tree.positive], tree.decision.threshold
         name = self.target.removesuffix(label) if label[:1] in "<>=" else self.target
         name += " = " * (name == self.target)
-        since = "" if threshold is None or threshold == 0.5 else f" · from {100 * threshold:.3g}%"
+        since = "" if threshold is None or threshold == 0.5 else f" · answered from {100 * threshold:.3g}%"
         forms = (f"rate of {name}", since), (name, since), (f"rate of {name}", ""), (name, "")
         return [line((start, style.MUTED), (label, style.series(tree.positive)), end) for start, end in forms]
 

@@ -97,7 +97,7 @@ def leaf_lines(tree: Tree, node: int, width: int, blend: Floats | None = None) -
     ]
     names = max(5, *(line(row[0]).cell_len for row in cells))
     barred = 3 + (names + 23 + width // 4 <= width)  # the bars give way to long names
-    header = ("class", "rows" * (blend is None), "probability", "")
+    header = ("class", "rows" * (blend is None), "probability" if names + 19 <= width else "prob.", "")
     return table([row[:barred] for row in cells], "<>>>"[:barred], header=header[:barred], width=width)
 
 

@@ -195,10 +195,11 @@ class ExplainPanes(Container):
         def show(found: tuple[Floats, Floats]) -> None:
             (values, gains), best = found, float(found[1].max())
             self._cut_values = values
-            self.cuts.set_title("Cuts of ", gain.column.name, f" · fall in {table.measure}")
+            self.cuts.set_title("Cuts of ", gain.column.name)
             self.cuts.show_rows(
                 len(values),
                 lambda i, width: views.cut_line(table, gain, values, gains, i, best, width),
+                header=lambda width: [line((f"each cut's fall in {table.measure}", style.HEADING))],
                 cursor=int(np.searchsorted(values, gain.threshold or 0, "right") - 1),
             )
 

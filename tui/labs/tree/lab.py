@@ -33,7 +33,7 @@ from whyso.tui.tree_controller import TreeController
 from whyso.tui.tree_editing_lab import CURE_KEY, TreeEditingLab
 from whyso.tui.views import style
 from whyso.tui.views.flags import tree_command, with_flags
-from whyso.tui.views.gains import figure
+from whyso.tui.views.gains import gain_text
 from whyso.tui.views.layout import hints, percent, wrap
 from whyso.tui.views.safe import line
 from whyso.tui.views.scores import flattery_lines
@@ -200,7 +200,7 @@ class TreeLab(TreeEditingLab):
                 return
             varying = (gain for gain in table.gains if gain.varies)
             choices = [
-                dialogs.Choice(ManualSplit(g.attribute, g.threshold), g.test, f"gain {figure(table, g.gain)}")
+                dialogs.Choice(ManualSplit(g.attribute, g.threshold), g.test, gain_text(table, g))
                 for g in varying
             ]
             self.ask(dialogs.Chooser("Split here on", choices), self._split)
@@ -446,11 +446,8 @@ class TreeLab(TreeEditingLab):
             left.width = left.height = "1fr"
             self.scores.display = False
             return
-        self._widest, attributes = max(self._widest, lines.least_width), lines.tree.attributes
-        longest = max((line(each.name).cell_len for each in attributes[:200]), default=0)
-        params = history.experiment.params
-        by_gain = not params.algorithm.mdl and params.criterion != "ratio"
-        needs = Needs(self._widest, len(lines.tree), len(attributes), longest, by_gain)
+        self._widest = max(self._widest, lines.least_width)
+        needs = Needs.of(lines.tree, history.experiment.params, self._widest)
         room = share_room(
             needs,
             *self.size,

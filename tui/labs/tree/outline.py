@@ -143,8 +143,8 @@ class Outline(Pane):
 
     def _rule_and_scores(self, width: int) -> list[Text]:
         assert self.shown_tree
-        scores = self._scores(width) if self.size.height >= MIN_SCORED else ()
-        height = max(self.size.height - 1 - MIN_LINES - len(scores), 1)
+        scores, nodes = (self._scores(width), MIN_LINES) if self.size.height >= MIN_SCORED else ((), 1)
+        height = max(self.size.height - 1 - nodes - len(scores), 1)
         return [*rule_lines(self.shown_tree, self.node, width, height), *scores]
 
     def _draw(self, index: int, width: int) -> Text:

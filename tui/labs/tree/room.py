@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass
 
+from whyso.trees.params import TreeParams
+from whyso.trees.tree import Tree
+from whyso.tui.labs.tree.outline import MIN_LINES
+from whyso.tui.views.safe import line
+
 FRAME = 4  # cells across a pane that hold no text: borders, padding and the scroll bar
-ONE_FIGURE, TWO_FIGURES = 12, 17  # cells in a line of the gain table beside the attribute's name
 MIN_SIDE, MAX_SIDE = 35, 46  # the width that the gain table and the working must have, and may insist on
 MIN_WORKING = 37
 WIDE, TALL = 110, 34
@@ -11,6 +15,7 @@ TREE_SHARES = {"tree": 0.64, "what if": 0.55, "working": 0.36}  # of the height,
 BARS = 11
 TREE_EXTRAS = 7  # lines of the tree's pane that are not nodes
 MIN_SCORES = 5
+MEASURED = 50  # attributes, and words of each
 
 
 @dataclass(frozen=True)
@@ -20,13 +25,20 @@ class Needs:
     tree_width: int
     tree_lines: int
     attributes: int
-    longest_name: int
-    ranks_by_gain: bool  # so that the gain table has no second figure
+    gain_width: int
+    form_width: int  # of what-if
 
-    @property
-    def gain_width(self) -> int:
-        figures = ONE_FIGURE if self.ranks_by_gain else TWO_FIGURES
-        return min(max(self.longest_name + figures + FRAME, MIN_SIDE), MAX_SIDE)
+    @classmethod
+    def of(cls, tree: Tree, params: TreeParams, tree_width: int) -> "Needs":
+        columns = tree.attributes[:MEASURED]
+        name = max((line(each.name).cell_len for each in columns), default=0)
+        value = max((line(word).cell_len for each in columns for word in each.values[:MEASURED]), default=0)
+        two_figures = params.algorithm.mdl or params.criterion == "ratio"
+        figures = (17 if two_figures else 12) + 3 * tree.numeric  # with the marks before and after them
+        gains = min(max(name + figures + FRAME, MIN_SIDE), MAX_SIDE)
+        return cls(
+            tree_width, len(tree), len(tree.attributes), gains, max(name + 2 + value + FRAME, MIN_SIDE)
+        )
 
 
 @dataclass(frozen=True)
@@ -41,12 +53,12 @@ class Room:
 
 def share_room(needs: Needs, width: int, height: int, focus: str) -> Room:
     """`focus` is one of `TREE_SHARES`."""
-    wanted, whole = needs.tree_width + FRAME, needs.tree_lines + TREE_EXTRAS
+    wanted, whole = needs.tree_width + FRAME, max(needs.tree_lines, MIN_LINES) + TREE_EXTRAS
     if wanted + needs.gain_width > width:
         most = round(height * TREE_SHARES[focus])
         scores = most - whole if height >= TALL and most - whole >= MIN_SCORES else 0
         gains = min(needs.gain_width, max(width - MIN_WORKING, width // 2)) if width < WIDE else width // 2
-        gains = width * 3 // 5 if focus == "what if" else gains
+        gains = min(needs.form_width, width * 3 // 5) if focus == "what if" else gains
         return Room(True, min(whole + scores, most), gains, scores)
     side = needs.gain_width if width < WIDE else min(MAX_SIDE, width - wanted)
     return Room(
