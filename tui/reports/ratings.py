@@ -48,7 +48,10 @@ def ratings_report(request: Request, found: RecommendResult, command: str) -> Re
         [command],
         {**settings, "items": listed},
         found.file.notes,
-        [*(_sentence(*each) for each in query.edits), *(f"Rated {each}" for each in query.rate)],
+        [
+            *(_sentence(found.recommended.ratings, *each) for each in query.edits),
+            *(f"Rated {each}" for each in query.rate),
+        ],
     )
 
 
@@ -77,7 +80,9 @@ def scoring_options(request: Request) -> dict[str, Any]:
     return {**plan, "scored_users": request.settings.get("scored_users")}
 
 
-def _sentence(user: str, item: str, rating: str) -> str:
+def _sentence(ratings: Ratings, user: str, item: str, rating: str) -> str:
     if not (user and item):
-        return f"Added the user {user}" if user else f"Added the item {item}"
-    return f"{user} rates {item} {rating}" if rating else f"{user} no longer rates {item}"
+        return f"Added the user '{user}'" if user else f"Added the item '{item}'"
+    title = ratings.items.labels[ratings.items.index[item]]
+    what = f"Set to {rating}" if rating else "Took away"
+    return f"{what} the rating of '{title}' by '{user}'"

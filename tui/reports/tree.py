@@ -24,7 +24,7 @@ from whyso.tui.views.flags import with_flags
 from whyso.tui.views.layout import LaidOut, ReportTable, percent
 from whyso.tui.views.safe import line
 from whyso.tui.views.scores import headline, score_lines, warning_lines
-from whyso.tui.views.segments import segment_lines
+from whyso.tui.views.segments import importance_note, segment_lines, segment_note
 from whyso.tui.views.svg_plots import Bar
 from whyso.tui.views.trees import full_working, summary_lines
 from whyso.workspace.edits import Cut, DrawRandom, Edit, NodePath, Split, edits_of, find_node
@@ -44,6 +44,8 @@ def tree_report(
     headlines = [f"{title}: {headline(score)}" for title, score in scored.scores.values()]
     warnings = warning_lines([*map(with_flags, scored.flattery)], PAGE_WIDTH)
     notes = scored.experiment.dataset.table.notes if scored.experiment else ()
+    if settings.get("model") and model.origin.sha256:
+        notes = (f"the saved tree grew on {model.origin.name}, of SHA-256 {model.origin.sha256}", *notes)
     return Report(
         f"A tree for {request.title}",
         request,
@@ -113,13 +115,14 @@ def _segments(scored: ScoredTree) -> Section:
     blocks: list[Block] = [f"Each leaf, by {lines[0].plain}.", ruled]
     if more := len(found) - len(listed):
         blocks.append(f"And {more:,} more, which whyso tree --format segments lists.")
-    return Section("Segments", blocks)
+    return Section("Segments", blocks, segment_note(model.tree))
 
 
 def _importance(model: Model) -> Iterator[Section]:
-    shares = [each for each in importance(model.tree, model.params.criterion) if each[1]]
-    if bars := [Bar(name, share, percent(share)) for name, share in shares[:MAX_ATTRIBUTES]]:
-        yield Section("Importance", [bar_figure("Each attribute's share of the gain", bars)])
+    shares = importance(model.tree, model.params.criterion)
+    if bars := [Bar(name, share, percent(share)) for name, share in shares[:MAX_ATTRIBUTES] if share]:
+        chart = bar_figure("Each attribute's share of the gain", bars)
+        yield Section("Importance", [chart], importance_note(shares))
 
 
 def _working(model: Model, experiment: Experiment, progress: Progress) -> Section:

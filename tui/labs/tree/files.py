@@ -35,9 +35,11 @@ FORMS = {
 }
 
 
-def export(shell: Shell, model: Model, stem: str, of: tuple[History, Request] | None = None) -> None:
+def export(shell: Shell, model: Model, stem: str, of: tuple[History, Request]) -> None:
+    """A report needs what the model is `of`."""
+
     def chosen(form: str) -> None:
-        if form in REPORT_FORMATS and of:
+        if form in REPORT_FORMATS:
             save_report(shell, f"{stem}-tree{FORMS[form][0]}", _reporter(*of, model))
         elif form in CODE_FORMATS:
             shell.ask(Chooser("Code that gives", _code_choices(model, form)), lambda how: write(form, *how))
