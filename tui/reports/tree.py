@@ -19,6 +19,8 @@ from whyso.trees.segments import importance, segments
 from whyso.trees.tree import Tree
 from whyso.tui.reports.figures import bar_figure, score_figures
 from whyso.tui.reports.report import Report
+from whyso.tui.views import style
+from whyso.tui.views.bars import EIGHTHS
 from whyso.tui.views.document import PAGE_WIDTH, Block, Figure, Section, blocks_of
 from whyso.tui.views.flags import with_flags
 from whyso.tui.views.layout import LaidOut, ReportTable, percent
@@ -30,6 +32,7 @@ from whyso.tui.views.trees import full_working, summary_lines
 from whyso.workspace.edits import Cut, DrawRandom, Edit, NodePath, Split, edits_of, find_node
 
 WORKING_LINES, MAX_ATTRIBUTES = 600, 20
+BAR = f"█{EIGHTHS}"
 
 
 def tree_report(
@@ -128,6 +131,12 @@ def _importance(model: Model) -> Iterator[Section]:
 def _working(model: Model, experiment: Experiment, progress: Progress) -> Section:
     tree = model.tree_for(experiment.training)
     lines = [*islice(full_working(experiment, tree, PAGE_WIDTH, progress), WORKING_LINES + 1)]
+    for each in lines:  # the terminal's colours for the classes are not the drawing's
+        each.spans = [
+            it
+            for it in each.spans
+            if it.style not in style.SERIES or each.plain[it.start : it.start + 1] in BAR
+        ]
     if len(lines) <= WORKING_LINES:
         return Section("Working", blocks_of(lines))
     whole_nodes = max(i for i, each in enumerate(lines) if not each) or WORKING_LINES
