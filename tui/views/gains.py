@@ -49,7 +49,7 @@ def _power(gains: GainTable) -> int:
 def gain_header(gains: GainTable, width: int) -> list[Text]:
     if not gains.score_name and gains.measure != "Gini index":
         return []
-    names = GAIN_NAMES[gains.measure], *filter(None, [gains.score_name])
+    names = "net gain" if _lists_net(gains) else GAIN_NAMES[gains.measure], *filter(None, [gains.score_name])
     room = _figure_width(gains, width)
     cells = (fit(name if len(name) < room else name.split()[0], room, ">") for name in names)
     return [line(" " * _test_width(gains, width), *cells, style=style.HEADING)]
@@ -64,7 +64,7 @@ def gain_line(gains: GainTable, gain: Gain, width: int) -> Text:
     test = test if test.cell_len <= named else line(gain.column.name)  # the working has the cut too
     text = line(("✓ " if gain.chosen else "  ", style.GOOD), fit(test, named))
     decimals, room, barred = _decimals(gains, width), _figure_width(gains, width), gain.rank == -math.inf
-    own = gain.gain - gain.mdl_penalty * (gains.average is not None)  # which is what C4.5 averages
+    own = gain.gain - gain.mdl_penalty * (gains.average is not None)
     text.append_text(fit(figure(gains, own, decimals), room, ">"))
     if gains.score_name:
         score = "" if gain.score is None else "none" if barred else figure(gains, gain.score, decimals)
@@ -87,6 +87,8 @@ def gain_text(gains: GainTable, gain: Gain) -> str:
 def gain_notes(gains: GainTable) -> list[str]:
     """What the marks in the table mean."""
     notes = ["= a tie, which the earlier column wins"] * any(gain.tied for gain in gains.gains)
+    if _lists_net(gains):
+        notes.append("a cut's net gain is its gain less log2(cuts tried) / rows, which luck would gain")
     if gains.average is not None:
         notes.append(f"the best ratio wins, but not with a gain below the average of {gains.average:.3f} (↓)")
     return notes
@@ -162,7 +164,8 @@ def working_notes(gains: GainTable, gain: Gain, parts: SplitParts) -> list[str]:
             f"Only the {parts.known:.1%} of rows that have a value count, so the gain shrinks by as much."
         )
     if gain.mdl_penalty:
-        notes.append("Of many splits tried, one gains a little by luck. Net gain leaves that out (MDL).")
+        amount = ": log2(splits tried) / rows" * (gains.measure == "entropy")
+        notes.append(f"Of many splits tried, one gains a little by luck. Net gain leaves that out{amount}.")
     if _has_ratio(gains, gain):
         notes.append("The ratio divides by the entropy of the parts' sizes, so many small parts do not win.")
     return notes
@@ -287,6 +290,11 @@ def _summary(gains: GainTable, stats: NodeStats, part: int) -> Text:
         rest = plural(len(others), "other class", "other classes")
         shown.append(line(f"{show_rows(counts[others].sum().item())} of {rest}"))
     return Text(", ").join(shown)
+
+
+def _lists_net(gains: GainTable) -> bool:
+    """C4.5 averages and divides the net gain, so its table has that in place of the gain."""
+    return gains.average is not None and any(gain.mdl_penalty for gain in gains.gains)
 
 
 def _decimals(gains: GainTable, width: int) -> int:
