@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from decimal import Decimal
 
 import numpy as np
 from rich.text import Text
@@ -122,26 +121,29 @@ def working_lines(
     def show(value: float) -> str:
         return figure(gains, value, decimals)
 
-    def equation(name: str, arithmetic: str, result: float, sign: str = "=") -> list[Text]:
+    def rounded(value: float) -> float:
+        return float(show(value))
+
+    def equation(name: str, arithmetic: str, result: float, as_shown: float) -> list[Text]:
+        """Worked from rounded figures, it may miss by a digit, which `=` would make look like a slip."""
+        sign = "=" if rounded(as_shown) == rounded(result) else "≈"
         return wrap(
             line((f"{name} = ", style.MUTED), f"{arithmetic} {sign} ", (show(result), style.KEY)), width, 2
         )
 
-    def difference(name: str, a: float, b: float) -> list[Text]:
-        """Once rounded, the figures may miss by a digit, which `=` would make look like a slip."""
-        exact = Decimal(show(a)) - Decimal(show(b)) == Decimal(show(a - b))
-        return equation(name, f"{show(a)} − {show(b)}", a - b, "=" if exact else "≈")
-
     lines, net = _part_lines(gains, gain.column, parts, width, decimals), parts.gain - gain.mdl_penalty
-    if parts.known < 1:
-        fall = f"{parts.known:.{decimals}f} × ({show(parts.before)} − {show(parts.after)})"
-        lines += equation("gain", fall, parts.gain)
-    else:
-        lines += difference("gain", parts.before, min(parts.after, parts.before))
-    if gain.mdl_penalty:
-        lines += difference("net", parts.gain, gain.mdl_penalty)
+    fall, known = f"{show(parts.before)} − {show(parts.after)}", round(parts.known, decimals)
+    fall = f"{known:.{decimals}f} × ({fall})" if parts.known < 1 else fall
+    lines += equation("gain", fall, parts.gain, known * (rounded(parts.before) - rounded(parts.after)))
+    if penalty := gain.mdl_penalty:
+        lines += equation(
+            "net", f"{show(parts.gain)} − {show(penalty)}", net, rounded(parts.gain) - rounded(penalty)
+        )
     if gain.score is not None and _has_ratio(gains, gain):
-        lines += equation("ratio", f"{show(net)} / {parts.information:.{decimals}f}", gain.score)
+        split = round(parts.information, decimals)
+        lines += equation(
+            "ratio", f"{show(net)} / {split:.{decimals}f}", gain.score, rounded(net) / (split or math.inf)
+        )
     if gain.below_average and gains.average is not None:
         lines += wrap((f"Passed over: the average gain is {show(gains.average)}.", style.WARNING), width)
     elif gain.rank == -math.inf and gain.varies:
@@ -277,18 +279,18 @@ def _summary(gains: GainTable, stats: NodeStats, part: int) -> Text:
     present = np.flatnonzero(counts).tolist()
     if len(present) > SHOWN_CLASSES:
         present.sort(key=lambda label: -counts[label])
+    most = SHOWN_CLASSES + (len(present) == SHOWN_CLASSES + 1)  # one class takes no more room than "1 other"
     shown = [
         line(
             show_rows(counts[i].item()),
             " ",
             (name if name[:1].isalpha() else f"of '{name}'", style.series(i)),
         )
-        for i in present[:SHOWN_CLASSES]
+        for i in present[:most]
         for name in [labels[i]]
     ]
-    if others := present[SHOWN_CLASSES:]:
-        rest = plural(len(others), "other class", "other classes")
-        shown.append(line(f"{show_rows(counts[others].sum().item())} of {rest}"))
+    if others := present[most:]:
+        shown.append(line(f"{show_rows(counts[others].sum().item())} of {len(others):,} other classes"))
     return Text(", ").join(shown)
 
 
