@@ -143,12 +143,11 @@ class TreeLines:
             return [line((text, style.MUTED)) for text in ("the test rows that arrive", "arrivals")]
         if tree.numeric or tree.positive is None:
             return [line((f"predicts {self.target}", style.MUTED)), line((self.target, style.MUTED))]
-        label, threshold = tree.classes[tree.positive], tree.decision.threshold
+        label = tree.classes[tree.positive]
         name = self.target.removesuffix(label) if label[:1] in "<>=" else self.target
         name += " = " * (name == self.target)
-        since = "" if threshold is None or threshold == 0.5 else f" · answered from {100 * threshold:.3g}%"
-        forms = (f"rate of {name}", since), (name, since), (f"rate of {name}", ""), (name, "")
-        return [line((start, style.MUTED), (label, style.series(tree.positive)), end) for start, end in forms]
+        shown = label, style.series(tree.positive)
+        return [line((start, style.MUTED), shown) for start in (f"rate of {name}", name)]
 
     @cached_property
     def _means(self) -> tuple[float, float]:

@@ -386,6 +386,8 @@ class TreeLab(TreeEditingLab):
         tree, experiment = history.tree, history.experiment
         small = not experiment.prunes and why_preset(experiment.asked, experiment.params.preset)
         remark = f", {history.now.edited}" if history.now.edited else f" ({small})" if small else ""
+        if (threshold := tree.decision.threshold) is not None and threshold != 0.5:
+            remark += f" · '{tree.decision.positive}' from {100 * threshold:.3g}%"
         self.outline.set_title(f"Tree · {params_name(experiment.params)}", remark)
         fit = f"R² {tree.training_fit:.3f}" if tree.numeric else percent(tree.training_fit)
         self.outline.set_status(f"{size_of(tree)} · train {fit}")

@@ -272,9 +272,10 @@ async def test_the_dial_prunes_a_small_table_and_sets_the_confidence_of_c45():
 async def test_costs_change_the_answers_and_segments_list_the_rates(write):
     rows = "u,bad\n" * 20 + "u,good\n" * 80 + "v,bad\n" * 4 + "v,good\n" * 396
     async with using(write("x,y\n" + rows)) as user:
-        assert "u → good" in words(user) and "rate of y = bad" in user.screen
+        assert "u → good" in words(user) and "y = bad" in user.screen
         await user.press("m", *"costs", "enter", *"1:9", "enter")
         assert "u → bad" in words(user) and "v → good" in words(user)
+        assert "'bad' from 10%" in user.screen
         await user.press("S")
         assert "#2 100 20.0% 20.0% 13.3% to 28.9% 4.17 bad" in user.phrases
 
