@@ -4,6 +4,7 @@ import operator
 import re
 import shutil
 import sys
+import tempfile
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +17,14 @@ from sklearn.tree import DecisionTreeClassifier
 table = pandas.read_csv(sys.argv[1])
 model = DecisionTreeClassifier(criterion="entropy", random_state=0).fit(table.iloc[:, :-1], table.iloc[:, -1])
 print(model.get_n_leaves(), "leaves")
+"""
+# The app, blind to any kernels that were compiled in this installation.
+NEW_INSTALL = """
+import pathlib
+from whyso.trees.kernels import compiling
+from whyso.tui.commands.main import main
+compiling.INSTALLED = pathlib.Path("no such folder")
+main()
 """
 
 
@@ -169,6 +178,20 @@ def our_command(file, preset, inputs, options=()):
     return leaves_printed(*WHYSO, "tree", file(inputs), "--preset", preset, *options)
 
 
+def first_tree(inputs, compiled=False):
+    from tests.terminal import Terminal
+
+    arguments = "-c", NEW_INSTALL, real("credit-g.arff", inputs), "--lab", "tree"
+
+    def show():
+        cache = {} if compiled else {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=inputs.scratch)}
+        with Terminal(*arguments, program=sys.executable, **cache) as terminal:
+            terminal.wait_for(lambda text: re.search(r"\d+ leaves", text))
+            return "checking_status" in terminal.text
+
+    return show
+
+
 def script(file, inputs):
     return leaves_printed(sys.executable, "-c", SCRIPT, file(inputs))
 
@@ -273,6 +296,14 @@ CASES = [
         partial(contree, partial(bundled, "breast_cancer")),
         operator.eq,
         partial(bundled, "breast_cancer"),
+    ),
+    Case(
+        "A first tree on screen, credit-g, nothing compiled",
+        "with the kernels compiled",
+        1,  # and within 1.5 seconds
+        first_tree,
+        partial(first_tree, compiled=True),
+        operator.and_,
     ),
     *(
         Case(
