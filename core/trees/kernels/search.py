@@ -92,6 +92,7 @@ def best_split(
     if ordered and len(data.points):
         points = data.points[data.attributes.points[attribute] :]
 
+    unusual = rule.weighted or rule.fractional or len(points) > 0 or len(scratch.trace) > 0
     best, best_information, bits = NO_SPLIT, 1.0, 0.0
     for attempt in range(tries):
         for i in range(len(classes)):
@@ -107,10 +108,14 @@ def best_split(
             bits = math.log2((1 << more) - 1) if more < 40 else more
         if not (rule.binary or ordered):
             found = split_by_value(rule, data, entries, known, rows, classes, scratch)
-        elif swept.counted or rule.gini or rule.weighted or len(points) or len(scratch.trace):
+        elif unusual or (not rule.numeric and (swept.counted or rule.gini)):
             found = best_cut(rule, data, swept, known, option, rows, classes, points, scratch)
+        # The same call with its flags spelled out, so that the compiler makes copies free of their tests.
+        elif rule.numeric:
+            variance = Rule(True, True, False, False, *rule[4:])
+            summed = Entries(swept.keys, True, swept.sizes, swept.amounts)
+            found = best_cut(variance, data, summed, known, option, rows, classes, points, scratch)
         else:
-            # The same call with its flags spelled out, so that the compiler makes a copy free of their tests.
             plain = Rule(False, False, False, False, *rule[4:])
             whole_rows = Entries(keys, False, keys, keys)
             found = best_cut(plain, data, whole_rows, known, option, rows, classes, points, scratch)
