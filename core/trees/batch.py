@@ -57,7 +57,7 @@ class Batch:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        unseen, answer = int(self.unseen.sum()), "mean" if self.tree.numeric else "majority"
+        unseen, answer = int(self.unseen.sum()), "mean" if self.tree.numeric else "answer"
         note = (
             f"{plural(unseen, 'row')} met a value unseen in training, and got the {answer} there (see `why`)"
         )

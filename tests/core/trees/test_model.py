@@ -112,3 +112,9 @@ def test_a_group_keeps_the_order_that_its_file_declares(whyso, tmp_path):
     assert "x in {water, ice}: a" in whyso("tree", table, "--preset", "auto", "--save", model)
     assert "x in {water, ice}: a" in whyso("tree", table, "--model", model)
     assert "plasma" not in model.read_text()
+
+
+def test_an_unseen_value_gets_the_answer_of_the_threshold_and_not_the_majority():
+    _, model = model_of([[0.0, word, label] for word, label in ("an", "an", "an", "by")], threshold=0.2)
+    batch = batch_of(model, "a0,a1\n0,c\n")
+    assert batch.predictions().to_list() == ["y"] and "got the answer there" in batch.notes[-1]
