@@ -75,9 +75,11 @@ class ExplainPanes(Container):
             pane.set_title(title)
             pane.say("")
 
-    def follow(self, experiment: Experiment, tree: Tree, node: int) -> None:
+    def follow(self, experiment: Experiment, tree: Tree, node: int, holds_keys: bool = False) -> None:
+        """With `holds_keys`, the next keys are meant for this node's gain table, and wait a moment for it."""
         before, self._at = self._at, (experiment, tree, node)
-        if before and before[0] is experiment and _identity(*before[1:]) == _identity(tree, node):
+        same = before and before[0] is experiment and _identity(*before[1:]) == _identity(tree, node)
+        if same and not (holds_keys and self._lab.running("gains")):
             return
         self._waiting = None
         self._lab.cancel("working")
@@ -98,7 +100,7 @@ class ExplainPanes(Container):
             _ = table.impurity
             return table
 
-        self._lab.run("gains", work, self._show_gains, pane=self.gains)
+        self._lab.run("gains", work, self._show_gains, pane=self.gains, holds_keys=holds_keys)
 
     def close_cuts(self) -> None:
         if self.cuts.display:

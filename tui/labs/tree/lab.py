@@ -111,6 +111,7 @@ class TreeLab(TreeEditingLab):
         ),
         Binding("c", "compare", "compare", tooltip="Compare the presets in the Scores lab"),
         CURE_KEY,
+        Binding("tab", "next_pane", show=False),
         Binding("ctrl+s", "save", "save", tooltip="Save the model", show=False),
         Binding("M", "reopen", "reopen", tooltip="Reopen a saved model on this table", show=False),
         Binding(
@@ -205,6 +206,7 @@ class TreeLab(TreeEditingLab):
             ]
             self.ask(dialogs.Chooser("Split here on", choices), self._split)
 
+        self._follow_cursor(holds_keys=True)
         self.explain.when_ready(split)
 
     def action_other_side(self) -> None:
@@ -215,6 +217,7 @@ class TreeLab(TreeEditingLab):
             else:
                 self._split(ManualSplit(other.attribute, other.threshold))
 
+        self._follow_cursor(holds_keys=True)
         self.explain.when_ready(swap)
 
     def action_cut(self) -> None:
@@ -243,6 +246,10 @@ class TreeLab(TreeEditingLab):
             self.outline.light(None)
             self.screen.set_focus(self.outline)
             self._follow_cursor()
+
+    def action_next_pane(self) -> None:
+        self._follow_cursor(holds_keys=True)
+        self.screen.focus_next()
 
     def action_zoom(self) -> None:
         if self.has_class("what-if"):
@@ -408,10 +415,14 @@ class TreeLab(TreeEditingLab):
         self._show_scores()
 
     @on(Pane.Highlighted, "#tree")
-    def _follow_cursor(self) -> None:
+    def _cursor_moved(self) -> None:
+        self._follow_cursor()
+
+    def _follow_cursor(self, holds_keys: bool = False) -> None:
+        """A key that needs the gain table calls this too, since in a burst it outruns the message."""
         history = self.trees.history
         if history and self.outline.shown_tree and not self.has_class("what-if"):
-            self.explain.follow(history.experiment, self.outline.shown_tree, self.outline.node)
+            self.explain.follow(history.experiment, self.outline.shown_tree, self.outline.node, holds_keys)
 
     def _show_tree(self, tree: Tree, arrivals: Arrivals | None) -> None:
         lines = self.outline.lines
