@@ -97,7 +97,11 @@ class BiasLab(TreeEditingLab):
         self._follow()
 
     def apply_settings(self, **changes: Any) -> None:
+        was_recorded = self.recorded
         self.change_settings(**changes)
+        if self.recorded != was_recorded:
+            self._seen = None  # so that the top bar is made anew, since only a tree has a target to name
+            self._catch_up()
         self._follow()
 
     def action_protected(self, crossing: bool = False) -> None:
