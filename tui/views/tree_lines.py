@@ -21,7 +21,7 @@ from whyso.tui.views.trees import label_style
 
 CUT_BACK = (State.PRUNED, State.MAX_LEAVES, State.COLLAPSED)
 MARKS = {State.OPEN: "○", State.CUT_BY_HAND: "✎", State.SPLIT_BY_HAND: "✎", **dict.fromkeys(CUT_BACK, "✂")}
-MEASURED_NODES, MEASURED_WORDS = 200, 2
+MEASURED_NODES, MEASURED_WORDS = 150, 2
 COUNTED_CLASSES = 3
 ANSWER = "  answer"
 MIN_BAR, MAX_BAR = 3, 10
@@ -165,8 +165,13 @@ class TreeLines:
         return [rows, max(4, *(len(tree.moments.show(each)) for each in ends)) + 2]
 
     @cached_property
+    def _measured(self) -> set[int]:
+        """The top of the tree, and the lines that are listed first."""
+        return {*range(min(len(self.tree), MEASURED_NODES)), *self.tree.preorder[:MEASURED_NODES].tolist()}
+
+    @cached_property
     def _answer_width(self) -> int:
-        widths = (self._answer(node, False).cell_len for node in range(min(len(self.tree), MEASURED_NODES)))
+        widths = (self._answer(node, False).cell_len for node in self._measured)
         return max(*widths, len(ANSWER))
 
     @cached_property
@@ -178,7 +183,7 @@ class TreeLines:
                 "  ", _test(branch(tree, node), MEASURED_WORDS, terse=True) if node else "all rows"
             ).cell_len
             + self._answer(node, False).cell_len
-            for node in range(min(len(tree), MEASURED_NODES))
+            for node in self._measured
         )
 
 
