@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from whyso.api.audit import audit
+    from whyso.api.explore import explore
     from whyso.api.loading import load
     from whyso.api.ratings import Recommender
     from whyso.api.reading import read
@@ -15,13 +16,23 @@ if TYPE_CHECKING:
     from whyso.api.trees import TreeClassifier, TreeRegressor
 
 __version__ = "0.1.0"
-__all__ = ["Recommender", "TextClassifier", "TreeClassifier", "TreeRegressor", "audit", "load", "read"]
+__all__ = [
+    "Recommender",
+    "TextClassifier",
+    "TreeClassifier",
+    "TreeRegressor",
+    "audit",
+    "explore",
+    "load",
+    "read",
+]
 _MODULES = {
     "Recommender": "api.ratings",
     "TextClassifier": "api.text",
     "TreeClassifier": "api.trees",
     "TreeRegressor": "api.trees",
     "audit": "api.audit",
+    "explore": "api.explore",
     "load": "api.loading",
     "read": "api.reading",
 }

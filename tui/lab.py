@@ -38,7 +38,7 @@ class Lab(Container):
         super().__init__(id=f"{self.NAME}-lab")
         self.workspace = workspace
         self._reading: object = None  # stands for one successful opening
-        self._files_read: tuple[str, ...] = ()
+        self._read_from: object = None  # the files and options of that opening
         self.caption = ""
         self.last_focus: Widget | None = None
         self._told_size = Size(0, 0)
@@ -60,7 +60,7 @@ class Lab(Container):
     def request(self) -> Request | None:
         """What is open, once it has opened, and until it gives way to another lab's file."""
         request = self.workspace.request(self.NAME)
-        return request if request.files == self._files_read else None
+        return request if (request.files, request.options) == self._read_from else None
 
     def subject(self) -> object:
         """What this lab's jobs are started on. They die when it becomes another object."""
@@ -117,7 +117,7 @@ class Lab(Container):
         def done(result: Any) -> None:
             if is_overtaken():
                 return
-            self._reading, self._files_read = object(), request.files
+            self._reading, self._read_from = object(), (request.files, request.options)
             if chosen or follows:
                 self.workspace.choose(self.NAME, request)
             self.shell.cover(self.NAME, None)

@@ -38,6 +38,7 @@ class Shell(TypeAheadApp):
         self._unsaved: dict[str, Unsaved] = {}
         self._put_off: list[tuple[Claim, Callable[[], None]]] = []  # dialogs that wait for their turn
         self._quitting = self._insisting = False
+        self._unanswered = 0  # dialogs shown, whose answers have not been acted on
 
     def show_lab(self, name: str, request: Request | None = None) -> None:
         raise NotImplementedError
@@ -65,12 +66,14 @@ class Shell(TypeAheadApp):
         """
 
         def answered(answer: T | None) -> None:
+            self._unanswered -= 1
             if always or answer is not None:
                 self.attempt(lambda: then(answer))
             self.show_put_off()
             self.call_later(self.release_keys)
 
         def show() -> None:
+            self._unanswered += 1
             self.push_screen(dialog, answered)
 
         if claim := self.jobs.delivering:
@@ -169,7 +172,8 @@ class Shell(TypeAheadApp):
 
     @property
     def waiting(self) -> bool:
-        return super().waiting or self.jobs.holding_keys or self._quitting
+        answering = self._unanswered >= len(self.screen_stack)  # one has closed, and may open the next
+        return super().waiting or answering or self.jobs.holding_keys or self._quitting
 
     def key_pressed(self) -> None:
         self.foot_bar.tell(line())

@@ -51,6 +51,16 @@ async def test_a_burst_of_keys_takes_effect_in_order(write):
         assert "q?" in user.screen and user.app.is_running
 
 
+async def test_held_keys_wait_for_a_dialog_that_an_answer_opens():
+    async with using(lab="ratings") as user:
+        user.app.set_focus(None)  # as while a lab opens
+        burst(user, "n", "enter", *"1.csv")
+        await user.pilot.pause()
+        user.app.set_focus(user.app.lab.grid)
+        await user.settle()
+        assert user.app.focused.value == "ratings.csv1.csv"
+
+
 @pytest.mark.parametrize(
     ("content", "cause"), [(None, "no such file"), ("", "empty"), (b"\x89PNG\0\1\x8d", "pictures")]
 )

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -100,3 +101,15 @@ def test_a_list_takes_keys_that_come_in_a_burst_in_their_order():
         terminal.wait_for("hold out 20%")
         terminal.send(DOWN + "\r")
         assert terminal.wait_for("hold-out", 20)
+
+
+def test_explore_opens_the_app_on_a_frame_and_returns():
+    script = (
+        "import whyso; frame = whyso.read('weather-nominal')\n"
+        "whyso.explore(frame, target='outlook', max_depth=0); print('back with', len(frame))"
+    )
+    with Terminal("-c", script, program=sys.executable) as terminal:
+        terminal.wait_for("1 leaf")
+        assert "outlook" in terminal.text.splitlines()[0]
+        terminal.send(QUIT)
+        terminal.wait_for("back with 14")

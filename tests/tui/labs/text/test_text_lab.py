@@ -30,7 +30,7 @@ def reviews(write):
 async def test_arrows_choose_a_completion_and_the_histogram_follows(reviews):
     async with using(reviews, lab="text") as user:
         await user.type("very h")
-        assert "“very helpful” · per 100 reviews" in user.screen
+        assert "“very helpful” · % of reviews" in user.screen
         await user.press("down")
         assert "“very hard”" in user.screen
         await user.press("right")
@@ -80,10 +80,10 @@ async def test_a_stale_answer_never_replaces_a_newer_one(reviews, monkeypatch):
 async def test_ngrams_of_any_length_and_contrasts():
     async with using("course-reviews", lab="text", model="bayes") as user:
         await user.press("tab", "tab", "left")
-        assert "[1: 931]" in user.screen
+        assert "[n=1: 931]" in user.screen
         assert "“the”" in user.screen
         await user.press(*["right"] * 10)
-        assert "[10: " in user.screen
+        assert "[n=10: " in user.screen
         await user.press("c", "down", "enter")
         assert "“he” · 1,600 reviews" in user.screen
 
