@@ -225,7 +225,7 @@ class WhysoApp(Shell):
         notice = self._notices.get(SLOTS[self.workspace.session.lab])
         for lab in self.labs.values():
             lab.display = lab is self.lab and not notice
-        self.notice.display = bool(notice)
+        self.notice.display = self.notice.can_focus = bool(notice)
         if notice:
             self.notice.present(notice)
 

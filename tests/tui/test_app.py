@@ -48,7 +48,7 @@ async def test_a_burst_of_keys_takes_effect_in_order(write):
         assert "4 nodes" in user.screen
         burst(user, "o", *str(path), "enter")
         await user.settle()
-        assert "q?" in user.screen and user.app.is_running
+        assert "q = " in user.screen and user.app.is_running
 
 
 async def test_held_keys_wait_for_a_dialog_that_an_answer_opens():
@@ -71,7 +71,7 @@ async def test_a_bad_file_is_named_and_what_was_open_stays(write, tmp_path, cont
         await user.settle()
         assert cause in " ".join(user.screen.replace("│", " ").split())
         await user.press("escape")
-        assert "weather-numeric" in user.screen and "outlook?" in user.screen
+        assert "weather-numeric" in user.screen and "outlook = sunny" in user.screen
 
 
 async def test_a_failing_worker_is_a_message_in_its_pane(monkeypatch):
@@ -114,7 +114,7 @@ async def test_a_pane_is_copied_or_saved_and_an_existing_file_is_not_replaced_un
         await user.press("y", "s", "enter")
         assert (tmp_path / "whyso.txt").read_text() == "mine"
         await user.press("enter")
-    assert "overcast → yes" in (tmp_path / "whyso.txt").read_text()
+    assert "overcast → yes" in " ".join((tmp_path / "whyso.txt").read_text().split())
 
 
 async def test_a_result_in_a_dialog_gives_its_command_too():
@@ -208,7 +208,7 @@ async def test_a_paste_keeps_its_place_among_keys_and_all_its_lines(write):
         user.app.post_message(events.Paste(f"{path}\n"))
         burst(user, "enter")
         await user.settle()
-        assert "table.csv" in user.screen and "pasted?" in user.screen
+        assert "table.csv" in user.screen and "pasted = " in user.screen
         await user.press("ctrl+p")
         user.app.post_message(events.Paste("cut this\r\nbranch\r\n"))
         await user.settle()

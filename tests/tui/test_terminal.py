@@ -49,7 +49,7 @@ def test_sigterm_restores_the_terminal():
 def test_a_dropped_line_leaves_no_process_and_the_hand_grown_tree_resumes():
     with Terminal("vegetables") as terminal, Terminal() as second_copy:
         terminal.wait_for("color?")
-        second_copy.wait_for("outlook?")
+        second_copy.wait_for("outlook = sunny")
         terminal.send("s" + DOWN + "\r")
         terminal.wait_for("? ✎")
         while (

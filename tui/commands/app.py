@@ -1,5 +1,6 @@
 """`whyso` with no command."""
 
+import gc
 import os
 import pkgutil
 import sys
@@ -72,6 +73,7 @@ def app(words: tuple[str, ...], options: Options, lab: str | None, seed: int | N
     for name in ("COLUMNS", "LINES"):  # Textual would believe these over the terminal, and never resize
         os.environ.pop(name, None)
 
+    gc.set_threshold(100_000)  # a rarer collection would be a longer pause between keys
     sys.setswitchinterval(0.001)  # a worker running Python hands the interpreter back sooner
 
     from whyso.tui.app import WhysoApp

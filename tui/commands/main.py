@@ -97,7 +97,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
-    gc.set_threshold(100_000)  # collecting while libraries load only costs time
+    gc.set_threshold(1_000_000)  # collecting while libraries load only costs time
     try:
         status = run(sys.argv[1:])
     except KeyboardInterrupt:

@@ -30,7 +30,8 @@ class NoticePane(Pane):
 
     def __init__(self, open_sample: Callable[[], object]) -> None:
         super().__init__("No data", cursor=False, id="notice")
-        self.notice, self.display = Notice(""), False
+        self.notice = Notice("")
+        self.display = self.can_focus = False  # the first focus would go to it even so, and keys with it
         self._open_sample = open_sample
 
     def present(self, notice: Notice) -> None:

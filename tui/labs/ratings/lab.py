@@ -35,7 +35,7 @@ from whyso.tui.labs.ratings.panes import (
     RecommendationsPane,
 )
 from whyso.tui.labs.ratings.working import Explainer, Working, command_for, of_item, of_neighbour
-from whyso.tui.reports.ratings import ratings_lab_report
+from whyso.tui.reports.ratings import ratings_lab_report, scoring_options
 from whyso.tui.share import ask_path, write_report
 from whyso.tui.views import style
 from whyso.tui.views.flags import plan_settings
@@ -187,7 +187,7 @@ class RatingsLab(EditingLab):
         request, user = self._open()[1], self.grid.user
         if user is None:
             raise UserError("there is no user to report on yet")
-        scoring = self._command(tests=True, **self._scoring)
+        scoring = self._command(tests=True, **scoring_options(request))
         commands = scoring, self._command()
         make = partial(ratings_lab_report, request, self.grid.ratings, user, self._spec, commands)
         write_report(self.shell, path, form, make)
@@ -211,7 +211,7 @@ class RatingsLab(EditingLab):
             self.notify("Scoring stopped")
             return
         (editor, request), ratings, raters = self._open(), self.grid.ratings, self._spec.raters
-        plan, scoring = SplitPlan(**plan_settings(request)), self._scoring
+        plan, scoring = SplitPlan(**plan_settings(request)), scoring_options(request)
 
         def work(progress: Progress) -> Evaluation:
             progress.report("Holding ratings out")
@@ -248,13 +248,6 @@ class RatingsLab(EditingLab):
             self.action_score()
 
         self.pick_test_file(picked)
-
-    @property
-    def _scoring(self) -> dict[str, Any]:
-        """The options with which the command scores as the lab does."""
-        request = self._open()[1]
-        plan = {} if request.tests else {"holdout": SplitPlan.holdout, **plan_settings(request)}
-        return {**plan, "scored_users": self._setting("scored_users")}
 
     @property
     def _spec(self) -> ListSpec:
