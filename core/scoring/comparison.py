@@ -20,18 +20,11 @@ from whyso.tables.dataset import Dataset
 from whyso.trees.batch import Batch
 from whyso.trees.experiment import Experiment
 from whyso.trees.held_out import TestSet, predictions
-from whyso.trees.params import TreeParams
+from whyso.trees.params import costs_of
 from whyso.trees.tree import Tree
 
 T = TypeVar("T")
 FOLDS, FEW_FOLDS, MANY_CELLS = 10, 3, 1_000_000
-
-
-def costs_of(typed: str) -> tuple[float, float]:
-    """From `FP:FN`."""
-    TreeParams(cost=typed)  # which says what is wrong with them
-    false_positive, false_negative = map(float, typed.split(":"))
-    return false_positive, false_negative
 
 
 def fold_count(experiment: Experiment) -> int:

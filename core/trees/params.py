@@ -129,15 +129,7 @@ class TreeParams:
         """The threshold, as given or as the costs set it."""
         if self.cost is None:
             return self.threshold
-        try:
-            false_positive, false_negative = map(float, self.cost.split(":"))
-        except (ValueError, AttributeError):
-            false_positive = false_negative = math.nan
-        if not (0 < false_positive < math.inf and 0 < false_negative < math.inf):
-            raise UserError(
-                f"`cost` takes the costs of a false positive and a false negative, as in `cost=1:9`, "
-                f"not {self.cost!r}"
-            )
+        false_positive, false_negative = costs_of(self.cost)
         return false_positive / (false_positive + false_negative)
 
     def for_rows(self, rows: int) -> "TreeParams":
@@ -170,6 +162,20 @@ class TreeParams:
         """The parameters that it takes to repeat this tree: those off their defaults, and a random seed."""
         changed = {f.name: value for f in fields(self) if (value := getattr(self, f.name)) != f.default}
         return changed | ({"seed": self.seed} if self.is_random else {})
+
+
+def costs_of(typed: str) -> tuple[float, float]:
+    """From `FP:FN`."""
+    try:
+        false_positive, false_negative = map(float, typed.split(":"))
+    except (ValueError, AttributeError):
+        false_positive = false_negative = math.nan
+    if not (0 < false_positive < math.inf and 0 < false_negative < math.inf):
+        raise UserError(
+            "`cost` takes the costs of a false positive and a false negative, as in `cost=1:9`, "
+            f"not {typed!r}"
+        )
+    return false_positive, false_negative
 
 
 def lacks_seed(settings: Mapping[str, Any]) -> bool:

@@ -11,12 +11,12 @@ from whyso.baselines.bayes import NaiveBayes
 from whyso.evaluation.curves import Curve
 from whyso.evaluation.measures import Score
 from whyso.evaluation.thresholds import Outcomes
-from whyso.scoring.comparison import Comparison, costs_of
+from whyso.scoring.comparison import Comparison
 from whyso.scoring.flattery import Flattery
 from whyso.scoring.results import Result, Verdict
 from whyso.scoring.working import Working
 from whyso.tables.numbers import show_number
-from whyso.trees.params import TreeParams
+from whyso.trees.params import TreeParams, costs_of
 from whyso.tui.labs.scores.runner import Scored
 from whyso.tui.views import style
 from whyso.tui.views.comparison import Entry, comparison_lines, plan_title, sample_note, threshold_lines
