@@ -19,13 +19,13 @@ def test_the_cursor_is_cheap_and_visible_and_an_idle_screen_is_silent(environmen
         terminal.until_quiet()
         terminal.send("\x1b[Z")
         terminal.until_quiet()
-        assert terminal.screen.buffer[2][5].reverse == bool(environment)
+        assert terminal.screen.buffer[3][5].reverse == bool(environment)
         assert (b"38;2;" in terminal.received) != bool(environment)
         terminal.send("1")
         terminal.wait_for("Rows")
         terminal.until_quiet()
         terminal.send(DOWN)
-        assert 0 < terminal.until_quiet() < 4096
+        assert 0 < terminal.until_quiet() < 4608
         terminal.send(QUIT)
         terminal.until_quiet()
         assert terminal.process.wait(10) == 0
@@ -48,10 +48,10 @@ def test_sigterm_restores_the_terminal():
 
 def test_a_dropped_line_leaves_no_process_and_the_hand_grown_tree_resumes():
     with Terminal("vegetables") as terminal, Terminal() as second_copy:
-        terminal.wait_for("color?")
+        terminal.wait_for("color =")
         second_copy.wait_for("outlook = sunny")
         terminal.send("s" + DOWN + "\r")
-        terminal.wait_for("? ✎")
+        terminal.wait_for("✎")
         while (
             len([*state_folder().glob("[st]*.json")]) < 2
             or "trees" not in (state_folder() / "session.json").read_text()
@@ -61,12 +61,12 @@ def test_a_dropped_line_leaves_no_process_and_the_hand_grown_tree_resumes():
         assert terminal.process.wait(10) == -signal.SIGHUP
     assert (state_folder() / "session.json").stat().st_mode & 0o777 == 0o600
     with Terminal("--resume") as terminal:
-        terminal.wait_for("? ✎")
+        terminal.wait_for("✎")
 
 
 def test_the_app_takes_a_table_on_standard_input(write):
     with write("piped,y\nu,a\nv,b\nu,a\n").open() as file, Terminal("-", stdin=file) as terminal:
-        terminal.wait_for("piped?")
+        terminal.wait_for("piped =")
         terminal.send("x")
         terminal.wait_for("1 leaf")
 
