@@ -261,6 +261,7 @@ class ScoresLab(TreeEditingLab):
         """Score again if the rows, the settings or the hand-grown tree have changed."""
         if (history := self.trees.history) is None or not self.display:
             return
+        self.learners.name_tree(history.tree)
         experiment, settings, names = history.experiment, self.trees.request.settings, self._names()
         by_hand = history.tree if history.now.edited and not self.trees.busy else None
         cv = None if experiment.test else settings.get("cv") or fold_count(experiment)
@@ -279,6 +280,7 @@ class ScoresLab(TreeEditingLab):
         self.runner.clear()
         self._asked = None
         self.learners.set_title("Scores")
+        self.learners.name_tree(None)
         self.learners.say("")
         self._show_details()
 

@@ -17,6 +17,7 @@ from whyso.scoring.results import Result, Verdict
 from whyso.scoring.working import Working
 from whyso.tables.numbers import show_number
 from whyso.trees.params import TreeParams, costs_of
+from whyso.trees.tree import Tree
 from whyso.tui.labs.scores.runner import Scored
 from whyso.tui.views import style
 from whyso.tui.views.comparison import Entry, comparison_lines, plan_title, sample_note, threshold_lines
@@ -33,7 +34,12 @@ from whyso.tui.widgets.pane import Pane
 class Learners(Pane):
     def __init__(self) -> None:
         super().__init__("Scores", id="learners")
-        self.set_status(hints(("enter", "working")))
+        self.name_tree(None)
+
+    def name_tree(self, tree: Tree | None) -> None:
+        """A reminder of which tree these scores are about, since it is drawn in another lab."""
+        about = f" · the tree first splits on {tree.column(0).name}" if tree and len(tree) > 1 else ""
+        self.set_status(hints(("enter", "working")), (about, style.MUTED))
 
     def present(
         self,

@@ -15,6 +15,7 @@ async def test_the_threshold_moves_and_the_cheapest_reaches_the_saved_model(tmp_
     async with using("weather-nominal", tests=["weather-nominal"], max_depth=1, **QUICK) as user:
         # The leaves' rates of yes: sunny 2 of 5, rainy 3 of 5, overcast 4 of 4.
         assert {"was yes 7 2", "was no 2 3", "cost 4 = 2×1 + 2×1"} <= user.phrases
+        assert "the tree first splits on outlook" in user.screen
         await user.press("shift+right", "right")
         assert {"was yes 4 5", "was no 0 5"} <= user.phrases and "◂ 0.61 ▸" in user.screen
         await user.press("c")
