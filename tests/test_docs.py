@@ -16,7 +16,9 @@ HEADLESS = [name for name in COMMANDS if name != "app"]
 
 def commands_on(page):
     lines = re.findall(
-        rf"^ *whyso ((?:{'|'.join(HEADLESS)}|--version)\b.*)$", page.read_text().replace("\\\n", " "), re.M
+        rf"^ *whyso ((?:{'|'.join(HEADLESS)}|--version)(?: .*)?)$",
+        page.read_text().replace("\\\n", " "),
+        re.M,
     )
     return [shlex.split(line.partition(" > ")[0], comments=True) for line in lines]
 
@@ -24,6 +26,10 @@ def commands_on(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if commands_on(page)], ids=lambda page: page.name)
 def test_the_commands_run(page, whyso, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    if page.name == "teaching.md":  # it marks what a class has handed in
+        Path("handed-in").mkdir()
+        Path("unseen.csv").write_text("x,y\n1,a\n2,b\n")
+        whyso("tree", "unseen.csv", "--save", "handed-in/tree.json")
     for arguments in commands_on(page):
         assert whyso(*arguments)
 
