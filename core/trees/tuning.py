@@ -29,6 +29,7 @@ PARALLEL_CELLS = 100_000
 MIN_ALPHA, MIN_VARIANCE_SHARE, ALPHA_STEP = 0.4, 1e-4, 1.25
 # The held-out loss is nearly flat over a range of prices, and the highest this close to the best wins.
 NEAR_FOR_CLASSES, NEAR_FOR_NUMBERS = 0.003, 0.02
+MANY_CLASSES = 30  # with more, a good split moves the Brier score less, so the tolerance shrinks in step
 # Looking ahead costs many trees and pays less as rows are added. Above the first it tries one split fewer;
 # above the second only those that clearly paid on a sample.
 NARROW_CELLS, HINTED_CELLS = 60_000, 250_000
@@ -104,7 +105,8 @@ def find_ccp_alpha(
     for number, each in enumerate(run(losses, range(tried)), 1):
         progress.report("Pricing a leaf", number / tried)
         total += each
-    near = total.min() * (1 + (NEAR_FOR_NUMBERS if numeric else NEAR_FOR_CLASSES)) + TIE * least
+    tolerance = NEAR_FOR_NUMBERS if numeric else NEAR_FOR_CLASSES * min(1, MANY_CLASSES / len(weights))
+    near = total.min() * (1 + tolerance) + TIE * least
     return float(alphas[np.flatnonzero(total <= near)[-1]])
 
 

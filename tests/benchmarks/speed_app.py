@@ -1,5 +1,6 @@
 """Time to the first frame, beside a bare Textual app."""
 
+import re
 import sys
 
 from tests.benchmarks.harness import Case
@@ -22,7 +23,7 @@ def first_frame(*arguments, **program):
     def work():
         with Terminal(*arguments, **program) as terminal:
             terminal.wait_for("5 Ratings")
-            return terminal.text.split()[0]
+            return re.findall(r"\d \w+", terminal.text.splitlines()[0])[:5]
 
     return work
 
@@ -35,4 +36,4 @@ def bare(inputs):
     return first_frame("-c", BARE, program=sys.executable)
 
 
-CASES = [Case("First frame", "a bare Textual app", 1 / 1.3, ours, bare, str.__eq__)]
+CASES = [Case("First frame", "a bare Textual app", 1 / 1.3, ours, bare, list.__eq__)]
