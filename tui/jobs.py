@@ -1,5 +1,6 @@
 """The one way that the app runs long work: on a daemon thread, with its answer handed back to the screen."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -16,6 +17,9 @@ T = TypeVar("T")
 TICK = 0.1
 PAINT_SECONDS = 0.03
 PROGRESS_DELAY = 0.25  # quicker work shows no progress, which would only flicker
+# For how many seconds keys may wait for a job. Slow work that leaves the lab usable holds them only briefly.
+BRIEFLY, UNTIL_DONE = PROGRESS_DELAY, math.inf
+LONG_HOLD = 0.5  # from then on, esc means impatience, and is not just the next key of a burst
 
 
 class YieldingProgress(Progress):
@@ -60,10 +64,17 @@ class Job:
     thread: threading.Thread
     progress: Progress
     tick: Callable[[], None] | None
-    holds_keys: bool
+    holds_keys: float
     claim: Claim | None
     writes: str
     started: float = field(default_factory=time.monotonic)
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self.started
+
+    def is_holding(self) -> bool:
+        return self.age < self.holds_keys and self.is_wanted()
 
     def is_wanted(self) -> bool:
         """Whether the job should go on. If its claim has lapsed, this cancels it."""
@@ -91,14 +102,14 @@ class Jobs:
         done: Callable[[T], object],
         failed: Callable[[UserError], object],
         tick: Callable[[], None] | None = None,
-        holds_keys: bool = False,
+        holds_keys: float = 0,
         claim: Claim | None = None,
         writes: str = "",
     ) -> None:
         """`done`, `failed` and `tick` run on the screen's thread; `tick` ten times a second meanwhile.
 
-        With `holds_keys`, later keys wait a moment for the result, on which they are meant to act. A job that
-        `writes` the thing named is spared by `cancel_all`, and quitting waits for it.
+        Later keys wait for the result, on which they are meant to act, for at most `holds_keys` seconds. A
+        job that `writes` the thing named is spared by `cancel_all`, and quitting waits for it.
         """
         progress, previous = YieldingProgress(self._app), self._jobs.get(name)
         self.cancel(name)
@@ -139,6 +150,17 @@ class Jobs:
             if which(name) and not job.writes:
                 job.progress.cancel()
 
+    def hold_keys_for(self, name: str) -> None:
+        """A key has come to need the result of a job that is under way."""
+        self._jobs[name].holds_keys = UNTIL_DONE
+
+    def end_long_holds(self) -> bool:
+        """Whether any job had held keys for long. The jobs themselves go on."""
+        long = [job for job in self._jobs.values() if job.is_holding() and job.age > LONG_HOLD]
+        for job in long:
+            job.holds_keys = 0
+        return bool(long)
+
     def running(self, name: str) -> bool:
         return name in self._jobs and self._jobs[name].is_wanted()
 
@@ -152,9 +174,7 @@ class Jobs:
 
     @property
     def holding_keys(self) -> bool:
-        return any(
-            job.holds_keys and time.monotonic() - job.started < PROGRESS_DELAY for job in self._jobs.values()
-        )
+        return any(job.is_holding() for job in self._jobs.values())
 
     def _explain(self, error: BaseException) -> UserError:
         if isinstance(error, UserError):
@@ -180,5 +200,5 @@ class Jobs:
             if job.tick:
                 job.tick()
         self._app.call_later(self._app.release_keys)
-        slow = [job for job in live if job.progress.label and time.monotonic() - job.started > PROGRESS_DELAY]
+        slow = [job for job in live if job.progress.label and job.age > PROGRESS_DELAY]
         self._show_progress(str(slow[0].progress) if slow else "")

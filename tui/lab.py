@@ -12,7 +12,7 @@ from textual.widget import Widget
 from whyso.errors import UserError
 from whyso.progress import Progress
 from whyso.reading.request import Request
-from whyso.tui.jobs import Claim
+from whyso.tui.jobs import BRIEFLY, Claim
 from whyso.tui.shell import Shell
 from whyso.tui.widgets.dialogs import Dialog, ErrorDialog
 from whyso.tui.widgets.notice import Notice
@@ -144,7 +144,7 @@ class Lab(Container):
             elif self.request is None:
                 self.refuse(request, error)
 
-        self.shell.jobs.start(self.opening_job, work, done, failed, holds_keys=True)
+        self.shell.jobs.start(self.opening_job, work, done, failed, holds_keys=BRIEFLY)
 
     def refuse(self, request: Request, error: UserError, retry: Callable[[], object] | None = None) -> None:
         """Say why there is nothing to show. The sample never takes the place of the user's file unasked."""
@@ -176,7 +176,7 @@ class Lab(Container):
         failed: Callable[[UserError], object] | None = None,
         tick: Callable[[], None] | None = None,
         subject: Callable[[], object] | None = None,
-        holds_keys: bool = False,
+        holds_keys: float = 0,
     ) -> None:
         """Run work off the screen's thread. A failure goes to `failed`, or into `pane`, or else to a dialog.
 
@@ -189,6 +189,9 @@ class Lab(Container):
 
     def running(self, name: str) -> bool:
         return self.shell.jobs.running(f"{self.NAME}.{name}")
+
+    def hold_keys_for(self, name: str) -> None:
+        self.shell.jobs.hold_keys_for(f"{self.NAME}.{name}")
 
     def cancel(self, name: str) -> None:
         self.shell.jobs.cancel(f"{self.NAME}.{name}")

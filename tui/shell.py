@@ -1,6 +1,6 @@
 """What the app offers its labs: jobs, dialogs, messages and saving. It knows no lab."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,6 +18,7 @@ from whyso.tui.widgets.dialogs import Dialog, ErrorDialog, QuitDialog
 from whyso.tui.widgets.notice import Notice
 
 T = TypeVar("T")
+SHOWN_KEYS = 12  # of those that wait, the latest
 
 
 @dataclass
@@ -184,6 +185,15 @@ class Shell(TypeAheadApp):
         # A dialog has closed but its answer, which may open the next one, has not been acted on.
         answering = self._unanswered >= len(self.screen_stack)
         return super().waiting or answering or self.jobs.holding_keys or self._quitting
+
+    def show_held(self, keys: Sequence[str]) -> None:
+        if not self._quitting:
+            way_out = " · esc drops them" if self.jobs.holding_keys else ""
+            shown = " ".join(keys[-SHOWN_KEYS:])
+            self.foot_bar.tell(line("Keys that wait: ", (shown, style.KEY), (way_out, style.MUTED)))
+
+    def give_up_waiting(self) -> bool:
+        return self.jobs.end_long_holds()
 
     def key_pressed(self) -> None:
         self.foot_bar.tell(line())

@@ -14,6 +14,7 @@ from whyso.tables.conditions import threshold_of
 from whyso.tables.dataset import can_be_classes, likely_targets
 from whyso.tables.summary import median_of
 from whyso.tables.table import Column, Table
+from whyso.tui.jobs import UNTIL_DONE
 from whyso.tui.lab import Lab
 from whyso.tui.tree_controller import TreeController
 from whyso.tui.views.listing import listing_of
@@ -129,7 +130,7 @@ class TableLab(Lab):
         def ask(choices: list[Choice[Column]]) -> None:
             self.ask(Chooser(title, choices), lambda column: self.cut_if_needed(column, then, numbers))
 
-        self.run("columns", list_columns, ask, subject=lambda: self.opened, holds_keys=True)
+        self.run("columns", list_columns, ask, subject=lambda: self.opened, holds_keys=UNTIL_DONE)
 
     def cut_if_needed(self, column: Column, then: Callable[[str], object], numbers: bool = False) -> None:
         assert self.opened

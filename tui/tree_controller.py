@@ -8,6 +8,7 @@ from whyso.progress import Progress
 from whyso.reading.request import Request
 from whyso.trees.params import AUTO_ROWS
 from whyso.trees.tree import Tree
+from whyso.tui.jobs import BRIEFLY, UNTIL_DONE
 from whyso.tui.shell import Shell
 from whyso.tui.views.listing import listing_of
 from whyso.workspace import autosave
@@ -19,6 +20,7 @@ from whyso.workspace.tree_files import experiment_of, load_model
 from whyso.workspace.workspace import Workspace, signature, tree_key
 
 JOB = "grow"
+QUICK_ROWS = 10_000
 
 
 class TreeController:
@@ -76,7 +78,9 @@ class TreeController:
             if warning:
                 self._shell.notify(warning, severity="warning")
 
-        self._shell.jobs.start(self._job, work, restored, self._failed, holds_keys=True)
+        # Keys never wait for a large tree to grow, so they would gain nothing by waiting for its start.
+        is_quick = in_use or len(opened.table) < QUICK_ROWS
+        self._shell.jobs.start(self._job, work, restored, self._failed, holds_keys=BRIEFLY if is_quick else 0)
 
     def reopen(self, file: str) -> None:
         """A saved model takes the tree's place. On its own rows it brings the settings that it grew under."""
@@ -98,7 +102,7 @@ class TreeController:
             self.take(saved)
             self.changed()
 
-        self._shell.jobs.start(self._job, work, reopened, self._shell.show_error, holds_keys=True)
+        self._shell.jobs.start(self._job, work, reopened, self._shell.show_error, holds_keys=UNTIL_DONE)
 
     def take(self, saved: SavedTree) -> None:
         self._workspace.choose(self._lab, saved.request)
@@ -135,8 +139,8 @@ class TreeController:
             history.now = version
             self.changed()
 
-        quick = len(experiment.training) < AUTO_ROWS
-        self._shell.jobs.start(self._job, work, finished, self._failed, tick, holds_keys=quick)
+        wait = BRIEFLY if len(experiment.training) < AUTO_ROWS else 0
+        self._shell.jobs.start(self._job, work, finished, self._failed, tick, holds_keys=wait)
         self._workspace.tell("tree")
 
     def edit(self, edit: Edit) -> None:
@@ -154,7 +158,7 @@ class TreeController:
             history.push(version)
             self.changed()
 
-        self._shell.jobs.start(self._job, work, done, self._shell.show_error, holds_keys=True)
+        self._shell.jobs.start(self._job, work, done, self._shell.show_error, holds_keys=UNTIL_DONE)
 
     def stop(self) -> None:
         """What has grown so far stays, and is a usable tree."""

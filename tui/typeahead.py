@@ -2,14 +2,17 @@
 
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from textual import events
 from textual.app import App
+from textual.keys import format_key
 from textual.widgets import Input
 
 from whyso.errors import UserError
+
+ECHO_DELAY = 0.03  # a key that has waited this long is shown; sooner would only flicker
 
 
 class TypeAheadApp(App[None]):
@@ -26,6 +29,13 @@ class TypeAheadApp(App[None]):
 
     def key_pressed(self) -> None:
         """Called before each key takes effect."""
+
+    def show_held(self, keys: Sequence[str]) -> None:
+        """Called while these keys wait."""
+
+    def give_up_waiting(self) -> bool:
+        """Called for esc. Whether it ends a long wait, and so drops the keys before it."""
+        return False
 
     def show_error(self, error: UserError) -> None:
         """Show a mistake that an action raised."""
@@ -49,8 +59,16 @@ class TypeAheadApp(App[None]):
             await super().on_event(event)
             return
         self.app_focus, self.last_key = True, time.monotonic()
+        if _name_of(event) == "esc" and self.give_up_waiting():
+            self._held.clear()
         self._held.append(event)
         await self.release_keys()
+        if self._held:
+            self.set_timer(ECHO_DELAY, self._echo)
+
+    def _echo(self) -> None:
+        if self._held:
+            self.show_held([*map(_name_of, self._held)])
 
     async def on_descendant_focus(self) -> None:
         await self.release_keys()
@@ -74,6 +92,10 @@ class TypeAheadApp(App[None]):
         except UserError as error:
             self.show_error(error)
             return True
+
+
+def _name_of(event: events.Key | events.Paste) -> str:
+    return _text_of(event).strip() or (format_key(event.key) if isinstance(event, events.Key) else "")
 
 
 def _text_of(event: events.Key | events.Paste) -> str:

@@ -5,6 +5,8 @@ import re
 import time
 from contextlib import asynccontextmanager
 
+from textual import events
+
 from whyso.options import Options
 from whyso.reading.request import Request
 from whyso.tui.app import WhysoApp
@@ -54,9 +56,20 @@ class User:
             await self.pilot.press(key)
             await self.settle()
 
+    def burst(self, *keys):
+        """Keys that arrive together, as over a slow line."""
+        for key in keys:
+            self.app.post_message(events.Key(key, key if len(key) == 1 else None))
+
     async def type(self, text):
         await self.pilot.press(*text)
         await self.settle()
+
+
+async def until(condition):
+    async with asyncio.timeout(60):
+        while not condition():
+            await asyncio.sleep(0.005)
 
 
 @asynccontextmanager

@@ -16,12 +16,6 @@ LABS = list(SLOTS)
 HOSTILE = ["[/]", "[@click=app.quit]x", "\x1b]0;owned\x07", "\u202eback"]
 
 
-def burst(user, *keys):
-    """Keys that arrive together, as over a slow line."""
-    for key in keys:
-        user.app.post_message(events.Key(key, key if len(key) == 1 else None))
-
-
 async def test_each_lab_opens_on_a_sample_and_lists_its_keys():
     async with using() as user:
         for lab in [*LABS[2:], *LABS[:2]]:
@@ -43,10 +37,10 @@ async def test_the_palette_runs_an_action():
 async def test_a_burst_of_keys_takes_effect_in_order(write):
     path = write("q,y\nu,a\nv,b\nu,a\n", "q.csv")
     async with using() as user:
-        burst(user, "space", "space", "space", "u")
+        user.burst("space", "space", "space", "u")
         await user.settle()
         assert "4 nodes" in user.screen
-        burst(user, "o", *str(path), "enter")
+        user.burst("o", *str(path), "enter")
         await user.settle()
         assert "q = " in user.screen and user.app.is_running
 
@@ -54,7 +48,7 @@ async def test_a_burst_of_keys_takes_effect_in_order(write):
 async def test_held_keys_wait_for_a_dialog_that_an_answer_opens():
     async with using(lab="ratings") as user:
         user.app.set_focus(None)  # as while a lab opens
-        burst(user, "n", "enter", *"1.csv")
+        user.burst("n", "enter", *"1.csv")
         await user.pilot.pause()
         user.app.set_focus(user.app.lab.grid)
         await user.settle()
@@ -67,7 +61,7 @@ async def test_held_keys_wait_for_a_dialog_that_an_answer_opens():
 async def test_a_bad_file_is_named_and_what_was_open_stays(write, tmp_path, content, cause):
     path = tmp_path / "none.csv" if content is None else write(content)
     async with using() as user:
-        burst(user, "o", *str(path), "enter")
+        user.burst("o", *str(path), "enter")
         await user.settle()
         assert cause in " ".join(user.screen.replace("│", " ").split())
         await user.press("escape")
@@ -177,7 +171,7 @@ async def test_random_keys_and_sizes_never_crash_a_lab(lab, tmp_path, monkeypatc
                 await user.pilot.resize_terminal(
                     *random.choice([(80, 24), (120, 40), (30, 8), (3, 2), (200, 12)])
                 )
-            burst(user, *random.choices(keys, k=random.choice([1, 1, 4])))
+            user.burst(*random.choices(keys, k=random.choice([1, 1, 4])))
             await user.settle()
         assert user.app.is_running
 
@@ -204,9 +198,9 @@ async def test_the_palette_lists_actions_with_their_keys():
 async def test_a_paste_keeps_its_place_among_keys_and_all_its_lines(write):
     path = write("pasted,y\nu,a\nv,b\nu,a\n")
     async with using() as user:
-        burst(user, "o")
+        user.burst("o")
         user.app.post_message(events.Paste(f"{path}\n"))
-        burst(user, "enter")
+        user.burst("enter")
         await user.settle()
         assert "table.csv" in user.screen and "pasted = " in user.screen
         await user.press("ctrl+p")

@@ -1,11 +1,10 @@
 """A job belongs to what it was started on, and quitting waits for what is being written."""
 
-import asyncio
 import threading
 
 import pytest
 
-from tests.tui.driving import using
+from tests.tui.driving import until, using
 from whyso.errors import UserError
 from whyso.reading.request import Request
 from whyso.tui.share import save_as
@@ -13,12 +12,6 @@ from whyso.tui.widgets.dialogs import TextDialog
 from whyso.workspace.session import SLOTS
 
 OTHER_FILE = {"table": "weather-nominal", "text": "course-reviews", "ratings": "four-readers"}
-
-
-async def until(condition):
-    async with asyncio.timeout(60):
-        while not condition():
-            await asyncio.sleep(0.005)
 
 
 def start_slow_result(lab):

@@ -8,6 +8,7 @@ from whyso.bias.recorded import DecisionSpec
 from whyso.errors import UserError
 from whyso.progress import Progress
 from whyso.tables.table import Table
+from whyso.tui.jobs import BRIEFLY
 from whyso.tui.lab import Lab
 
 OF_REMEDIES = ("proxy", "remedies", "blind")  # settings that change no rate and no cause
@@ -62,4 +63,5 @@ class DecisionController:
                 self.spec = None
             self._changed(part)
 
-        self._lab.run("decision", work, done, failed=failed, holds_keys=part == "rates")
+        wait = BRIEFLY if part == "rates" else 0
+        self._lab.run("decision", work, done, failed=failed, holds_keys=wait)

@@ -11,6 +11,7 @@ from textual.message import Message
 
 from whyso.text.completion import completions
 from whyso.text.corpus import Corpus
+from whyso.tui.jobs import UNTIL_DONE
 from whyso.tui.lab import Lab
 from whyso.tui.views.layout import hints
 from whyso.tui.views.safe import line
@@ -129,7 +130,7 @@ class Search(Vertical):
                 lambda _: completions(corpus, typed, LISTED),
                 partial(self._show, typed),
                 pane=self.list,
-                holds_keys=bool(self._waiting),
+                holds_keys=UNTIL_DONE if self._waiting else 0,
             )
 
     def _show(self, typed: str, found: Sequence[tuple[str, float]]) -> None:

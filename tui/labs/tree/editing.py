@@ -7,6 +7,7 @@ from whyso.progress import Progress
 from whyso.trees.gains import GainTable
 from whyso.trees.growth import ManualSplit
 from whyso.trees.tree import State
+from whyso.tui.jobs import UNTIL_DONE
 from whyso.tui.labs.tree.panes import TreePanes
 from whyso.tui.tree_editing_lab import TreeEditingLab
 from whyso.tui.views.gains import gain_text
@@ -83,7 +84,7 @@ class TreeEditor:
         """In a burst of keys, the cursor may have moved on before its gain table is ready."""
         history, explain = self._lab.history, self._panes.explain
         self._panes.close_what_if()
-        explain.follow(history.experiment, history.tree, self._panes.outline.node, holds_keys=True)
+        explain.follow(history.experiment, history.tree, self._panes.outline.node)
         explain.when_ready(lambda: use(explain.table))
 
     def _ask_for_split(self, table: GainTable) -> None:
@@ -97,7 +98,7 @@ class TreeEditor:
         def ask(choices: list[Choice[ManualSplit]]) -> None:
             self._lab.ask(Chooser("Split here on", choices), self._split)
 
-        self._lab.run("splits", list_splits, ask, holds_keys=True)
+        self._lab.run("splits", list_splits, ask, holds_keys=UNTIL_DONE)
 
     def _split(self, manual: ManualSplit) -> None:
         attribute = self._lab.history.tree.attributes[manual.attribute].name

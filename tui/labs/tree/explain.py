@@ -1,5 +1,6 @@
 """The two panes that follow the tree's cursor: a node's gain table, and the working of one line of it."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -16,6 +17,7 @@ from whyso.trees.experiment import Experiment
 from whyso.trees.gains import Gain, GainTable, SplitParts, gains_at
 from whyso.trees.growth import ManualSplit
 from whyso.trees.tree import State, Tree
+from whyso.tui.jobs import UNTIL_DONE
 from whyso.tui.lab import Lab
 from whyso.tui.labs.tree.gains_command import gains_command
 from whyso.tui.views import style
@@ -31,12 +33,50 @@ from whyso.tui.views.working import working_lines, working_notes
 from whyso.tui.widgets.pane import Pane
 from whyso.workspace.applied_model import AppliedModel
 
+WORKING = "Working out the gains"
+
+
+class GainPane(Pane):
+    """Moves that outrun the table are noted, and made once it is there. So no other key waits for them."""
+
+    def __init__(self, is_late: Callable[[], bool], open_line: Callable[[], object]) -> None:
+        super().__init__("Gain", id="gains")
+        self._is_late, self._open_line = is_late, open_line
+        self._moves: list[int] = []
+
+    def action_move(self, step: int) -> None:
+        if self._is_late():
+            self._moves.append(step)
+            self.say_if_late()
+        else:
+            super().action_move(step)
+
+    def action_edge(self, last: int) -> None:
+        self.action_move(sys.maxsize if last else -sys.maxsize)
+
+    def action_select(self) -> None:
+        self._open_line()
+
+    def say_if_late(self) -> None:
+        """The table that is still in view is another node's, and must not be chosen from."""
+        if self._is_late():
+            moves = " ".join("↓" if step > 0 else "↑" for step in self._moves)
+            self.set_status("")
+            self.say(f"{WORKING}…" + (f" Then the cursor goes {moves}" if moves else ""))
+
+    def make_moves(self) -> None:
+        while self._moves:
+            self.action_move(self._moves.pop(0))
+
+    def forget_moves(self) -> None:
+        self._moves.clear()
+
 
 class ExplainPanes(Container):
     def __init__(self, lab: Lab) -> None:
         super().__init__(id="explain")
-        self.gains, self.working = Pane("Gain", id="gains"), Pane("Working", cursor=False, id="working")
-        self.cuts = Pane("Cuts", id="cuts")
+        self.gains = GainPane(lambda: lab.running("gains"), lambda: self.when_ready(self._open_cuts))
+        self.cuts, self.working = Pane("Cuts", id="cuts"), Pane("Working", cursor=False, id="working")
         self.cuts.display = False
         self.table: GainTable | None = None
         self._lab = lab
@@ -64,9 +104,11 @@ class ExplainPanes(Container):
         return ManualSplit(gain.attribute, gain.threshold)
 
     def when_ready(self, action: Callable[[], object]) -> None:
-        """Do something that needs the gain table, which a quick key may have outrun."""
+        """Do something that needs the gain table, which a quick key may have outrun. Later keys wait."""
         if self._lab.running("gains"):
             self._waiting = action
+            self._lab.hold_keys_for("gains")
+            self.gains.say_if_late()
         else:
             action()
 
@@ -79,13 +121,12 @@ class ExplainPanes(Container):
             pane.set_title(title)
             pane.say("")
 
-    def follow(self, experiment: Experiment, tree: Tree, node: int, holds_keys: bool = False) -> None:
-        """With `holds_keys`, the next keys are meant for this node's gain table, and wait a moment for it."""
+    def follow(self, experiment: Experiment, tree: Tree, node: int) -> None:
         before, self._at = self._at, (experiment, tree, node)
-        same = before and before[0] is experiment and _identity(*before[1:]) == _identity(tree, node)
-        if same and not (holds_keys and self._lab.running("gains")):
+        if before and before[0] is experiment and _identity(*before[1:]) == _identity(tree, node):
             return
         self._waiting = None
+        self.gains.forget_moves()
         self._lab.cancel("working")
         self.close_cuts()
         self.working.set_status(hints(*_next_keys(tree, node)))
@@ -99,12 +140,12 @@ class ExplainPanes(Container):
             return
 
         def work(progress: Progress) -> GainTable:
-            progress.report("Working out the gains")
+            progress.report(WORKING)
             table = gains_at(tree, node, experiment.training, experiment.params, progress)
             _ = table.impurity
             return table
 
-        self._lab.run("gains", work, self._show_gains, pane=self.gains, holds_keys=holds_keys)
+        self._lab.run("gains", work, self._show_gains, pane=self.gains)
 
     def show_applied(self, applied: AppliedModel, node: int) -> None:
         """There is no gain table without the training rows, so the node's counts take all the room."""
@@ -140,6 +181,7 @@ class ExplainPanes(Container):
                 header=lambda width: lines(width).header(),
                 cursor=chosen or 0,
             )
+        self.gains.make_moves()
         self.gains.set_status(self._marks(table))
         if chosen is not None or self.gains.has_focus:
             self._show_working()
@@ -206,11 +248,11 @@ class ExplainPanes(Container):
 
     def on_descendant_focus(self) -> None:
         if self.gains.has_focus:
+            self.gains.say_if_late()
             self._show_working()
 
-    @on(Pane.Selected, "#gains")
     def _open_cuts(self) -> None:
-        if (table := self.table) is None or (gain := self.gain) is None:
+        if (table := self.table) is None or (gain := self.gain) is None or not self.gains.selectable:
             return
         if not gain.column.ordered or not gain.varies:
             self.screen.set_focus(self.working)
@@ -227,12 +269,12 @@ class ExplainPanes(Container):
                 cursor=int(np.searchsorted(values, gain.threshold or 0, "right") - 1),
             )
 
-        self.cuts.say("")
+        self.cuts.say("Trying every cut…")
         self.cuts.set_status("s split here · esc back")
         self.cuts.display = True
         self.screen.set_focus(self.cuts)
         self.gains.display = False
-        self._lab.run("cuts", lambda progress: table.cuts(gain, progress), show, pane=self.cuts)
+        self._lab.run("cuts", partial(table.cuts, gain), show, pane=self.cuts, holds_keys=UNTIL_DONE)
 
     def _command(self, cuts: str | None = None) -> str:
         if self._at is None or (request := self._lab.request) is None:

@@ -14,6 +14,7 @@ from whyso.tables.table import Table
 from whyso.trees.model import Model
 from whyso.trees.params import PRESETS, TreeParams
 from whyso.trees.tree import Tree
+from whyso.tui.jobs import UNTIL_DONE
 from whyso.tui.lab import stylesheet
 from whyso.tui.labs.tree import files, keys, settings
 from whyso.tui.labs.tree.editing import TreeEditor
@@ -137,7 +138,7 @@ class TreeLab(TreeEditingLab):
             self.panes.open_what_if()
 
     def action_next_pane(self) -> None:
-        self._follow_cursor(holds_keys=self.outline.has_focus)  # the next keys are for the gain table
+        self._follow_cursor()  # in a burst of keys, the cursor's last move has not been told yet
         self.screen.focus_next()
 
     def action_zoom(self) -> None:
@@ -231,7 +232,7 @@ class TreeLab(TreeEditingLab):
                 "model",
                 files.model_maker(self.history, self.opened, self.trees.request),
                 use,
-                holds_keys=True,
+                holds_keys=UNTIL_DONE,
             )
 
     # Keeping the panes in step.
@@ -306,13 +307,13 @@ class TreeLab(TreeEditingLab):
     def _cursor_moved(self) -> None:
         self._follow_cursor()
 
-    def _follow_cursor(self, holds_keys: bool = False) -> None:
+    def _follow_cursor(self) -> None:
         if (tree := self.outline.shown_tree) is None or self.panes.what_if.display:
             return
         if self.applied:
             self.explain.show_applied(self.applied, self.outline.node)
         elif history := self.trees.history:
-            self.explain.follow(history.experiment, tree, self.outline.node, holds_keys)
+            self.explain.follow(history.experiment, tree, self.outline.node)
 
     @property
     def _tree(self) -> Tree:

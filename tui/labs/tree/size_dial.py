@@ -15,6 +15,7 @@ from whyso.scoring.curves import size_scores
 from whyso.trees.experiment import Experiment
 from whyso.trees.held_out import AnyScore
 from whyso.trees.params import CONFIDENCE
+from whyso.tui.jobs import UNTIL_DONE
 from whyso.tui.labs.tree.settings import settings_of
 from whyso.tui.tree_editing_lab import TreeEditingLab
 from whyso.tui.views import style
@@ -47,7 +48,6 @@ class Curve:
 class SizeDial:
     def __init__(self, lab: TreeEditingLab, changed: Callable[[], object]) -> None:
         self._lab, self._changed = lab, changed
-        self._wanted = 0  # the leaves asked for last, which quick keys count on from
         self._plotted: object = None
         self._curve: Curve | None = None
 
@@ -74,8 +74,8 @@ class SizeDial:
     def _resize(self, history: History, step: int) -> None:
         experiment, lab = history.experiment, self._lab
         lab.trees.stop()
-        now = self._wanted if lab.running("size") else history.tree.leaves
-        self._wanted = wanted = max(now + step, 1)
+        now = history.tree.leaves
+        wanted = max(now + step, 1)
 
         def work(progress: Progress) -> History:
             sized = experiment.with_params(max_leaves=wanted)
@@ -95,7 +95,7 @@ class SizeDial:
             lab.workspace.set_history(lab.trees.request, resized)
             lab.trees.changed()
 
-        lab.run("size", work, done, holds_keys=True)
+        lab.run("size", work, done, holds_keys=UNTIL_DONE)
 
     def follow(self, history: History) -> None:
         """Plot the curve once for these rows and settings."""
@@ -122,6 +122,7 @@ class SizeDial:
         )
 
     def stop(self) -> None:
+        self._lab.cancel("size")
         if self._lab.running("curve"):
             self._lab.cancel("curve")
             self._plotted = None

@@ -7,6 +7,7 @@ from whyso.progress import Progress
 from whyso.trees.held_out import TestSet
 from whyso.trees.segments import importance, segment_count, segments
 from whyso.trees.tree import Tree
+from whyso.tui.jobs import UNTIL_DONE
 from whyso.tui.lab import Lab
 from whyso.tui.views import style
 from whyso.tui.views.layout import wrap
@@ -46,7 +47,7 @@ def show_importance(lab: Lab, tree: Tree, criterion: str, command: str) -> None:
     def show(lines: Lines) -> None:
         lab.ask(TextDialog("Importance", lines, command=command))
 
-    lab.run("importance", work, show, holds_keys=True)
+    lab.run("importance", work, show, holds_keys=UNTIL_DONE)
 
 
 def _with_note(lines: list[Text], note: str, width: int) -> list[Text]:

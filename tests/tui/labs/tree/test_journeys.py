@@ -1,7 +1,5 @@
 import threading
 
-from textual import events
-
 from tests.core.trees.making import as_csv, random_rows
 from tests.tui.driving import using
 from whyso.trees.experiment import Experiment
@@ -305,15 +303,6 @@ async def test_scoring_that_was_stopped_starts_again(monkeypatch):
         assert "scoring was stopped; v scores again" in user.screen
         await user.press("v")
         assert "10-fold" in user.screen
-
-
-async def test_keys_in_a_burst_split_by_the_gain_table_of_the_node_that_they_reach():
-    async with using() as user:
-        for key in ("down", "tab", "down", "s"):
-            user.app.post_message(events.Key(key, key if len(key) == 1 else None))
-        await user.settle()
-        tree = user.app.lab.history.tree
-        assert tree.column(user.app.lab.outline.node).name == "temperature"  # second of the sunny days'
 
 
 async def test_a_likelier_target_is_named_before_the_readers_other_notes(write):

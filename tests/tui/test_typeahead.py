@@ -1,0 +1,64 @@
+"""A key that outruns its result is answered at once, and still acts on that result."""
+
+import threading
+
+import pytest
+
+from tests.tui.driving import until, using
+from whyso.tui import jobs
+from whyso.tui.labs.tree import explain
+from whyso.workspace.history import TreeVersion
+
+
+@pytest.fixture
+def stall(monkeypatch):
+    """Makes a function wait until the event that it returns is set."""
+    go = threading.Event()
+
+    def patch(owner, name):
+        real = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *given: go.wait(30) and real(*given))
+        return go
+
+    yield patch
+    go.set()
+
+
+def split_at_cursor(user):
+    tree, node = user.app.lab.history.tree, user.app.lab.outline.node
+    return tree.column(node).name, tree.threshold[node]
+
+
+async def test_moves_in_a_late_gain_table_hold_up_no_key_and_a_split_waits_for_it(stall):
+    async with using("weather-nominal") as user:
+        go = stall(explain, "gains_at")
+        user.burst("down", "tab", "end", "home", "down", "question_mark")
+        await until(lambda: "Keys" in user.screen)
+        user.burst("escape", "s", "u", "U")
+        await until(lambda: "Keys that wait: u U" in user.screen and "↓ ↑ ↓" in user.screen)
+        go.set()
+        await user.settle()
+        assert split_at_cursor(user)[0] == "temperature" and "Keys that wait" not in user.screen
+
+
+async def test_a_burst_goes_through_the_gain_table_and_the_cuts(write):
+    async with using(write("x,y\n1,a\n2,a\n3,b\n4,b\n")) as user:
+        user.burst("tab", "enter", "up", "s")
+        await user.settle()
+        assert split_at_cursor(user) == ("x", 1)
+
+
+@pytest.mark.parametrize("gives_up", [False, True])
+async def test_keys_wait_for_a_slow_edit_until_esc_drops_them(stall, monkeypatch, gives_up):
+    monkeypatch.setattr(jobs, "LONG_HOLD", 0)
+    async with using() as user:
+        go = stall(TreeVersion, "after")
+        user.burst("x", "6")
+        await until(lambda: "Keys that wait: 6 · esc drops them" in user.screen)
+        if gives_up:
+            user.burst("escape")
+            await until(lambda: not user.app.waiting)
+        go.set()
+        await user.settle()
+        assert ("tree" if gives_up else "scores") == user.app.lab.NAME
+        assert (user.app.lab.history.tree.leaves == 1) != gives_up
