@@ -3,8 +3,9 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import islice
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -68,12 +69,16 @@ def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
 
     It runs only a little ahead of its consumer, so memory stays bounded and leaving the loop stops the work.
     """
-    workers = threads()
+    workers, items = threads(), iter(items)
+    first = list(islice(items, 2))
+    if len(first) < 2:  # not worth a thread
+        yield from map(work, first)
+        return
     with ThreadPoolExecutor(workers) as pool:
-        running: deque[Future[R]] = deque()
+        running = deque(pool.submit(work, first.pop(0)) for _ in range(2))
         for item in items:
             running.append(pool.submit(work, item))
-            if len(running) > workers:
+            while len(running) > workers:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
