@@ -54,7 +54,7 @@ class Scale:
         return value
 
     def check_step(self, rating: float) -> None:
-        """Refuse a rating between the steps of the has_words scale: the file would then lose that scale."""
+        """Refuse a rating between the steps from hated to loved, or the file would lose that scale."""
         if self.has_words and rating not in MEANINGS:
             raise UserError(f"{show_number(rating)} is not one of {listing([*map(int, MEANINGS)])}")
 

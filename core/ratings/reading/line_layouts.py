@@ -1,6 +1,5 @@
 """Two layouts that are no table: `user,title,rating,title,rating…` on a line, and three lines a rating."""
 
-import csv
 import io
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
@@ -10,6 +9,7 @@ import polars as pl
 from whyso.errors import UserError
 from whyso.ratings.reading.column_sample import MAX_RATING, REPEATING
 from whyso.ratings.reading.listed import FENCE, HEAD_LINES
+from whyso.reading.dialect import Dialect
 from whyso.reading.sheet import LINE, Block, Sheet, strip_cells
 
 NAMES = ("user", "item", "rating")
@@ -89,13 +89,10 @@ def _find_delimiter(text: str, skip: int) -> str:
 
 
 def _rows(text: str, delimiter: str, skip: int) -> Iterator[Row]:
+    dialect = Dialect(delimiter)
     for number, line in _lines(text, skip):
-        try:
-            cells = [
-                cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-            ]
-        except csv.Error:  # a cell too long to be a title
-            cells = [line]
+        written, _ = dialect.row(f"{line}\n".encode(), 0)
+        cells = [dialect.content(cell).decode().strip() for cell in written]
         while cells and not cells[-1]:
             cells.pop()
         if cells:

@@ -12,6 +12,7 @@ from whyso.progress import Progress, in_parallel
 from whyso.ratings.reading.item_list import ItemList
 from whyso.ratings.reading.layouts import Layout
 from whyso.reading.build import build_table
+from whyso.reading.header import NO_HEADER
 from whyso.reading.sheet import LINE, Block, Sheet, pick
 from whyso.tables.conditions import select_rows
 
@@ -64,8 +65,8 @@ def read_part(
         frames.append(frame)
         progress.report(f"Reading {sheet.name}", len(frames) / (len(sheet.blocks) + 1))
     cells = pl.concat(frames)
-    # A missing header is usual for ratings, so the reader's note on naming the columns col0 is dropped.
-    notes = [*(note for note in sheet.notes if "col0" not in note), *layout.notes]
+    # A missing header is usual for ratings, so it needs no note.
+    notes = [*(note for note in sheet.notes if note != NO_HEADER), *layout.notes]
     if has_item_column and layout.implicit and (nameless := cells["rating"].null_count()):
         notes.append(f"{plural(nameless, 'row')} without a user or an item")
     return RatingsPart(
