@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from typing import Any
+from dataclasses import replace
+from functools import partial
 
 from whyso.errors import UserError
 from whyso.options import Options
@@ -16,7 +15,7 @@ from whyso.reading.formats import read_sheets
 from whyso.reading.header import FIGURE, NO_HEADER
 from whyso.reading.replacing import edit_cells
 from whyso.reading.scan import Scan, Scanner
-from whyso.reading.sheet import Block, Sheet
+from whyso.reading.sheet import Sheet
 from whyso.reading.sources import Source
 from whyso.reading.streaming import NotClean
 from whyso.tables.conditions import with_test_column
@@ -26,28 +25,10 @@ from whyso.tables.table import Column, Table
 ABOUT_TRAINING = ("target", "columns", "ignore", "nominal", "numeric", "where", "sample")
 
 
-@dataclass
-class _BlocksOnDemand(Sequence[Block]):
-    """A clean file's text is read only if a caller wants its cells."""
-
-    sources: Sequence[Source]
-    context: ReadContext
-
-    @cached_property
-    def _blocks(self) -> Sequence[Block]:
-        return read_sheets(self.sources, self.context).blocks
-
-    def __len__(self) -> int:
-        return len(self._blocks)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._blocks[index]
-
-
 def read_like(
     sources: Sequence[Source], schema: Schema, options: Options, progress: Progress | None = None
-) -> tuple[Table, Sheet]:
-    """The typed table, and its cells as the files have them.
+) -> tuple[Table, Callable[[], Sheet]]:
+    """The typed table, and a call for its cells as the files have them, which a clean file must read again.
 
     Of `options`, only those about the file and its cells apply: the others were about the training table.
     """
@@ -62,10 +43,9 @@ def read_like(
     )
     with suppress(NotClean):
         clean = CleanFile(sources, context)
-        table = _table_like(clean.head, schema, context, clean.scan)
-        return table, replace(clean.head, blocks=_BlocksOnDemand(sources, context))
+        return _table_like(clean.head, schema, context, clean.scan), partial(read_sheets, sources, context)
     sheet = read_sheets(sources, context)
-    return _table_like(edit_cells(sheet, options), schema, context, Scanner.scan), sheet
+    return _table_like(edit_cells(sheet, options), schema, context, Scanner.scan), lambda: sheet
 
 
 def _table_like(sheet: Sheet, schema: Schema, context: ReadContext, scan: Callable[[Scanner], Scan]) -> Table:

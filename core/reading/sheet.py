@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import polars as pl
@@ -79,7 +79,7 @@ class Sheet:
     def frame(self, names: Sequence[str] | None = None, progress: Progress | None = None) -> pl.DataFrame:
         """All rows of some columns as text, and `LINE`."""
         wanted = [*(self.names if names is None else names), LINE]
-        frames, blocks = [], self.retyped({}, None, sure=False).blocks
+        frames, blocks = [], self.as_text().blocks
         for frame in in_parallel(lambda block: pick(block.load(), wanted), blocks):
             frames.append(frame)
             if progress:
@@ -107,17 +107,10 @@ class Sheet:
         sheet = self.each_column(lambda cells: cells.alias(new.get(cells.name, cells.name)))
         return replace(sheet, names=tuple(names), **stated)
 
-    def retyped(self, types: Mapping[str, pl.DataType], decimal: str | None, sure: bool = True) -> "Sheet":
-        """With other types. With `sure`, numbers that become text are spelled as `among_text` does."""
-        if types == self.types:
-            return self
-
-        def change(cells: pl.Series) -> pl.Series:
-            if cells.name in types:
-                return cells.cast(types[cells.name], strict=False)
-            return among_text(cells, decimal) if sure or decimal else spelled(cells)
-
-        return replace(self.each_column(change), types=types)
+    def as_text(self, decimal: str | None = None) -> "Sheet":
+        """With every cell as text, and any numbers spelled with that decimal mark."""
+        spell = partial(among_text, decimal=decimal) if decimal else spelled
+        return replace(self.each_column(spell), types={}) if self.types else self
 
 
 def pick(frame: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:

@@ -10,6 +10,7 @@ from whyso.arrays import Ints, Mask
 from whyso.errors import UserError, listing
 from whyso.options import Options
 from whyso.reading.sheet import LINE, Sheet
+from whyso.tables.frames import among_text
 
 KEPT_TYPES = (pl.Boolean, pl.Categorical, pl.Enum, pl.Date, pl.Datetime, pl.Duration)  # besides numbers
 
@@ -49,10 +50,16 @@ def stack(sheets: Sequence[Sheet], options: Options | None = None) -> Sheet:
             raise UserError(f"{sheet.name} and {first.name} cannot be stacked: {fault}")
         parts.append(sheet.renamed(names))
     types = common_types({name: each.types.get(name, pl.String()) for name in each.names} for each in parts)
+
+    def retyped(cells: pl.Series) -> pl.Series:
+        dtype = types.get(cells.name)
+        return cells.cast(dtype, strict=False) if dtype else among_text(cells, options.decimal)
+
+    parts = [part if part.types == types else part.each_column(retyped) for part in parts]
     return replace(
         first,
         name=f"{first.name} +{len(others)}",
-        blocks=tuple(block for part in parts for block in part.retyped(types, options.decimal).blocks),
+        blocks=tuple(block for part in parts for block in part.blocks),
         notes=tuple(f"{sheet.name}: {note}" for sheet in sheets for note in sheet.notes),
         dialect=None,
         share=share,

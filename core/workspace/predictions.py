@@ -85,7 +85,7 @@ def _cells(sheet: Sheet, batch: Batch) -> Iterator[tuple[int, pl.DataFrame]]:
 
 def _blocks(sheet: Sheet) -> Iterator[tuple[int, pl.DataFrame]]:
     first = 0
-    for frame in in_parallel(lambda block: block.load(), sheet.retyped({}, None, sure=False).blocks):
+    for frame in in_parallel(lambda block: block.load(), sheet.as_text().blocks):
         for cells in pl.DataFrame([frame.get_column(name) for name in sheet.names]).iter_slices(PIECE_ROWS):
             yield first, cells
             first += len(cells)

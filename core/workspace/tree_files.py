@@ -1,6 +1,6 @@
 """Where files meet trees: an experiment on opened files, and a saved model with the rows to try it on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -49,10 +49,10 @@ def load_model(file: str) -> Model:
 
 def predict_files(
     model: Model, sources: Sequence[Source], options: Options, progress: Progress
-) -> tuple[Batch, Sheet]:
-    table, sheet = read_like(sources, model.schema, options, progress)
+) -> tuple[Batch, Callable[[], Sheet]]:
+    table, cells = read_like(sources, model.schema, options, progress)
     check_maps(options, table.mapped)
-    return Batch(model.tree, select_rows(table, options)), sheet
+    return Batch(model.tree, select_rows(table, options)), cells
 
 
 def with_target_of(model: Model, request: Request) -> Request:

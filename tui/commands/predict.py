@@ -61,7 +61,7 @@ def predict(
 
     saved = load_model(model).deciding(threshold=threshold, positive=positive)
     with output.showing_progress() as progress:
-        batch, sheet = predict_files(saved, find_sources(files), options, progress)
+        batch, cells = predict_files(saved, find_sources(files), options, progress)
         if strict:
             require_known(batch)
     shown = top_rows(batch, top) if top else batch
@@ -70,7 +70,7 @@ def predict(
     if as_json:
         sys.stdout.writelines(json_pieces(shown, why, numbered=bool(top)))
     else:
-        output.emit_bytes(csv_pieces(sheet, shown, why))
+        output.emit_bytes(csv_pieces(cells(), shown, why))
 
 
 def _note_score(model: "Model", batch: "Batch") -> None:

@@ -27,7 +27,7 @@ def is_text(source: Source) -> bool:
 
 def read_sheet(source: Source, context: ReadContext) -> Sheet:
     """With every cell as text, and no empty rows."""
-    return read_typed(source, context).retyped({}, context.options.decimal, sure=False).then(drop_empty_rows)
+    return read_typed(source, context).as_text(context.options.decimal).then(drop_empty_rows)
 
 
 def read_typed(source: Source, context: ReadContext) -> Sheet:

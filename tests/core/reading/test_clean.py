@@ -100,11 +100,11 @@ def test_a_second_header_is_left_out_where_numbers_are_read_as_words(read):
 def test_a_test_file_takes_the_quick_way_too(outcome, monkeypatch):
     text = text_of(map(",".join, ROWS))
     careful = outcome(text, as_test=True, encoding="utf-8")
-    monkeypatch.delattr(matching, "read_sheets")
+    monkeypatch.setattr(matching, "read_sheets", pytest.fail)
     assert outcome(text, as_test=True) == careful
 
 
 def test_a_clean_test_file_still_has_its_cells(read, write):
     schema = Schema.of(read(text := text_of(map(",".join, ROWS))), Options())
-    _, sheet = matching.read_like(find_sources([str(write(text))]), schema, Options())
-    assert [list(row) for row in sheet.frame().rows()] == [[*row, i + 2] for i, row in enumerate(ROWS)]
+    _, cells = matching.read_like(find_sources([str(write(text))]), schema, Options())
+    assert [list(row) for row in cells().frame().rows()] == [[*row, i + 2] for i, row in enumerate(ROWS)]

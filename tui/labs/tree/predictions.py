@@ -18,8 +18,8 @@ def export_predictions(lab: Lab, model: Model, request: Request) -> None:
 
     def save(rows: Request) -> None:
         def content() -> Iterator[bytes]:
-            batch, sheet = predict_files(model, rows.sources(), rows.options, Progress())
-            return csv_pieces(sheet, batch, why=True)
+            batch, cells = predict_files(model, rows.sources(), rows.options, Progress())
+            return csv_pieces(cells(), batch, why=True)
 
         save_as(lab.shell, f"{rows.stem}-predictions.csv", content)
 
