@@ -20,11 +20,11 @@ from whyso.tables.numbers import (
     NO_FIGURES,
     ZERO_AMOUNT,
     Numbers,
-    form_of,
     is_mark,
     read_numbers,
     show_number,
 )
+from whyso.tables.respelling import as_exports_read, form_of
 from whyso.tables.table import FEW_NUMBERS, Column, Kind, fold
 
 NUMERIC_SHARE = 0.99
@@ -77,7 +77,10 @@ class TypeInference:
             column = self._dated(cells, dates)
         elif like.ordered:
             usual, symbols = self.decimal or like.form[:1] or ".", like.form[1:]
-            column = self._numeric(cells, read_numbers(cells.distinct, self.options.decimal, usual, symbols))
+            numbers = read_numbers(cells.distinct, self.options.decimal, usual, symbols)
+            if like.has_synonyms:
+                numbers = as_exports_read(cells.distinct, numbers, like.form if like.regular else ".")
+            column = self._numeric(cells, numbers)
         else:
             return _in_known_words(cells, like)
         if ("%" in column.form) != ("%" in like.form) and not column.missing().all():

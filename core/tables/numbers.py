@@ -22,7 +22,6 @@ SIGN_AND_CURRENCY = rf"^([-+]?)\s*(?:{CURRENCY})\s*|\s?(?:%|{CURRENCY})$"
 # After a number: 12 kg, 20°C, 5m. Other single letters make codes, such as 2B.
 UNIT = r"[0-9](\s+[°\p{L}][\p{L}/²³]{0,11}|[°\p{L}][\p{L}/²³]{1,11}|[gmshl°])$"
 CODE = r"^(?:0[0-9]+|(?:0|[0-9]{2,})[eE][0-9]+)$"  # 08123 and 10E1, which nobody writes for a number
-SIGNS = {"(": "-", "−": "-", "–": "-"}
 ZERO_AMOUNT = r"^(?:[$€£¥₹]\s*-|-\s*[$€£¥₹])$"  # in a spreadsheet's accounting format
 LOOKALIKES = dict(zip("−–－０１２３４５６７８９．，％", "---0123456789.,%", strict=True))
 GAP = r"[\s'’]"  # between thousands
@@ -52,21 +51,6 @@ def show_number(value: float) -> str:
     return str(int(value)) if value.is_integer() and abs(value) < EXACT_WHOLE else repr(float(value))
 
 
-def respelling(form: str) -> dict[str, str]:
-    """The characters to replace to make plain numbers of the cells of a column with this `form`."""
-    return {symbol: SIGNS.get(symbol, "") for symbol in form[1:]} | ({",": "."} if form[:1] == "," else {})
-
-
-def form_of(cells: pl.Series, numbers: Numbers) -> tuple[str, bool]:
-    """The decimal mark and the other symbols in the numbers, and whether `respelling` reads them all."""
-    if np.array_equal(_floats(cells), numbers.values, equal_nan=True) and numbers.decimal == ".":
-        return ".", True
-    rest = cells.filter(~np.isnan(numbers.values)).str.replace_all("[eE][-+]?[0-9]|[-+0-9]", "")
-    form = numbers.decimal + "".join(sorted({*"".join(rest.unique())} - {numbers.decimal}))
-    plain = cells.str.replace_many(changes) if (changes := respelling(form)) else cells
-    return form, np.array_equal(_floats(plain), numbers.values, equal_nan=True)
-
-
 def parse_number(text: str, decimal: str | None = None, symbols: str = "") -> float | None:
     """One number that the user typed."""
     value = float(read_numbers(pl.Series([text.strip()]), decimal, symbols=symbols).values[0])
@@ -81,7 +65,7 @@ def read_numbers(
     `decimal` is forced, and `usual` is the fallback if the cells are ambiguous. A unit after the numbers
     is taken off if it is written with `symbols`, or, where that is `None`, if all of them have it.
     """
-    values, marks = _floats(cells), is_mark(cells)
+    values, marks = finite_floats(cells), is_mark(cells)
     doubt, units = "", tuple[str, ...]()
     if (decimal or usual) == "," or (np.isnan(values) & ~marks).any():
         units = _units(cells.filter(~marks), symbols)
@@ -165,11 +149,11 @@ def _units(cells: pl.Series, symbols: str | None) -> tuple[str, ...]:
 
 def _written_with(bare: pl.Series, mark: str) -> Floats:
     plain = bare.str.replace_all("," if mark == "." else ".", "", literal=True)
-    values = _floats(plain.str.replace(",", ".", literal=True))
+    values = finite_floats(plain.str.replace(",", ".", literal=True))
     return np.where(_matches(bare, WRITTEN[mark]), values, np.nan)
 
 
-def _floats(cells: pl.Series) -> Floats:
+def finite_floats(cells: pl.Series) -> Floats:
     values = cells.cast(pl.Float64, strict=False).to_numpy(writable=True)
     values[~np.isfinite(values)] = np.nan
     return values

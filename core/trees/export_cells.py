@@ -1,19 +1,25 @@
-"""What a cell may look like where an export runs, and when no export can read it as `predict` does."""
+"""What a cell may look like where an export runs, and what `predict` makes of it."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 from whyso.errors import UserError
 from whyso.tables.dates import parse_date
-from whyso.tables.numbers import parse_number
+from whyso.tables.numbers import parse_number, show_number
+from whyso.tables.respelling import TRUTHS
 from whyso.tables.table import Column
-from whyso.trees.conditions import branches, route_attributes
+from whyso.trees.conditions import route_attributes
 from whyso.trees.model import Model
-from whyso.trees.synonyms import PANDAS_MISSING, PLAIN_NUMBER, gap_like_codes, synonyms, with_gap_routes
-from whyso.trees.tree import MISSING_KEY, Tree
+from whyso.trees.synonyms import (
+    as_number,
+    codes_by_number,
+    synonyms,
+    with_gap_routes,
+)
+from whyso.trees.tree import MISSING_KEY
 
 # `predict` reads figures such as `$5` that an export cannot, and then the export must fail. It fails on a
 # cell that has one of `FIGURE_SIGNS`, unless another character shows that `predict` takes it for missing too.
@@ -63,10 +69,37 @@ class Cells:
 
         return {old: new or "" for old, new in self.edits.items() if matters(old, new)}
 
+    @cached_property
+    def replaced_once_typed(self) -> dict[str, str]:
+        """The same edits, by what a cell that has a type prints as, in lower case."""
+        return {each: new for old, new in self.replaced.items() for each in _once_typed(old)}
+
+    @property
+    def letters_for_truths(self) -> dict[str, str]:
+        """The column's `T` or `F`, by the truth value that a loader makes of it among no other words."""
+        letters = (word for word in self.column.values if word in ("t", "f", "T", "F"))
+        found = {_once_typed(letter)[0]: letter for letter in letters}
+        return {truth: letter for truth, letter in found.items() if truth not in synonyms(self.column)}
+
     def value(self, text: str) -> float | None:
         """The number or date that the column reads a text as."""
         form = self.column.form
         return parse_date(text, form) if self.is_date else parse_number(text, form[:1] or None)
+
+    @property
+    def truths(self) -> dict[str, float]:
+        """The words that a column of numbers reads as 1 and 0."""
+        return TRUTHS if self.column.has_synonyms and not self.is_date else {}
+
+    @cached_property
+    def by_number(self) -> dict[float, int]:
+        return codes_by_number(self.column)
+
+    @cached_property
+    def twins(self) -> list[int]:
+        """The codes, such as `07` beside `7`, whose number stands for another code."""
+        numbers = enumerate(map(as_number, self.column.values))
+        return [code for code, n in numbers if n is not None and self.by_number.get(n, code) != code]
 
     @property
     def never_in_figures(self) -> str:
@@ -108,38 +141,11 @@ class Cells:
             unclean += [f"'{text}'" for text in texts]
         return texts + [text for text in unclean if column.code(text) is None]
 
-    @cached_property
-    def in_pandas(self) -> list[Hashable]:
-        """What `read_csv` makes of each value: `None`, a number, or the same word."""
-        gaps = gap_like_codes(self.column)
-        words = [None if code in gaps else word for code, word in enumerate(self.column.values)]
-        if all(re.fullmatch(PLAIN_NUMBER, word) for word in words if word):
-            return [word and float(word) for word in words]
-        return [*words]
 
-
-def lost_in_pandas(tree: Tree, attributes: dict[int, Cells]) -> str | None:
-    """Why no export can be exact on pandas' rows, if pandas loads alike what the tree tells apart."""
-
-    def cause(cells: Cells, one: str, other: str) -> str:
-        return f"the tree tells {one} and {other} apart in '{cells.column.name}', which pandas loads alike"
-
-    gap = "an empty cell"
-    first_seen: dict[tuple[int, Hashable], tuple[int, str]] = {}  # by split and loaded value: child and word
-    for child, condition in branches(tree):
-        split = int(tree.parent[child])
-        cells = attributes[int(tree.attribute[split])]
-        if tree.shares_missing:
-            first_seen.setdefault((split, None), (split, gap))
-        loaded = [(cells.in_pandas[code], f"'{cells.column.values[code]}'") for code in condition.codes]
-        if condition.missing:
-            loaded.append((None, gap))
-        for value, word in loaded:
-            other_child, other_word = first_seen.setdefault((split, value), (child, word))
-            if other_child != child:
-                return cause(cells, other_word, word)
-    for cells in attributes.values():
-        for old, new in cells.replaced.items():
-            if new and old in PANDAS_MISSING:
-                return cause(cells, f"'{old}'", gap)
-    return None
+def _once_typed(text: str) -> list[str]:
+    """What a cell prints as, in lower case, once a loader has made a number or a truth value of it."""
+    if (number := as_number(text)) is not None:
+        return [show_number(number), repr(number)]
+    if (truth := TRUTHS.get(text.lower())) is not None:
+        return [text.lower(), show_number(truth), repr(truth)]
+    return {"yes": ["true"], "t": ["true"], "no": ["false"], "f": ["false"]}.get(text.lower(), [])

@@ -9,11 +9,12 @@ from functools import cached_property
 
 from whyso.errors import UserError
 from whyso.tables.dates import ISO
-from whyso.tables.numbers import respelling
+from whyso.tables.respelling import misplaced, respelling
 from whyso.tables.table import fold
 from whyso.trees.conditions import Condition
 from whyso.trees.decision_list import bounds, decision_list, needs_mixture
-from whyso.trees.export_cells import FIGURE_SIGNS, Cells, lost_in_pandas
+from whyso.trees.export_cells import FIGURE_SIGNS, Cells
+from whyso.trees.loaders import PANDAS_AS_TEXT, loading_advice, lost_in_pandas
 from whyso.trees.mixture import TIE, Factor, Mixture
 from whyso.trees.model import Model
 from whyso.trees.synonyms import PLAIN_NUMBER
@@ -33,19 +34,19 @@ def clean(cell):
     if cell is None or (not isinstance(cell, str) and str(cell) in ("nan", "NaN", "NaT", "<NA>")):
         return None
     text = str(cell).strip()
-    return REPLACED.get(text, text)
+    return REPLACED.get(text, text) if isinstance(cell, str) else REPLACED_ONCE_TYPED.get(text.lower(), text)
 '''
 READERS = {
-    "number": f'''def number(cell, never_in_figures, respelled=None):
+    "number": f'''def number(cell, never_in_figures, truths, respelled=None, misplaced=None):
     """NaN, for missing, fails every comparison. A number spelled unlike training's raises ValueError."""
-    text = clean(cell) or ""
+    text = plain = clean(cell) or ""
     if respelled and isinstance(cell, str):
-        text = text.translate(str.maketrans(respelled))
-    if re.fullmatch({PLAIN_NUMBER!r}, text):
-        return float(text) if isfinite(float(text)) else nan
+        plain = "" if re.search(misplaced, f"_{{text}}_") else text.translate(str.maketrans(respelled))
+    if re.fullmatch({PLAIN_NUMBER!r}, plain.strip()):
+        return float(plain) if isfinite(float(plain)) else nan
     if re.search({f"[{FIGURE_SIGNS}]"!r}, text) and not re.search(never_in_figures, text):
         raise ValueError(f"{{cell!r}} is not a plain number")
-    return nan
+    return truths.get(text.lower(), nan)
 ''',
     "date": f'''def date(cell, order=None):
     """Seconds since 1970, or NaN for missing. A date spelled unlike training's raises ValueError."""
@@ -60,16 +61,18 @@ READERS = {
         raise ValueError(f"{{cell!r}} is not an ISO date")
     return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()
 ''',
-    "word": '''def word(cell, synonyms={}, exact_case=False):
+    "word": f'''def word(cell, synonyms={{}}, exact_case=False):
     """Trimmed text, as training spelled it, and in lower case unless case matters. Missing is None."""
     text = clean(cell)
     if text and not exact_case:
         text = normalize("NFC", text).lower()
+    if text and text not in synonyms and re.fullmatch({PLAIN_NUMBER!r}, text):
+        return synonyms.get(float(text), text)
     return synonyms.get(text, text)
 ''',
 }
 IMPORTS = {
-    "import re": {"number", "date"},
+    "import re": {"number", "date", "word"},
     "from contextlib import suppress": {"date"},
     "from datetime import datetime, timezone": {"date"},
     "from math import isfinite, isnan, nan": {"number", "date"},
@@ -94,14 +97,13 @@ class Variable:
 
     @property
     def assignment(self) -> str:
-        column = self.cells.column
+        cells, column = self.cells, self.cells.column
         arguments = [f"cell(row, {column.name!r})"]
         if self.reader == "number":
-            arguments.append(repr(f"[{self.cells.never_in_figures}]"))
-            extra: object = respelling(column.form)
-        else:
-            extra = DATE_ORDERS.get(column.form) if self.reader == "date" else self._synonyms
-        if extra:
+            arguments += [repr(f"[{cells.never_in_figures}]"), repr(cells.truths)]
+            if changes := respelling(column.form):
+                arguments += [repr(changes), repr("|".join(misplaced(column.form)))]
+        elif extra := DATE_ORDERS.get(column.form) if self.reader == "date" else self._synonyms:
             arguments.append(repr(extra))
         if self.reader == "word" and column.exact_case:
             arguments.append("exact_case=True")
@@ -131,9 +133,11 @@ class Variable:
         return self.cells.spellings(fold)
 
     @property
-    def _synonyms(self) -> dict[str, str | None]:
-        found: dict[str, str | None] = {}
-        for code, texts in self._spellings.items():
+    def _synonyms(self) -> dict[str | float, str | None]:
+        spellings = self._spellings
+        found: dict[str | float, str | None] = {n: spellings[c][0] for n, c in self.cells.by_number.items()}
+        found.update((spellings[code][0], spellings[code][0]) for code in self.cells.twins)
+        for code, texts in spellings.items():
             found |= dict.fromkeys(texts) if code == MISSING_KEY else dict.fromkeys(texts[1:], texts[0])
         return found
 
@@ -148,9 +152,13 @@ def python_lines(model: Model, returns: str) -> Iterator[str]:
     variables = _variables(attributes)
     readers = {variable.reader for variable in variables.values()}
     replaced = {old: new for cells in attributes.values() for old, new in cells.replaced.items()}
+    once_typed = {old: new for cells in attributes.values() for old, new in cells.replaced_once_typed.items()}
     yield '"""A decision tree, exported by whyso. Call predict with a row, as a dictionary."""\n'
+    for advice in loading_advice(tree, attributes, f"by csv.DictReader, or by {PANDAS_AS_TEXT}"):
+        yield "# " + "".join(char if char.isprintable() else " " for char in advice)
+    yield ""
     yield from (line for line, users in IMPORTS.items() if users & readers)
-    yield f"\nTARGET = {model.target!r}\nREPLACED = {replaced!r}\n\n"
+    yield f"\nTARGET = {model.target!r}\nREPLACED = {replaced!r}\nREPLACED_ONCE_TYPED = {once_typed!r}\n\n"
     yield CLEAN + "\n"
     yield from (code + "\n" for name, code in READERS.items() if name in readers)
     yield f"def predict(row: dict) -> {'float' if tree.numeric and returns == 'label' else TYPES[returns]}:"

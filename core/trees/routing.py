@@ -7,8 +7,8 @@ import numpy as np
 
 from whyso.arrays import Array, Floats, Ints, Mask
 from whyso.errors import UserError
-from whyso.tables.table import Column, fold
-from whyso.trees.synonyms import synonyms, with_gap_routes
+from whyso.tables.table import Column
+from whyso.trees.synonyms import codes_of, with_gap_routes
 from whyso.trees.tree import HIGH_KEY, LOW_KEY, MISSING_KEY, Tree
 
 KEY_BITS = 32
@@ -72,15 +72,6 @@ def coded_like(column: Column, own: Column) -> Array:
         return column.data
     coded_for, data = _recoded.get(column, (None, column.data))
     if coded_for is not own:
-        data = np.array([*_codes_of(column.values, own), MISSING_KEY], np.int32)[column.data]
+        data = np.array([*codes_of(own, column.values), MISSING_KEY], np.int32)[column.data]
         _recoded[column] = own, data
     return data
-
-
-def _codes_of(words: tuple[str, ...], own: Column) -> list[int]:
-    known = [own.code(word) for word in words]
-    others, unseen = synonyms(own) if None in known else {}, len(own.values)
-    return [
-        others.get(word if own.exact_case else fold(word), unseen) if code is None else code
-        for word, code in zip(words, known, strict=True)
-    ]

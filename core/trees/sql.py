@@ -6,7 +6,8 @@ from whyso.arrays import Floats
 from whyso.errors import UserError
 from whyso.trees.conditions import Condition, describe
 from whyso.trees.decision_list import Answer, decision_list, needs_mixture
-from whyso.trees.export_cells import Cells, lost_in_pandas
+from whyso.trees.export_cells import Cells
+from whyso.trees.loaders import loading_advice, lost_in_pandas
 from whyso.trees.mixture import TIE, Factor, Mixture
 from whyso.trees.model import Model
 from whyso.trees.sql_columns import OrderedColumn, SqlColumn, sql_column
@@ -23,6 +24,10 @@ def sql_lines(model: Model, returns: str, dialect: str | None) -> Iterator[str]:
     _require_exact(tree, attributes, dialect)
     columns = {each: sql_column(cells, sql) for each, cells in attributes.items()}
     yield _comment(f"Predicts {model.target} in {sql.title}. It goes between SELECT and FROM.")
+    yield from map(_comment, loading_advice(tree, attributes, sql.as_text))
+    for cells in attributes.values():
+        if not cells.column.regular:
+            yield _comment(f"But {cells.column.name} must have a date type, since it is not in ISO 8601.")
     if sql.reads_once and columns:
         yield "(SELECT CASE"
         yield from _rule_lines(tree, returns, columns, sql)

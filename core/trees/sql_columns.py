@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from whyso.tables.dates import show_date
-from whyso.tables.numbers import respelling
+from whyso.tables.respelling import misplaced, respelling
 from whyso.trees.conditions import Condition
 from whyso.trees.decision_list import bounds
 from whyso.trees.export_cells import FIGURE_SIGNS, Cells
@@ -52,32 +52,63 @@ class WordColumn(SqlColumn):
                     cases.append(f"WHEN {sql.among(self._word, texts[1:])} THEN {sql.string(texts[0])}")
             elif others := texts[1:] if sql.can_lower(texts[0]) else texts:
                 cases.append(f"WHEN {sql.among_lowered(self._word, others)} THEN {sql.string(texts[0])}")
-        return _case(cases, self._word)
+        if not (by_number := self.cells.by_number):
+            return _case(cases, self._word)
+        if self._twins:
+            cases.append(f"WHEN {sql.among(self._word, self._twins)} THEN {self._word}")
+        whens = [f"WHEN {sql.real(n)} THEN {sql.string(self._spellings[c][0])}" for n, c in by_number.items()]
+        return _case(cases, _case([self._number, *whens], self._word))
 
     def test(self, condition: Condition) -> str:
         if not self.sql.reads_once:
-            codes = [*condition.codes, MISSING_KEY] if condition.missing else condition.codes
-            test = self.sql.among(self._word, [text for code in codes for text in self._spellings[code]])
+            test = self._test_of_cell([*condition.codes, *[MISSING_KEY] * condition.missing])
         elif condition.missing and not condition.codes:
             return f"{self.name} IS NULL"
         else:
             test = self.sql.among(self.name, [self._spellings[code][0] for code in condition.codes])
         return self._or_gap(test) if condition.missing else test
 
+    def _test_of_cell(self, codes: list[int]) -> str:
+        sql = self.sql
+        by_word = sql.among(self._word, [text for code in codes for text in self._spellings[code]])
+        if not (numbers := [sql.real(n) for n, code in self.cells.by_number.items() if code in codes]):
+            return by_word
+        by_number = f"COALESCE({self._number} IN ({', '.join(numbers)}), 1 = 0)"
+        if self._twins:
+            by_number += f" AND NOT {sql.among(self._word, self._twins)}"
+        return f"({by_word} OR {by_number})"
+
     @cached_property
     def _spellings(self) -> dict[int, list[str]]:
         return self.cells.spellings(self.sql.lowered)
 
     @cached_property
+    def _twins(self) -> list[str]:
+        return [self._spellings[code][0] for code in self.cells.twins]
+
+    @cached_property
+    def _number(self) -> str:
+        return self.sql.number(self._edited)
+
+    @cached_property
     def _word(self) -> str:
         """Trimmed, edited and, unless case matters, in lower case."""
-        sql, text = self.sql, self._text
-        edits = [f"WHEN {sql.string(old)} THEN {sql.string(new)}" for old, new in self.cells.replaced.items()]
-        if edits:
-            text = f"CASE {sql.exact(text)} {' '.join(edits)} ELSE {text} END"
+        sql, text = self.sql, self._edited
         if not self.cells.column.exact_case:
             text = sql.lower(text, "".join(each for texts in self._spellings.values() for each in texts))
         return sql.exact(text)
+
+    @cached_property
+    def _edited(self) -> str:
+        sql, text, typed = self.sql, self._text, self.cells.replaced_once_typed
+        if sql.guesses_truths:
+            typed = self.cells.letters_for_truths | typed
+        tests = {f"{sql.exact(text)} = {sql.string(old)}": new for old, new in self.cells.replaced.items()}
+        for old, new in typed.items():
+            if old not in self.cells.replaced:
+                tests[f"NOT {sql.is_text(self.name)} AND {text} = {sql.string(old)}"] = new
+        edits = " ".join(f"WHEN {test} THEN {sql.string(new)}" for test, new in tests.items())
+        return f"CASE {edits} ELSE {text} END" if edits else text
 
 
 class OrderedColumn(SqlColumn):
@@ -99,7 +130,7 @@ class OrderedColumn(SqlColumn):
     def unreadable(self) -> str:
         """Whether `predict` might read the cell where SQL cannot. `reading` has this test within it."""
         test = f"{self._parsed} IS NULL AND {self._looks_like_figure}"
-        if edited := [old for old in self.cells.replaced if self.cells.value(old) is None]:
+        if edited := [*self.cells.replaced]:
             test += f" AND NOT ({self.sql.among(self.sql.exact(self._text), edited)})"
         return test
 
@@ -123,23 +154,30 @@ class OrderedColumn(SqlColumn):
         if self.cells.is_date:
             return sql.date(self._text)
         text = plain = sql.cast(self.name)
-        if not (symbols := respelling(self.cells.column.form)):
-            return sql.number(text)
-        for old, new in symbols.items():
-            plain = f"REPLACE({plain}, {sql.string(old)}, {sql.string(new)})"
-        return f"CASE WHEN {sql.is_text(self.name)} THEN {sql.number(plain)} ELSE {sql.number(text)} END"
+        number = sql.number(text)
+        if changes := respelling(form := self.cells.column.form):
+            for old, new in changes.items():
+                plain = f"REPLACE({plain}, {sql.string(old)}, {sql.string(new)})"
+            number = (
+                f"CASE WHEN NOT {sql.is_text(self.name)} THEN {number}\n"
+                f"    WHEN NOT {sql.has_part(text, misplaced(form))}\n    THEN {sql.number(plain)} END"
+            )
+        if not self.cells.truths:
+            return number
+        whens = " ".join(f"WHEN '{word}' THEN {value:g}" for word, value in self.cells.truths.items())
+        return f"COALESCE({number},\n    CASE LOWER({self._text}) {whens} END)"
 
     @cached_property
     def _edit_cases(self) -> list[str]:
-        """An edited number is found by its value, so that a typed column has it too."""
+        """A date, and a number that has a type, has lost its spelling and is found by its value."""
         sql, cases = self.sql, {}
         for old, new in self.cells.replaced.items():
             old_value, new_value = self.cells.value(old), self.cells.value(new)
-            if old_value is None:
-                test = f"{sql.exact(self._text)} = {sql.string(old)}"
-            else:
-                test = f"{self._parsed} = {self._literal(old_value)}"
-            cases[test] = "NULL" if new_value is None else self._literal(new_value)
+            result = "NULL" if new_value is None else self._literal(new_value)
+            cases[f"{sql.exact(self._text)} = {sql.string(old)}"] = result
+            if old_value is not None:
+                same = f"{self._parsed} = {self._literal(old_value)}"
+                cases[same if self.cells.is_date else f"NOT {sql.is_text(self.name)} AND {same}"] = result
         return [f"WHEN {test} THEN {result}" for test, result in cases.items()]
 
     def _literal(self, value: float) -> str:

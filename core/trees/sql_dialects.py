@@ -3,18 +3,23 @@
 Methods take and give SQL, unless they say otherwise.
 """
 
+import sqlite3
 from collections.abc import Mapping, Sequence
+from contextlib import closing
+from functools import lru_cache
 
 from whyso.tables.dates import ISO
+from whyso.trees.loaders import EXACT_DIGITS, PANDAS_AS_TEXT
 from whyso.trees.synonyms import PLAIN_NUMBER
 
 YEAR_FIRST = "^[1-9][0-9]{3}-"
 ZONED = YEAR_FIRST + ".*:.*[-+Z]"
-EXACT_DIGITS = 15  # a longer decimal may not convert to the double that it was printed from
 
 
 class Dialect:
     title: str
+    as_text = "into columns of a text type"  # how to load a file so that no cell is changed
+    guesses_truths = False  # whether its loader takes a column of `F` for false
     quote = '"'
     greatest = "GREATEST"
     end_of_subquery = ""
@@ -92,6 +97,10 @@ class Dialect:
     def has_one_of(self, text: str, characters: str) -> str:
         return self.matches(text, f"[{characters}]")
 
+    def has_part(self, text: str, patterns: Sequence[str]) -> str:
+        """Whether any part of `text`, with `_` at both its ends, fits one of these patterns."""
+        return self.matches(f"CONCAT('_', {text}, '_')", "|".join(patterns))
+
     def failure(self, message: str, text: str, is_date: bool) -> str:
         """Stops the query with the message and `text`. It has the type of a date, or else of a number."""
         raise NotImplementedError
@@ -102,9 +111,15 @@ class SQLite(Dialect):
     # A misspelled name in double quotes would be taken for a string. Other databases refuse backticks.
     quote = "`"
     greatest = "MAX"
+    as_text = f"by .import, or by {PANDAS_AS_TEXT}"
+
+    def real(self, value: float) -> str:
+        """SQLite reads about one long decimal in 5,000 as the double below, but not with all 17 digits."""
+        is_misread = round(value, 4) != value and _read_by_sqlite(value) < value
+        return f"{value:.17g}" if is_misread else super().real(value)
 
     def moment(self, iso: str) -> str:
-        return f"julianday('{iso}')"
+        return self.string(iso.rstrip("0") if "." in iso else iso if ":" in iso else f"{iso} 00:00:00")
 
     def cast(self, cell: str) -> str:
         return cell  # as text, a real would keep 15 digits
@@ -139,10 +154,18 @@ class SQLite(Dialect):
         return f"CASE WHEN {text} = CAST({text} AS NUMERIC) THEN {text} + 0.0 * {text} END"
 
     def date(self, text: str) -> str:
+        """As text that sorts. SQLite's functions round to the millisecond, so the fraction stays apart."""
+        whole = "substr(t, 1, 19) || ltrim(substr(t, 20), '.0123456789')"
         # The second try is for a zone of whole hours, as PostgreSQL prints it.
-        return (
-            f"CASE WHEN {text} GLOB '????-*' THEN COALESCE(julianday({text}), julianday({text} || ':00')) END"
-        )
+        seconds = f"COALESCE(datetime({whole}, '+0 days'),\n      datetime({whole} || ':00', '+0 days'))"
+        fraction = "rtrim(substr(printf('%.15f', (substr(t, 20, 1) = '.') * substr(t, 20)), -16, 7), '.0')"
+        is_a_day = "date(substr(t, 1, 10), '+0 days') = substr(t, 1, 10)"  # 30 February is none
+        return f"(SELECT {seconds}\n      || {fraction}\n      FROM (SELECT {text} AS t) WHERE {is_a_day})"
+
+    def has_part(self, text: str, patterns: Sequence[str]) -> str:
+        globs = [f"*{each}*".replace(".*", "*") for each in patterns]
+        tests = "\n      OR ".join(f"t GLOB {self.string(each)}" for each in globs)
+        return f"(SELECT {tests}\n      FROM (SELECT '_' || {text} || '_' AS t))"
 
     def has_one_of(self, text: str, characters: str) -> str:
         return f"{text} GLOB {self.string(f'*[{characters}]*')}"
@@ -153,6 +176,8 @@ class SQLite(Dialect):
 
 class DuckDB(Dialect):
     title = "DuckDB"
+    as_text = "by read_csv(file, all_varchar = true)"
+    guesses_truths = True
 
     def subquery(self, readings: Mapping[str, str]) -> str:
         """After `AS x`, DuckDB would take the `x` in a reading for the reading itself."""
@@ -166,7 +191,8 @@ class DuckDB(Dialect):
         return f"typeof({cell}) = 'VARCHAR'"
 
     def number(self, text: str) -> str:
-        return f"CASE WHEN isfinite(TRY_CAST({text} AS DOUBLE)) THEN TRY_CAST({text} AS DOUBLE) END"
+        value = f"TRY_CAST({text} AS DOUBLE)"
+        return f"CASE WHEN isfinite({value}) AND NOT contains({text}, '_') THEN {value} END"  # it reads 1_0
 
     def matches(self, text: str, pattern: str) -> str:
         return f"regexp_matches({text}, {self.string(pattern)})"
@@ -251,6 +277,12 @@ class MySQL(Dialect):
     def failure(self, message: str, text: str, is_date: bool) -> str:
         # The error for an overflow quotes the expression.
         return f"CAST(EXP(710 + LENGTH(CONCAT({self.string(message)}, {text}))) AS SIGNED)"
+
+
+@lru_cache(4096)
+def _read_by_sqlite(value: float) -> float:
+    with closing(sqlite3.connect(":memory:")) as database:
+        return float(database.execute(f"SELECT {value!r}").fetchone()[0])
 
 
 def _lowered_letter_for_letter(word: str) -> str:

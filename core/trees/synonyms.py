@@ -5,33 +5,49 @@ empty cell for `None`. Predictions and exports both follow the rules here, which
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from whyso.tables.numbers import EXACT_WHOLE, MISSING, show_number
+from whyso.tables.numbers import EXACT_WHOLE, MISSING
 from whyso.tables.table import Column, fold
 from whyso.trees.conditions import route_attributes
 from whyso.trees.tree import MISSING_KEY, Tree
 
 PLAIN_NUMBER = r"[-+]?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:[eE][-+]?[0-9]+)?"
-CLOCK = re.compile(r"(?P<day>\d{4}-\d\d-\d\d[T ])?(?P<minute>\d\d:\d\d)(?P<second>:\d\d)?")
+CLOCK = re.compile(r"(?:(?P<day>\d{4}-\d\d-\d\d)[T ])?(?P<hour>\d\d?)(?P<minute>:\d\d)(?P<second>:\d\d)?")
 # The words that pandas' `read_csv` loads as missing, by its documented `na_values`.
-GAP_WORDS = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", "None")
-PANDAS_MISSING = frozenset(
-    {*GAP_WORDS, "#N/A N/A", "#NA", "-1.#IND", "-1.#QNAN", "-NaN", "-nan", "1.#IND", "1.#QNAN"}
+PANDAS_MISSING = (
+    *("NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", "None"),
+    *("#N/A N/A", "#NA", "-1.#IND", "-1.#QNAN", "-NaN", "-nan", "1.#IND", "1.#QNAN"),
 )
-TRUE_WORDS, FALSE_WORDS = ("yes", "true", "y", "t", "on"), ("no", "false", "n", "f", "off")
+TRUE_WORDS, FALSE_WORDS = ("yes", "true", "y", "t", "on", "1"), ("no", "false", "n", "f", "off", "0")
+
+
+def codes_of(column: Column, words: Sequence[str]) -> list[int]:
+    """By the word itself, else by its `synonyms`, else by its number. Unseen words share the next code."""
+    known = [column.code(word) for word in words]
+    others, by_number = (synonyms(column), codes_by_number(column)) if None in known else ({}, {})
+
+    def other(word: str) -> int:
+        number = as_number(word)
+        unnamed = len(column.values) if number is None else by_number.get(number, len(column.values))
+        return others.get(word if column.exact_case else fold(word), unnamed)
+
+    return [other(word) if code is None else code for word, code in zip(words, known, strict=True)]
 
 
 def synonyms(column: Column) -> dict[str, int]:
     """The code, or `MISSING_KEY`, for each other spelling. These are folded, unless letter case matters."""
     found = dict.fromkeys(("", MISSING), MISSING_KEY)
     if column.has_synonyms:
-        found |= dict.fromkeys(GAP_WORDS, MISSING_KEY) | _truth_synonyms(column)
-        for code, word in enumerate(column.values):
-            for spelling in _once_typed(word):
-                found.setdefault(spelling, code)
+        found |= dict.fromkeys(PANDAS_MISSING, MISSING_KEY)
+        for code, spellings in _truths(column).values():
+            found |= {case: code for each in spellings for case in (each, each.title(), each.upper())}
+    for code, word in enumerate(column.values):
+        for spelling in _same_times(word) if column.has_synonyms else _with_or_without_point(word):
+            found.setdefault(spelling, code)
     return {
         text if column.exact_case else fold(text): code
         for text, code in found.items()
@@ -39,10 +55,25 @@ def synonyms(column: Column) -> dict[str, int]:
     }
 
 
+def codes_by_number(column: Column) -> dict[float, int]:
+    """The code for a number, however that is spelled. Of `7` and `07`, the plain one has it."""
+    if not column.has_synonyms:
+        return {}
+    found = {number: code for number, (code, _) in _truths(column).items()}
+    shortest_last = sorted(enumerate(column.values), key=lambda each: -len(each[1]))
+    return found | {number: code for code, word in shortest_last if (number := as_number(word)) is not None}
+
+
+def as_number(word: str) -> float | None:
+    """What a loader makes of a code, unless that is so long that it would merge with its neighbours."""
+    is_exact = re.fullmatch(PLAIN_NUMBER, word) and abs(float(word)) < EXACT_WHOLE
+    return float(word) if is_exact else None
+
+
 def gap_like_codes(column: Column) -> list[int]:
     """The words, such as `None`, that pandas cannot tell from an empty cell."""
     written = {column.spellings[word] for word in PANDAS_MISSING if word in column.spellings}
-    written |= PANDAS_MISSING.intersection(column.values)
+    written |= {*PANDAS_MISSING} & {*column.values}
     return sorted(code for word in written if (code := column.code(word)) is not None)
 
 
@@ -81,28 +112,32 @@ def word_for_gaps(tree: Tree, attribute: int) -> str | None:
     return column.values[routed[0]] if routed and MISSING_KEY not in keys else None
 
 
-def _truth_synonyms(column: Column) -> dict[str, int]:
-    """Of a column that has one word for true, one for false, and no other."""
+def _truths(column: Column) -> dict[float, tuple[int, tuple[str, ...]]]:
+    """For 1 and 0, the code of the column's word for it, and the words that mean the same."""
     words = {code: word.lower() for code, word in enumerate(column.values) if word not in PANDAS_MISSING}
-    trues = [code for code, word in words.items() if word in TRUE_WORDS]
-    falses = [code for code, word in words.items() if word in FALSE_WORDS]
-    if len(trues) > 1 or len(falses) > 1 or len(trues) + len(falses) < len(words):
-        return {}
-    found: dict[str, int] = {}
-    for codes, names, digit in ((trues, TRUE_WORDS, "1"), (falses, FALSE_WORDS, "0")):
-        for code in codes:
-            # Among single letters, a new letter is more likely to be a new code.
-            spellings = names[:2] if len(words[code]) == 1 else names[:4]
-            cases = [case for each in spellings for case in (each, each.title(), each.upper())]
-            found |= dict.fromkeys([*cases, digit, f"{digit}.0"], code)
+    sides = {1.0: TRUE_WORDS, 0.0: FALSE_WORDS}
+    counts = [sum(word in names for word in words.values()) for names in sides.values()]
+    is_binary = max(counts) <= 1 and sum(counts) == len(words)
+    found: dict[float, tuple[int, tuple[str, ...]]] = {}
+    for number, names in sides.items():
+        # Beside other words, `F` or `1` is more likely to be a code. So is a new letter among letters.
+        for code, word in words.items():
+            if word in (names if is_binary else names[:2]):
+                found[number] = code, names[:4] if is_binary and len(word) > 1 else names[:2]
     return found
 
 
-def _once_typed(word: str) -> list[str]:
-    """How a code or a time is written once a loader has given it a type."""
-    if re.fullmatch(PLAIN_NUMBER, word):
-        number = float(word)
-        return [show_number(number), repr(number)] if abs(number) < EXACT_WHOLE else []
-    if clock := CLOCK.fullmatch(word):
-        return [(clock["day"] or "").replace("T", " ") + clock["minute"] + (clock["second"] or ":00")]
-    return []
+def _same_times(word: str) -> list[str]:
+    """`9:30`, `09:30` and `09:30:00`, after any day."""
+    if not (clock := CLOCK.fullmatch(word)):
+        return []
+    days = [clock["day"] + mark for mark in " T"] if clock["day"] else [""]
+    hours = clock["hour"].zfill(2), str(int(clock["hour"]))
+    seconds = (":00", "") if clock["second"] in (None, ":00") else (clock["second"],)
+    return [day + hour + clock["minute"] + second for day in days for hour in hours for second in seconds]
+
+
+def _with_or_without_point(word: str) -> list[str]:
+    """The one other spelling that a model of version 1 knows: `2.0` for `2`, and the reverse."""
+    whole = re.fullmatch(r"(-?[0-9]+)([.]0)?", word)
+    return [whole[1] if whole[2] else f"{word}.0"] if whole else []

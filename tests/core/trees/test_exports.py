@@ -3,6 +3,7 @@
 import csv
 import io
 import sqlite3
+from contextlib import nullcontext, suppress
 from random import Random
 
 import duckdb
@@ -31,6 +32,17 @@ COLUMNS = {
     "marks for missing": (["-999", "1.5", "2.5", "none", ""], ["--missing", "-999", "--map", "none=0"]),
     "dates": (["2020-01-31", "2020-02-01", "1969-12-31", "NA", ""], []),
     "a date for missing": (["2020-01-31", "2020-02-01", "9999-12-31"], ["--missing", "9999-12-31"]),
+    "times under a millisecond apart": (
+        [
+            "2020-01-11 11:59:59.9996",
+            "2020-01-11 12:00:00",
+            "2020-01-11 12:00:00.0001",
+            "2020-01-12 00:00:00",
+        ],
+        [],
+    ),
+    "decimals that SQLite reads an ulp too low": (["23.072241", "1", "99"], []),
+    "mapped codes beside a gap": (["1", "2", ""], ["--map", "1=male", "--map", "2=female"]),
     "times with a T": (["2020-01-11T03:00:00", "2020-01-11T12:00:00.25", "2020-01-11T12:00:00.5"], []),
     "zoned times": (["2020-01-11T12:00:00+05:30", "2020-01-11T08:00:00Z", "2020-01-11 05:00:00-04"], []),
     "accents": (["Émile", "ÉMILE", "e\u0301mile", "Zoë", "ZOE\u0308", "Ελλάς", "İzmir", "emile"], []),
@@ -245,6 +257,11 @@ NEW_SPELLINGS = {
     "NA for a gap": (["", "brick", "brick"], {"NA": 0, "null": 0, "brick": 1}),
     "mixed case beyond ASCII": (["Été [1]*", "Привет", "x", "x"], {"éTÉ [1]*": 0, "пРиВЕт": 1}),
     "codes without their zeros": (["007", "012", "012"], {"7": 0, "12.0": 1}),
+    "codes with zeros": (["7", "12", "12"], {"07": 0, "7.00": 0, "+12": 1}),
+    "yes and no without their maybe": (["yes", "no", "maybe", "maybe"], {"Yes": 0, "no": 1}),
+    "true and false without their maybe": (["true", "false", "maybe", "maybe"], {"True": 0, "False": 1}),
+    "F without M": (["F", "M", "M"], {"F": 0}),
+    "times without their seconds": (["09:30:00", "12:00:00", "12:00:00"], {"9:30": 0, "12:00": 1}),
 }
 
 
@@ -257,6 +274,69 @@ def test_new_rows_spelled_otherwise_than_trainings(name, write, grow, predicted)
     agree(export, path, expected)
 
 
+def test_true_and_false_are_one_and_zero_in_a_column_of_numbers(write, grow, predicted):
+    export = grow(write(as_table(["0", "1", "", ""], lambda i: f"class {min(i, 2)}")))
+    path, expected = write(as_table(["False", "TRUE"]), "new.csv"), ["class 0", "class 1"] * 3
+    assert predicted(path)["prediction"].tolist() == expected
+    agree(export, path, expected)
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "new", "warning"),
+    [
+        (["none", "brick", "brick"], [], "None", "None stands for none"),
+        (["07", "7", "7", "a"], [], "07", "07 is not 7"),
+        (["0,5", "2000,5", "2000,5"], [], "1.000", "1.000 is a thousand"),
+        (["0.3", "0.30000000000000004", "0.4"], [], "0.30000000000000004", "over 15 digits"),
+        (["-999", "1", "2"], ["--missing", "-999"], "-999.00", "-999.00 is not"),
+    ],
+)
+def test_the_header_says_how_to_load_what_pandas_would_lose(
+    write, grow, predicted, cells, options, new, warning
+):
+    export, path = grow(write(as_table(cells)), *options), write(as_table([new]), "new.csv")
+    for form, loader in (("python", by_python), ("sql", by_sqlite)):
+        assert warning in export(form)
+        assert "read_csv(file, dtype=str, keep_default_na=False)" in export(form)
+        assert next(loader(export, path)) == predicted(path)["prediction"].tolist()
+
+
+@pytest.mark.parametrize("spelling", ["{:,}", "(${:,})", "{:,} kg", "{:_}%", "{:,} €"])
+def test_a_mistyped_figure_gets_predicts_answer_or_an_error(write, grow, whyso, tmp_path, spelling):
+    marks = str.maketrans("_,." if "€" in spelling else "_", " .," if "€" in spelling else " ")
+    cells = [spelling.format(round(1.9**power, 1)).translate(marks) for power in range(-2, 24)]
+    export, random = grow(write(as_table([*cells, ""])), returns="segment"), Random(0)
+    module, query, database = {}, f"SELECT {export('sql')} FROM (SELECT ? AS x)", sqlite3.connect(":memory:")
+    exec(export("python"), module)
+    typed = [*cells]
+    for cell in cells * 8:  # one character goes, and another of the column's may take its place
+        place, other = random.randrange(len(cell)), random.choice(["", *random.choice(cells)])
+        typed.append(cell[:place] + other + cell[place + random.randrange(2) :])
+    model, read = tmp_path / "model.json", {}
+    for cell in typed:
+        with suppress(ValueError):
+            read[cell] = module["predict"]({"x": cell})
+        with nullcontext() if cell in read else pytest.raises(sqlite3.OperationalError):
+            assert database.execute(query, [cell]).fetchone() == (read[cell],), cell
+    assert {*cells} < {*read} < {*typed}
+    segments = whyso.json("predict", model, write(as_table(read), "new.csv"))["segments"]
+    assert dict(zip(read, segments, strict=False)) == read
+
+
+SPELLINGS = ["yes", "No", "True", "false", "1", "0", "1.0", "7", "07", "7.00", "None", "none", "#NA", "", "a"]
+
+
+@settings(max_examples=25)
+@given(*[st.lists(st.sampled_from(SPELLINGS), min_size=2, max_size=size, unique=True) for size in (4, 2)])
+def test_words_get_predicts_answers_unless_the_export_says_why_not(write, grow, predicted, cells, new):
+    export, path = grow(write(as_table(cells)), "--nominal", "x"), write(as_table(new), "new.csv")
+    expected = predicted(path)["prediction"].tolist()
+    assert next(by_sqlite(lambda form: export(form, "sqlite"), path)) == expected
+    with suppress(UserError):
+        if "That matters in x" not in export("sql"):
+            agree(export, path, expected)
+
+
 def test_a_gap_that_is_taken_for_a_word_is_noted_and_not_strict(write, grow, whyso, tmp_path):
     grow(write(as_table(["None", "brick"])))
     arguments = "predict", tmp_path / "model.json", write(as_table(["", "brick"]), "new.csv")
@@ -266,7 +346,13 @@ def test_a_gap_that_is_taken_for_a_word_is_noted_and_not_strict(write, grow, why
 
 @pytest.mark.parametrize(
     ("cells", "new"),
-    [(["1 kg", "9 kg"], "9 kgs"), (["1", "9"], "９"), (["1", "9"], "₩9"), (["-1", "9"], "$ -")],
+    [
+        (["1 kg", "9 kg"], "9 kgs"),
+        (["1", "9"], "９"),
+        (["1", "9"], "₩9"),
+        (["-1", "9"], "$ -"),
+        (["1,200.5", "9"], "1,2"),
+    ],
 )
 @pytest.mark.parametrize("loader", LOADERS)
 def test_a_unit_or_a_digit_that_is_new_to_the_column_fails_loudly(write, grow, loader, cells, new):
