@@ -150,7 +150,7 @@ def paths(tree: Tree) -> Iterator[tuple[int, Path]]:
 
 
 def describe(path: Path) -> str:
-    return " and ".join(map(str, path.values())) or "always"
+    return " and ".join([each.text for each in path.values()]) or "always"
 
 
 def _condition(column: Column, threshold: float, keys: list[int]) -> Condition:

@@ -122,7 +122,9 @@ class ClassCounts:
 
     def at(self, node: int) -> Array:
         """One node's count of every class."""
-        return self.dense(np.array([node]))[0]  # type: ignore[no-any-return]
+        entries, counts = slice(*self.start[node : node + 2]), np.zeros(len(self.classes), self.count.dtype)
+        counts[self.label[entries]] = self.count[entries]
+        return counts
 
     def dense(self, nodes: Ints) -> Array:
         """[node, class]"""

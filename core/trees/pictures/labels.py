@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from whyso.arrays import Ints
 from whyso.errors import plural
 from whyso.trees.conditions import branches, describe, paths
 from whyso.trees.pictures.svg import BOLD, COLOURS, GREY, escaped, svg_rect, svg_text, text_width, wrapped
@@ -42,13 +43,13 @@ class Labels:
         return {node: f"<title>{escaped(describe(path))}</title>" for node, path in paths(self.tree)}
 
     def size(self, node: int) -> str:
-        rows = self.tree.rows[node].item()
+        rows = self._rows[node]
         return f"{show_rows(rows)} {'row' if rows == 1 else 'rows'}"
 
     def rate(self, node: int) -> str:
         """Of the positive class, or else of the node's own; or the mean. Empty for a node with no rows."""
         tree = self.tree
-        if not tree.rows[node]:
+        if not self._rows[node]:
             return ""
         if tree.numeric:
             return f"mean {tree.label(node)}"
@@ -56,7 +57,7 @@ class Labels:
         name = tree.classes[label]
         if not name[:1].isalpha():  # "38% 1" reads as one number
             name = f"are {name}"
-        return f"{tree.counts.at(node)[label] / tree.rows[node]:.0%} {name}"
+        return f"{self._rates[node]:.0%} {name}"
 
     def answer(self, node: int) -> str:
         """Empty for a split."""
@@ -77,8 +78,7 @@ class Labels:
             low, high = self._range_of_means
             parts = [((self.tree.moments.mean[node] - low) / (high - low or 1), COLOURS[0])]
         else:
-            shares = self.tree.counts.at(node) / (self.tree.rows[node] or 1)
-            parts = [(shares[label], colour) for label, colour in self._colours.items() if shares[label]]
+            parts = [(shares[node], colour) for colour, shares in self._coloured_shares if shares[node]]
         for share, colour in parts:
             yield svg_rect(x, y, share * width, BAR_HEIGHT, colour)
             x += share * width
@@ -96,6 +96,23 @@ class Labels:
             elements.append(svg_text(x + SWATCH + 4, baseline, text))
             x += room
         return elements, baseline + LINE
+
+    @cached_property
+    def _rows(self) -> list[float]:
+        return [*self.tree.rows.tolist()]
+
+    @cached_property
+    def _rates(self) -> list[float]:
+        return self._shares(self.tree.predicted if self.tree.positive is None else self.tree.positive)
+
+    @cached_property
+    def _coloured_shares(self) -> list[tuple[str, list[float]]]:
+        return [(colour, self._shares(label)) for label, colour in self._colours.items()]
+
+    def _shares(self, labels: Ints | int) -> list[float]:
+        """Of each node's rows, those of one class, or of the class given for that node."""
+        counts, rows = self.tree.counts.of_class(np.broadcast_to(labels, len(self.tree))), self.tree.rows
+        return [*(counts / np.where(rows, rows, 1)).tolist()]
 
     @property
     def _legend(self) -> list[tuple[str, str]]:

@@ -28,6 +28,7 @@ class OutlineDrawing:
 
     def __init__(self, tree: Tree, target: str) -> None:
         self._tree = tree
+        self._depth: list[int] = tree.depth.tolist()
         self._labels = labels = Labels(tree, target)
         self._order = nodes = reading_order(tree).tolist()
         self._indent = min(INDENT, MAX_INDENTS / max(tree.height, 1))
@@ -63,7 +64,7 @@ class OutlineDrawing:
         yield "</svg>"
 
     def _left(self, node: int) -> float:
-        return MARGIN + self._indent * int(self._tree.depth[node])
+        return MARGIN + self._indent * self._depth[node]
 
     def _height(self, node: int) -> int:
         return LINE * len(self._tests[node]) + 2 * ROW_PADDING
@@ -87,13 +88,14 @@ class OutlineDrawing:
 
     def _links(self, node: int) -> str:
         """The elbow from its parent, and the lines that pass by on their way to later branches."""
-        height = self._height(node)
-        moves = [f"M{x} 0v{height}" for x in self._passing[node]]
-        return "".join(moves) + f"M{self._stem(node)} 0v{ROW_PADDING + LINE / 2:g}h{self._indent / 2:.1f}"
+        stems = f" 0v{self._height(node)}M".join([*self._passing[node], self._stems[self._depth[node]]])
+        return f"M{stems} 0v{ROW_PADDING + LINE / 2:g}h{self._indent / 2:.1f}"
 
-    def _stem(self, node: int) -> str:
-        """Where the line from its parent comes down."""
-        return f"{self._left(node) - self._indent * 0.7:.1f}"
+    @cached_property
+    def _stems(self) -> list[str]:
+        """For each depth, where the line from a node's parent comes down."""
+        lefts = (MARGIN + self._indent * depth for depth in range(self._tree.height + 1))
+        return [f"{left - self._indent * 0.7:.1f}" for left in lefts]
 
     @cached_property
     def _passing(self) -> dict[int, list[str]]:
@@ -102,6 +104,6 @@ class OutlineDrawing:
         youngest = {parent[node]: node for node in self._order}
         passing: dict[int, list[str]] = {0: []}
         for node in self._order[1:]:
-            above = passing[parent[node]]
-            passing[node] = above if node == youngest[parent[node]] else [*above, self._stem(node)]
+            above, stem = passing[parent[node]], self._stems[self._depth[node]]
+            passing[node] = above if node == youngest[parent[node]] else [*above, stem]
         return passing

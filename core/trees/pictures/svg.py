@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from html import escape
 from unicodedata import east_asian_width
 
@@ -24,11 +24,13 @@ def svg_start(width: float, height: float) -> Iterator[str]:
     yield '<rect width="100%" height="100%" fill="white"/>'
 
 
+@lru_cache(4096)  # the rows of an outline repeat their figures
 def svg_text(x: float, y: float, text: str, attributes: str = "") -> str:
     start = f'<text x="{round(x, 1):g}" y="{round(y, 1):g}" {attributes}'.rstrip()
     return f"{start}>{escaped(text)}</text>"
 
 
+@lru_cache(4096)
 def svg_rect(x: float, y: float, width: float, height: float, fill: str) -> str:
     return f'<rect x="{x:.1f}" y="{y:g}" width="{width:.1f}" height="{height:g}" fill="{fill}"/>'
 
@@ -57,6 +59,7 @@ def wrapped(text: str, columns: int, most_lines: int) -> list[str]:
     return [*lines[: most_lines - 1], lines[most_lines - 1][: characters - 1] + "…"]
 
 
+@cache
 def _character_width(char: str) -> float:
     if char in CHARACTER_WIDTHS:
         return CHARACTER_WIDTHS[char]
