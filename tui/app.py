@@ -70,7 +70,7 @@ class WhysoApp(Shell):
         self.workspace = Workspace(session)
         self.top_bar, self.stage = TopBar(LABS), Container(id="labs")
         self.labs: dict[str, Lab] = {}
-        self.notice = NoticePane(self._open_sample)
+        self.notice = NoticePane(self._open_sample, self.action_open)
         self._notices: dict[str, Notice] = {}  # by slot
         self._resumable: Session | None = None
         self._unplaced = unplaced or {}

@@ -47,7 +47,7 @@ class Shell(TypeAheadApp):
         self.last_report: Path | None = None  # offered again, so that one file can gather several
         self._unsaved: dict[str, Unsaved] = {}
         self._deferred: list[DeferredDialog] = []
-        self._quitting = self._insisting = False
+        self._insisting = False
         self._unanswered = 0  # dialogs shown, whose answers have not been acted on
 
     def show_lab(self, name: str, request: Request | None = None) -> None:

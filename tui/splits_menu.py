@@ -46,6 +46,8 @@ class SplitsMenu:
                 partial(self.use, holdout=share),
             )
         offer("hold out another share", "", self._ask_share)
+        if settings.get("holdout"):
+            offer("no hold-out", "the tree grows on all the rows again", partial(self.use, holdout=None))
         if folds:
             offer("folds", "cross-validation; not for a hand-grown tree", partial(self.use, cv=None))
             ask_folds = partial(self._ask_count, "cv", "How many folds?", 2, len(self.dataset))

@@ -22,7 +22,7 @@ from whyso.tui.widgets.dialogs import Chooser, TextDialog
 from whyso.workspace.history import History
 
 CURE_KEY = Binding(
-    "f",
+    "F",
     "cure",
     "fix",
     tooltip="Fix what a warning under the score names, such as a leaking column",
@@ -68,7 +68,9 @@ class TreeEditingLab(TableLab):
                 "The rows have changed",
                 "The tree was grown again on these rows, and your edits applied to it. These no longer fit:",
                 *misfits,
-                "Your earlier tree is kept: go back to the rows that it had, and press U if it is not shown.",
+                "Your earlier tree is kept, and comes back with the rows that it had. "
+                "Press T and choose 'no hold-out' or the earlier one, or else restore the file. "
+                "If another tree is shown then, u steps back to yours.",
             )
         elif applied and not self.SHOWS_APPLIED and applied is not self._warned_of:
             self._warned_of = applied
@@ -113,7 +115,7 @@ class TreeEditingLab(TableLab):
         """Apply the remedy of the first warning that has one."""
         curable = next((each for each in flattery if each.ignore or each.split_by), None)
         if curable is None or (request := self.request) is None:
-            self.notify("There is no warning here that f can fix.", severity="warning")
+            self.notify("There is no warning here that F can fix.", severity="warning")
         elif curable.ignore:
             self.open(request.with_options(ignore=(*request.options.ignore, *curable.ignore)))
         else:

@@ -13,6 +13,7 @@ from textual.widgets import Input
 from whyso.errors import UserError
 
 ECHO_DELAY = 0.03  # a key that has waited this long is shown; sooner would only flicker
+QUIT = "ctrl+q"
 
 
 class TypeAheadApp(App[None]):
@@ -25,7 +26,7 @@ class TypeAheadApp(App[None]):
     def __init__(self, *, ansi_color: bool | None = None) -> None:
         super().__init__(ansi_color=ansi_color)
         self._held: deque[events.Key | events.Paste] = deque()
-        self.last_key = 0.0
+        self.last_key, self._quitting = 0.0, False
 
     def key_pressed(self) -> None:
         """Called before each key takes effect."""
@@ -54,8 +55,7 @@ class TypeAheadApp(App[None]):
         return self.focused is None
 
     async def on_event(self, event: events.Event) -> None:
-        quits = isinstance(event, events.Key) and event.key == "ctrl+q"
-        if not isinstance(event, events.Key | events.Paste) or event.is_forwarded or quits:
+        if not isinstance(event, events.Key | events.Paste) or event.is_forwarded or self._insists(event):
             await super().on_event(event)
             return
         self.app_focus, self.last_key = True, time.monotonic()
@@ -65,6 +65,10 @@ class TypeAheadApp(App[None]):
         await self.release_keys()
         if self._held:
             self.set_timer(ECHO_DELAY, self._echo)
+
+    def _insists(self, event: events.Key | events.Paste) -> bool:
+        """A first ctrl+q takes its turn, since the keys before it may save something. A second does not."""
+        return _name_of(event) == QUIT and (self._quitting or QUIT in map(_name_of, self._held))
 
     def _echo(self) -> None:
         if self._held:

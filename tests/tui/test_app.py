@@ -29,7 +29,7 @@ async def test_each_lab_opens_on_a_sample_and_lists_its_keys():
 async def test_the_palette_runs_an_action():
     async with using() as user:
         await user.press("ctrl+p")
-        await user.type("cut this")
+        await user.type("remove this")
         await user.press("enter")
         assert "1 node · 1 leaf" in user.screen
 
@@ -192,7 +192,7 @@ def test_a_file_finds_its_lab(write, content, lab):
 async def test_the_palette_lists_actions_with_their_keys():
     async with using() as user:
         await user.press("ctrl+p")
-        assert {"Grow one level n", "Cut this branch back to a leaf x"} <= user.phrases
+        assert {"Grow one level n", "Remove this branch: cut it back to a leaf x"} <= user.phrases
 
 
 async def test_a_paste_keeps_its_place_among_keys_and_all_its_lines(write):

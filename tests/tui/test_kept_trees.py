@@ -48,6 +48,21 @@ async def test_the_tree_follows_a_change_of_hold_out_and_a_new_run_finds_it(writ
         assert "z? ✎" in user.screen and user.app.lab.history.tree.rows[0] == 18
 
 
+async def test_edits_that_a_hold_out_drops_come_back_as_the_message_says(write):
+    hold_out_most, no_hold_out = ("T", *"share", "enter", *"80", "enter"), ("T", *"no hold", "enter")
+    async with using(write(ROWS)) as user:
+        await user.press(*SPLIT_ON_Z, "end", "x")
+        before = user.app.lab.history.now.edits
+        await user.press(*hold_out_most)
+        assert "The cut at z = r" in user.screen and "'no hold-out'" in user.screen
+        await user.press("escape", *no_hold_out)
+        assert user.app.lab.history.now.edits == before
+        await user.press(*hold_out_most, "escape", "home", "x", "q")
+    async with resumed() as user:
+        await user.press("escape", *no_hold_out, "u")
+        assert user.app.lab.history.now.edits == before
+
+
 async def test_the_next_runs_edit_spares_the_kept_tree_and_undo_reaches_it(write):
     async with using(path := write(ROWS)) as user:
         await user.press(*SPLIT_ON_Z, "q")

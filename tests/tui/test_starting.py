@@ -50,7 +50,7 @@ async def test_a_lab_that_cannot_use_it_says_why_and_offers_its_sample(write, ke
     async with using(write(TABLE, "mine.csv")) as user:
         await user.press(key)
         assert "cannot use mine.csv" in user.screen and why in user.screen
-        await user.press("s")
+        await user.press("enter")
         assert "made up" in top_bar(user) and user.app.lab.request.sample
         await user.press("ctrl+n", "ctrl+n", "ctrl+n")
         assert "mine.csv" in top_bar(user) and "made up" not in top_bar(user)

@@ -67,9 +67,9 @@ def warning_lines(warnings: Sequence[str], width: int) -> list[Text]:
 
 
 def flattery_lines(flattery: Sequence[Flattery], width: int) -> list[Text]:
-    """For the app, where `f` takes the first cure."""
+    """For the app, where `F` takes the first cure."""
     first = next((each for each in flattery if each.ignore or each.split_by), None)
-    warnings = [f"{each.fault}; f {each.cure}" if each is first else each.fault for each in flattery]
+    warnings = [f"{each.fault}; F {each.cure}" if each is first else each.fault for each in flattery]
     return warning_lines(warnings, width)
 
 

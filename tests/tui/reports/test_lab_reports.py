@@ -59,7 +59,7 @@ async def test_a_tree_grown_by_hand_lists_its_edits_and_its_saved_model_repeats_
 
 async def test_the_scores_report_has_the_threshold_in_view(tmp_path):
     async with using("weather-nominal", lab="scores", learner=["tree", "oner"]) as user:
-        await user.press("right", "e", "enter")
+        await user.press("right", "e", "enter", "enter")
     report = (tmp_path / "weather-nominal-scores.html").read_text(encoding="utf-8")
     assert "tree at a threshold of 0.51" in report
     assert "<h2>oner</h2>" in report
@@ -69,7 +69,7 @@ async def test_the_scores_report_has_the_threshold_in_view(tmp_path):
 async def test_the_text_report_has_a_command_for_each_part(whyso, write, tmp_path):
     rows = "".join(f"{'fine' if i % 2 else 'dull'} film number {i},{'ab'[i % 2]}\n" for i in range(60))
     async with using(write("text,label\n" + rows), lab="text") as user:
-        await user.press("escape", "e")
+        await user.press("escape", "e", "enter")
         report = await saved(user, "out.md", tmp_path)
     assert "12 of 12 right" in report
     for part in repeated(whyso, report):
@@ -92,11 +92,11 @@ async def test_one_file_gathers_the_reports_and_notes_of_several_labs(tmp_path, 
         await user.type("Q1 <b>")
         await user.press("tab")
         first = await saved(user, name, tmp_path)
-        await user.press("6", "e")
+        await user.press("6", "e", "enter")
         assert "adds this one to its end" in user.screen
         await user.press("enter")
         both = "\n" + (tmp_path / name).read_text(encoding="utf-8")
-        await user.press("e", "ctrl+r")
+        await user.press("e", "enter", "ctrl+r")
     assert note in first and first.partition(note)[2].removesuffix("</html>\n") in both
     assert (f'<a href="#part-1">The table weather-nominal</a> {note}' in both) == name.endswith("html")
     assert both.count(title) == 2 and both.count("<style>") == both.count("</html>") == name.endswith("html")

@@ -124,7 +124,7 @@ class Board:
         elif part == "proxies":
             self.draw_proxies(0)
         elif part == "audit" and failure:
-            self.rates.blank(_with_keys(failure, "p, d, b or T"), style.BAD)
+            self.rates.blank(_with_keys(failure, "p, D, b or T"), style.BAD)
         elif part == "audit" and state.spec and state.audit:
             self.rates.present(state.spec, state.audit, state.before)
             self.causes.present(state.audit.causes, self._tree_name())
@@ -135,7 +135,7 @@ class Board:
         state = self.decisions
         self._lab.set_class(state.spec is None, "waiting")
         if state.failure and part == "rates":
-            self._blank(_with_keys(state.failure, "p, d or b"), style.BAD)
+            self._blank(_with_keys(state.failure, "p, D or b"), style.BAD)
         elif state.failure:
             self.causes.blank(with_flags(state.failure), style.BAD)
         elif state.findings:

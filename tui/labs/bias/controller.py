@@ -68,7 +68,7 @@ class AuditController:
     def require(self) -> tuple[AuditSpec, Audit]:
         if self.spec is None or self.audit is None:
             raise self.failures.get("audit") or UserError(
-                "there is no audit yet; p and d choose what to audit"
+                "there is no audit yet; p and D choose what to audit"
             )
         return self.spec, self.audit
 

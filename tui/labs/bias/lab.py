@@ -45,23 +45,23 @@ class BiasLab(TreeEditingLab):
     BINDINGS = [
         Binding("p", "protected", "groups", tooltip="Choose the protected column, whose groups are compared"),
         Binding(
-            "d", "decision", "decision", tooltip="Choose the decision to audit, and what really happened"
+            "D", "decision", "decision", tooltip="Choose the decision to audit, and what really happened"
         ),
         Binding("left,h", "cut(-1)", "cut", key_display="←→", tooltip="Move the cut on the score"),
         Binding("right,l", "cut(1)", show=False),
-        Binding("c", "compare", "remedies", tooltip="Compare remedies: blind trees, a cut cause, thresholds"),
-        Binding("i", "ignore", "hide", tooltip="Hide the protected column from the tree, or show it again"),
-        Binding("e", "export", "report", tooltip="Export the audit as a report, in Markdown or HTML"),
-        Binding("g", "grow", "many trees", tooltip=f"Grow {TREES} random trees, or stop growing them"),
+        Binding("c", "compare", "compare", tooltip="Compare remedies: blind trees, a cut cause, thresholds"),
+        Binding(
+            "i", "ignore", "hide/show", tooltip="Hide the protected column from the tree, or show it again"
+        ),
+        Binding("e", "export", "export", tooltip="Export the audit as a report, in Markdown or HTML"),
+        Binding("g", "grow", "grow", tooltip=f"Grow {TREES} random trees, or stop growing them"),
         Binding("w", "worst", "worst", tooltip="Make the random tree with the widest gap the open tree"),
         Binding("u", "undo(True)", "undo", tooltip="Undo the last change to the tree"),
         Binding("U", "undo(False)", "redo", show=False),
         Binding("b", "between", "between", tooltip="Choose the two groups that the gap is between"),
-        Binding("P", "protected(True)", "cross", tooltip="Cross the protected column with a second one"),
+        Binding("X", "protected(True)", "cross", tooltip="Cross the protected column with a second one"),
         Binding("f", "favourable", "favourable", tooltip="Choose the class of the target that people want"),
-        Binding(
-            "x", "leave_out", "leave out", tooltip="Leave out a leaking column, or this cause's", show=False
-        ),
+        Binding("x", "leave_out", "remove", tooltip="Remove a leaking column, or this cause's", show=False),
         Binding("T", "test", "test", tooltip="Choose the test files, or a hold-out"),
         TARGET_KEY,
         Binding("escape", "stop", "stop", tooltip="Stop the work under way", show=False),
@@ -259,7 +259,7 @@ class BiasLab(TreeEditingLab):
         elif self.recorded:
             self.decisions.follow(opened.table, self._settings)
         elif "favourable" not in self._settings:
-            self.board.wait("Press d to choose what to audit: a decision or a score in the file, or a tree.")
+            self.board.wait("Press D to choose what to audit: a decision or a score in the file, or a tree.")
         elif opened.problem:
             self.board.wait(f"{with_flags(opened.problem)}. Press t to choose the target.", style.WARNING)
         elif opened.dataset and opened.dataset.numeric:

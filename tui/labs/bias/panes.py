@@ -83,7 +83,7 @@ class ResultPane(Pane):
 
 
 class RatesPane(ResultPane):
-    BINDINGS = [Binding("enter", "details", "details", tooltip="Show every group, interval and error rate")]
+    BINDINGS = [Binding("enter", "details", "working", tooltip="Show every group, interval and error rate")]
 
     def __init__(self) -> None:
         super().__init__("Selection rates", cursor=False, id="rates")
@@ -105,7 +105,7 @@ class RatesPane(ResultPane):
         if len(lines) > height:
             lines = [*top, *recorded_lines(spec, width, groups=False), *of_tree]
         errors = [*spacer, *error_lines(audit.gap, width)] if spec.labelled else []
-        keys = [] if spec.small else [("g", "many trees")]
+        keys = [] if spec.small else [("g", "grow many")]
         if len(lines) + len(errors) <= height:
             lines += errors
         else:
@@ -144,7 +144,7 @@ class DecisionPane(ResultPane):
         self.set_title(
             "Decision ", cut, f", a {'harm' if spec.adverse else 'benefit'} · by {spec.groups.title}"
         )
-        outcome = f"outcome {spec.outcome}" if spec.outcome else "d adds an outcome"
+        outcome = f"outcome {spec.outcome}" if spec.outcome else "D adds an outcome"
         accuracy = "" if rates.accuracy is None else f" · accuracy {percent(rates.accuracy)}"
         self.set_status(f"{plural(rates.rows, 'row')} · {outcome}{accuracy}")
         self.show(lines, cursor=None)
@@ -237,7 +237,7 @@ class ProxiesPane(ResultPane):
 
 
 class RandomTreesPane(ResultPane):
-    BINDINGS = [Binding("enter", "details", "details", tooltip="Show the mean rates and the pooled causes")]
+    BINDINGS = [Binding("enter", "details", "working", tooltip="Show the mean rates and the pooled causes")]
 
     def __init__(self) -> None:
         super().__init__("Many trees", cursor=False, id="spread")

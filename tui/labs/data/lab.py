@@ -38,9 +38,9 @@ class DataLab(TableLab):
     BINDINGS = [
         TARGET_KEY,
         Binding("K", "kind", "kind", tooltip="Change this column's kind (enter, in the list of columns)"),
-        Binding("x", "leave_out", "leave out", tooltip="Leave this column out, or put it back"),
+        Binding("x", "leave_out", "remove", tooltip="Remove this column from the analysis, or put it back"),
         Binding("slash", "find", "find", tooltip="Find a column"),
-        Binding("e", "export", "report", tooltip="Save a report of the table, in HTML or Markdown"),
+        Binding("e", "export", "export", tooltip="Export a report of the table, in HTML or Markdown"),
         Binding("u", "undo", "undo", tooltip="Undo a change to how the table is read"),
         Binding("U", "redo", "redo", tooltip="Redo that change", show=False),
     ]

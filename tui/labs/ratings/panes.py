@@ -22,7 +22,7 @@ from whyso.tui.views.safe import Part, line
 from whyso.tui.widgets.grid import Grid, GridCells
 from whyso.tui.widgets.pane import Pane
 
-WHY = Binding("enter", "select", "why", tooltip="Open the reasons")
+WHY = Binding("enter", "select", "working", tooltip="Open the reasons")
 GO = Binding("g", "go", "go to", tooltip="Go to it in the grid")
 
 Go = Callable[[int | None, int | None], None]  # moves the grid's cursor to a user, an item or both
@@ -137,7 +137,7 @@ class ComparisonGrid(Grid):
 
 
 class NeighboursPane(Pane):
-    BINDINGS = [Binding("enter", "select", "why", tooltip="Open the similarity, term by term"), GO]
+    BINDINGS = [Binding("enter", "select", "working", tooltip="Open the similarity, term by term"), GO]
 
     def __init__(self, go: Go) -> None:
         super().__init__("Neighbours")

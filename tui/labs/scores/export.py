@@ -31,7 +31,8 @@ def report_maker(
         comparison = replace(comparison, experiment=comparison.experiment.with_params(threshold=threshold))
 
     def make(progress: Progress) -> Report:
-        results = [score_line(comparison, name, by_hand, progress) for name in names]
+        # From the last: the runner goes on from the first, and each uses what the other has scored.
+        results = [score_line(comparison, name, by_hand, progress) for name in names[::-1]][::-1]
         found = flattery
         if found is None:
             found = find_flattery(comparison.experiment, comparison, by_hand, progress)

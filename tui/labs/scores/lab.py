@@ -1,5 +1,6 @@
 """The Scores lab: its panes, and its keys."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -34,7 +35,7 @@ from whyso.tui.views.threshold import show_costs
 from whyso.tui.widgets.dialogs import Choice, Chooser
 from whyso.tui.widgets.pane import Pane
 
-CLASS_ACTIONS = ("slide", "costs", "cheapest", "apply", "undo_threshold", "positive")  # a number has none
+CLASS_ACTIONS = ("slide", "costs", "cheapest", "apply", "undo_threshold")  # a number has none
 
 
 class ScoresLab(TreeEditingLab):
@@ -59,28 +60,24 @@ class ScoresLab(TreeEditingLab):
             "shift+left,H", "slide(-10)", "far", tooltip="Move it by 0.1", key_display="shift+←→", show=False
         ),
         Binding("shift+right,L", "slide(10)", show=False),
-        Binding("v", "plot(1)", "plot", tooltip="Show the next plot"),
-        Binding("V", "plot(-1)", "last plot", tooltip="Show the plot before", show=False),
+        Binding("P", "plot", "plot", tooltip="Choose the plot"),
+        Binding("m", "method", "method", tooltip="Add or remove a learner, or choose the positive class"),
         Binding("T", "test", "test", tooltip="Choose folds, repeats, a hold-out, a file, time or groups"),
-        Binding("m", "learners", "learners", tooltip="Add or remove a learner"),
-        Binding("P", "positive", "class", tooltip="Choose the positive class, which the plots are of"),
+        Binding("e", "export", "export", tooltip="Export a report, or the scores or the plot as CSV"),
+        TARGET_KEY,
         Binding("C", "costs", "costs", tooltip="Set the costs of the two mistakes", show=False),
         Binding(
-            "b",
+            "B",
             "cheapest",
-            "cheapest",
-            tooltip="Take the cheapest threshold; on the tree's line, use it",
+            "best",
+            tooltip="Take the best threshold at these costs; on the tree's line, use it",
             show=False,
         ),
-        Binding("a", "apply", "use", tooltip="Use this threshold in the tree and its exports", show=False),
+        Binding("Y", "apply", "use", tooltip="Yes, use this threshold in the tree and exports", show=False),
         Binding("u", "undo_threshold", "undo", tooltip="Go back to the threshold used before", show=False),
-        Binding("e", "export", "report", tooltip="Save a report of the scores, in HTML or Markdown"),
         CURE_KEY,
-        TARGET_KEY,
-        Binding("s", "save_curve", "save", tooltip="Save the plot's numbers as CSV", show=False),
-        Binding("S", "save_scores", "save scores", tooltip="Save the scores as CSV", show=False),
         Binding("escape", "stop", "stop", tooltip="Stop the work under way", show=False),
-        Binding("r", "resume", "go on", tooltip="Go on after esc", show=False),
+        Binding("v", "scores", "scores", tooltip="See the scores in full, or go on after esc", show=False),
     ]
 
     def compose(self) -> ComposeResult:
@@ -89,7 +86,7 @@ class ScoresLab(TreeEditingLab):
         self.runner = Runner(self, self._show, self._failed)
         self.learners.command = self._command
         self.plot.command = lambda: self._command(self._selected_name, curve=self._curve_name)
-        self._plot_steps = 0  # from the first plot
+        self._chosen_plot = ""
         self._asked: object = None  # all that the present scores depend on
         self.deciding = ThresholdController(self, self.threshold)
         yield self.learners
@@ -137,14 +134,19 @@ class ScoresLab(TreeEditingLab):
         self.threshold.slide(hundredths)
         self._show_details()
 
-    def action_plot(self, step: int) -> None:
-        self._plot_steps += step
-        self._show_details()
+    def action_plot(self) -> None:
+        def choose(name: str) -> None:
+            self._chosen_plot = name
+            self._show_details()
+
+        names = self._curve_names
+        choices = [Choice(name, name, CURVES[name]) for name in names]
+        self.ask(Chooser("Plot", choices, start=names.index(self._curve_name)), choose)
 
     def action_test(self) -> None:
         self.choose_test("Score on", folds=True, repeats=True)
 
-    def action_learners(self) -> None:
+    def action_method(self) -> None:
         if self.opened is None:
             return
         now, numeric = self._names(), self.opened.require_dataset().numeric
@@ -155,8 +157,13 @@ class ScoresLab(TreeEditingLab):
             self.apply_settings(learner=None if wanted == usual_learners(numeric) else wanted)
 
         offered = [name for name in known if name != "tree" and suits(name, numeric)]
-        choices = [Choice(name, f"{'●' if name in now else '○'} {name}", known[name]) for name in offered]
-        self.ask(Chooser("Add or remove a learner", choices), toggle)
+        choices: list[Choice[Callable[[], None]]] = [
+            Choice(partial(toggle, name), f"{'●' if name in now else '○'} {name}", known[name])
+            for name in offered
+        ]
+        if not numeric:
+            choices.append(Choice(self._choose_positive, "  positive", "the class that the plots are of"))
+        self.ask(Chooser("Add or remove a learner", choices), lambda chosen: chosen())
 
     def action_costs(self) -> None:
         def use(costs: Costs) -> None:
@@ -178,34 +185,51 @@ class ScoresLab(TreeEditingLab):
     def action_undo_threshold(self) -> None:
         self.deciding.undo()
 
-    def action_positive(self) -> None:
+    def action_cure(self) -> None:
+        self.cure(self.runner.flattery or [])
+
+    def action_export(self) -> None:
+        if not first_result(each.result for each in self.runner.scored.values()):
+            raise UserError("there are no scores to export yet")
+        choices: list[Choice[Callable[[], None]]] = [
+            Choice(self._save_report, "report", "at the threshold on screen, in HTML or Markdown"),
+            Choice(self._save_scores, "scores", "a line for each learner that has been scored, as CSV"),
+            Choice(self._save_curve, "plot", "its numbers, as CSV"),
+        ]
+        self.ask(Chooser("Export as", choices), lambda export: export())
+
+    def action_stop(self) -> None:
+        self.runner.stop()
+        self.cancel("working")
+        self._show()
+
+    def action_scores(self) -> None:
+        if self.runner.interrupted:
+            self.runner.resume()
+        else:
+            self.action_working()
+
+    def _choose_positive(self) -> None:
         if self.opened and (labels := self.opened.require_dataset().target.labels):
             chooser = Chooser("Whose rate matters?", [Choice(label, label) for label in labels])
             self.ask(chooser, lambda label: self.apply_settings(positive=label))
 
-    def action_cure(self) -> None:
-        self.cure(self.runner.flattery or [])
-
-    def action_save_curve(self) -> None:
+    def _save_curve(self) -> None:
         if (curve := self.plot.curve) is None:
             raise UserError("there is no plot to save yet")
         content = partial(curves_csv, {self._selected_name: curve})
         save_as(self.shell, f"{self.trees.request.stem}-{self._curve_name}.csv", content)
 
-    def action_save_scores(self) -> None:
-        if not (scored := [*self.runner.scored.values()]):
-            raise UserError("there are no scores to save yet")
-        numeric = self._numeric
+    def _save_scores(self) -> None:
+        scored, numeric = [*self.runner.scored.values()], self._numeric
         save_as(
             self.shell,
             f"{self.trees.request.stem}-scores.csv",
             lambda: records_csv([result_json(each.result, each.verdict, numeric) for each in scored]),
         )
 
-    def action_export(self) -> None:
-        runner, request, history = self.runner, self.trees.request, self.trees.history
-        if history is None or not first_result(each.result for each in runner.scored.values()):
-            raise UserError("there are no scores to report yet")
+    def _save_report(self) -> None:
+        runner, request, history = self.runner, self.trees.request, self.history
         names = [*runner.names] if self.running("score") else [*runner.scored]  # after esc, those done
         plot = self._curve_name
         curves = {name: curve for name in names if (curve := runner.drawn(name, plot))}
@@ -218,17 +242,7 @@ class ScoresLab(TreeEditingLab):
         make = report_maker(runner, names, threshold, curves, request, self._command(**more), history.now)
         save_report(self.shell, f"{request.stem}-scores.html", make)
         if len(runner.scored) < len(names):
-            self.notify(
-                "The report will wait for the learners still to be scored; do not quit before it is saved."
-            )
-
-    def action_stop(self) -> None:
-        self.runner.stop()
-        self.cancel("working")
-        self._show()
-
-    def action_resume(self) -> None:
-        self.runner.resume()
+            self.notify("The report will wait for the learners still to be scored, and so will quitting.")
 
     def _names(self) -> list[str]:
         asked = self.trees.request.settings.get("learner") or ()
@@ -249,14 +263,16 @@ class ScoresLab(TreeEditingLab):
         return scored.result if scored and isinstance(scored.result, Result) else None
 
     @property
+    def _curve_names(self) -> list[str]:
+        return [name for name in CURVES if name != "precision" or not self._numeric]
+
+    @property
     def _curve_name(self) -> str:
-        names = [name for name in CURVES if name != "precision" or not self._numeric]
-        asked = self.trees.request.settings.get("curve")
+        asked = self._chosen_plot or self.trees.request.settings.get("curve")
         dataset = self.opened.dataset if self.opened else None
         if not asked and dataset and dataset.numeric and [c.kind for c in dataset.attributes] == ["numeric"]:
             asked = "fit"  # then it shows the whole model
-        first = names.index(asked) if asked in names else 0
-        return names[(first + self._plot_steps) % len(names)]
+        return asked if asked in self._curve_names else self._curve_names[0]
 
     def _require_thresholds(self) -> Thresholds:
         if (scored := self.runner.scored.get(self._selected_name)) and scored.thresholds:

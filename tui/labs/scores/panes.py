@@ -77,7 +77,7 @@ class ThresholdPane(Pane):
         self.tried: float | None = None  # `None` while it is the one in use
         self.costs = EQUAL_COSTS
         self._in_use, self._positive = USUAL_THRESHOLD, ""
-        self.set_status(hints(("C", "costs"), ("b", "cheapest"), ("a", "use")))
+        self.set_status(hints(("C", "costs"), ("B", "best"), ("Y", "use")))
 
     @property
     def value(self) -> float:
@@ -122,7 +122,7 @@ class Plot(Pane):
         super().__init__("Plot", cursor=False, id="plot")
         self._ascii_only = ascii_only
         self.curve: Curve | None = None
-        self.set_status(hints(("v", "next plot"), ("s", "save")))
+        self.set_status(hints(("P", "plot"), ("e", "export")))
 
     def draw(
         self, learner: str, curve: Curve, of_tree: Curve | None, marker: tuple[float, float] | None

@@ -18,7 +18,7 @@ from whyso.tui.lab import Lab
 from whyso.tui.views.comparison import Entry, Waiting
 
 BY_HAND = "your tree"
-STOPPED = "stopped; r goes on"
+STOPPED = "stopped; v goes on"
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Runner:
         self.flattery: list[Flattery] | None = None
         self._curves: dict[tuple[str, str], Curve | str] = {}  # by learner and curve; or why there is none
         self._drawing: tuple[str, str] | None = None
-        self._stopped = False
+        self.interrupted = False
 
     def start(self, comparison: Comparison, names: Sequence[str], by_hand: Tree | None) -> None:
         """A tree grown `by_hand` gets the second line."""
@@ -59,13 +59,14 @@ class Runner:
         self.comparison, self.names, self.scored, self.flattery, self._curves = None, (), {}, None, {}
 
     def stop(self) -> None:
-        self._stopped = True
+        if self._lab.running("score") or self._lab.running("curve"):
+            self.interrupted = True
         self._lab.cancel("score")
         self._lab.cancel("curve")
 
     def resume(self) -> None:
         """Start the next job: the first learner, then the search for what flatters it, then the others."""
-        self._stopped, name = False, self._next
+        self.interrupted, name = False, self._next
         if (comparison := self.comparison) is None:
             return
         if self.scored and self.flattery is None:
@@ -79,7 +80,7 @@ class Runner:
         def entry(name: str) -> Entry:
             if name in self.scored:
                 return self.scored[name].result
-            if self._stopped:
+            if self.interrupted:
                 return Waiting(name, STOPPED)
             return Waiting(name, "scoring…" if name == self._next else "…")
 
@@ -92,7 +93,7 @@ class Runner:
         """The curve, or words in its place. One that is not there yet is started."""
         if (key := (result.name, name)) in self._curves:
             return self._curves[key]
-        if self._stopped and name in REFITTED:
+        if self.interrupted and name in REFITTED:
             return STOPPED
 
         def done(found: Curve | UserError) -> None:

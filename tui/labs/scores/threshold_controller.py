@@ -41,10 +41,10 @@ class ThresholdController:
         self._pane.tried = cheapest = thresholds.cheapest(self._pane.costs)
         notify, chosen = self._lab.notify, thresholds.at(cheapest).chosen
         if not self._two_classes:
-            notify("That is the cheapest for this class against the rest; P chooses another.")
+            notify("That is the cheapest for this class against the rest; m chooses another.")
         elif chosen in (0, 1):
             whom = "every row" if chosen else "no row"
-            notify(f"It is cheapest to call {whom} positive, which takes no learner. a uses it anyway.")
+            notify(f"It is cheapest to call {whom} positive, which takes no learner. Y uses it anyway.")
         elif is_tree:
             self.apply()
         else:

@@ -1,5 +1,6 @@
 """The Text lab: search, the histogram of a phrase, n-grams and contrasts, and the scratchpad."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -52,13 +53,13 @@ INITIAL_STATE = {
     "by": "group",
     "label": "",
 }
-MODEL_ACTIONS = ("write", "model", "score", "test", "mistakes", "label", "save")  # they need ratings
+MODEL_ACTIONS = ("write", "model", "score", "test", "mistakes", "save")  # they need ratings
 
 
 class TextLab(Lab):
     NAME = "text"
     DEFAULT_CSS = stylesheet(__file__)
-    # The foot bar shows as many as fit, in this order. The panes' borders show `w`, `/`, `x` and `p`.
+    # The foot bar shows as many as fit, in this order. The panes' borders show `w`, `/`, `W` and `e`.
     BINDINGS = [
         Binding(
             "c", "contrast", "compare", tooltip="Switch among n-grams, contrasts of groups and of labels"
@@ -66,14 +67,11 @@ class TextLab(Lab):
         Binding("m", "model", "method", tooltip="Choose the method: auto, or bayes with a smoothing"),
         Binding("v", "score", "scores", tooltip="Score the model on held-out texts"),
         Binding("T", "test", "test", tooltip="Choose a test file, a hold-out or folds"),
-        Binding("e", "export", "report", tooltip="Save a report of the texts, in HTML or Markdown"),
-        Binding("w", "write", "write", tooltip="Go to the scratchpad"),
+        Binding("e", "export", "export", tooltip="Export a report, another file's predictions, or the model"),
+        Binding("w", "write", "what if", tooltip="What if: write a text of your own in the scratchpad"),
         Binding("slash", "search", "find", tooltip="Go to the search field"),
-        Binding("t", "columns", "columns", tooltip="Choose the rating, group and text columns"),
-        Binding("x", "mistakes", "mistakes", tooltip="List the held-out texts that the model got most wrong"),
-        Binding(
-            "p", "label", "label a file", tooltip="Label a file of texts with the model, and save it as CSV"
-        ),
+        Binding("t", "columns", "target", tooltip="Choose the column to predict, the group and the text"),
+        Binding("W", "mistakes", "wrong", tooltip="List the held-out texts that the model got most wrong"),
         Binding("ctrl+s", "save", "save", tooltip="Save the model, for 'whyso predict'", show=False),
         Binding("N", "notes", "notes", tooltip="Show how the file was read", show=False),
     ]
@@ -208,25 +206,15 @@ class TextLab(Lab):
             save_model(self, self.corpus, self.predictor.model_work(), f"{self.request.stem}-text-model.json")
 
     def action_export(self) -> None:
-        if self.request and self.corpus:
-            phrases = [self.search.phrase] if self.search.field.value.strip() else []
-            if self.histogram.usage:
-                phrases.append(self.histogram.usage.phrase)
-            make = partial(
-                text_lab_report,
-                self.request,
-                self.corpus,
-                self.predictor.params,
-                phrases,
-                self.why.prediction,
-                self.predictor.score_work(),
-            )
-            save_report(self.shell, f"{self.request.stem}-text.html", make)
-
-    def action_label(self) -> None:
-        if self.corpus:
-            picker = FilePicker(self.shell.jobs, self.NAME, title="Texts to label")
-            self.ask(picker, lambda pick: label_file(self, self.predictor.model_work(), pick[1]))
+        choices: list[Choice[Callable[[], None]]] = [
+            Choice(self._save_report, "report", "of the texts and the model, in HTML or Markdown"),
+            Choice(self._label_file, "predictions", "another file of texts, each with its label, as CSV"),
+            Choice(self.action_save, "model", "for whyso predict"),
+        ]
+        if self.check_action("save", ()):
+            self.ask(Chooser("Export as", choices), lambda export: export())
+        else:
+            self._save_report()
 
     def action_columns(self) -> None:
         if self.request and self.corpus:
@@ -247,6 +235,27 @@ class TextLab(Lab):
     @property
     def _plan_settings(self) -> dict[str, Any]:
         return plan_settings(self.request) if self.request else {}
+
+    def _save_report(self) -> None:
+        if self.request and self.corpus:
+            phrases = [self.search.phrase] if self.search.field.value.strip() else []
+            if self.histogram.usage:
+                phrases.append(self.histogram.usage.phrase)
+            make = partial(
+                text_lab_report,
+                self.request,
+                self.corpus,
+                self.predictor.params,
+                phrases,
+                self.why.prediction,
+                self.predictor.score_work(),
+            )
+            save_report(self.shell, f"{self.request.stem}-text.html", make)
+
+    def _label_file(self) -> None:
+        if self.corpus:
+            picker = FilePicker(self.shell.jobs, self.NAME, title="Texts to label")
+            self.ask(picker, lambda pick: label_file(self, self.predictor.model_work(), pick[1]))
 
     def _show_model_panes(self, rated: bool) -> None:
         """The focus must not stay on a pane that is hidden, or come back to one."""

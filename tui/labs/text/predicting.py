@@ -136,7 +136,7 @@ class Predictor:
 
     def _show_score(self) -> None:
         if self.params not in self._scores:
-            self._why.set_status(hints(("v", "scores"), ("x", "mistakes"), ("p", "label a file")))
+            self._why.set_status(hints(("v", "scores"), ("W", "wrong"), ("e", "export")))
             return
         score = self._scores[self.params].score
         where = "test" if self._test else f"{self._plan.cv} folds" if self._plan.cv else "held out"

@@ -40,7 +40,7 @@ class Scratchpad(Vertical):
     def present(self, prediction: "Prediction") -> None:
         self.set_class(bool(prediction.text.strip()), "written")
         if not prediction.text.strip():
-            self._say(INVITATION, hints(("w", "write")))
+            self._say(INVITATION, hints(("w", "what if")))
             return
         self.border_subtitle = legend(prediction, self.words.text_width - 3)  # the border's corners
         self.words.show(lambda width: self._near_cursor(prediction, width))

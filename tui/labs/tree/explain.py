@@ -61,6 +61,7 @@ class GainPane(Pane):
         """The table that is still in view is another node's, and must not be chosen from."""
         if self._is_late():
             moves = " ".join("↓" if step > 0 else "↑" for step in self._moves)
+            self.set_title("Gain")
             self.set_status("")
             self.say(f"{WORKING}…" + (f" Then the cursor goes {moves}" if moves else ""))
 
@@ -293,7 +294,7 @@ def _next_keys(tree: Tree, node: int) -> list[tuple[str, str]]:
         return [("r", "regrow"), ("u", "undo")]
     if tree.attribute[node] < 0:
         return [("w", "what if"), ("S", "segments")]
-    return [("tab", "more"), ("x", "cut"), ("Z", "zoom")]
+    return [("tab", "more"), ("x", "remove"), ("Z", "zoom")]
 
 
 def _identity(tree: Tree, node: int) -> tuple[object, ...]:

@@ -24,7 +24,7 @@ class TreePanes:
         self.outline, self.scores = Outline(), Pane("Scores", cursor=False, id="scores")
         self.explain, self.what_if = ExplainPanes(lab), WhatIf(lab, self.outline)
         self.scores.can_focus = self.scores.display = self.what_if.display = False
-        self.scores.set_status(hints(("v", "more")))
+        self.scores.set_status(hints(("v", "scores")))
         self.zoomed = False
         self.params = TreeParams()  # of the tree in view, which decide the gain table's columns
         self._lab, self._score_lines = lab, score_lines

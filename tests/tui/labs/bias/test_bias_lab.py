@@ -69,7 +69,7 @@ async def test_asking_about_a_table_and_resuming(write, whyso):
         await user.press("p", "a", "enter")
         shows(user, "Cut 'age' at")
         await user.press("backspace", "backspace", "4", "0", "enter", "enter", "enter")
-        shows(user, "y = yes by age>40", "90 held-out rows", "towards <=40", "g many trees")
+        shows(user, "y = yes by age>40", "90 held-out rows", "towards <=40", "g grow many")
         await user.press("b", "down", "down", "enter", "enter", "tab", "tab", "space")
         lab = user.app.lab
         command, gap, screen = lab.board.rates.command(), lab.audits.audit.gap, user.screen

@@ -28,7 +28,7 @@ async def test_the_walk_through(tmp_path, monkeypatch):
         shows(user, "◂ risk>6 ▸", "25.6%", "6.9%", "74.5%")
         await user.press("left", "c")
         shows(user, "Audited: the decision risk>5", "decide blind", "Migrant: risk >= 7")
-        await user.press("escape", "P", "g", "enter")
+        await user.press("escape", "X", "g", "enter")
         shows(user, "Migrant · Female")
         await user.press("e", "enter")
     assert "## Remedies" in (tmp_path / "claims-bias.md").read_text()
@@ -48,7 +48,7 @@ async def test_asking_in_plain_words_and_resuming(write, whyso):
     assert printed["decision"] == whyso.json("bias", "claims")["decision"]
     async with using(app=WhysoApp(last_session())) as user:
         assert user.screen == screen
-        await user.press("d", *"none", "enter", "enter")
+        await user.press("D", *"none", "enter", "enter")
         shows(user, "Tree: overpaid = ", "180 held-out rows")
 
 
@@ -82,7 +82,7 @@ async def test_every_gap_is_in_view_among_many_groups(write):
     rows = "".join(f"group {i % 6},{i % 6 + i % 7},{i % 5 // 3}\n" for i in range(2100))
     asked = {"protected": "g", "decision": "score>6", "outcome": "y"}
     async with using(write("g,score,y\n" + rows), lab="bias", **asked) as user:
-        shows(user, "Also clearly below", "│ precision ", "e report")
+        shows(user, "Also clearly below", "│ precision ", "e export")
 
 
 async def test_bars_leave_room_for_the_groups_names():

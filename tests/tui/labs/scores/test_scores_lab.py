@@ -4,7 +4,7 @@ import shlex
 import threading
 
 from tests.tui.commands.test_score import LEAKY, LINE
-from tests.tui.driving import User, make_app, using
+from tests.tui.driving import User, make_app, until, using
 from whyso.baselines.oner import OneR
 
 QUICK = {"lab": "scores", "learner": ["tree", "oner", "bayes"]}
@@ -22,15 +22,15 @@ async def test_the_threshold_moves_and_the_cheapest_reaches_the_saved_model(tmp_
         assert "wrongly saying 'yes'" in user.screen
         await user.press(*"1:9", "enter")
         assert "threshold 0.1" in user.screen and "cost against the tree" in user.screen
-        await user.press("b")
+        await user.press("B")
         assert "call every row positive" in user.screen
-        await user.press("a", "u")
+        await user.press("Y", "u")
         assert "threshold 0.1" in user.screen
-        await user.press("b", "a")
+        await user.press("B", "Y")
         assert "cost 5 = 5×1 + 0×9" in user.phrases and "threshold 0.2" in user.screen
         assert any(each.startswith("tree (id3) 64.3% (39–84) 5 ") for each in user.phrases)
         await user.press("y", "c")
-        await user.press("s", "enter", "2", "ctrl+s", "enter")
+        await user.press("e", "down", "down", "enter", "enter", "2", "ctrl+s", "enter")
     assert whyso.json(*shlex.split(user.app.clipboard)[1:])["learners"][0]["correct"] == 9
     assert json.loads((tmp_path / "weather-nominal-tree.json").read_text())["decision"]["threshold"] == 0.2
     points = csv.DictReader((tmp_path / "weather-nominal-roc.csv").read_text().splitlines())
@@ -51,13 +51,14 @@ async def test_working_plots_and_learners():
             "needs a numeric",
             "Learning",
             "only a tree",
-            "ROC",
         )
         for title in plots:
-            await user.press("v")
+            await user.press("P", "down", "enter")
             assert title in user.screen
         await user.press("m", *"c45", "enter", "m", *"oner", "enter")
         assert "c45" in user.screen and "oner" not in user.screen
+        await user.press("P", "pageup", "enter", "m", "pagedown", "pagedown", "enter", *"no", "enter")
+        assert "ROC of no" in user.screen
 
 
 async def test_any_plan_and_a_way_back_from_one_that_fails():
@@ -74,12 +75,12 @@ async def test_any_plan_and_a_way_back_from_one_that_fails():
         assert user.app.clipboard.endswith("--holdout 0.34 --time-column temperature")
 
 
-async def test_a_leak_is_told_in_both_labs_and_f_cures_it(write):
+async def test_a_leak_is_told_in_both_labs_and_a_key_cures_it(write):
     async with using(write(LEAKY), **QUICK, preset="id3") as user:
-        assert "! 'alive' alone gives 'survived' away; f leaves it out" in user.phrases
+        assert "! 'alive' alone gives 'survived' away; F leaves it out" in user.phrases
         await user.press("2")
         assert "'alive' alone gives" in user.screen
-        await user.press("f")
+        await user.press("F")
         assert "alive" not in user.screen
         await user.press("v")
         assert "against the tree" in user.screen and "alive" not in user.screen
@@ -106,7 +107,7 @@ async def test_numbers_plot_predicted_against_actual(write):
 
 async def test_the_cheapest_among_three_classes_is_only_shown(write):
     async with using(write("x,y\n" + "u,p\nv,q\nw,r\n" * 4), lab="scores", learner=["tree"]) as user:
-        await user.press("b")
+        await user.press("B")
         assert "against the rest" in user.screen and "did not work" not in user.screen
 
 
@@ -120,15 +121,30 @@ async def test_keys_answer_while_a_learner_runs_and_esc_stops_it(monkeypatch):
         await pilot.press("right", "escape")
         go.set()
         await user.settle()
-        assert "◂ 0.51 ▸" in user.screen and "bayes stopped; r goes on" in user.phrases
-        await user.press("r")
+        assert "◂ 0.51 ▸" in user.screen and "bayes stopped; v goes on" in user.phrases
+        await user.press("v")
         assert "stopped" not in user.screen and "(p = " in user.screen
+
+
+async def test_quitting_waits_for_a_report_that_waits_for_its_learners(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    begun, go, real = threading.Event(), threading.Event(), OneR.fit
+    monkeypatch.setattr(OneR, "fit", lambda *given: begun.set() or (go.wait(30) and real(*given)))
+    async with make_app("weather-nominal", **QUICK).run_test() as pilot:
+        user = User(pilot)
+        await until(begun.is_set)
+        user.burst("e", "enter", "enter", "ctrl+q")
+        await until(lambda: "Finishing weather" in user.screen)
+        go.set()
+        await user.settle()
+        assert user.app._exit and user.app.losses == []
+    assert "<h2>bayes</h2>" in (tmp_path / "weather-nominal-scores.html").read_text(encoding="utf-8")
 
 
 async def test_the_reports_command_repeats_a_threshold_that_was_only_tried(tmp_path, monkeypatch, whyso):
     monkeypatch.chdir(tmp_path)
     async with using("weather-nominal", tests=["weather-nominal"], max_depth=1, cost="1:2", **QUICK) as user:
-        await user.press("L", "L", "L", "e", "ctrl+u", *"r.md", "enter")
+        await user.press("L", "L", "L", "e", "enter", "ctrl+u", *"r.md", "enter")
     report = (tmp_path / "r.md").read_text()
     command = next(each for each in report.splitlines() if each.strip().startswith("whyso score"))
     # From 0.63 only the 4 overcast days are yes, so the other 5 are missed at a cost of 2 each.

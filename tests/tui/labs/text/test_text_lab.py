@@ -181,7 +181,7 @@ async def test_before_anything_is_written_the_model_shows_what_it_learned(review
         assert {"point to rating 1 point to rating 5", "rude helpful"} <= user.phrases
         await user.press("escape", "tab")
         assert all(
-            key in user.screen.splitlines()[-1] for key in ("m method", "v scores", "T test", "e report")
+            key in user.screen.splitlines()[-1] for key in ("m method", "v scores", "T test", "e export")
         )
 
 
@@ -279,7 +279,7 @@ async def test_phrases_that_mark_a_label_open_their_texts(write):
 async def test_the_worst_mistakes_are_listed(reviews, write, whyso):
     test = write("rating,text\n4,so helpful\n1,helpful and kind\n1,dull\n", "test.csv")
     async with using(reviews, lab="text", model="bayes", tests=[test]) as user:
-        await user.press("escape", "x")
+        await user.press("escape", "W")
         assert "2 of 3 wrong" in user.screen
         assert user.screen.index("helpful and kind") < user.screen.index("so helpful")
         command = user.app.focused.command()
@@ -300,7 +300,7 @@ async def test_the_lab_labels_a_file_as_the_command_does(reviews, write, whyso, 
     monkeypatch.chdir(reviews.parent)
     new = write("id,message\n007,rude and [/] dull\n008,\n009,so kind and helpful\n", "new.csv")
     async with using(reviews, lab="text") as user:
-        await user.press("escape", "p")
+        await user.press("escape", "e", "down", "enter")
         await user.type("./new.csv")
         await user.press("enter")
         assert "new-labelled.csv" in user.screen and "'message'" in user.screen
@@ -322,7 +322,7 @@ async def test_the_report_opens_with_the_phrase_that_was_searched_for(reviews, m
     monkeypatch.chdir(reviews.parent)
     async with using(reviews, lab="text", model="bayes") as user:
         await user.type("dull")
-        await user.press("escape", "tab", "e", "enter")
+        await user.press("escape", "tab", "e", "enter", "enter")
     report = html.unescape((reviews.parent / "reviews-text.html").read_text())
     titles = ("The phrase 'dull'", "The phrase 'very helpful'", "The commonest phrases")
     assert sorted(titles, key=report.index) == [*titles]

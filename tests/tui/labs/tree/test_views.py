@@ -104,7 +104,7 @@ async def test_the_method_offers_only_what_applies(file, settings, offered, left
 
 async def test_importance_and_zoom():
     async with using() as user:
-        await user.press("i")
+        await user.press("I")
         assert "outlook 26.2%" in " ".join(user.screen.split())  # 0.247 of 0.940 bits
         await user.press("escape", "Z")
         assert "Gain" not in user.screen
