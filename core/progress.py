@@ -21,7 +21,7 @@ class Progress:
 
     def __init__(self, listener: Callable[[str], object] | None = None) -> None:
         self._listener = listener
-        self.label = self._prefix = ""
+        self.label = self._prefix = self._announced = ""
         self.share: float | None = None
         self.cancelled = False
 
@@ -35,8 +35,9 @@ class Progress:
 
     def announce(self, message: str) -> None:
         """Explain a wait that the user should hear of even where progress is not shown."""
-        if self._listener:
+        if self._listener and message != self._announced:
             self._listener(message)
+        self._announced = message
         self.label, self.share = message, None
 
     @contextmanager

@@ -15,7 +15,7 @@ from whyso.trees import c45, pruning, tuning
 from whyso.trees.draft import Draft
 from whyso.trees.encoding import encode
 from whyso.trees.growth import Frontier, class_weights, root_only
-from whyso.trees.kernels.engine import COMPILING_CELLS, INTERPRETED, Engine, engine_for, must_compile
+from whyso.trees.kernels.engine import INTERPRETED, SLOW_CELLS, Engine, engine_for, must_compile
 from whyso.trees.lookahead import Lookahead, plan_lookahead
 from whyso.trees.params import TreeParams
 from whyso.trees.sampling import drawn_order, sample
@@ -185,9 +185,9 @@ def _cells_to_visit(dataset: Dataset, params: TreeParams) -> float:
 
 
 def _needs_rough_tree(dataset: Dataset, params: TreeParams) -> bool:
-    """Whether the fit would wait for the compiler, although one plain tree need not."""
+    """Whether the fit will be slow for want of compiled kernels, although one plain tree would not be."""
     small = dataset.cells <= ROUGH_CELLS
-    return small and _cells_to_visit(dataset, params) > COMPILING_CELLS and must_compile()
+    return small and _cells_to_visit(dataset, params) > SLOW_CELLS and must_compile()
 
 
 def _rough_tree(root: Tree, dataset: Dataset, params: TreeParams, progress: Progress) -> Tree:

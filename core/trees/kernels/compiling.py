@@ -2,10 +2,12 @@
 
 import hashlib
 import inspect
+import os
 import pickle
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
@@ -13,6 +15,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from whyso.locks import locked
 from whyso.trees.kernels.cache import CachedKernel
 from whyso.trees.kernels.cuts import sweep_numbers, sweep_two_classes
 from whyso.trees.kernels.divide import partition_in_two
@@ -29,16 +32,18 @@ NOT_KERNELS = {"__init__", "cache", "compiling", "engine"}
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 NOT_INLINED = {sweep_numbers, sweep_two_classes, partition_in_two}  # or their loops run short of registers
 SLOW_TO_COMPILE: set[Kernel] = {grow}
+PATIENCE = 60  # seconds with another process that is compiling, which may have been suspended
 CHILD_SCRIPT = f"""
 import gc, pickle, pkgutil, sys
 gc.disable()
 sys.path[:] = pickle.load(sys.stdin.buffer)
-from {__name__} import compile_cached
+from {__name__} import compile_in_turn
 name, signature = pickle.load(sys.stdin.buffer)
-compile_cached(pkgutil.resolve_name(name), signature)
+compile_in_turn(pkgutil.resolve_name(name), signature)
 """
 
 _loaded: dict[Kernel, Kernel] = {}
+_started: set[Kernel] = set()
 _loading = threading.RLock()
 
 
@@ -46,8 +51,17 @@ def run(kernel: Kernel, arguments: Sequence[Any]) -> Any:
     if kernel not in _loaded:
         with _loading:
             if kernel not in _loaded:
-                _loaded[kernel] = _load(kernel, tuple(map(_numba().typeof, arguments)))
+                _loaded[kernel] = _load(kernel, _signature(arguments))
     return _loaded[kernel](*arguments)
+
+
+def compile_in_background(kernel: Kernel, arguments: Sequence[Any]) -> None:
+    """Into the cache, for later jobs. It goes on if this process ends first."""
+    with _loading:
+        if kernel in _started:
+            return
+        _started.add(kernel)
+    threading.Thread(target=_compile_in_child, args=(kernel, _signature(arguments)), daemon=True).start()
 
 
 def is_loaded(kernel: Kernel) -> bool:
@@ -85,6 +99,24 @@ def compile_cached(kernel: Kernel, signature: Signature) -> Kernel | None:
         if compiled.stats.cache_misses:
             cached.seal()
     return compiled if compiled and compiled.signatures else None
+
+
+def compile_in_turn(kernel: Kernel, signature: Signature) -> None:
+    """If another process is compiling into the same cache, wait and take its result."""
+    deadline = time.monotonic() + PATIENCE
+
+    def wait() -> None:
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        time.sleep(0.1)
+
+    if folder := cache_folder(kernel):
+        with locked(folder, os.O_RDONLY, wait):
+            compile_cached(kernel, signature)
+
+
+def _signature(arguments: Sequence[Any]) -> Signature:
+    return tuple(map(_numba().typeof, arguments))
 
 
 def _load(kernel: Kernel, signature: Signature) -> Kernel:

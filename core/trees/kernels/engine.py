@@ -16,7 +16,9 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 LOADING_CELLS = 45_000  # plain Python grows trees on so many in the time that loading cached kernels takes
-COMPILING_CELLS = 120_000  # on more it is so slow that compiling the kernels, once, is worth the wait
+SLOW_CELLS = 120_000  # on more it takes seconds, so the kernels are worth compiling
+COMPILING_CELLS = 1_200_000  # on more it takes longer than compiling them does
+MEANWHILE = "Growing slowly while the tree kernels compile in the background; this happens once"
 COMPILING = "Compiling the tree kernels; this happens once"
 UNCACHED = "Compiling the tree kernels; set NUMBA_CACHE_DIR to a folder that can keep them"
 
@@ -38,7 +40,16 @@ class CompiledEngine(Engine):
         return result
 
 
-INTERPRETED, COMPILED = Engine(), CompiledEngine()
+class StandInEngine(Engine):
+    """Plain Python, while the slow kernels are compiled for later jobs."""
+
+    def __call__(self, kernel: Callable[P, R], *arguments: P.args, **named: P.kwargs) -> R:
+        if kernel in compiling.SLOW_TO_COMPILE:
+            compiling.compile_in_background(kernel, arguments)
+        return super().__call__(kernel, *arguments, **named)
+
+
+INTERPRETED, COMPILED, STAND_IN = Engine(), CompiledEngine(), StandInEngine()
 _interpreted_cells = 0.0
 _compiling = False  # a job is compiling the kernels, and small ones must not queue behind it
 
@@ -65,11 +76,18 @@ def engine_for(cells: float, progress: Progress) -> Engine:
     _interpreted_cells += cells
     if _interpreted_cells <= LOADING_CELLS or (cells <= LOADING_CELLS and _compiling):
         return INTERPRETED
-    if (cells <= COMPILING_CELLS and must_compile()) or not compiling.is_possible():
+    if not compiling.is_possible() or (cells <= SLOW_CELLS and must_compile()):
         return INTERPRETED
-    if must_compile():
-        progress.announce(COMPILING if compiling.cache_folder(grow) else UNCACHED)
-        _compiling = True
+    if not must_compile():
+        return COMPILED
+    cacheable = compiling.cache_folder(grow) is not None
+    if cells <= COMPILING_CELLS and not cacheable:
+        return INTERPRETED
+    if cells <= COMPILING_CELLS:
+        progress.announce(MEANWHILE)
+        return STAND_IN
+    progress.announce(COMPILING if cacheable else UNCACHED)
+    _compiling = True
     return COMPILED
 
 

@@ -6,6 +6,9 @@ import sys
 
 import pytest
 
+from whyso.progress import Progress
+from whyso.trees.kernels import compiling, engine
+
 SCRIPT = """
 import pathlib
 import numpy as np
@@ -69,3 +72,28 @@ def test_a_slow_kernel_is_compiled_in_another_process(tmp_path):
         SCRIPT.format(before=before) + "print(len(compiling._loaded[encode.rank_values].stats.cache_misses))"
     )
     assert run(script, NUMBA_CACHE_DIR=str(tmp_path)).splitlines() == ["[1, 0] False", "0"]
+
+
+def test_plain_python_stands_in_while_a_kernel_is_compiled_for_the_next_process(tmp_path):
+    before = "compiling.SLOW_TO_COMPILE.add(encode.rank_values); import threading"
+    script = SCRIPT.format(before=before).replace("COMPILED", "STAND_IN")
+    script += "print(compiling.is_loaded(encode.rank_values)); threading.enumerate()[-1].join()"
+    assert run(script, NUMBA_CACHE_DIR=str(tmp_path)).splitlines() == ["[1, 0] False", "False"]
+    assert run(SCRIPT.format(before=""), NUMBA_CACHE_DIR=str(tmp_path)) == "[1, 0] True"
+
+
+@pytest.mark.parametrize(
+    ("cells", "folder", "chosen"),
+    [
+        (100_000, "a", "INTERPRETED"),
+        (420_000, "a", "STAND_IN"),
+        (420_000, None, "INTERPRETED"),
+        (5e6, "a", "COMPILED"),
+    ],
+)
+def test_a_new_install_waits_for_the_compiler_only_if_that_is_quicker(cells, folder, chosen, monkeypatch):
+    monkeypatch.setattr(compiling, "is_loaded", lambda kernel: False)
+    monkeypatch.setattr(compiling, "is_cached", lambda kernel: False)
+    monkeypatch.setattr(compiling, "cache_folder", lambda kernel: folder)
+    monkeypatch.setattr(engine, "_compiling", False)
+    assert engine.engine_for(cells, Progress()) is getattr(engine, chosen)
