@@ -1,7 +1,8 @@
 """One attribute in SQL: reading its cell as `predict` does, whatever its type, and testing it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from whyso.tables.dates import show_date
 from whyso.tables.respelling import misplaced, respelling
@@ -180,8 +181,11 @@ class OrderedColumn(SqlColumn):
                 cases[same if self.cells.is_date else f"NOT {sql.is_text(self.name)} AND {same}"] = result
         return [f"WHEN {test} THEN {result}" for test, result in cases.items()]
 
-    def _literal(self, value: float) -> str:
-        return self.sql.moment(show_date(value)) if self.cells.is_date else self.sql.real(value)
+    @cached_property
+    def _literal(self) -> Callable[[float], str]:
+        """Remembered, since the rules of all the leaves below a split repeat its threshold."""
+        sql = self.sql
+        return cache(lambda value: sql.moment(show_date(value)) if self.cells.is_date else sql.real(value))
 
 
 def sql_column(cells: Cells, sql: Dialect) -> SqlColumn:

@@ -6,7 +6,6 @@ Methods take and give SQL, unless they say otherwise.
 import sqlite3
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from functools import lru_cache
 
 from whyso.tables.dates import ISO
 from whyso.trees.loaders import EXACT_DIGITS, PANDAS_AS_TEXT
@@ -279,7 +278,6 @@ class MySQL(Dialect):
         return f"CAST(EXP(710 + LENGTH(CONCAT({self.string(message)}, {text}))) AS SIGNED)"
 
 
-@lru_cache(4096)
 def _read_by_sqlite(value: float) -> float:
     with closing(sqlite3.connect(":memory:")) as database:
         return float(database.execute(f"SELECT {value!r}").fetchone()[0])
