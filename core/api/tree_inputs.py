@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from whyso.api.inputs import TableLike, as_frame, as_series, named_columns
-from whyso.arrays import Array, first_seen
+from whyso.arrays import Array, Floats, first_seen
 from whyso.errors import UserError, listing
 from whyso.progress import in_parallel
 from whyso.reading.frames import table_like, table_of
@@ -40,10 +40,9 @@ def table_for(model: Model, X: TableLike, by_name: bool, estimator: str) -> Tabl
     names = [column.name for column in used]
     as_they_are = not model.schema.replacements() and all(c.kind == "numeric" and c.form == "." for c in used)
     if as_they_are and _is_number_matrix(X) and X.shape[1] == len(features):
-        place = {name: i for i, name in enumerate(features)}
-        table = _number_table(X if names == features else X[:, [place[name] for name in names]], names)
-        if table is not None:
-            return table
+        views = dict(zip(features, X.astype(np.float64, copy=False).T, strict=True))
+        if not np.isinf(X).any():
+            return _table_of_numbers({name: views[name] for name in names}, len(X))
 
     columns = named_columns(X)
     if not by_name:
@@ -67,21 +66,24 @@ def feature_names(model: Model) -> list[str]:
 
 def class_column(name: str, y: Array) -> tuple[Column, Array]:
     """The target, and its classes in the column's order and with the type that `y` has."""
-    cells = as_series(y)
-    is_known = cells.is_finite().fill_null(False) if cells.dtype.is_float() else cells.is_not_null()
-    known = y[is_known.to_numpy()]
     codes = np.full(len(y), -1, np.int32)
-    if cells.dtype == pl.String:  # NumPy is slow to sort words
+    if y.dtype.kind in "biuf":
+        is_known = np.isfinite(y)
+    elif (cells := as_series(y)).dtype == pl.String:  # NumPy is slow to sort words
         words = cells.drop_nulls().unique(maintain_order=True)
         codes[:] = cells.cast(pl.Enum(words)).to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
         return Column(name, "nominal", codes, tuple(words)), np.array(words.to_list(), y.dtype)
+    else:
+        present = cells.is_finite().fill_null(False) if cells.dtype.is_float() else cells.is_not_null()
+        is_known = present.to_numpy()
+    known = y[is_known]
     if known.dtype == object:
         known = np.array(known.tolist())
     if known.dtype.kind == "f" and (known % 1).any():
         raise UserError("y is continuous, but a classifier needs classes; `TreeRegressor` predicts numbers")
     classes = first_seen(known)
     order = np.argsort(classes)
-    codes[is_known.to_numpy()] = order[classes[order].searchsorted(known)]
+    codes[is_known] = order[classes[order].searchsorted(known)]
     labels = tuple(map(class_label, classes.tolist()))
     return Column(name, "nominal", codes, labels, form=FORM_OF_KIND.get(known.dtype.kind, "")), classes
 
@@ -129,5 +131,10 @@ def _number_table(matrix: Array, names: Sequence[str]) -> Table | None:
     firsts = range(0, len(matrix), BLOCK_ROWS)
     if not all(map(transpose, firsts) if len(firsts) == 1 else in_parallel(transpose, firsts)):
         return None
-    columns = (Column(name, "numeric", values, form=".") for name, values in zip(names, data, strict=True))
-    return Table("X", tuple(columns), np.arange(len(matrix)))
+    return _table_of_numbers(dict(zip(names, data, strict=True)), len(matrix))
+
+
+def _table_of_numbers(columns: dict[str, Floats], rows: int) -> Table:
+    return Table(
+        "X", tuple(Column(name, "numeric", data, form=".") for name, data in columns.items()), np.arange(rows)
+    )

@@ -12,6 +12,7 @@ from whyso.trees.stats import Moments
 from whyso.trees.tree import MISSING_KEY, Tree
 
 CHUNK_CELLS, MIN_CHUNK_ROWS = 1_000_000, 256
+MOVING_SHARE = 0.6  # dropping the rows that have stopped costs more than a step
 ROW_TOLERANCE = 1e-4  # C4.5's counts are sums of fractions
 
 
@@ -28,20 +29,20 @@ def apply(tree: Tree, table: Table, start: Ints | None = None) -> Ints:
     columns = [coded_like(table.column(own.name), own) for own in used]
 
     def stops(part: slice) -> Ints:
-        """All the rows take one step at a time. Those that have stopped drop out."""
+        """All the rows take one step at a time. Those that have stopped drop out, once they are many."""
         rows = table.rows[part]
-        cells = np.empty((len(columns), len(rows)))
-        for data, values in zip(columns, cells, strict=True):
-            values[:] = data.take(rows)
+        is_a_run = (np.diff(rows) == 1).all()  # a slice is quicker to copy
+        wanted = slice(rows[0], rows[-1] + 1) if is_a_run else rows
+        cells = np.array([data[wanted] for data in columns], np.float64)
         first_cell = slot * len(rows)  # of each node's attribute
         stopped, moving = np.zeros(len(rows), np.int64), np.arange(len(rows))
         nodes: Ints = stopped.copy() if start is None else start[part]
         while len(moving):
             following = routing.step(nodes, cells.take(first_cell.take(nodes) + moving))
             goes_on = following != nodes
-            if not goes_on.all():
-                stopped[moving] = following
-                moving, following = moving[goes_on], following[goes_on]
+            if np.count_nonzero(goes_on) < MOVING_SHARE * len(moving):
+                stopped[moving], going = following, goes_on.nonzero()[0]
+                moving, following = moving.take(going), following.take(going)
             nodes = following
         return stopped
 
