@@ -1,41 +1,58 @@
 """A saved tree, scored on a table that may or may not be the one that it grew on."""
 
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from whyso.errors import UserError
 from whyso.progress import Progress
-from whyso.reading.checksums import checksum
 from whyso.reading.request import Request
 from whyso.scoring.flattery import Flattery
 from whyso.scoring.scored_tree import ScoredTree
+from whyso.trees.batch import Batch
 from whyso.trees.experiment import Experiment
 from whyso.trees.held_out import AnyScore
 from whyso.trees.model import Model
 from whyso.workspace.tree_files import experiment_for, predict_files
 
 
+@dataclass(frozen=True)
+class Trial:
+    """A saved tree on the rows of a request's test files, or else of its table."""
+
+    batch: Batch
+    has_target: bool
+    flattery: str  # a warning, if the tree grew on those very files
+
+    @classmethod
+    def of(cls, model: Model, request: Request, progress: Progress) -> "Trial":
+        sources, target = request.test_sources() or request.sources(), model.target_column.name
+        batch, _ = predict_files(model, sources, request.options, progress)
+        table, flattery = batch.table, ""
+        has_target = table.has(target) and not table.column(target).missing(table.rows).all()
+        if has_target and model.origin.sha256 == request.checksums.of(sources):
+            flattery = "the tree was grown on rows of this very file, which flatters its score"
+        return cls(batch, has_target, flattery)
+
+
 def score_on_files(model: Model, request: Request, progress: Progress) -> ScoredTree:
-    """`test` is the score on every row of the test files, or else of the table, if that has the target.
+    """`test` is the score on every row of the `Trial`, if those have the target.
 
     On the table that the tree grew on, a warning says so, and `holdout` scores any rows that it held out.
     """
-    sources = request.test_sources() or request.sources()
-    batch, _ = predict_files(model, sources, request.options, progress)
-    table = batch.table
-    if not (request.tests or table.has(model.target_column.name)):
+    trial = Trial.of(model, request, progress)
+    table, notes = trial.batch.table, trial.batch.notes
+    if not (request.tests or trial.has_target):
         unscored = f"{table.name} has no '{model.target_column.name}', so the tree is not scored on it"
-        return ScoredTree(model, None, notes=(*batch.notes, unscored))
+        return ScoredTree(model, None, notes=(*notes, unscored))
     labelled = model.test_set(table)
     scores: dict[str, tuple[str, AnyScore]] = {"test": (f"on {table.name}", labelled.score(model.tree))}
-    if model.origin.sha256 != checksum(sources):
-        return ScoredTree(model, labelled, scores=scores, notes=batch.notes)
+    if not trial.flattery:
+        return ScoredTree(model, labelled, scores=scores, notes=notes)
 
     own = own_experiment(model, request, progress) if model.holdout else None
     if held := own.test_set if own else None:
         scores["holdout"] = "its hold-out", held.score(model.tree)
-    flattery = Flattery(f"the tree grew on rows of {table.name}, so its score on that file flatters it")
-    return ScoredTree(model, held, scores=scores, flattery=[flattery], notes=batch.notes)
+    return ScoredTree(model, held, scores=scores, flattery=[Flattery(trial.flattery)], notes=notes)
 
 
 def score_for_report(model: Model, request: Request, progress: Progress) -> ScoredTree:

@@ -11,14 +11,14 @@ from whyso.evaluation import SPLIT_BY
 from whyso.progress import Progress
 from whyso.reading.opening import OpenTable, open_table
 from whyso.reading.request import Request
-from whyso.tables.table import Table
 from whyso.trees.model import Model
 from whyso.trees.params import DECISION
 from whyso.workspace.applied_model import AppliedModel
 from whyso.workspace.autosave import adopt
 from whyso.workspace.edits import edits_of
 from whyso.workspace.history import History, TreeVersion
-from whyso.workspace.tree_files import experiment_of, load_model, predict_files, with_origin, with_target_of
+from whyso.workspace.model_scores import Trial
+from whyso.workspace.tree_files import experiment_of, load_model, with_target_of
 
 
 @dataclass(frozen=True)
@@ -65,24 +65,16 @@ def _reopened(model: Model, opened: OpenTable, request: Request) -> SavedTree:
 def _applied(
     file: str, model: Model, opened: OpenTable, request: Request, progress: Progress
 ) -> AppliedModel:
-    """As `whyso tree --model` does it: on the test files if there are any, and else on the table."""
-    batch, _ = predict_files(model, request.test_sources() or request.sources(), request.options, progress)
-    tree, table, held, warning = model.tree, batch.table, None, ""
+    trial = Trial.of(model, request, progress)
+    tree, batch, table, held, warning = model.tree, trial.batch, trial.batch.table, None, ""
     if unseen := int(batch.unseen.sum()):
         warning = f"{plural(unseen, 'row')} met a value unseen in training, and got that node's answer"
     try:
-        held = model.test_set(table) if _has_target(table, model) else None
+        held = model.test_set(table) if trial.has_target else None
     except UserError as error:
         warning = str(error).removeprefix(f"{table.name}: ")
     if held is None:
         arrived = tree.sum_below(np.bincount(batch.nodes, minlength=len(tree)))
         return AppliedModel(file, model, opened, table, None, None, arrived, None, warning)
-    if not request.tests and with_origin(model, request).origin.sha256 == model.origin.sha256:
-        warning = "the tree was grown on rows of this very file, which flatters its score"
-    score = held.score(tree).measured()
+    score, warning = held.score(tree).measured(), trial.flattery or warning
     return AppliedModel(file, model, opened, table, held, score, *held.arrivals(tree), warning)
-
-
-def _has_target(table: Table, model: Model) -> bool:
-    name = model.target_column.name
-    return table.has(name) and not table.column(name).missing(table.rows).all()
