@@ -13,6 +13,7 @@ from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from whyso.api import tree_inputs
+from whyso.api.advice import advising_no_options, without_options
 from whyso.api.inputs import ColumnLike, TableLike
 from whyso.api.reading import warn
 from whyso.arrays import Array, Floats
@@ -63,10 +64,12 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         validate_data(self, X, y, skip_check_array=True)
         target = self._fit_target(_target_name(y, table), _one_for_each_row(y, table))
         table = replace(table, columns=(*table.columns, target))
-        dataset = dataset_of(table, numeric=[target.name] if target.ordered else [])
-        params = asked.for_dataset(dataset)
+        with advising_no_options():
+            dataset = dataset_of(table, numeric=[target.name] if target.ordered else [])
+            params = asked.for_dataset(dataset)
+            tree = fit(dataset, params)
         model = Model(
-            tree=fit(dataset, params),
+            tree=tree,
             schema=Schema.of(dataset.table, Options()),
             target=target.name,
             params=asked,
@@ -75,7 +78,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
             origin=Origin("X", _checksum(table)),
         )
         self.model_ = _without_rows(model.counted_on(dataset))
-        warn(dataset.table.notes)
+        warn(map(without_options, dataset.table.notes))
         return self
 
     def explain(self, X: TableLike) -> pl.DataFrame:
@@ -134,7 +137,8 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
             The database that is to run the SQL. The default is SQLite.
         """
         check_is_fitted(self)
-        return "\n".join(exported(self.model_, format, returns, dialect)) + "\n"
+        with advising_no_options():
+            return "\n".join(exported(self.model_, format, returns, dialect)) + "\n"
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file that `whyso.load`, `whyso predict` and the app read.
@@ -180,8 +184,9 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         has_names = hasattr(X, "columns") and all(isinstance(name, str) for name in X.columns)
         by_name = has_names and hasattr(self, "feature_names_in_")
-        table = tree_inputs.table_for(self.model_, X, by_name, type(self).__name__)
-        warn(table.notes)
+        with advising_no_options():
+            table = tree_inputs.table_for(self.model_, X, by_name, type(self).__name__)
+        warn(map(without_options, table.notes))
         return Batch(self.model_.tree, table)
 
     def _test_set(self, X: TableLike, y: ColumnLike) -> TestSet:
@@ -376,7 +381,9 @@ def _target_name(y: ColumnLike, table: Table) -> str:
 
 
 def _one_for_each_row(y: ColumnLike, table: Table) -> Array:
-    values: Array = column_or_1d(np.asarray(y), warn=True)
+    values: Array = np.asarray(y)
+    if values.ndim != 1:
+        values = column_or_1d(values, warn=True)
     if len(values) != len(table):
         raise UserError(f"X has {len(table):,} rows, but y has {len(values):,}")
     return values

@@ -18,6 +18,7 @@ from whyso.trees.experiment import Experiment
 from whyso.trees.held_out import TestSet
 from whyso.trees.params import DECISION, TreeParams
 from whyso.trees.stats import ClassCounts
+from whyso.trees.synonyms import codes_of
 from whyso.trees.tree import MISSING_KEY, Tree
 
 
@@ -166,9 +167,17 @@ def _with_used_words_only(tree: Tree) -> Tree:
             by_word = (asked == each) & (keys != MISSING_KEY)
             codes, keys[by_word] = np.unique(keys[by_word], return_inverse=True)
             words = [column.values[code] for code in codes]
+            words += _lookalikes(column, words)
         columns.append(_with_words(column, words))
     attribute = np.where(tree.attribute < 0, -1, np.searchsorted(tree.used, tree.attribute))
     return replace(tree, attributes=tuple(columns), attribute=attribute, route_key=keys)
+
+
+def _lookalikes(column: Column, words: Sequence[str]) -> list[str]:
+    """The column's other words that would pass for one of these, or for a gap, if they were forgotten."""
+    kept = _with_words(column, words)
+    others = [word for word in column.values if kept.code(word) is None]
+    return [word for word, code in zip(others, codes_of(kept, others), strict=True) if code < len(words)]
 
 
 def _with_words(column: Column, words: Sequence[str]) -> Column:

@@ -194,3 +194,31 @@ def test_rows_may_be_dictionaries():
     rows = [{"sky": "clear", "wind": 3}, {"wind": 9, "sky": "rain"}] * 3
     tree = api.TreeClassifier("id3").fit(rows, ["go", "stay"] * 3)
     assert tree.predict([{"sky": "rain", "wind": 9}]).tolist() == ["stay"]
+
+
+@pytest.mark.parametrize(
+    ("estimator", "y", "message"),
+    [
+        (api.TreeRegressor("c45"), [1.5, 2, 3], "is a number; leave it out$"),
+        (api.TreeRegressor(), [np.nan] * 3, "is empty$"),
+        (api.TreeClassifier(threshold=0.3), ["a", "b", "c"], "has 'a', 'b', 'c'$"),
+    ],
+)
+def test_errors_advise_no_parameter_that_the_estimator_lacks(estimator, y, message):
+    with pytest.raises(ValueError, match=message):
+        estimator.fit(pl.DataFrame({"x": ["u", "v", "u"] * 4}), y * 4)
+
+
+def test_nor_do_warnings_and_refused_exports():
+    with pytest.warns(UserWarning, match="with the day first$"):
+        tree = api.TreeClassifier("id3").fit([["31/01/2020"], ["13/04/2020"]] * 2, [0, 1] * 2)
+    with pytest.raises(ValueError, match="like 2020-01-31, or name your `dialect`"):
+        tree.export("sql")
+
+
+def test_a_saved_tree_does_not_take_a_word_with_no_branch_for_a_gap(tmp_path):
+    rows = [["u", "brick"]] * 3 + [["u", None]] * 2 + [["v", "none"], ["v", "brick"], ["v", None]] * 9
+    tree = api.TreeClassifier("id3").fit(rows, ["a"] * 3 + ["b"] * 2 + ["c"] * 27)
+    tree.save(tmp_path / "tree.json")
+    for each in (tree, api.load(tmp_path / "tree.json")):
+        assert each.predict([["u", "none"], ["u", None]]).tolist() == ["a", "b"]
