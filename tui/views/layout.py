@@ -1,21 +1,19 @@
 """Lining text up in terminal cells."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from io import StringIO
-from typing import TYPE_CHECKING
+from itertools import pairwise
 
+from rich.cells import cell_len, chop_cells
 from rich.text import Text
 
 from whyso.tui.views import style
-from whyso.tui.views.safe import Part, line
-
-if TYPE_CHECKING:
-    from rich.console import Console
+from whyso.tui.views.safe import Part, line, visible
 
 GAP = 2  # cells between columns
 MIN_COLUMN = 4
+WHOLE_WORDS = re.compile(r"\s*\S.*\s")
 
 
 @dataclass(frozen=True)
@@ -29,8 +27,7 @@ class LaidOut(Text):
     """One of the `count` lines of a paragraph or a table. A report lays their `source` out afresh."""
 
     def __init__(self, shown: Text, source: Text | ReportTable, count: int) -> None:
-        super().__init__(no_wrap=True, end="")
-        self.append_text(shown)
+        super().__init__(shown.plain, no_wrap=True, end="", spans=shown.spans)
         self.source, self.count = source, count
 
 
@@ -58,11 +55,17 @@ def spread(left: Part, right: Part, width: int) -> Text:
 def wrap(part: Part, width: int, indent: int = 0) -> list[Text]:
     """Break at spaces; later lines are indented."""
     text = line(part)
-    first, *rest = [text] if text.cell_len <= width - indent else _wrapped(text, max(width - indent, 1))
+    first, *rest = text.divide(_breaks(text.plain, max(width - indent, 1)))
     for each in (first, *rest):
         each.rstrip()
     lines = [first, *(line(" " * indent, each) for each in rest)]
     return [LaidOut(each, text, len(lines)) for each in lines]
+
+
+def wrap_plain(text: str, width: int, indent: int = 0) -> list[str]:
+    """As `wrap`, for text with no style. Making no `Text` saves most of the time."""
+    ends = [0, *_breaks(text := visible(text), max(width - indent, 1)), len(text)]
+    return [" " * (indent if start else 0) + text[start:end].rstrip() for start, end in pairwise(ends)]
 
 
 def wrap_items(items: Sequence[Text], width: int) -> list[Text]:
@@ -77,28 +80,46 @@ def wrap_items(items: Sequence[Text], width: int) -> list[Text]:
     return [each for row in rows for each in wrap(row, width)]
 
 
-def _wrapped(text: Text, width: int) -> Iterable[Text]:
-    return text.wrap(_console(), width, overflow="fold", no_wrap=False)
-
-
-@cache
-def _console() -> "Console":
-    from rich.console import Console  # slow to import, and most lines fit without it
-
-    return Console(file=StringIO())
+def _breaks(plain: str, width: int) -> Iterator[int]:
+    """Where each later line starts. Only a word longer than a line is broken. Rich's own way is slow."""
+    start, last = 0, len(plain.rstrip())
+    while start < last:
+        ahead = plain[start : start + 4 * width]  # some characters take no cell
+        end = start + (width if ahead.isascii() else len(next(filter(None, chop_cells(ahead, width)))))
+        if end >= last:
+            return
+        words = WHOLE_WORDS.match(plain, start, end + 1)
+        start = words.end() if words else end
+        while plain[start].isspace():
+            start += 1
+        yield start
 
 
 def table(
     rows: Sequence[Sequence[Part]], align: str, *, header: Sequence[str] = (), width: int | None = None
 ) -> list[Text]:
     """Columns, each aligned by its character of `align`. To fit `width`, the widest `<` column gives way."""
-    cells = [[line((name, style.HEADING)) for name in header]] if header else []
-    cells += [[line(part) for part in row] for row in rows]
-    widths = [max((row[i].cell_len for row in cells), default=0) for i in range(len(align))]
+    cells = [[(name, style.HEADING) for name in header], *rows] if header else rows
+    sizes = [[*map(_size, row)] for row in cells]
+    widths = [max((row[i] for row in sizes), default=0) for i in range(len(align))]
     if width is not None:
         _narrow(widths, [i for i, side in enumerate(align) if side == "<"], width)
+
+    def joined(row: Sequence[Part], row_sizes: list[int]) -> Text:
+        parts: list[Part] = []
+        for part, size, room, side in zip(row, row_sizes, widths, align, strict=False):
+            spare, shown = " " * (room - size), part if size <= room else fit(part, room)
+            parts += (" " * GAP, spare, shown) if side == ">" else (" " * GAP, shown, spare)
+        return line(*parts[1:])
+
     source = ReportTable(header, align, rows)
-    return [LaidOut(Text(" " * GAP).join(map(fit, row, widths, align)), source, len(cells)) for row in cells]
+    return [LaidOut(each, source, len(cells)) for each in map(joined, cells, sizes)]
+
+
+def _size(part: Part) -> int:
+    if isinstance(part, Text):
+        return part.cell_len
+    return cell_len(visible(part if isinstance(part, str) else part[0]))
 
 
 def _narrow(widths: list[int], flexible: list[int], room: int) -> None:

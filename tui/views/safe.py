@@ -2,7 +2,7 @@
 
 import re
 
-from rich.text import Text
+from rich.text import Span, Text
 
 Part = str | Text | tuple[str, str]
 
@@ -19,14 +19,19 @@ def visible(text: str) -> str:
 
 def line(*parts: Part, style: str = "") -> Text:
     """One line from strings, `(string, style)` pairs and other lines. Build every `Text` with this."""
-    text = Text(no_wrap=True, end="")
+    plain, spans = "", list[Span]()
     for part in parts:
+        if isinstance(part, str):
+            plain += visible(part)
+            continue
+        start = len(plain)
+        words, own_style = (part.plain, part.style) if isinstance(part, Text) else (visible(part[0]), part[1])
+        plain += words
+        if own_style and words:
+            spans.append(Span(start, len(plain), own_style))
         if isinstance(part, Text):
-            text.append_text(part)
-        elif isinstance(part, str):
-            text.append(visible(part))
-        else:
-            text.append(visible(part[0]), part[1])
+            spans += [span.move(start) for span in part.spans]
+    text = Text(plain, no_wrap=True, end="", spans=spans)  # far quicker than appending to one
     if style:
         text.stylize_before(style)
     return text

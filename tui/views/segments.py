@@ -9,7 +9,7 @@ from whyso.trees.stats import show_rows
 from whyso.trees.tree import Tree
 from whyso.tui.views import style
 from whyso.tui.views.bars import bar
-from whyso.tui.views.layout import percent, table, wrap
+from whyso.tui.views.layout import percent, table, wrap_plain
 from whyso.tui.views.safe import Part, line
 
 
@@ -43,7 +43,7 @@ def segment_lines(tree: Tree, found: Sequence[Segment], target: str, width: int)
     head, *rows = table([*map(cells, found)], align, header=header, width=width)
     lines = [line((f"the mean of {target}" if tree.numeric else f"the rate of {of}", style.STRONG)), head]
     for row, each in zip(rows, found, strict=True):
-        lines += [row, *(line("    ", part) for part in wrap(each.rule, width - 4, 2))]
+        lines += [row, *(line(f"    {part}") for part in wrap_plain(each.rule, width - 4, 2))]
     return lines
 
 
