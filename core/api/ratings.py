@@ -173,7 +173,9 @@ class Recommender(BaseEstimator):  # type: ignore[misc]
         }
         return self._with_given_types(pl.DataFrame(columns, {name: SCHEMA[name] for name in columns}))
 
-    def recommend_all(self, k: int = 5, *, include_rated: bool = False) -> pl.DataFrame:
+    def recommend_all(
+        self, k: int = 5, *, include_rated: bool = False, most_rated: int | None = None
+    ) -> pl.DataFrame:
         """Every user's best items, as `whyso recommend --all` writes them.
 
         Parameters
@@ -182,6 +184,8 @@ class Recommender(BaseEstimator):  # type: ignore[misc]
             How many items to list for each user, or 0 for all.
         include_rated : bool, default=False
             Whether items that a user has rated are ranked too.
+        most_rated : int, optional
+            Rank only so many of the most rated items, which is far quicker for very many ratings.
 
         Returns
         -------
@@ -189,9 +193,11 @@ class Recommender(BaseEstimator):  # type: ignore[misc]
             `user`, and the columns of `recommend`.
         """
         spec = self._list_spec(k, include_rated)
-        lists = recommend_all(self._ratings, spec, self._model, Progress())
-        warn(lists.notes)
-        return self._with_given_types(pl.concat([SCHEMA.to_frame(), *lists.blocks]))
+        if most_rated is not None and (not isinstance(most_rated, Integral) or most_rated < 1):
+            raise UserError(f"`most_rated` takes a whole number from 1, not {most_rated!r}")
+        progress = Progress(lambda message: warn([message]))
+        blocks = recommend_all(self._ratings, spec, self._model, progress, most_rated)
+        return self._with_given_types(pl.concat([SCHEMA.to_frame(), *blocks]))
 
     def explain(
         self, user: object, item: object, *, rate: Mapping[Any, float | None] | None = None

@@ -1,16 +1,18 @@
 """One question put to a ratings file, as the command asks it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
+
+import polars as pl
 
 from whyso.errors import UserError
 from whyso.evaluation.splits import SplitKeys, SplitPlan
 from whyso.progress import Progress
 from whyso.ratings.ratings import Ratings
 from whyso.ratings.reading.ratings_file import RatingsFile, open_ratings, open_test
-from whyso.ratings.recommending.all_users import AllLists, recommend_all
+from whyso.ratings.recommending.all_users import recommend_all
 from whyso.ratings.recommending.ease import Ease, fit
 from whyso.ratings.recommending.evaluation import Evaluation, NothingToScore, evaluate, mean_of_folds, splits
 from whyso.ratings.recommending.methods import check_method, compared_with, methods_for
@@ -121,9 +123,11 @@ def score_methods(
     return mean_of_folds(folds)
 
 
-def answer_all(request: Request, query: RecommendQuery, progress: Progress) -> tuple[RatingsFile, AllLists]:
+def answer_all(
+    request: Request, query: RecommendQuery, progress: Progress, most_rated: int | None
+) -> tuple[RatingsFile, Iterator[pl.DataFrame]]:
     file, ratings = _open(request, query, progress)
-    return file, recommend_all(ratings, query.spec, None, progress)
+    return file, recommend_all(ratings, query.spec, None, progress, most_rated)
 
 
 def _open(request: Request, query: RecommendQuery, progress: Progress) -> tuple[RatingsFile, Ratings]:

@@ -121,7 +121,7 @@ def our_all(inputs):
 
     threadpool_limits(1, "blas")
     ratings = Ratings.of(read(films(inputs)))
-    return lambda: "".join(as_csv(recommend_all(ratings, ListSpec(), None, Progress()).blocks)).count("\n")
+    return lambda: "".join(as_csv(recommend_all(ratings, ListSpec(), None, Progress()))).count("\n")
 
 
 def implicit_all(inputs):
@@ -239,8 +239,8 @@ def time_size(path, everyone):
     print(f"  peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
     if everyone:
         lists, linking = timed(lambda: recommend_all(ratings, ListSpec(), model, Progress()))
-        rows, writing = timed(lambda: sum(text.count("\n") for text in as_csv(lists.blocks)))
-        print(f"  everyone: links {linking:.1f} s, {rows:,} rows {writing:.1f} s", *lists.notes)
+        rows, writing = timed(lambda: sum(text.count("\n") for text in as_csv(lists)))
+        print(f"  everyone: links {linking:.1f} s, {rows:,} rows {writing:.1f} s")
 
 
 def main():

@@ -27,7 +27,8 @@ COMMAND_OF_LAB = {
     "text": "sentiment",
     "ratings": "recommend",
 }
-OUTPUT_OPTIONS = ("format", "json", "save", "returns", "dialect", "all", "note")  # not for a lab
+# These are not for a lab.
+OUTPUT_OPTIONS = ("format", "json", "save", "returns", "dialect", "all", "most_rated", "note")
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,12 @@ METHODS = ("auto", "weighted", "nearest", "average", "pearson", "cosine")
 @click.option("--items", metavar="FILE", help="The item list: author,title lines, or ids and titles.")
 @click.option("--user", metavar="NAME", help="Whom to recommend to. [default: someone new]")
 @click.option("--all", "everyone", is_flag=True, help="Write every user's list, as CSV.")
+@click.option(
+    "--most-rated",
+    type=click.IntRange(1),
+    metavar="N",
+    help="With --all, rank only the N most rated items, which is far quicker on a very large file.",
+)
 @click.option("--rate", multiple=True, metavar="ITEM=VALUE", help="Add a rating; ITEM= takes one away.")
 @click.option(
     "--edit",
@@ -79,6 +85,7 @@ def recommend(
     items: str | None,
     tests: tuple[str, ...],
     everyone: bool,
+    most_rated: int | None,
     why: bool,
     form: str,
     as_json: bool,
@@ -90,6 +97,8 @@ def recommend(
 
     spec = ListSpec(*(asked.pop(name) for name in ("method", "count", "include_rated", "raters")))
     request, query = Request.of(files, options, tests, items=items), RecommendQuery(spec, **asked)
+    if most_rated and not everyone:
+        raise UserError("--most-rated is for --all")
     if not everyone:
         _for_one(request, query, why, form, as_json)
         return
@@ -99,7 +108,7 @@ def recommend(
     for name, value in {**for_one, "test": tests, "json": as_json, "format": form != "text"}.items():
         if value:
             raise UserError(f"--all writes CSV for every user; leave out --{name.replace('_', '-')}")
-    _for_everyone(request, query)
+    _for_everyone(request, query, most_rated)
 
 
 def _for_one(request: Request, query: "RecommendQuery", why: bool, form: str, as_json: bool) -> None:
@@ -123,12 +132,12 @@ def _for_one(request: Request, query: "RecommendQuery", why: bool, form: str, as
     output.emit_json(result)
 
 
-def _for_everyone(request: Request, query: "RecommendQuery") -> None:
+def _for_everyone(request: Request, query: "RecommendQuery", most_rated: int | None) -> None:
     from whyso.ratings.query import answer_all
     from whyso.ratings.recommending.all_users import as_csv
 
     with output.showing_progress() as progress:
-        file, lists = answer_all(request, query, progress)
-        output.note(*file.notes, *lists.notes)
-        for text in as_csv(lists.blocks):
+        file, blocks = answer_all(request, query, progress, most_rated)
+        output.note(*file.notes)
+        for text in as_csv(blocks):
             output.emit_file(text)

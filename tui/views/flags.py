@@ -18,7 +18,8 @@ PARAMETERS = frozenset(DECLARATIONS) | {
     *("preset", "criterion", "max_depth", "min_leaf", "max_leaves", "confidence", "unpruned", "balance"),
     *("positive", "threshold", "cost", "learner", "curve"),
     *("protected", "favourable", "compare", "decision", "outcome", "adverse"),
-    *("smoothing", "method", "user", "neighbour", "raters", "items", "rate", "edit", "all", "scored_users"),
+    *("smoothing", "method", "user", "neighbour", "raters", "items", "rate", "edit"),
+    *("all", "most_rated", "scored_users"),
 }
 MENTION = re.compile(r"`([a-z_]+)(?:=([^`]+))?`")
 

@@ -4,15 +4,14 @@
 are taken in stripes: a pass over all users for each stripe, whose lists are merged with the best so far.
 """
 
-import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import polars as pl
 
 from whyso.arrays import Ints
+from whyso.errors import UserError
 from whyso.progress import Progress, in_parallel
 from whyso.ratings.matrix import batches
 from whyso.ratings.ratings import Ratings
@@ -37,32 +36,26 @@ SCHEMA = pl.Schema(
 BLOCK_ROWS, BLOCK_USERS = 50_000, 1024  # the most in one block
 SCORE_DECIMALS = 6
 MAX_MERGED_ROWS = 5_000_000  # held from one pass to the next
-MAX_WORK = 200_000_000_000  # cells gone through: about three minutes on two cores
+LONG_WORK = 200_000_000_000  # cells gone through: some minutes on two cores
 
 
-@dataclass(frozen=True, eq=False)
-class AllLists:
-    blocks: Iterator[pl.DataFrame]  # computed as they are read
-    notes: tuple[str, ...]
+def recommend_all(
+    ratings: Ratings, spec: ListSpec, model: Ease | None, progress: Progress, most_rated: int | None = None
+) -> Iterator[pl.DataFrame]:
+    """Each user's list, as `recommend` gives it, or else drawn only from so many `most_rated` items.
 
-
-def recommend_all(ratings: Ratings, spec: ListSpec, model: Ease | None, progress: Progress) -> AllLists:
-    """Each user's list, as `recommend` gives it. A `model` must have been fitted on these same ratings."""
+    The blocks are computed as they are read. A `model` must have been fitted on these same ratings.
+    """
     ratings = Ratings.of(ratings.flattened)
     if spec.method != "auto":
-        return AllLists(map(_finished, _ListMaker(ratings, spec, None, progress).blocks()), ())
+        if most_rated:
+            raise UserError(f"`most_rated` is for `method=auto`, not {spec.method}")
+        return map(_finished, _ListMaker(ratings, spec, None, progress).blocks())
     model = model or ease.fit(ratings.matrix, progress)
-    stripes = _stripes(ratings, spec.count)
-    if not stripes:
-        links = ease.fastest_for(model, len(ratings.users), progress)
-        return AllLists(map(_finished, _ListMaker(ratings, spec, links, progress).blocks()), ())
-    items, ranked = len(ratings.items), sum(map(len, stripes))
-    note = (
-        f"{items:,} items are too many to rank for everyone, so the lists draw on the {ranked:,} most "
-        "rated; a list for one `user` draws on them all"
-    )
-    blocks = _in_passes(ratings, spec, model, stripes, progress)
-    return AllLists(map(_finished, blocks), (note,) if ranked < items else ())
+    if stripes := _stripes(ratings, spec.count, most_rated, progress):
+        return map(_finished, _in_passes(ratings, spec, model, stripes, progress))
+    links = ease.fastest_for(model, len(ratings.users), progress)
+    return map(_finished, _ListMaker(ratings, spec, links, progress).blocks())
 
 
 def as_csv(blocks: Iterable[pl.DataFrame]) -> Iterator[str]:
@@ -71,25 +64,29 @@ def as_csv(blocks: Iterable[pl.DataFrame]) -> Iterator[str]:
     yield from (csv_text(block).partition("\n")[2] for block in blocks)
 
 
-def _stripes(ratings: Ratings, count: int) -> list[Ints]:
-    """The items of each pass. If all the passes would exceed `MAX_WORK`, there is one, of the most rated.
+def _stripes(ratings: Ratings, count: int, most_rated: int | None, progress: Progress) -> list[Ints]:
+    """The items of each pass.
 
     There are none if one table holds all the links, or if it is better to score each user with no table.
     """
     users, items = len(ratings.users), len(ratings.items)
-    if ease.fits_a_table(items) or not 0 < users * count <= MAX_MERGED_ROWS:
+    ranked, width = (
+        best(ratings.counts.astype(float), most_rated or 0),
+        max(ease.MAX_TABLE_CELLS // max(items, 1), 1),
+    )
+    stripes = [np.sort(ranked[start : start + width]) for start in range(0, len(ranked), width)]
+    if len(ranked) < items:
+        return stripes
+    if ease.fits_a_table(items):
         return []
-    width = max(ease.MAX_TABLE_CELLS // items, 1)
-    passes = math.ceil(items / width)
     # Linking one item goes through all the ratings, and scoring a user with no table takes twice as long.
     item_work = len(ratings) + items
-    pass_work, tableless_work = width * item_work + users * items, 2 * users * item_work
-    if tableless_work <= min(passes * pass_work, MAX_WORK):
-        return []
-    if passes * pass_work > MAX_WORK:
-        passes = 1
-    most_rated = best(ratings.counts.astype(float), 0)
-    return [np.sort(most_rated[i * width : (i + 1) * width]) for i in range(passes)]
+    striped_work = items * (item_work + len(stripes) * users)
+    tableless_work = 2 * users * item_work
+    if min(striped_work, tableless_work) > LONG_WORK:
+        slow = f"Ranking {items:,} items for {users:,} users will take a while"
+        progress.announce(f"{slow}; `most_rated={width}` ranks only so many of them, far sooner")
+    return stripes if striped_work < tableless_work and 0 < users * count <= MAX_MERGED_ROWS else []
 
 
 def _in_passes(

@@ -190,7 +190,7 @@ def test_everyone_gets_the_list_that_they_would_alone(monkeypatch, method, max_i
     edits = [RatingEdit("idle"), RatingEdit("loner", "Odd", 5), RatingEdit("new", "Emma", -5)]
     ratings, spec = Ratings.of(opened("book-club").matrix, edits), ListSpec(method, 3, raters=5)
     lists = all_users.recommend_all(ratings, spec, None, Progress())
-    assert (pl.concat(lists.blocks).rows(), lists.notes) == (lists_of_each(ratings, spec), ())
+    assert pl.concat(lists).rows() == lists_of_each(ratings, spec)
 
 
 @pytest.mark.parametrize("include_rated", [False, True])
@@ -199,19 +199,27 @@ def test_lists_merged_from_several_passes_are_those_of_each_user(monkeypatch, in
     monkeypatch.setattr(all_users, "BLOCK_USERS", 30)
     edits = [RatingEdit("idle"), RatingEdit("loner", "Odd", 5)]
     ratings, spec = Ratings.of(opened("book-club").matrix, edits), ListSpec("auto", 20, include_rated)
-    assert len(all_users._stripes(ratings, spec.count)) == 4
+    assert len(all_users._stripes(ratings, spec.count, None, Progress())) == 4
     lists = all_users.recommend_all(ratings, spec, None, Progress())
-    assert (pl.concat(lists.blocks).rows(), lists.notes) == (lists_of_each(ratings, spec), ())
+    assert pl.concat(lists).rows() == lists_of_each(ratings, spec)
 
 
-def test_with_too_many_items_the_lists_for_everyone_say_what_they_draw_on(monkeypatch):
+def test_a_long_job_ranks_every_item_and_names_the_quick_way(monkeypatch):
     monkeypatch.setattr(ease, "MAX_TABLE_CELLS", 600)
-    monkeypatch.setattr(all_users, "MAX_WORK", 0)
+    monkeypatch.setattr(all_users, "LONG_WORK", 0)
+    ratings, spec, heard = Ratings.of(opened("book-club").matrix), ListSpec(), []
+    lists = all_users.recommend_all(ratings, spec, None, Progress(heard.append))
+    assert pl.concat(lists).rows() == lists_of_each(ratings, spec)
+    assert "`most_rated=10`" in heard[0]
+
+
+@pytest.mark.parametrize("table_cells", [200, 1 << 27])
+def test_lists_can_draw_on_the_most_rated_items_alone(table_cells, monkeypatch):
+    monkeypatch.setattr(ease, "MAX_TABLE_CELLS", table_cells)
     ratings = Ratings.of(opened("book-club").matrix)
-    lists = all_users.recommend_all(ratings, ListSpec(count=60, include_rated=True), None, Progress())
+    lists = all_users.recommend_all(ratings, ListSpec(count=60, include_rated=True), None, Progress(), 10)
     scores = {row[::2][:2]: row[4] for row in lists_of_each(ratings, ListSpec(count=0, include_rated=True))}
-    rows = pl.concat(lists.blocks).rows()
-    assert "the 10 most rated" in lists.notes[0]
+    rows = pl.concat(lists).rows()
     assert min(ratings.counts[ratings.items.index[row[2]]] for row in rows) == np.sort(ratings.counts)[-10]
     assert len(rows) == 1000 and all(scores[user, item] == score for user, _, item, _, score, _ in rows)
 

@@ -25,7 +25,6 @@ from whyso.tui.labs.ratings.question import Answer
 from whyso.tui.labs.ratings.scores import score_all_methods, scores_dialog
 from whyso.tui.reports.ratings import ratings_lab_report, scoring_options
 from whyso.tui.share import ask_path, write_report
-from whyso.tui.views.flags import with_flags
 from whyso.tui.views.ratings import size
 from whyso.tui.widgets.dialogs import Choice, Chooser
 from whyso.tui.widgets.pane import Pane
@@ -152,15 +151,11 @@ class RatingsLab(AnsweringLab):
         def write(path: Path) -> None:
             agreed = path.exists()  # `ask_path` has asked about replacing it
 
-            def work(progress: Progress) -> tuple[str, ...]:
-                lists = recommend_all(ratings, spec, None, progress)
-                save_file(path, map(str.encode, as_csv(lists.blocks)), agreed=agreed)
-                return lists.notes
+            def work(progress: Progress) -> None:
+                blocks = recommend_all(ratings, spec, None, progress)
+                save_file(path, map(str.encode, as_csv(blocks)), agreed=agreed)
 
-            def done(notes: tuple[str, ...]) -> None:
-                self.notify("; ".join([f"Saved {path}", *map(with_flags, notes)]))
-
-            self.shell.write(str(path), work, done)
+            self.shell.write(str(path), work, lambda _: self.notify(f"Saved {path}"))
 
         title = f"Save recommendations for {plural(len(ratings.users), 'user')} · {spec.method}"
         ask_path(self.shell, title, f"{request.stem}-recommendations.csv", write, self.shell.open_files())
