@@ -24,7 +24,7 @@ def table_of(frame: pl.DataFrame, name: str) -> Table:
 
 def table_like(frame: pl.DataFrame, schema: Schema, name: str) -> Table:
     """The frame's columns that the schema names, each read as it was in training."""
-    inference, changes = TypeInference(name, Options()), schema.replacements()
+    inference, changes = TypeInference(name, Options(missing=schema.missing)), schema.replacements()
     columns = [
         inference.conform(edited(frame.get_column(like.name), changes, None), like)
         for like in schema.columns

@@ -24,7 +24,8 @@ from whyso.tables.numbers import (
     read_numbers,
     show_number,
 )
-from whyso.tables.respelling import as_exports_read, form_of
+from whyso.tables.respelling import as_exports_read, with_form
+from whyso.tables.schema import missing_numbers
 from whyso.tables.table import FEW_NUMBERS, Column, Kind, fold
 
 NUMERIC_SHARE = 0.99
@@ -49,6 +50,10 @@ class TypeInference:
 
     def column(self, cells: Cells, requested_kind: Kind | None, declared: bool = False) -> Column:
         """`requested_kind` is the kind that the user or the format states, if any. Only text is guessed."""
+        column = self._column(cells, requested_kind, declared)
+        return self._without_marks(column, column)
+
+    def _column(self, cells: Cells, requested_kind: Kind | None, declared: bool) -> Column:
         if isinstance(cells, Column):
             return cells
         if isinstance(cells, DistinctCells):
@@ -76,17 +81,24 @@ class TypeInference:
                 raise UserError(f"{self.file}: {fault}", {"date_order": "dmy"})
             column = self._dated(cells, dates)
         elif like.ordered:
-            usual, symbols = self.decimal or like.form[:1] or ".", like.form[1:]
-            numbers = read_numbers(cells.distinct, self.options.decimal, usual, symbols)
+            usual = self.decimal or like.form[:1] or "."
+            numbers = read_numbers(cells.distinct, self.options.decimal, usual, like.units)
             if like.has_synonyms:
-                numbers = as_exports_read(cells.distinct, numbers, like.form if like.regular else ".")
+                numbers = as_exports_read(cells.distinct, numbers, like)
             column = self._numeric(cells, numbers)
         else:
             return _in_known_words(cells, like)
         if ("%" in column.form) != ("%" in like.form) and not column.missing().all():
             where = "here, but not in training" if "%" in column.form else "in training, but not here"
             self.notes.append(f"'{like.name}' has percent signs {where}; 12% is read as 12, not as 0.12")
-        return replace(column, name=like.name)
+        return replace(self._without_marks(column, like), name=like.name)
+
+    def _without_marks(self, column: Column, like: Column) -> Column:
+        """`missing` has taken out its marks as they are spelled. This finds the same numbers by value."""
+        if not (marks := missing_numbers(self.options.missing, like)):
+            return column
+        labels = {value: label for value, label in column.labels.items() if value not in marks}
+        return replace(column, data=np.where(np.isin(column.data, marks), np.nan, column.data), labels=labels)
 
     def _guessed(self, cells: DistinctCells, requested_kind: Kind | None, declared: bool) -> Column:
         figures = requested_kind is None and _may_be_figures(cells)
@@ -112,7 +124,7 @@ class TypeInference:
         """Saves parsing a long column of dates or ids as numbers."""
         if len(cells.distinct) < 10 * PROBE_VALUES:
             return True
-        return not np.isnan(read_numbers(cells.distinct[:PROBE_VALUES], symbols=None).values).all()
+        return not np.isnan(read_numbers(cells.distinct[:PROBE_VALUES], known_units=None).values).all()
 
     def _as_text(self, cells: pl.Series) -> DistinctCells:
         decimal = self.options.decimal
@@ -133,9 +145,10 @@ class TypeInference:
         if len(cells.distinct) <= 5 * FEW_NUMBERS:
             pairs = list(zip(numbers.values.tolist(), cells.distinct, strict=True))
             labels = {value: cell for value, cell in reversed(pairs) if not np.isnan(value)}  # the first wins
-        form, regular = form_of(cells.distinct, numbers)
-        data = cells.spread(numbers.values, np.nan)
-        return Column(cells.name, "numeric", data, form=form, regular=regular, labels=labels, unreadable=odd)
+        column = Column(
+            cells.name, "numeric", cells.spread(numbers.values, np.nan), labels=labels, unreadable=odd
+        )
+        return with_form(column, cells.distinct, numbers)
 
     def _dated(self, cells: DistinctCells, dates: Dates) -> Column:
         odd = self._odd_cells(cells, np.isnan(dates.values) & ~is_mark(cells.distinct), "holds dates")

@@ -98,7 +98,7 @@ def threshold_of(column: Column, text: str) -> float:
         if (moment := parse_date(text, column.form)) is None:
             raise UserError(f"'{column.name}' holds dates, and '{text}' is not one; write it as 2026-12-31")
         return moment
-    if (value := parse_number(text, symbols=column.form)) is None:
+    if (value := parse_number(text, units=column.units)) is None:
         raise UserError(f"'{column.name}' is numeric, and '{text}' is not a number")
     return value
 

@@ -51,24 +51,24 @@ def show_number(value: float) -> str:
     return str(int(value)) if value.is_integer() and abs(value) < EXACT_WHOLE else repr(float(value))
 
 
-def parse_number(text: str, decimal: str | None = None, symbols: str = "") -> float | None:
+def parse_number(text: str, decimal: str | None = None, units: tuple[str, ...] = ()) -> float | None:
     """One number that the user typed."""
-    value = float(read_numbers(pl.Series([text.strip()]), decimal, symbols=symbols).values[0])
+    value = float(read_numbers(pl.Series([text.strip()]), decimal, known_units=units).values[0])
     return None if np.isnan(value) else value
 
 
 def read_numbers(
-    cells: pl.Series, decimal: str | None = None, usual: str = ".", symbols: str | None = ""
+    cells: pl.Series, decimal: str | None = None, usual: str = ".", known_units: tuple[str, ...] | None = ()
 ) -> Numbers:
     """`cells` are one column's, so that they can settle each other's decimal mark.
 
     `decimal` is forced, and `usual` is the fallback if the cells are ambiguous. A unit after the numbers
-    is taken off if it is written with `symbols`, or, where that is `None`, if all of them have it.
+    is taken off if it is one of `known_units` or, where that is `None`, if all of them have it.
     """
     values, marks = finite_floats(cells), is_mark(cells)
     doubt, units = "", tuple[str, ...]()
     if (decimal or usual) == "," or (np.isnan(values) & ~marks).any():
-        units = _units(cells.filter(~marks), symbols)
+        units = _units(cells.filter(~marks), known_units)
         bare = bare_numbers(cells.str.replace(rf"\s*(?:{'|'.join(units)})$", "") if units else cells)
         by_comma = np.full(len(cells), decimal == ",")
         if decimal is None:
@@ -134,15 +134,27 @@ def _are_codes(cells: pl.Series, values: Floats) -> bool:
     return bool(_matches(cells, CODE).any() or (np.abs(values[whole]) >= EXACT_WHOLE).any())
 
 
-def _units(cells: pl.Series, symbols: str | None) -> tuple[str, ...]:
+def with_plurals(units: tuple[str, ...]) -> list[str]:
+    """`year` and `years`, the longest first. But `ms` is not the plural of `m`."""
+    stems = {*map(_singular, units)}
+    return sorted(
+        {*units, *stems, *(f"{each}s" for each in stems if len(each) > 1)}, key=lambda u: (-len(u), u)
+    )
+
+
+def _singular(unit: str) -> str:
+    return unit.removesuffix("s") if len(unit) > 2 else unit
+
+
+def _units(cells: pl.Series, known: tuple[str, ...] | None) -> tuple[str, ...]:
     """The spellings of the one unit that follows the numbers, such as `year` and `years`."""
-    if symbols == "":
+    if known == ():
         return ()
     found = cells.str.extract(UNIT).str.strip_chars()
+    if known:
+        return tuple(found.filter(found.is_in(with_plurals(known))).unique(maintain_order=True))
     units = found.drop_nulls().unique(maintain_order=True)[:10].to_list()
-    if symbols:
-        return tuple(unit for unit in units if set(unit.lower()) <= {*symbols.lower(), "s"})
-    stems = {unit.lower().removesuffix("s") for unit in units}
+    stems = {_singular(unit.lower()) for unit in units}
     every = found.count() > 1 and found.null_count() <= len(found) // 100
     return tuple(units) if every and len(stems) == 1 and stems != {"th"} else ()
 

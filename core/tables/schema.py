@@ -1,11 +1,12 @@
 """How a training table was read, so that other rows can be read the same way."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from whyso.errors import UserError, listing
 from whyso.options import Options
-from whyso.tables.numbers import MISSING
+from whyso.tables.numbers import MISSING, parse_number
 from whyso.tables.table import Column, Table
 
 
@@ -57,6 +58,14 @@ def missing_cells(tokens: Sequence[str]) -> list[str]:
     """A column of decimals writes the mark -999 as -999.0."""
     marks = [token.strip() for token in tokens]
     return marks + [f"{mark}.0" for mark in marks if mark.removeprefix("-").isdecimal()]
+
+
+def missing_numbers(tokens: Sequence[str], column: Column) -> list[float]:
+    """The marks that a column of numbers matches by their value, so that -999 is -999.00 too."""
+    if column.kind != "numeric" or not column.has_synonyms:
+        return []
+    plain = (token for token in tokens if re.fullmatch(r"-?(0|[1-9][0-9]*)([.,][0-9]+)?", token.strip()))
+    return [value for token in plain if (value := parse_number(token, column.form[:1])) is not None]
 
 
 def map_splits(option: str) -> dict[str, str]:

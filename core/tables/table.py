@@ -39,7 +39,8 @@ class Column:
     exact_case: bool = False
     has_synonyms: bool = True  # whether a model takes `1` for `yes` and the like; those of version 1 do not
     form: str = ""  # as the file writes it: the decimal mark and other symbols, or the date order
-    regular: bool = True  # whether exports can read every cell: by `respelling(form)`, or as ISO 8601
+    units: tuple[str, ...] = ()  # the words among those symbols, such as `kg` and `USD`
+    regular: bool = True  # whether exports can read every cell: by its `respelling`, or as ISO 8601
     declared: tuple[str, ...] = ()  # the values that the file lists for it, absent ones too
     labels: Mapping[float, str] = field(default_factory=dict)  # the file's spelling, if it has few numbers
     ignored: bool = False

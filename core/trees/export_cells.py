@@ -10,6 +10,7 @@ from whyso.errors import UserError
 from whyso.tables.dates import parse_date
 from whyso.tables.numbers import parse_number, show_number
 from whyso.tables.respelling import TRUTHS
+from whyso.tables.schema import missing_cells, missing_numbers
 from whyso.tables.table import Column
 from whyso.trees.conditions import route_attributes
 from whyso.trees.model import Model
@@ -34,6 +35,7 @@ class Cells:
 
     column: Column
     edits: dict[str, str | None]  # by `map` and `missing`, of any column
+    marks: tuple[str, ...]  # of `missing`
     tests_for_gaps: bool  # else a gap needs no telling from an unseen word
 
     @classmethod
@@ -42,7 +44,9 @@ class Cells:
         tree, edits = with_gap_routes(model.tree), model.schema.replacements()
         with_gaps = set(route_attributes(tree)[tree.route_key == MISSING_KEY].tolist())
         return {
-            each: cls(tree.attributes[each], edits, tree.shares_missing or each in with_gaps)
+            each: cls(
+                tree.attributes[each], edits, model.schema.missing, tree.shares_missing or each in with_gaps
+            )
             for each in tree.used
         }
 
@@ -63,11 +67,17 @@ class Cells:
         """The edits that matter to this column. Missing is the empty text."""
 
         def matters(old: str, new: str | None) -> bool:
+            if new is None and missing_numbers([old], self.column) and old in missing_cells(self.marks):
+                return False  # it is among `missing_numbers`
             if self.column.ordered:
                 return bool(re.search("[0-9]", old)) or self.value(new or "") is not None
             return new is None or any(self.column.code(each) is not None for each in (old, new))
 
         return {old: new or "" for old, new in self.edits.items() if matters(old, new)}
+
+    @cached_property
+    def missing_numbers(self) -> list[float]:
+        return missing_numbers(self.marks, self.column)
 
     @cached_property
     def replaced_once_typed(self) -> dict[str, str]:

@@ -32,6 +32,7 @@ COLUMN_FIELDS = (
     "exact_case",
     "has_synonyms",
     "form",
+    "units",
     "regular",
 )
 DAMAGE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
@@ -151,6 +152,7 @@ def _column(saved: dict[str, Any]) -> Column:
         exact_case=bool(saved["exact_case"]),
         has_synonyms=bool(saved.get("has_synonyms", True)),
         form=_text(saved["form"]),
+        units=_texts(saved.get("units", [])),
         regular=bool(saved["regular"]),
     )
 

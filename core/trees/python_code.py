@@ -37,16 +37,20 @@ def clean(cell):
     return REPLACED.get(text, text) if isinstance(cell, str) else REPLACED_ONCE_TYPED.get(text.lower(), text)
 '''
 READERS = {
-    "number": f'''def number(cell, never_in_figures, truths, respelled=None, misplaced=None):
+    "number": f'''def number(cell, never_in_figures, truths, missing=(), respelled=None, misplaced=None):
     """NaN, for missing, fails every comparison. A number spelled unlike training's raises ValueError."""
     text = plain = clean(cell) or ""
     if respelled and isinstance(cell, str):
-        plain = "" if re.search(misplaced, f"_{{text}}_") else text.translate(str.maketrans(respelled))
+        plain = "" if re.search(misplaced, f"_{{text}}_") else text
+        for old, new in respelled.items():
+            plain = plain.replace(old, new)
     if re.fullmatch({PLAIN_NUMBER!r}, plain.strip()):
-        return float(plain) if isfinite(float(plain)) else nan
-    if re.search({f"[{FIGURE_SIGNS}]"!r}, text) and not re.search(never_in_figures, text):
+        value = float(plain)
+    elif re.search({f"[{FIGURE_SIGNS}]"!r}, text) and not re.search(never_in_figures, text):
         raise ValueError(f"{{cell!r}} is not a plain number")
-    return truths.get(text.lower(), nan)
+    else:
+        value = truths.get(text.lower(), nan)
+    return value if isfinite(value) and value not in missing else nan
 ''',
     "date": f'''def date(cell, order=None):
     """Seconds since 1970, or NaN for missing. A date spelled unlike training's raises ValueError."""
@@ -101,8 +105,10 @@ class Variable:
         arguments = [f"cell(row, {column.name!r})"]
         if self.reader == "number":
             arguments += [repr(f"[{cells.never_in_figures}]"), repr(cells.truths)]
-            if changes := respelling(column.form):
-                arguments += [repr(changes), repr("|".join(misplaced(column.form)))]
+            if cells.missing_numbers:
+                arguments.append(f"missing={cells.missing_numbers}")
+            if changes := respelling(column):
+                arguments += [f"respelled={changes}", f"misplaced={'|'.join(misplaced(column))!r}"]
         elif extra := DATE_ORDERS.get(column.form) if self.reader == "date" else self._synonyms:
             arguments.append(repr(extra))
         if self.reader == "word" and column.exact_case:

@@ -156,12 +156,13 @@ class OrderedColumn(SqlColumn):
             return sql.date(self._text)
         text = plain = sql.cast(self.name)
         number = sql.number(text)
-        if changes := respelling(form := self.cells.column.form):
+        if changes := respelling(self.cells.column):
             for old, new in changes.items():
                 plain = f"REPLACE({plain}, {sql.string(old)}, {sql.string(new)})"
+            is_misplaced = sql.has_part(text, misplaced(self.cells.column))
             number = (
                 f"CASE WHEN NOT {sql.is_text(self.name)} THEN {number}\n"
-                f"    WHEN NOT {sql.has_part(text, misplaced(form))}\n    THEN {sql.number(plain)} END"
+                f"    WHEN NOT {is_misplaced}\n    THEN {sql.number(plain)} END"
             )
         if not self.cells.truths:
             return number
@@ -171,14 +172,16 @@ class OrderedColumn(SqlColumn):
     @cached_property
     def _edit_cases(self) -> list[str]:
         """A date, and a number that has a type, has lost its spelling and is found by its value."""
-        sql, cases = self.sql, {}
+        sql, marks, cases = self.sql, self.cells.missing_numbers, {}
         for old, new in self.cells.replaced.items():
             old_value, new_value = self.cells.value(old), self.cells.value(new)
-            result = "NULL" if new_value is None else self._literal(new_value)
+            result = "NULL" if new_value is None or new_value in marks else self._literal(new_value)
             cases[f"{sql.exact(self._text)} = {sql.string(old)}"] = result
             if old_value is not None:
                 same = f"{self._parsed} = {self._literal(old_value)}"
                 cases[same if self.cells.is_date else f"NOT {sql.is_text(self.name)} AND {same}"] = result
+        if marks:
+            cases[f"{self._parsed} IN ({', '.join(map(self._literal, marks))})"] = "NULL"
         return [f"WHEN {test} THEN {result}" for test, result in cases.items()]
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import sqlite3
 from contextlib import nullcontext, suppress
 from random import Random
@@ -30,6 +31,8 @@ COLUMNS = {
     "decimal commas": (["1.234,5", "2,5", "17", "-0,25", "1.000.000"], []),
     "percentages": (["12%", "9.5%", "100%", "-"], []),
     "marks for missing": (["-999", "1.5", "2.5", "none", ""], ["--missing", "-999", "--map", "none=0"]),
+    "units": (["1 year", "2 years", "10years", ""], []),
+    "a mark with decimals": (["-999.00", "1.50", "2.50", "-2000.00"], ["--missing", "-999"]),
     "dates": (["2020-01-31", "2020-02-01", "1969-12-31", "NA", ""], []),
     "a date for missing": (["2020-01-31", "2020-02-01", "9999-12-31"], ["--missing", "9999-12-31"]),
     "times under a millisecond apart": (
@@ -274,6 +277,32 @@ def test_new_rows_spelled_otherwise_than_trainings(name, write, grow, predicted)
     agree(export, path, expected)
 
 
+@pytest.mark.parametrize(
+    ("unit", "same", "others"),
+    [("kg", ["kgs"], ["g", "k"]), ("m", [], ["mm", "ms"]), ("km", [], ["m"]), ("years", ["year"], ["y"])],
+)
+def test_a_number_in_another_unit_is_not_read(write, grow, whyso, tmp_path, unit, same, others):
+    export = grow(write(as_table([f"1 {unit}", f"500 {unit}", ""])))
+    path = write(as_table([f"500 {each}" for each in (unit, *same)]), "new.csv")
+    agree(export, path, ["class 1"] * 3 * (1 + len(same)))
+    path = write(as_table([f"500 {each}" for each in (unit, *same, *others)]), "new.csv")
+    _, out, notes = whyso.call("predict", tmp_path / "model.json", path, "--json")
+    assert json.loads(out)["predictions"] == (["class 1"] * (1 + len(same)) + ["class 2"] * len(others)) * 3
+    assert f"odd cells became missing: '500 {others[0]}'" in notes
+
+
+@pytest.mark.parametrize(
+    ("cells", "new"),
+    [(["999.00", "1.5", "999,000"], "999.000"), (["999,0", "1,5", "999.000,5"], "999,00")],
+)
+def test_a_mark_for_missing_is_matched_by_its_value(write, grow, predicted, cells, new):
+    export = grow(write(as_table(cells)), "--missing", "999")
+    assert "(missing)" in export("text")
+    path, expected = write(as_table([new, *cells[1:]]), "new.csv"), ["class 0", "class 1", "class 2"] * 3
+    assert predicted(path)["prediction"].tolist() == expected
+    agree(export, path, expected)
+
+
 def test_true_and_false_are_one_and_zero_in_a_column_of_numbers(write, grow, predicted):
     export = grow(write(as_table(["0", "1", "", ""], lambda i: f"class {min(i, 2)}")))
     path, expected = write(as_table(["False", "TRUE"]), "new.csv"), ["class 0", "class 1"] * 3
@@ -288,7 +317,7 @@ def test_true_and_false_are_one_and_zero_in_a_column_of_numbers(write, grow, pre
         (["07", "7", "7", "a"], [], "07", "07 is not 7"),
         (["0,5", "2000,5", "2000,5"], [], "1.000", "1.000 is a thousand"),
         (["0.3", "0.30000000000000004", "0.4"], [], "0.30000000000000004", "over 15 digits"),
-        (["-999", "1", "2"], ["--missing", "-999"], "-999.00", "-999.00 is not"),
+        (["1", "2", ""], ["--map", "1=male", "--map", "2=female"], "1.00", "1.00 is not"),
     ],
 )
 def test_the_header_says_how_to_load_what_pandas_would_lose(
@@ -347,7 +376,10 @@ def test_a_gap_that_is_taken_for_a_word_is_noted_and_not_strict(write, grow, why
 @pytest.mark.parametrize(
     ("cells", "new"),
     [
-        (["1 kg", "9 kg"], "9 kgs"),
+        (["1 kg", "9 kg"], "9 g"),
+        (["1 m", "9 m"], "9 mm"),
+        (["1 m", "9 m"], "9 ms"),
+        (["kr 1", "kr 9"], "9 k"),
         (["1", "9"], "９"),
         (["1", "9"], "₩9"),
         (["-1", "9"], "$ -"),
