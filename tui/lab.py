@@ -12,6 +12,7 @@ from textual.widget import Widget
 from whyso.errors import UserError
 from whyso.progress import Progress
 from whyso.reading.request import Request
+from whyso.reading.sources import split_label
 from whyso.tui.jobs import BRIEFLY, Claim
 from whyso.tui.shell import Shell
 from whyso.tui.widgets.dialogs import Dialog, ErrorDialog
@@ -22,11 +23,19 @@ from whyso.workspace.session import add_recent
 from whyso.workspace.workspace import Workspace
 
 T = TypeVar("T")
+LARGE_FILE = 10_000_000  # bytes, which take longer to read than keys would wait
 
 
 def stylesheet(module_file: str) -> str:
     """The `.tcss` file beside a lab's module."""
     return Path(module_file).with_suffix(".tcss").read_text(encoding="utf-8")
+
+
+def _has_large_file(request: Request) -> bool:
+    try:
+        return any(Path(split_label(file)[1]).stat().st_size > LARGE_FILE for file in request.files)
+    except (OSError, ValueError):  # a sample, or a name that the reader will explain
+        return False
 
 
 class Lab(Container):
@@ -144,7 +153,8 @@ class Lab(Container):
             elif self.request is None:
                 self.refuse(request, error)
 
-        self.shell.jobs.start(self.opening_job, work, done, failed, holds_keys=BRIEFLY)
+        wait = 0 if _has_large_file(request) else BRIEFLY
+        self.shell.jobs.start(self.opening_job, work, done, failed, holds_keys=wait)
 
     def refuse(self, request: Request, error: UserError, retry: Callable[[], object] | None = None) -> None:
         """Say why there is nothing to show. The sample never takes the place of the user's file unasked."""

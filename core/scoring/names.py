@@ -34,7 +34,7 @@ TREES = ("tree", *PRESETS)
 ONLY_CLASSES, ONLY_NUMBERS = ("rep", "majority", "oner", "part", "bayes"), ("mean",)
 YARDSTICKS = ("linear", "forest", "boosting")
 CURVES = {
-    "roc": "recall against false positives; for numbers, predicted against actual",
+    "roc": "recall against false positives, or predicted against actual",
     "precision": "precision against recall",
     "lift": "how much better than average the highest-ranked rows are",
     "calibration": "what was predicted against what happened",
