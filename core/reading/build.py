@@ -77,8 +77,6 @@ def build_table(
             raise UserError(f"{sheet.name}: {fault}", {"numeric": rest})
         if column.kind == "numeric" and not kind and is_counter(column, name in unnamed, not columns):
             column = replace(column, kind="id")
-        if not column.ordered and sheet.dialect and sheet.dialect.quote == "'":
-            column = replace(column, form=column.form or "'")  # other programs leave such quotes on
         if column.kind == "nominal" and name in sheet.values:
             column = replace(column, declared=sheet.values[name])
         columns.append(replace(column, ignored=True) if name in plan.ignored else column)

@@ -17,6 +17,7 @@ from whyso.trees.model import Model
 from whyso.trees.synonyms import (
     as_number,
     codes_by_number,
+    ignores_quotes,
     synonyms,
     with_gap_routes,
 )
@@ -102,6 +103,10 @@ class Cells:
         return TRUTHS if self.column.has_synonyms and not self.is_date else {}
 
     @cached_property
+    def ignores_quotes(self) -> bool:
+        return ignores_quotes(self.column)
+
+    @cached_property
     def by_number(self) -> dict[float, int]:
         return codes_by_number(self.column)
 
@@ -147,7 +152,7 @@ class Cells:
             forms = [unicodedata.normalize(form, case) for case in cases for form in ("NFC", "NFD")]
             texts = [*written, *(text for text in forms if column.code(text) == code)]
         unclean = [text.replace("\n", "\r\n") for text in texts]
-        if column.form == "'":  # Weka's quotes
+        if not self.ignores_quotes:
             unclean += [f"'{text}'" for text in texts]
         return texts + [text for text in unclean if column.code(text) is None]
 

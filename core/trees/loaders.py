@@ -29,8 +29,8 @@ def _likely_loss(cells: Cells, thresholds: list[float]) -> str | None:
         return "a model of whyso 0.1 knows cells only as training spelled them"
     if column.form.startswith(","):
         return "1.000 is a thousand"
-    for old in cells.replaced:
-        if as_number(old) is not None and "." not in old:
+    for old, new in cells.replaced.items():
+        if as_number(old) is not None and "." not in old and (new or column.ordered or cells.by_number):
             return f"{old} is replaced, and {old}.00 is not"
     if column.kind == "numeric" and any(float(f"{each:.{EXACT_DIGITS}g}") != each for each in thresholds):
         return f"numbers have over {EXACT_DIGITS} digits, which pandas 2 rounds"

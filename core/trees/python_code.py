@@ -65,9 +65,11 @@ READERS = {
         raise ValueError(f"{{cell!r}} is not an ISO date")
     return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()
 ''',
-    "word": f'''def word(cell, synonyms={{}}, exact_case=False):
+    "word": f'''def word(cell, synonyms={{}}, exact_case=False, exact_quotes=False):
     """Trimmed text, as training spelled it, and in lower case unless case matters. Missing is None."""
     text = clean(cell)
+    if text and not exact_quotes:
+        text = text.strip("'")
     if text and not exact_case:
         text = normalize("NFC", text).lower()
     if text and text not in synonyms and re.fullmatch({PLAIN_NUMBER!r}, text):
@@ -113,6 +115,8 @@ class Variable:
             arguments.append(repr(extra))
         if self.reader == "word" and column.exact_case:
             arguments.append("exact_case=True")
+        if self.reader == "word" and not cells.ignores_quotes:
+            arguments.append("exact_quotes=True")
         return f"{self.name} = {self.reader}({', '.join(arguments)})"
 
     def test(self, condition: Condition) -> str:

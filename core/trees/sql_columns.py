@@ -109,7 +109,8 @@ class WordColumn(SqlColumn):
             if old not in self.cells.replaced:
                 tests[f"NOT {sql.is_text(self.name)} AND {text} = {sql.string(old)}"] = new
         edits = " ".join(f"WHEN {test} THEN {sql.string(new)}" for test, new in tests.items())
-        return f"CASE {edits} ELSE {text} END" if edits else text
+        text = f"CASE {edits} ELSE {text} END" if edits else text
+        return sql.unquoted(text) if self.cells.ignores_quotes else text
 
 
 class OrderedColumn(SqlColumn):

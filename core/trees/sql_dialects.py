@@ -53,6 +53,9 @@ class Dialect:
     def is_text(self, cell: str) -> str:
         raise NotImplementedError
 
+    def unquoted(self, text: str) -> str:
+        return f"TRIM(BOTH '''' FROM {text})"
+
     def exact(self, text: str) -> str:
         """To be compared character by character."""
         return text
@@ -125,6 +128,9 @@ class SQLite(Dialect):
 
     def trimmed(self, cell: str) -> str:
         return f"TRIM({cell}, char(32, 9, 10, 13, 160))"
+
+    def unquoted(self, text: str) -> str:
+        return f"TRIM({text}, '''')"
 
     def is_text(self, cell: str) -> str:
         return f"typeof({cell}) = 'text'"

@@ -27,6 +27,8 @@ TRUE_WORDS, FALSE_WORDS = ("yes", "true", "y", "t", "on", "1"), ("no", "false", 
 
 def codes_of(column: Column, words: Sequence[str]) -> list[int]:
     """By the word itself, else by its `synonyms`, else by its number. Unseen words share the next code."""
+    if ignores_quotes(column):
+        words = [word.strip("'") for word in words]
     known = [column.code(word) for word in words]
     others, by_number = (synonyms(column), codes_by_number(column)) if None in known else ({}, {})
 
@@ -62,6 +64,11 @@ def codes_by_number(column: Column) -> dict[float, int]:
     found = {number: code for number, (code, _) in _truths(column).items()}
     shortest_last = sorted(enumerate(column.values), key=lambda each: -len(each[1]))
     return found | {number: code for code, word in shortest_last if (number := as_number(word)) is not None}
+
+
+def ignores_quotes(column: Column) -> bool:
+    """Whether single quotes round a cell, which Weka writes and other loaders leave on, mean nothing."""
+    return column.has_synonyms and all(word == word.strip("'") for word in column.values)
 
 
 def as_number(word: str) -> float | None:

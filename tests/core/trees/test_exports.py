@@ -263,6 +263,8 @@ NEW_SPELLINGS = {
     "codes with zeros": (["7", "12", "12"], {"07": 0, "7.00": 0, "+12": 1}),
     "yes and no without their maybe": (["yes", "no", "maybe", "maybe"], {"Yes": 0, "no": 1}),
     "true and false without their maybe": (["true", "false", "maybe", "maybe"], {"True": 0, "False": 1}),
+    "Weka's quotes": (["no checking", "a", "a"], {"'no checking'": 0, "a": 1}),
+    "Weka's quotes among quotes that count": (["'70s", "a b", "c", "c"], {"'70s": 0, "'a b'": 1, "c": 2}),
     "F without M": (["F", "M", "M"], {"F": 0}),
     "times without their seconds": (["09:30:00", "12:00:00", "12:00:00"], {"9:30": 0, "12:00": 1}),
 }
