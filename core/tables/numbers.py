@@ -152,7 +152,8 @@ def _units(cells: pl.Series, known: tuple[str, ...] | None) -> tuple[str, ...]:
         return ()
     found = cells.str.extract(UNIT).str.strip_chars()
     if known:
-        return tuple(found.filter(found.is_in(with_plurals(known))).unique(maintain_order=True))
+        is_known = found.str.to_lowercase().is_in([unit.lower() for unit in with_plurals(known)])
+        return tuple(found.filter(is_known).unique(maintain_order=True))
     units = found.drop_nulls().unique(maintain_order=True)[:10].to_list()
     stems = {_singular(unit.lower()) for unit in units}
     every = found.count() > 1 and found.null_count() <= len(found) // 100

@@ -83,3 +83,8 @@ def test_a_test_as_the_target_is_made_in_test_files_too(like, rows):
     table = like("age,x\n39,u\n40,v\n,u\n", "age,x\n30,u\n50,v\n", target="age>=40")
     assert [row[-1] for row in rows(table)] == ["no", "yes", None]
     assert not table.column("age").usable
+
+
+def test_a_unit_is_known_in_any_letter_case_and_no_other_is(like):
+    table = like("w,y\n12 KG,a\n500 g,a\n3 kg,a\n", "w,y\n1 kg,a\n2 kg,b\n")
+    assert [table.column("w").cell(row) for row in range(3)] == [12, None, 3]
