@@ -20,7 +20,7 @@ from whyso.workspace.tree_files import experiment_of, load_model
 from whyso.workspace.workspace import Workspace, signature, tree_key
 
 JOB = "grow"
-QUICK_ROWS = 10_000
+QUICK_CELLS = 200_000
 
 
 class TreeController:
@@ -79,7 +79,7 @@ class TreeController:
                 self._shell.notify(warning, severity="warning")
 
         # Keys never wait for a large tree to grow, so they would gain nothing by waiting for its start.
-        is_quick = in_use or len(opened.table) < QUICK_ROWS
+        is_quick = in_use or len(opened.table) * len(opened.table.columns) < QUICK_CELLS
         self._shell.jobs.start(self._job, work, restored, self._failed, holds_keys=BRIEFLY if is_quick else 0)
 
     def reopen(self, file: str) -> None:
