@@ -11,7 +11,7 @@ from textual.timer import Timer
 
 from whyso.errors import UserError
 from whyso.progress import Cancelled, Progress
-from whyso.tui.typeahead import TypeAheadApp
+from whyso.tui.typeahead import ECHO_DELAY, TypeAheadApp
 
 T = TypeVar("T")
 TICK = 0.1
@@ -139,6 +139,8 @@ class Jobs:
         thread = threading.Thread(target=run, name=name, daemon=True)
         job = self._jobs[name] = Job(thread, progress, tick, holds_keys, claim, writes)
         thread.start()
+        if holds_keys == UNTIL_DONE:  # the key that asked for it may have had no other answer yet
+            self._app.set_timer(ECHO_DELAY, self._tick)
         self._update_timer()
 
     def cancel(self, name: str) -> None:
@@ -200,5 +202,7 @@ class Jobs:
             if job.tick:
                 job.tick()
         self._app.call_later(self._app.release_keys)
+        awaited = [job for job in live if job.holds_keys == UNTIL_DONE and job.age >= ECHO_DELAY]
         slow = [job for job in live if job.progress.label and job.age > PROGRESS_DELAY]
-        self._show_progress(str(slow[0].progress) if slow else "")
+        shown = [str(job.progress) if job.progress.label else "Working…" for job in awaited or slow]
+        self._show_progress(shown[0] if shown else "")

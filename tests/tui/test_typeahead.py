@@ -6,6 +6,7 @@ import pytest
 
 from tests.tui.driving import until, using
 from whyso.tui import jobs
+from whyso.tui.labs.text import search
 from whyso.tui.labs.tree import explain
 from whyso.workspace.history import TreeVersion
 
@@ -48,12 +49,24 @@ async def test_a_burst_goes_through_the_gain_table_and_the_cuts(write):
         assert split_at_cursor(user) == ("x", 1)
 
 
+async def test_a_move_waits_for_the_completions_of_what_was_typed(stall, write):
+    async with using(write("tea is hot\n" * 3 + "tea was cold\ncoffee\n", "t.txt"), lab="text") as user:
+        go = stall(search, "completions")
+        user.burst(*"tea", "down", "right")
+        await until(lambda: "Looking for completions" in user.screen and "Keys that wait: →" in user.screen)
+        go.set()
+        await user.settle()
+        assert user.app.lab.search.field.value == "tea is"
+
+
 @pytest.mark.parametrize("gives_up", [False, True])
 async def test_keys_wait_for_a_slow_edit_until_esc_drops_them(stall, monkeypatch, gives_up):
     monkeypatch.setattr(jobs, "LONG_HOLD", 0)
     async with using() as user:
         go = stall(TreeVersion, "after")
-        user.burst("x", "6")
+        user.burst("x")
+        await until(lambda: "Working…" in user.screen)
+        user.burst("6")
         await until(lambda: "Keys that wait: 6 · esc drops them" in user.screen)
         if gives_up:
             user.burst("escape")

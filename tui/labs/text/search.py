@@ -11,7 +11,6 @@ from textual.message import Message
 
 from whyso.text.completion import completions
 from whyso.text.corpus import Corpus
-from whyso.tui.jobs import UNTIL_DONE
 from whyso.tui.lab import Lab
 from whyso.tui.views.layout import hints
 from whyso.tui.views.safe import line
@@ -76,6 +75,7 @@ class Search(Vertical):
         self._lab = lab
         self._corpus: Corpus | None = None
         self._found: Sequence[tuple[str, float]] = ()
+        self._asked: str | None = None  # what the latest worker completes
         self._answered: str | None = None  # what the list completes
         self._waiting: list[tuple[str, Callable[[], object]]] = []  # what was typed, and a key's action
 
@@ -97,7 +97,10 @@ class Search(Vertical):
             action()
             return
         self._waiting.append((self.field.value, action))
+        self._answered = None
+        self.list.say("Looking for completions…")
         self._complete()
+        self._lab.hold_keys_for("complete")
 
     def accept(self) -> None:
         """Take the completion. If that is what stands there already, go on to the next word."""
@@ -124,13 +127,13 @@ class Search(Vertical):
         corpus, typed = self._corpus, self.field.value
         if typed == self._answered:
             self._lab.cancel("complete")
-        elif corpus:
+        elif corpus and not (typed == self._asked and self._lab.running("complete")):
+            self._asked = typed
             self._lab.run(
                 "complete",
                 lambda _: completions(corpus, typed, LISTED),
                 partial(self._show, typed),
                 pane=self.list,
-                holds_keys=UNTIL_DONE if self._waiting else 0,
             )
 
     def _show(self, typed: str, found: Sequence[tuple[str, float]]) -> None:

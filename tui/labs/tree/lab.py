@@ -175,6 +175,7 @@ class TreeLab(TreeEditingLab):
             "rows",
             lambda progress: node_rows(table, tree, node, progress),
             lambda found: self.ask(RowsDialog(found)),
+            holds_keys=UNTIL_DONE,
         )
 
     # Scoring it.

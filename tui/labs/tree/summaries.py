@@ -32,7 +32,10 @@ def show_segments(lab: Lab, tree: Tree, target: str, held: TestSet | None, comma
             lambda width: _with_note(segment_lines(tree, listed, target, width), note, width), screen_width
         )
 
-    lab.run("segments", work, lambda lines: lab.ask(TextDialog("Segments", lines, command=command)))
+    def show(lines: Lines) -> None:
+        lab.ask(TextDialog("Segments", lines, command=command))
+
+    lab.run("segments", work, show, holds_keys=UNTIL_DONE)
 
 
 def show_importance(lab: Lab, tree: Tree, criterion: str, command: str) -> None:
