@@ -99,7 +99,7 @@ class TypeAheadApp(App[None]):
 
 
 def _name_of(event: events.Key | events.Paste) -> str:
-    return _text_of(event).strip() or (format_key(event.key) if isinstance(event, events.Key) else "")
+    return "paste" if isinstance(event, events.Paste) else _text_of(event).strip() or format_key(event.key)
 
 
 def _text_of(event: events.Key | events.Paste) -> str:
