@@ -17,6 +17,15 @@ def first_seen(values: Array) -> Array:
     return distinct[np.argsort(first)]
 
 
+def sorted_distinct(values: Array) -> Array:
+    """Without NaN. `np.unique` hashes integers, which for many is far slower, and holds the GIL."""
+    ordered = np.sort(values)
+    ordered = ordered[: ordered.searchsorted(np.nan)] if ordered.dtype.kind == "f" else ordered
+    is_new = np.ones(len(ordered), bool)
+    is_new[1:] = ordered[1:] != ordered[:-1]
+    return ordered[is_new]
+
+
 def shuffled(count: int, seed: int) -> Ints:
     """A permutation from the raw PCG64 stream, which NumPy promises not to change between versions."""
     return np.argsort(np.random.PCG64(seed).random_raw(count), kind="stable")

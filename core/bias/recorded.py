@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from whyso.arrays import Floats, Ints, Mask
+from whyso.arrays import Floats, Ints, Mask, sorted_distinct
 from whyso.bias.groups import Groups
 from whyso.bias.population import Population, find_pair
 from whyso.bias.rates import NEGATIVE, POSITIVE, UNKNOWN, Gap, Rates
@@ -129,10 +129,10 @@ class DecisionSpec(Population):
 def spaced_values(score: Floats, most: int) -> Floats:
     """A score's distinct values or, if there are more than `most`, those at evenly spaced quantiles."""
     ordered = np.sort(score)
-    values = np.unique(ordered)
+    values = sorted_distinct(ordered)
     if len(values) <= most:
         return values
-    return np.unique(ordered[np.arange(most) * (len(ordered) - 1) // (most - 1)])
+    return sorted_distinct(ordered[np.arange(most) * (len(ordered) - 1) // (most - 1)])
 
 
 def moved_cut(test: RowTest, cuts: Floats, step: int) -> RowTest:
@@ -148,7 +148,7 @@ def find_test(table: Table, text: str, option: str) -> RowTest:
     if operator:
         return RowTest.of(table, text)
     column = table.column(name)
-    cells = np.unique(column.data[table.rows][~column.missing(table.rows)])
+    cells = sorted_distinct(column.data[table.rows][~column.missing(table.rows)])
     values = [column.show(each) if column.ordered else column.values[each] for each in cells[:3].tolist()]
     spelled = {value.casefold(): value for value in values}
     for true, false in TRUE_AND_FALSE:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from whyso.arrays import Array, Floats, Ints, Mask, first_seen
+from whyso.arrays import Array, Floats, Ints, Mask, first_seen, sorted_distinct
 from whyso.errors import UserError, find_name, listing, plural
 from whyso.tables.conditions import split_cut, threshold_of
 from whyso.tables.numbers import parse_number
@@ -204,7 +204,7 @@ def find_class(labels: Sequence[str], name: str, target: str) -> int:
 def likely_targets(table: Table) -> Sequence[str]:
     """Columns with few values, fewest first."""
     some = table.rows[:PROBE_ROWS]
-    counts = {c.name: len(np.unique(c.data[some][~c.missing(some)])) for c in table.columns if c.usable}
+    counts = {c.name: len(sorted_distinct(c.data[some][~c.missing(some)])) for c in table.columns if c.usable}
     return sorted(
         (name for name, count in counts.items() if 2 <= count <= FEW_NUMBERS), key=counts.__getitem__
     )
@@ -213,7 +213,7 @@ def likely_targets(table: Table) -> Sequence[str]:
 def can_be_classes(table: Table, column: Column) -> bool:
     if not column.ordered:
         return True
-    return _are_classes(column, np.unique(column.data[table.rows][~column.missing(table.rows)]))
+    return _are_classes(column, sorted_distinct(column.data[table.rows][~column.missing(table.rows)]))
 
 
 def _are_classes(column: Column, seen: Array) -> bool:

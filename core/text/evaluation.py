@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from whyso.arrays import Floats, Ints, Mask
+from whyso.arrays import Floats, Ints, Mask, sorted_distinct
 from whyso.errors import UserError, listing, plural
 from whyso.evaluation.measures import Score, mean_absolute_error, wilson
 from whyso.evaluation.splits import SplitKeys, SplitPlan, joined_groups
@@ -82,7 +82,7 @@ def score_splits(
     wrong: list[Mistake] = []
 
     def learner(training: Ints, test: Ints, progress: Progress) -> Predictions:
-        classes = np.unique(ratings.codes[training])
+        classes = sorted_distinct(ratings.codes[training])
         if len(classes) == 1 and several_classes:  # all of the others are held out
             only = np.full(len(test), classes[0])
             return Predictions(test, only, None if ratings.numbers is None else ratings.numbers[only])
@@ -115,7 +115,7 @@ def _require_different_texts(corpus: Corpus, plan: SplitPlan, keys: SplitKeys) -
     """The plan would refuse too, but cannot say that its groups are copies."""
     if plan.keep_together or plan.time_column or keys.groups is None:
         return
-    different = len(np.unique(keys.groups))
+    different = len(sorted_distinct(keys.groups))
     needed = plan.cv or 0.5 / min(plan.holdout, 1 - plan.holdout)  # for the smaller side to round to one
     if different < min(len(keys.groups), needed):
         few = f"its {len(keys.groups):,} rows are copies of only {plural(different, 'text')}"
@@ -136,7 +136,7 @@ def _wordless_note(corpus: Corpus) -> tuple[str, ...]:
 
 
 def _copies_note(copies: Ints) -> tuple[str, ...]:
-    count = len(copies) - len(np.unique(copies))
+    count = len(copies) - len(sorted_distinct(copies))
     note = (
         f"copies of another text: {count:,} of {len(copies):,}; each stays on its original's side of a split"
     )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from whyso.arrays import Mask
+from whyso.arrays import Mask, sorted_distinct
 from whyso.errors import plural
 from whyso.evaluation.splits import SplitKeys, SplitPlan
 from whyso.progress import Progress
@@ -49,13 +49,13 @@ def _accuracy_lost(trained: SentimentModel, corpus: Corpus, usable: Mask, progre
     """The accuracy lost on held-out texts, if there are enough to tell."""
     rows, codes = np.flatnonzero(usable), ratings_of(corpus).codes
     copies = corpus.words.copies[rows]
-    if len(np.unique(copies)) < MIN_TO_CALIBRATE:
+    if len(sorted_distinct(copies)) < MIN_TO_CALIBRATE:
         return None
     lost = scored = 0
     for held in SplitPlan(cv=FOLDS).test_masks(codes[rows], SplitKeys(copies)):
         test = corpus.mask(rows[held])
         training = usable & ~test
-        classes = np.unique(codes[training])
+        classes = sorted_distinct(codes[training])
         if scored >= ENOUGH_TEXTS or len(classes) < 2:
             continue
         with progress.part("Weighing the rare words"):

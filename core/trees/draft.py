@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from whyso.arrays import Array, Floats, Ints, Mask, ranges, starts_of
+from whyso.arrays import Array, Floats, Ints, Mask, ranges, sorted_distinct, starts_of
 from whyso.tables.dataset import Dataset
-from whyso.trees.encoding import sorted_distinct
 from whyso.trees.kernels.layout import C45_TIE, ONE, Records
 from whyso.trees.kernels.prune import CANDIDATE
 from whyso.trees.params import Preset

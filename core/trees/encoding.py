@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from whyso.arrays import Array, Floats, Ints, first_seen, number_bits, starts_of
+from whyso.arrays import Array, Floats, Ints, first_seen, number_bits, sorted_distinct, starts_of
 from whyso.errors import UserError
 from whyso.progress import Progress, in_parallel
 from whyso.tables.dataset import Dataset
@@ -181,15 +181,6 @@ def word_order(column: Column, training: Dataset, preset: Preset) -> Ints:
     declared = np.array([code for code in map(column.code, column.declared) if code is not None], np.int64)
     declared = declared[(in_training | ~in_file)[declared]]
     return first_seen(np.append(declared, np.flatnonzero(in_training))).astype(np.int64)
-
-
-def sorted_distinct(values: Floats) -> Floats:
-    """Without NaN."""
-    ordered = np.sort(values)
-    ordered = ordered[: ordered.searchsorted(np.nan)]
-    is_new = np.ones(len(ordered), bool)
-    is_new[1:] = ordered[1:] != ordered[:-1]
-    return ordered[is_new]
 
 
 def _for_each_column(

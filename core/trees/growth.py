@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from whyso.arrays import Floats, Ints
+from whyso.arrays import Floats, Ints, sorted_distinct
 from whyso.errors import UserError
 from whyso.progress import Progress
 from whyso.tables.dataset import Dataset
 from whyso.trees.decision import Decision
 from whyso.trees.draft import Draft
-from whyso.trees.encoding import Encoded, class_order, encode, sorted_distinct
+from whyso.trees.encoding import Encoded, class_order, encode
 from whyso.trees.kernels.engine import Engine, engine_for
 from whyso.trees.kernels.layout import BETTER, HIGH, NO_SPLIT, RANK_SHIFT, SHARED
 from whyso.trees.params import TreeParams
@@ -62,7 +62,7 @@ def _rows_at(tree: Tree, leaves: Ints, dataset: Dataset) -> tuple[Ints, Dataset,
     """The leaves that some row reaches, from the shallowest; those rows; and which leaf has which."""
     places, reached, fractions = pieces(tree, dataset.table)
     here = np.isin(reached, leaves)
-    leaves = np.unique(reached[here])
+    leaves = sorted_distinct(reached[here])
     leaves = leaves[np.argsort(tree.depth[leaves], kind="stable")]
     number_of_leaf = np.zeros(len(tree), np.int64)
     number_of_leaf[leaves] = np.arange(len(leaves))

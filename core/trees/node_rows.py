@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from whyso.arrays import Array, Floats, Ints, Mask
+from whyso.arrays import Array, Floats, Ints, Mask, sorted_distinct
 from whyso.progress import Progress
 from whyso.tables.dataset import Dataset
 from whyso.tables.table import Column
 from whyso.trees.draft import place_cuts
-from whyso.trees.encoding import encode, sorted_distinct
+from whyso.trees.encoding import encode
 from whyso.trees.kernels.engine import engine_for, viewed
 from whyso.trees.kernels.layout import APART, NO_SPLIT, SHARED
 from whyso.trees.kernels.search import least_gain

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from whyso.arrays import Mask
+from whyso.arrays import Mask, sorted_distinct
 from whyso.trees.stats import Moments
 from whyso.trees.tree import HIGH_KEY, MISSING_KEY, State, Tree
 
@@ -70,7 +70,9 @@ def _check_nodes(tree: Tree) -> None:
 
 
 def _check_routes(tree: Tree) -> None:
-    _require(np.array_equal(np.unique(tree.route_child), np.arange(1, len(tree))), "each child has a route")
+    _require(
+        np.array_equal(sorted_distinct(tree.route_child), np.arange(1, len(tree))), "each child has a route"
+    )
     _require(len(tree.route_key) == len(tree.route_child), "each route has a key")
     last_keys = np.array([HIGH_KEY if each.ordered else len(each.values) - 1 for each in tree.attributes])
     last_key = last_keys[tree.attribute[tree.parent[tree.route_child]]]

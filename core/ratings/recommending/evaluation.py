@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 
 from whyso import limits
-from whyso.arrays import Floats, Ints, Mask, shuffled
+from whyso.arrays import Floats, Ints, Mask, shuffled, sorted_distinct
 from whyso.errors import UserError
 from whyso.evaluation.measures import mean_absolute_error, ndcg, root_mean_squared_error
 from whyso.evaluation.splits import SplitKeys, SplitPlan
@@ -134,14 +134,14 @@ def measure(
         training.users.positions(test.users)[users], training.items.positions(test.items)[items], ratings
     )
     liked = held.where((held.ratings > training.scale.midpoint) & (held.users >= 0))
-    eligible = np.unique(liked.users)
+    eligible = sorted_distinct(liked.users)
     predicting = {name: each for name, each in scorers.items() if isinstance(each, UserKnn)}
     if not len(eligible) and not (predicting and (held.users >= 0).any()):
         raise NothingToScore("no user has ratings to train on and a liked item to test on")
     scored = _sample(eligible, max_users)
     if predicting and len(scored) < len(eligible):
         # Errors are also taken on users who liked nothing, so they need a sample of their own.
-        held = held.where(np.isin(held.users, _sample(np.unique(held.users), max_users)))
+        held = held.where(np.isin(held.users, _sample(sorted_distinct(held.users), max_users)))
     ndcgs = _mean_ndcgs(training, liked, scored, scorers, progress) if len(scored) else {}
     errors = _errors(training, held, predicting, progress) if predicting else {}
     return Evaluation(len(scored), len(eligible), len(test), ndcgs, errors)

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from whyso.arrays import sorted_distinct
 from whyso.bias.groups import split_protected
 from whyso.bias.population import Population
 from whyso.bias.question import likely_decisions, likely_protected
@@ -198,7 +199,7 @@ def _values(table: Table, column: Column) -> list[str]:
 
 def _numbers(table: Table, column: Column, rows: int) -> list[float]:
     some = table.rows[:: max(len(table) // rows, 1)]
-    return [*np.unique(column.data[some][~column.missing(some)]).tolist()]
+    return [*sorted_distinct(column.data[some][~column.missing(some)]).tolist()]
 
 
 def _about(table: Table, column: Column) -> str:
