@@ -30,7 +30,7 @@ def _likely_loss(cells: Cells, thresholds: list[float]) -> str | None:
     if column.form.startswith(","):
         return "1.000 is a thousand"
     for old, new in cells.replaced.items():
-        if as_number(old) is not None and "." not in old and (new or column.ordered or cells.by_number):
+        if new and as_number(old) is not None and "." not in old:
             return f"{old} is replaced, and {old}.00 is not"
     if column.kind == "numeric" and any(float(f"{each:.{EXACT_DIGITS}g}") != each for each in thresholds):
         return f"numbers have over {EXACT_DIGITS} digits, which pandas 2 rounds"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from whyso.errors import UserError
-from whyso.tables.dates import ISO
+from whyso.tables.dates import ISO, show_date
 from whyso.tables.respelling import misplaced, respelling
 from whyso.tables.table import fold
 from whyso.trees.conditions import Condition
@@ -64,6 +64,12 @@ READERS = {
     if moment is None:
         raise ValueError(f"{{cell!r}} is not an ISO date")
     return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()
+
+
+@cache
+def utc(moment):
+    """A date in the rules, as seconds since 1970."""
+    return datetime.fromisoformat(moment).replace(tzinfo=timezone.utc).timestamp()
 ''',
     "word": f'''def word(cell, synonyms={{}}, exact_case=False, exact_quotes=False):
     """Trimmed text, as training spelled it, and in lower case unless case matters. Missing is None."""
@@ -81,11 +87,12 @@ IMPORTS = {
     "import re": {"number", "date", "word"},
     "from contextlib import suppress": {"date"},
     "from datetime import datetime, timezone": {"date"},
+    "from functools import cache": {"date"},
     "from math import isfinite, isnan, nan": {"number", "date"},
     "from unicodedata import normalize": {"word"},
 }
 # A variable that is named after a column must hide none of the module's own names.
-TAKEN_NAMES = {*READERS, *dir(builtins), "cell", "row", "isnan", "parts", "total", "choices", "best"}
+TAKEN_NAMES = {*READERS, *dir(builtins), "cell", "row", "isnan", "parts", "total", "choices", "best", "utc"}
 
 
 @dataclass(frozen=True)
@@ -130,10 +137,10 @@ class Variable:
         return f"{self.name} in {{{', '.join(values)}}}"
 
     def _ordered_test(self, condition: Condition) -> str:
-        comparisons = bounds(condition)
-        if self.cells.is_date:  # `timestamp` rounds to the microsecond
-            comparisons = [(sign, round(value, 6)) for sign, value in comparisons]
-        within = " and ".join(f"{self.name} {sign} {value!r}" for sign, value in comparisons)
+        def shown(value: float) -> str:
+            return f"utc({show_date(value)!r})" if self.cells.is_date else repr(value)
+
+        within = " and ".join(f"{self.name} {sign} {shown(value)}" for sign, value in bounds(condition))
         if condition.missing:
             return f"({within} or isnan({self.name}))" if within else f"isnan({self.name})"
         return within or "False"
