@@ -42,7 +42,9 @@ class CleanFile:
         try:
             text = b"".join(lines).decode("utf-8-sig").replace("\r\n", "\n")
             dialect = find_dialect(text, options.delimiter)
-            if not dialect.standard or "\r" in text or not is_strict(text.encode(), dialect.delimiter):
+            if "\r" in text or "\ufeff" in text:
+                raise NotClean
+            if not (dialect.standard and is_strict(text.encode(), dialect.delimiter)):
                 raise NotClean
             self._stream, self._words = CsvStream.below(path, lines, dialect.delimiter), DictionaryEncoder()
             _require_room(size, cells=len(self._stream.types) * len(lines) * size // len(text))
@@ -92,10 +94,10 @@ class CleanFile:
 
 
 def _stripped(scan: Scan, stream: CsvStream) -> Scan:
-    """Polars leaves spaces round a word. It also leaves a lone CR, and quotes that it was not told of."""
+    """Polars leaves spaces round a word. It also leaves a lone CR, a BOM, and unannounced quotes."""
     words = [cells for cells in scan.columns.values() if isinstance(cells, DistinctCells)]
     distinct = pl.concat([pl.Series(dtype=pl.String), *(cells.distinct for cells in words)])
-    odd = r"[\r\x00]" if stream.quotes else r'[\r\x00"]'
+    odd = r"[\r\x00\ufeff]" if stream.quotes else r'[\r\x00\ufeff"]'
     if not distinct.str.contains(f"{odd}|{PADDED}").any():  # one test for all, which most files pass
         return scan
     if distinct.str.contains(odd).any():

@@ -22,10 +22,11 @@ class TextStream:
     def __iter__(self) -> Iterator[bytes]:
         name = self.source.name
         try:
-            for number, text in enumerate(filter(None, self._decoded())):
+            for text in filter(None, self._decoded()):
                 if "\0" in text:
                     raise UserError(f"{name}: not text; if it is, give its `encoding`")
-                yield (text if number else text.removeprefix("\ufeff")).encode(errors="replace")
+                # Files that were joined with `cat` each bring a byte order mark.
+                yield text.removeprefix("\ufeff").replace("\n\ufeff", "\n").encode(errors="replace")
         except LookupError:
             fault = f"there is no encoding '{self.encoding}'; give a name such as latin-1 or shift-jis"
             raise UserError(f"{name}: {fault}", {"encoding": None}) from None

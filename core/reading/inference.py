@@ -10,6 +10,7 @@ import polars as pl
 from whyso.arrays import Floats, Mask
 from whyso.errors import UserError, listing, plural
 from whyso.options import Options
+from whyso.reading.doubts import total_notes
 from whyso.reading.header import FIGURE
 from whyso.reading.scan import DistinctCells
 from whyso.tables.dates import ISO, Dates, read_dates
@@ -82,7 +83,7 @@ class TypeInference:
             column = self._dated(cells, dates)
         elif like.ordered:
             usual = self.decimal or like.form[:1] or "."
-            numbers = read_numbers(cells.distinct, self.options.decimal, usual, like.units)
+            numbers = read_numbers(cells.distinct, self.options.decimal, usual, like.units, like.thousands)
             if like.has_synonyms:
                 numbers = as_exports_read(cells.distinct, numbers, like)
             column = self._numeric(cells, numbers)
@@ -115,6 +116,7 @@ class TypeInference:
                 return replace(self._words(cells, True), kind="id", form=UNSETTLED)
             if requested_kind or _mostly(cells, dates.values):
                 return self._dated(cells, dates)
+            self._note_strays(cells, dates.values, "is not read as dates", "missing")
         if requested_kind is None:
             self._note_near_miss(cells)
         column = self._words(cells, self.options.exact_case or declared)
@@ -133,6 +135,8 @@ class TypeInference:
 
     def _numeric(self, cells: DistinctCells, numbers: Numbers) -> Column:
         odd = self._odd_cells(cells, np.isnan(numbers.values) & ~numbers.marks, "is numeric")
+        if odd and (last := cells.codes[-1]) >= 0:
+            self.notes += total_notes(cells.distinct[int(last)])
         # A mark taken for thousands is always named; a point taken as decimal, only among semicolons.
         doubt = numbers.doubt if numbers.decimal not in numbers.doubt else ""
         if not doubt and self.semicolons and not (self.decimal or self.options.decimal):
@@ -174,10 +178,13 @@ class TypeInference:
         if len(some) < 4 or sum(bool(FIGURE.fullmatch(cell)) for cell in some) < 0.75 * len(some):
             return
         numbers = read_numbers(cells.distinct, self.options.decimal)
-        odd = np.isnan(numbers.values) & ~numbers.marks
+        self._note_strays(cells, numbers.values, "is not numeric", "numeric")
+
+    def _note_strays(self, cells: DistinctCells, values: Floats, fault: str, option: str) -> None:
+        odd = np.isnan(values) & ~is_mark(cells.distinct)
         if 0 < odd.sum() <= len(odd) / 4:
             examples = listing(_listed(cells.distinct.filter(odd)), 3)
-            self.notes.append(f"'{cells.name}' is not numeric, because of {examples} (see `numeric`)")
+            self.notes.append(f"'{cells.name}' {fault}, because of {examples} (see `{option}`)")
 
     def _note_doubt(self, cells: DistinctCells, numbers: Numbers, doubt: str) -> None:
         value, other = numbers.values[cells.distinct.index_of(doubt)], ".,".replace(numbers.decimal, "")

@@ -16,6 +16,7 @@ class ColumnPlan:
         """`like` gives the training columns that a test file's must follow."""
         self._sheet = sheet
         self.decimal_commas = {name for name, column in like.items() if column.form.startswith(",")}
+        self.with_thousands = {name for name, column in like.items() if column.thousands}
         nominal, self.numeric = _named(sheet, options, "nominal"), _named(sheet, options, "numeric")
         chosen = _named(sheet, options, "columns")
 

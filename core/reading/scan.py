@@ -109,6 +109,7 @@ class Scanner:
         text = "\n".join(filter(None, cells.to_list()))
         commas = text and (sheet.semicolons or plan.decimal_commas or COMMA_IN_FIGURES.search(text))
         shown, unsure = _decimals_shown(cells, sheet.text_names) if commas else ({}, set())
+        shown = {name: mark for name, mark in shown.items() if name not in plan.with_thousands}
         self.decimal = min(shown.values()) if len({*shown.values()}) == 1 else ""  # if the columns agree
         marks = {}
         for name in plan.may_be_numbers(first):
@@ -191,6 +192,7 @@ def _decimals_shown(cells: pl.Series, names: Sequence[str]) -> tuple[dict[str, s
         each.reshape(len(names), rows).sum(axis=1)
         for each in (*decimal_signs(bare), either, ~figures & ~is_mark(cells))
     )
-    telling = np.flatnonzero((points + commas > 0) & (words <= rows // 20)).tolist()
+    # A stray cell among many like 1.234 is left for `read_numbers` to judge, on the whole column.
+    telling = np.flatnonzero((points + commas > unsure // 25) & (words <= rows // 20)).tolist()
     shown = {names[i]: "," if commas[i] > points[i] else "." for i in telling}
     return shown, {names[i] for i in np.flatnonzero(unsure).tolist()}

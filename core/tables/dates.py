@@ -14,6 +14,8 @@ DAY = 86_400
 FIRST_SECOND, LAST_SECOND = (datetime.min - EPOCH).total_seconds(), (datetime.max - EPOCH).total_seconds() - 1
 MONTHS = "january february march april may june july august september october november december"
 MONTH_NUMBERS = {name[:end]: str(i) for i, name in enumerate(MONTHS.split(), 1) for end in (3, 4, None)}
+# Most days of a month are past the 12th, so cells in the wrong order are slips if they are this rare.
+SLIP_SHARE = 0.25
 FIRST_YEAR = 1969  # of the hundred that two digits can name, as in POSIX
 
 _NAME = "(?P<m>[a-z]{3,9})\\.?"
@@ -80,13 +82,18 @@ def read_dates(cells: pl.Series, order: str | None = None, usual: str = "") -> D
         if "mark" not in parts.columns:
             continue
         month_first = _seconds(parts.rename({"d": "m", "m": "d"}))
+        differing = rows[np.abs(day_first - month_first) > 0]
         failures = {"dmy": np.isnan(day_first).sum(), "mdy": np.isnan(month_first).sum()}
         likelier = min(failures, key=failures.__getitem__) if failures["dmy"] != failures["mdy"] else ""
+        if likelier and usual in failures and failures[usual] < SLIP_SHARE * len(differing):
+            likelier = usual
         dotted = "dmy" if parts["mark"].str.starts_with(".").all() else ""  # dots go with the day first
         found = order or likelier or dotted or usual
         if found == "mdy":
             values[rows] = month_first
-        elif not found and len(differing := rows[np.abs(day_first - month_first) > 0]):
+        elif not found and len(differing) <= len(cells) // 100:  # too few to leave the column out for
+            values[differing] = np.nan
+        elif not found:
             doubt = cells[int(differing[0])]
     return Dates(values, found, doubt)
 

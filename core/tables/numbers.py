@@ -26,6 +26,8 @@ ZERO_AMOUNT = r"^(?:[$€£¥₹]\s*-|-\s*[$€£¥₹])$"  # in a spreadsheet's
 LOOKALIKES = dict(zip("−–－０１２３４５６７８９．，％", "---0123456789.,%", strict=True))
 GAP = r"[\s'’]"  # between thousands
 EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,234 and 1.234
+# Cells such as 12,34 among many such as 38,038. Were these decimals, about a tenth would have two places.
+SLIP_SHARE = 0.01
 # Whole numbers with no mark fit both.
 WRITTEN = {
     mark: rf"^[-+]?(?:\d*|[1-9]\d{{0,2}}(?:[{other}]\d{{3}})+|[1-9]\d?(?:[{other}]\d\d)+[{other}]\d{{3}})"
@@ -58,12 +60,17 @@ def parse_number(text: str, decimal: str | None = None, units: tuple[str, ...] =
 
 
 def read_numbers(
-    cells: pl.Series, decimal: str | None = None, usual: str = ".", known_units: tuple[str, ...] | None = ()
+    cells: pl.Series,
+    decimal: str | None = None,
+    usual: str = ".",
+    known_units: tuple[str, ...] | None = (),
+    thousands: str = "",
 ) -> Numbers:
     """`cells` are one column's, so that they can settle each other's decimal mark.
 
     `decimal` is forced, and `usual` is the fallback if the cells are ambiguous. A unit after the numbers
-    is taken off if it is one of `known_units` or, where that is `None`, if all of them have it.
+    is taken off if it is one of `known_units` or, where that is `None`, if nearly all have it.
+    `thousands` is the mark that such a column is known to have had between thousands.
     """
     values, marks = finite_floats(cells), is_mark(cells)
     doubt, units = "", tuple[str, ...]()
@@ -72,11 +79,15 @@ def read_numbers(
         bare = bare_numbers(cells.str.replace(rf"\s*(?:{'|'.join(units)})$", "") if units else cells)
         by_comma = np.full(len(cells), decimal == ",")
         if decimal is None:
-            points, commas = decimal_signs(bare)
+            points, commas = (
+                _without_slips(bare, signs, mark, 1 if mark == thousands else SLIP_SHARE)
+                for signs, mark in zip(decimal_signs(bare), ".,", strict=True)
+            )
             if points.any() or commas.any():
                 decimal = "," if commas.sum() > points.sum() else "."
             else:
                 decimal, doubt = usual, next(iter(cells.filter(bare.str.contains(EITHER))[:1]), "")
+                doubt = "" if thousands and thousands in doubt else doubt
             by_comma = commas | (~points & (decimal == ","))  # a cell that shows its mark keeps it
         values = _written_with(bare, ".")
         if by_comma.any():
@@ -110,6 +121,14 @@ def decimal_signs(bare: pl.Series) -> tuple[Mask, Mask]:
     point, comma = (_matches(bare, WRITTEN[mark]) for mark in ".,")
     digits = _matches(bare, "[0-9]")
     return point & ~comma & digits, comma & ~point & digits
+
+
+def _without_slips(bare: pl.Series, signs: Mask, mark: str, share: float) -> Mask:
+    """A few mistyped cells must not turn all the thousands of their column into decimals."""
+    if not signs.any() or _matches(bare.filter(signs), r"[.,]\d{3}$").any():
+        return signs
+    grouped = _matches(bare, EITHER.replace("[.,]", f"[{mark}]")).sum()
+    return signs if signs.sum() >= share * grouped else np.zeros_like(signs)
 
 
 def plain_numbers(cells: pl.Series, decimal: str) -> Floats:
@@ -155,9 +174,10 @@ def _units(cells: pl.Series, known: tuple[str, ...] | None) -> tuple[str, ...]:
         is_known = found.str.to_lowercase().is_in([unit.lower() for unit in with_plurals(known)])
         return tuple(found.filter(is_known).unique(maintain_order=True))
     units = found.drop_nulls().unique(maintain_order=True)[:10].to_list()
-    stems = {_singular(unit.lower()) for unit in units}
-    every = found.count() > 1 and found.null_count() <= len(found) // 100
-    return tuple(units) if every and len(stems) == 1 and stems != {"th"} else ()
+    stem = _singular(min(found.drop_nulls().mode(), default="").lower())
+    units = [unit for unit in units if _singular(unit.lower()) == stem]
+    count = found.is_in(units).sum()
+    return tuple(units) if count > 1 and len(found) - count <= len(found) // 100 and stem != "th" else ()
 
 
 def _written_with(bare: pl.Series, mark: str) -> Floats:

@@ -56,6 +56,11 @@ class Column:
         """Whether a tree may split on it."""
         return not self.ignored and self.kind not in ("id", "text")
 
+    @property
+    def thousands(self) -> str:
+        """The point or the comma that the file has between thousands, if it has one."""
+        return "".join(mark for mark in ".," if mark in self.form[1:]) if self.kind == "numeric" else ""
+
     def missing(self, rows: Ints | slice = slice(None)) -> Mask:
         return np.isnan(self.data[rows]) if self.ordered else self.data[rows] < 0
 

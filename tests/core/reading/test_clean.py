@@ -17,6 +17,7 @@ ODD_CELLS = ["", " ", "?", "NA", "nan", "inf", "-0.0", "007", "1e2", "10E1", "+5
 ODD_CELLS += ['"1,5"', '"a"', '""', '"a,b"', '"a\nb"', '"a""b"', '"a"b"c"', '""a""', '5"', '"a']
 ODD_CELLS += ["9" * 19, "a\rb", "a\0", "A", "é", "$5"]
 ODD_LINES = ["", ",,,", "1,2", "1,2,a,p,", "1,2,a,p,q", "n,x,w,y", "(340 rows)", "?,?,?,?", "NA,NA,,"]
+ODD_LINES += ["\ufeffn,x,w,y", "\ufeff1,2,a,p"]
 
 
 @pytest.fixture
@@ -108,3 +109,9 @@ def test_a_clean_test_file_still_has_its_cells(read, write):
     schema = Schema.of(read(text := text_of(map(",".join, ROWS))), Options())
     _, cells = matching.read_like(find_sources([str(write(text))]), schema, Options())
     assert [list(row) for row in cells().frame().rows()] == [[*row, i + 2] for i, row in enumerate(ROWS)]
+
+
+@pytest.mark.parametrize("count", [30, 340])
+def test_joined_files_may_each_have_a_byte_order_mark(count, read):
+    table = read(2 * ("\ufeff" + text_of(map(",".join, ROWS[:count]))))
+    assert (len(table), table.column("y").values) == (2 * count, ("q", "p"))

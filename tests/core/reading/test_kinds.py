@@ -215,3 +215,31 @@ def test_commas_that_may_be_decimal_marks_are_noted(read, rows):
     text = "a 1,5\nb 2,5\na 3,5\n"
     assert "`delimiter='space'`" in read(text).notes[0]
     assert rows(read(text, delimiter="space")) == [["a", 1.5], ["b", 2.5], ["a", 3.5]]
+
+
+DAYS = [f"2024-{month:02}-{day:02}" for month in range(1, 13) for day in range(1, 29)]
+
+
+@pytest.mark.parametrize(
+    ("cells", "stray", "kind"),
+    [([f"{n} kg" for n in range(300)], "500 g", "numeric"), (DAYS, "03/04/2024", "date")],
+)
+def test_one_stray_cell_costs_only_itself(cells, stray, kind, column):
+    found, values, notes = column([stray, *cells])
+    assert (found.kind, values.count(None), values[0]) == (kind, 1, None)
+    assert f"1 odd cell became missing: '{stray}'" in notes
+
+
+@pytest.mark.parametrize(
+    ("cells", "note"),
+    [
+        (
+            [*(f"{day}/03/2024" for day in range(10, 30)), "03/25/2024"],
+            "not read as dates, because of '03/25/2024'",
+        ),
+        ([*range(200), "Total"], "the last row, 'Total', looks like a total"),
+        (["Ayr", "Ely"] * 9 + ['"Ayr\nEly\nAyr\nEly\nAyr\nEly"'], "one cell of 'x' has 6 lines"),
+    ],
+)
+def test_a_stray_cell_that_changes_the_table_is_named(cells, note, column):
+    assert note in column(cells)[2]

@@ -88,3 +88,32 @@ def test_a_test_as_the_target_is_made_in_test_files_too(like, rows):
 def test_a_unit_is_known_in_any_letter_case_and_no_other_is(like):
     table = like("w,y\n12 KG,a\n500 g,a\n3 kg,a\n", "w,y\n1 kg,a\n2 kg,b\n")
     assert [table.column("w").cell(row) for row in range(3)] == [12, None, 3]
+
+
+@pytest.mark.parametrize("place", [0, 400])
+def test_one_mistyped_cell_does_not_turn_thousands_into_decimals(place, read):
+    cells = [f'"{n:,}"' for n in range(1001, 1500)]
+    cells.insert(place, '"12,34"')
+    table = read("n,y\n" + "".join(f"{cell},a\n" for cell in cells))
+    assert (table.column("n").cell(place), table.column("n").cell(499)) == (None, 1499)
+    assert any("1 odd cell" in note and "12,34" in note for note in table.notes)
+
+
+def test_decimals_of_three_places_need_only_one_cell_to_show_it(read):
+    cells = [*(f'"{n:,}"' for n in range(1001, 1500)), '"0,125"']
+    assert read("n,y\n" + "".join(f"{cell},a\n" for cell in cells)).column("n").cell(0) == 1.001
+
+
+def test_trainings_mark_for_thousands_outweighs_a_stray_cell(like):
+    table = like('n,y\n"38,038",a\n"12,34",a\n"1,500",a\n', 'n,y\n"1,200",a\n"2,400,000",b\n')
+    assert [table.column("n").cell(row) for row in range(3)] == [38038, None, 1500]
+
+
+def test_trainings_order_of_dates_outweighs_a_stray_cell_but_not_many(like):
+    def first_day(*more):
+        cells = [*(f"03/{day:02}/2024" for day in range(4, 13)), *more]
+        days = like("d,y\n" + "".join(f"{cell},a\n" for cell in cells), "d,y\n01/30/2024,a\n").column("d")
+        return days.export(days.cell(0))
+
+    assert first_day("25/03/2024") == "2024-03-04"
+    assert first_day(*(f"{day}/03/2024" for day in range(13, 25))) == "2024-04-03"
