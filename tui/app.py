@@ -282,7 +282,7 @@ class WhysoApp(Shell):
             actions += actions_of(lab, f"{lab.NAME.title()} lab")
             for widget in lab.query("*"):
                 actions += actions_of(widget, getattr(widget, "label", "") or f"{lab.NAME.title()} lab")
-        return actions + actions_of(self, "Everywhere")
+        return [each for each in actions if each.applies] + actions_of(self, "Everywhere")
 
     def _load_state(self, load: Callable[[], T]) -> T | None:
         """State that cannot be read costs a warning, and the app starts without it."""

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rich.text import Text
+from textual.actions import parse
 from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.keys import format_key
@@ -29,6 +30,12 @@ class Action:
     section: str
     node: DOMNode
     binding: Binding
+
+    @property
+    def applies(self) -> bool:
+        """Some keys are for one state of their lab only."""
+        _, name, parameters = parse(self.binding.action)
+        return self.node.check_action(name, parameters) is not False
 
     @property
     def phrase(self) -> str:

@@ -173,6 +173,7 @@ class Shell(TypeAheadApp):
         self.exit()
 
     def show_error(self, error: UserError) -> None:
+        self.drop_typed_ahead()
         self.ask(ErrorDialog(error, can_retry=False))
 
     def notify(self, message: str, *, severity: str = "information", **_: Any) -> None:
@@ -191,6 +192,9 @@ class Shell(TypeAheadApp):
             way_out = " · esc drops them" if self.jobs.holding_keys else ""
             shown = " ".join(keys[-SHOWN_KEYS:])
             self.foot_bar.tell(line("Keys that wait: ", (shown, style.KEY), (way_out, style.MUTED)))
+
+    def wait_for(self, job: str) -> None:
+        self.jobs.hold_keys_for(job)
 
     def give_up_waiting(self) -> bool:
         return self.jobs.end_long_holds()

@@ -41,7 +41,7 @@ class TreeController:
 
     @property
     def busy(self) -> bool:
-        return self._shell.jobs.running(self._job)
+        return self._shell.jobs.running(self.job)
 
     def ensure(self) -> None:
         """Start a tree, unless there is one for the table and the settings."""
@@ -80,7 +80,7 @@ class TreeController:
 
         # Keys never wait for a large tree to grow, so they would gain nothing by waiting for its start.
         is_quick = in_use or len(opened.table) * len(opened.table.columns) < QUICK_CELLS
-        self._shell.jobs.start(self._job, work, restored, self._failed, holds_keys=BRIEFLY if is_quick else 0)
+        self._shell.jobs.start(self.job, work, restored, self._failed, holds_keys=BRIEFLY if is_quick else 0)
 
     def reopen(self, file: str) -> None:
         """A saved model takes the tree's place. On its own rows it brings the settings that it grew under."""
@@ -102,7 +102,7 @@ class TreeController:
             self.take(saved)
             self.changed()
 
-        self._shell.jobs.start(self._job, work, reopened, self._shell.show_error, holds_keys=UNTIL_DONE)
+        self._shell.jobs.start(self.job, work, reopened, self._shell.show_error, holds_keys=UNTIL_DONE)
 
     def take(self, saved: SavedTree) -> None:
         self._workspace.choose(self._lab, saved.request)
@@ -126,6 +126,8 @@ class TreeController:
             previews[:] = [tree]
 
         def tick() -> None:
+            if afresh and self._shell.has_held_keys and self._shell.jobs.holding_keys:
+                self._shell.wait_for(job)  # they were typed ahead, for the new branch
             if previews:
                 history.now = replace(growing, tree=previews.pop())
                 self._workspace.tell("tree")
@@ -139,8 +141,8 @@ class TreeController:
             history.now = version
             self.changed()
 
-        wait = BRIEFLY if len(experiment.training) < AUTO_ROWS else 0
-        self._shell.jobs.start(self._job, work, finished, self._failed, tick, holds_keys=wait)
+        job, wait = self.job, BRIEFLY if afresh or len(experiment.training) < AUTO_ROWS else 0
+        self._shell.jobs.start(job, work, finished, self._failed, tick, holds_keys=wait)
         self._workspace.tell("tree")
 
     def edit(self, edit: Edit) -> None:
@@ -158,12 +160,12 @@ class TreeController:
             history.push(version)
             self.changed()
 
-        self._shell.jobs.start(self._job, work, done, self._shell.show_error, holds_keys=UNTIL_DONE)
+        self._shell.jobs.start(self.job, work, done, self._shell.show_error, holds_keys=UNTIL_DONE)
 
     def stop(self) -> None:
         """What has grown so far stays, and is a usable tree."""
         if self.busy:
-            self._shell.jobs.cancel(self._job)
+            self._shell.jobs.cancel(self.job)
             self._workspace.tell("tree")
 
     def changed(self) -> None:
@@ -181,7 +183,7 @@ class TreeController:
         workspace.tell("tree")
 
     @property
-    def _job(self) -> str:
+    def job(self) -> str:
         return _job_name(self._workspace.tree_key(self._lab))
 
 

@@ -16,6 +16,7 @@ from whyso.trees.params import TreeParams
 from whyso.tui.splits_menu import SplitsMenu
 from whyso.tui.table_lab import TableLab
 from whyso.tui.tree_controller import TreeController
+from whyso.tui.typeahead import TooEarly
 from whyso.tui.views.flags import as_arguments, with_flags
 from whyso.tui.views.layout import wrap
 from whyso.tui.widgets.dialogs import Chooser, TextDialog
@@ -51,11 +52,13 @@ class TreeEditingLab(TableLab):
 
     def require_grown(self) -> None:
         """Call this before anything is sent on. The tree on screen meanwhile is only a preview."""
-        if self.trees.busy:
-            raise UserError(
-                "The tree is still growing, so there is nothing to save yet. "
-                "Wait until it has grown, or press g in the Tree lab to stop it as it is."
-            )
+        for job in (self.opening_job, self.trees.job):
+            if self.shell.jobs.running(job):
+                raise TooEarly(
+                    "The tree is still growing, so there is nothing to save yet. "
+                    "Wait until it has grown, or press g in the Tree lab to stop it as it is.",
+                    job,
+                )
 
     def _warn(self) -> None:
         """Say so if the tree is not quite the one that the user expects."""

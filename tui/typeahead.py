@@ -8,12 +8,21 @@ from typing import Any
 from textual import events
 from textual.app import App
 from textual.keys import format_key
+from textual.message import Message
 from textual.widgets import Input
 
 from whyso.errors import UserError
 
 ECHO_DELAY = 0.03  # a key that has waited this long is shown; sooner would only flicker
 QUIT = "ctrl+q"
+
+
+class TooEarly(UserError):
+    """An action needs the result of a job. Its key waits for that, and only the palette shows the message."""
+
+    def __init__(self, message: str, job: str) -> None:
+        super().__init__(message)
+        self.job = job
 
 
 class TypeAheadApp(App[None]):
@@ -27,6 +36,7 @@ class TypeAheadApp(App[None]):
         super().__init__(ansi_color=ansi_color)
         self._held: deque[events.Key | events.Paste] = deque()
         self.last_key, self._quitting = 0.0, False
+        self._dropped_until = 0.0
 
     def key_pressed(self) -> None:
         """Called before each key takes effect."""
@@ -38,6 +48,14 @@ class TypeAheadApp(App[None]):
         """Called for esc. Whether it ends a long wait, and so drops the keys before it."""
         return False
 
+    def wait_for(self, job: str) -> None:
+        """Make keys wait until a job is done."""
+        raise NotImplementedError
+
+    def drop_typed_ahead(self) -> None:
+        """After a mistake. The rest of a burst, such as a file's name, would run as commands."""
+        self._dropped_until = Message().time  # by the clock that keys are stamped with
+
     def show_error(self, error: UserError) -> None:
         """Show a mistake that an action raised."""
         raise NotImplementedError
@@ -48,6 +66,10 @@ class TypeAheadApp(App[None]):
             action()
         except UserError as error:
             self.show_error(error)
+
+    @property
+    def has_held_keys(self) -> bool:
+        return bool(self._held)
 
     @property
     def waiting(self) -> bool:
@@ -80,15 +102,26 @@ class TypeAheadApp(App[None]):
     async def release_keys(self) -> None:
         while self._held and self.is_running and not self.waiting:
             event = self._held.popleft()
+            if event.time < self._dropped_until and _name_of(event) != QUIT:
+                continue
             self.key_pressed()
             if isinstance(field := self.focused, Input) and (text := _text_of(event)):
                 field.replace(text, *field.selection)
-            elif isinstance(event, events.Paste) or not await self._run_binding(event.key):
+            elif isinstance(event, events.Paste) or not await self._run_binding(event):
                 await super().on_event(event)
 
-    async def _run_binding(self, key: str) -> bool:
-        active = self.screen.active_bindings.get(key)
-        return active is not None and await self.run_action(active.binding.action, active.node)
+    async def _run_binding(self, event: events.Key) -> bool:
+        if (active := self.screen.active_bindings.get(event.key)) is None:
+            return False
+        try:
+            return await super().run_action(active.binding.action, active.node)
+        except TooEarly as error:
+            self._held.appendleft(event)
+            self.wait_for(error.job)
+            self._echo()
+        except UserError as error:
+            self.show_error(error)
+        return True
 
     async def run_action(self, *arguments: Any, **named: Any) -> bool:
         try:

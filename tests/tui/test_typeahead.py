@@ -1,14 +1,17 @@
 """A key that outruns its result is answered at once, and still acts on that result."""
 
+import asyncio
 import threading
 
 import pytest
 
 from tests.tui.driving import until, using
+from whyso.trees.fit import Learner
 from whyso.tui import jobs
 from whyso.tui.labs.text import search
 from whyso.tui.labs.tree import explain
 from whyso.workspace.history import TreeVersion
+from whyso.workspace.tree_files import load_model
 
 
 @pytest.fixture
@@ -75,3 +78,37 @@ async def test_keys_wait_for_a_slow_edit_until_esc_drops_them(stall, monkeypatch
         await user.settle()
         assert ("tree" if gives_up else "scores") == user.app.lab.NAME
         assert (user.app.lab.history.tree.leaves == 1) != gives_up
+
+
+async def test_keys_typed_ahead_of_a_regrown_branch_wait_for_it(stall, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    async with using("weather-nominal") as user:
+        await user.press("x")
+        go = stall(Learner, "greedy_tree")
+        user.burst("r", "down", "x", "ctrl+s", "ctrl+u", *"a1.json", "enter")
+        await asyncio.sleep(2 * jobs.BRIEFLY)
+        go.set()
+        await user.settle()
+        # Quinlan's tree has five leaves. Without the branch under sunny, it has four.
+        assert user.app.lab.history.tree.leaves == load_model("a1.json").tree.leaves == 4
+
+
+@pytest.mark.parametrize("keys", [["ctrl+s"], ["e", *"model", "enter"]])
+async def test_a_save_waits_for_the_tree_to_grow(keys, stall, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("whyso.tui.tree_controller.BRIEFLY", 0)
+    async with using("weather-nominal") as user:
+        go = stall(Learner, "greedy_tree")
+        user.burst("g", *keys, "ctrl+u", *"a1.json", "enter")
+        await until(lambda: "Keys that wait" in user.screen)
+        go.set()
+        await user.settle()
+        assert load_model("a1.json").tree.leaves == 5
+
+
+async def test_a_mistake_drops_the_keys_that_were_typed_ahead():
+    async with using("weather-nominal") as user:
+        await user.press("end")  # a pure leaf
+        user.burst("s", "enter", "home", "x")
+        await user.settle()
+        assert "nothing to split" in user.screen and user.app.lab.history.tree.leaves == 5

@@ -210,6 +210,7 @@ class TreeLab(TreeEditingLab):
     # Saving and opening it.
 
     def action_export(self) -> None:
+        self.require_grown()
         request = self.trees.request
         if applied := self.applied:
             files.export(self, applied.model, request, files.applied_reporter(applied, request))
@@ -218,6 +219,7 @@ class TreeLab(TreeEditingLab):
             self._with_model(lambda model: files.export(self, model, request, reporter(model)))
 
     def action_save(self) -> None:
+        self.require_grown()
         self._with_model(lambda model: files.save(self.shell, model, self.trees.request.stem))
 
     def action_reopen(self) -> None:
@@ -228,7 +230,6 @@ class TreeLab(TreeEditingLab):
         if self.applied:
             use(self.applied.model)
         elif self.opened:
-            self.require_grown()
             self.run(
                 "model",
                 files.model_maker(self.history, self.opened, self.trees.request),

@@ -1,7 +1,7 @@
 import threading
 
 from tests.core.trees.making import as_csv, random_rows
-from tests.tui.driving import using
+from tests.tui.driving import until, using
 from whyso.trees.experiment import Experiment
 from whyso.trees.export import text_lines
 from whyso.trees.search import Search
@@ -172,14 +172,7 @@ async def test_keys_answer_during_growth_and_a_stopped_tree_is_usable(write, mon
     async with using(write(as_csv(random_rows(1, 120))), preset="id3") as user:
         monkeypatch.setattr(Search, "steps", held_up)
         await user.pilot.press("g")
-        while len(user.app.lab.history.tree) == 1:
-            await user.pilot.pause(0.02)
-        for key in ("e", "ctrl+s"):  # a preview must not be sent on as the result
-            await user.pilot.press(key)
-            while "still growing" not in user.screen and user.app.lab.trees.busy:
-                await user.pilot.pause(0.02)
-            assert "still growing" in user.screen
-            await user.pilot.press("escape")
+        await until(lambda: len(user.app.lab.history.tree) > 1 and not user.app.waiting)
         await user.pilot.press("down", "g")
         held.set()
         await user.settle()
