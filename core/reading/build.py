@@ -57,7 +57,7 @@ def build_table(
         guessed = options.header is None and sheet.dialect
         raise UserError(f"{sheet.name}: the table has no rows{hint if guessed else ''}")
 
-    inference = TypeInference(sheet.name, options, scanner.decimal, sheet.semicolons)
+    inference = TypeInference(sheet.name, options, scanner.decimal)
     # With no header at all, a missing name says nothing about a column.
     unnamed = frozenset() if sheet.headless else sheet.unnamed
     columns: list[Column] = []

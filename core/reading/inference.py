@@ -46,7 +46,6 @@ class TypeInference:
     file: str
     options: Options
     decimal: str = ""  # the mark that the file's other columns show
-    semicolons: bool = False
     notes: list[str] = field(default_factory=list)
 
     def column(self, cells: Cells, requested_kind: Kind | None, declared: bool = False) -> Column:
@@ -86,7 +85,7 @@ class TypeInference:
             numbers = read_numbers(cells.distinct, self.options.decimal, usual, like.units, like.thousands)
             if like.has_synonyms:
                 numbers = as_exports_read(cells.distinct, numbers, like)
-            column = self._numeric(cells, numbers)
+            column = self._numeric(cells, numbers, trained=True)
         else:
             return _in_known_words(cells, like)
         if ("%" in column.form) != ("%" in like.form) and not column.missing().all():
@@ -133,13 +132,13 @@ class TypeInference:
         text = among_text(cells, decimal) if decimal and cells.dtype.is_numeric() else spelled(cells)
         return DistinctCells.of(text).stripped()
 
-    def _numeric(self, cells: DistinctCells, numbers: Numbers) -> Column:
+    def _numeric(self, cells: DistinctCells, numbers: Numbers, trained: bool = False) -> Column:
         odd = self._odd_cells(cells, np.isnan(numbers.values) & ~numbers.marks, "is numeric")
         if odd and (last := cells.codes[-1]) >= 0:
             self.notes += total_notes(cells.distinct[int(last)])
-        # A mark taken for thousands is always named; a point taken as decimal, only among semicolons.
+        # A mark taken for thousands is always named; a point taken as decimal, if nothing else shows it.
         doubt = numbers.doubt if numbers.decimal not in numbers.doubt else ""
-        if not doubt and self.semicolons and not (self.decimal or self.options.decimal):
+        if not (doubt or trained or self.decimal or self.options.decimal):
             doubt = read_numbers(cells.distinct, usual=",").doubt
         if doubt:
             self._note_doubt(cells, numbers, doubt)

@@ -25,6 +25,7 @@ from whyso.tables.table import Column
 
 PROBE_ROWS, PROBE_CELLS = 200, 100_000
 COMMA_IN_FIGURES = re.compile(r"[,，](?:\d|(?<=\d.))")
+SURE_POINT = re.compile(r"(?m)^-?(0\.\d+|\d+\.(\d\d?|\d{4,}))$")  # which cannot be between thousands
 PADDED = r"^\s|\s$|^$"
 EARLY_ROWS = 1000  # that show all the values of most columns of words
 Part = tuple[
@@ -107,15 +108,18 @@ class Scanner:
         probe = first[: max(min(PROBE_ROWS, PROBE_CELLS // len(sheet.names)), 10)]
         cells = end_to_end(probe, sheet.text_names)
         text = "\n".join(filter(None, cells.to_list()))
-        commas = text and (sheet.semicolons or plan.decimal_commas or COMMA_IN_FIGURES.search(text))
-        shown, unsure = _decimals_shown(cells, sheet.text_names) if commas else ({}, set())
-        shown = {name: mark for name, mark in shown.items() if name not in plan.with_thousands}
-        self.decimal = min(shown.values()) if len({*shown.values()}) == 1 else ""  # if the columns agree
+        shown: dict[str, str] = {}
+        unsure: set[str] = set()
+        self.decimal = "." if SURE_POINT.search(text) else ""
+        if COMMA_IN_FIGURES.search(text) or ("." in text and (plan.decimal_commas or not self.decimal)):
+            shown, unsure = _decimals_shown(cells, sheet.text_names)
+            shown = {name: mark for name, mark in shown.items() if name not in plan.with_thousands}
+            self.decimal = min(shown.values()) if len({*shown.values()}) == 1 else ""  # if the columns agree
         marks = {}
         for name in plan.may_be_numbers(first):
             if mark := forced_decimal or self.decimal:
                 marks[name] = mark
-            elif not (sheet.semicolons and name in unsure):  # only the full rules note such a doubt
+            elif name not in unsure or name in shown:  # only the full rules note such a doubt
                 marks[name] = shown.get(name, "," if name in plan.decimal_commas else ".")
         values = np.reshape([*_numbers(probe, marks)], (len(marks), len(probe)))
         odd = _are_odd(values) | np.isnan(values).all(axis=1)

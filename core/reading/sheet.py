@@ -63,11 +63,6 @@ class Sheet:
     def text_names(self) -> list[str]:
         return [name for name in self.names if name not in self.types]
 
-    @property
-    def semicolons(self) -> bool:
-        """Whether they separate its cells, as they do where the decimal mark is a comma."""
-        return self.dialect is not None and self.dialect.delimiter == ";"
-
     def find(self, name: str) -> str:
         """A column's name as the file spells it."""
         return self.names[find_name("column", name, self.names, self.name)]

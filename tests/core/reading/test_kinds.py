@@ -243,3 +243,14 @@ def test_one_stray_cell_costs_only_itself(cells, stray, kind, column):
 )
 def test_a_stray_cell_that_changes_the_table_is_named(cells, note, column):
     assert note in column(cells)[2]
+
+
+@pytest.mark.parametrize("rows", [2, 200])
+@pytest.mark.parametrize("gap", ",;\t")
+def test_a_point_that_may_be_between_thousands_is_named_unless_another_column_shows_it(gap, rows, read):
+    def notes(other):
+        return " ".join(
+            read(("rent,area,y\n" + f"1.180,{other},a\n570,50,b\n" * rows).replace(",", gap)).notes
+        )
+
+    assert "'1.180' could be read two ways" in notes(71) and not notes(71.5)
