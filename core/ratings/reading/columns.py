@@ -14,6 +14,7 @@ from whyso.options import Options
 from whyso.ratings.reading.column_names import COUNT, ITEM, NOT_AN_ITEM, RATING, TITLE, USER, named
 from whyso.ratings.reading.column_sample import MAX_RATING, REPEATING, USUAL_MAX_RATING, ColumnSample
 from whyso.reading.sheet import Sheet
+from whyso.tables.scales import range_holding
 
 SAMPLE_ROWS = 20_000  # enough to show which columns repeat
 SAMPLE_COLUMNS = 24
@@ -91,6 +92,17 @@ class Columns:
         pairs_repeat = first.distinct_pairs(second) <= REPEATING * len(self.head)
         unlike_ids = pairs_repeat or first.cells.has_nulls() or not first.could_be_names
         return not self.headless and first.is_small and (unlike_ids or len(names) > MAX_BARE_COLUMNS)
+
+    def is_aside(self, name: str, items: Sequence[str]) -> bool:
+        """Whether a grid's column is an index or, like an age, lies mostly beyond the scale of the others."""
+        if name in self.sheet.unnamed:
+            return not self.headless and name == self.names[0]
+        others = [self.sample(each).largest for each in items[:SAMPLE_COLUMNS] if each != name]
+        if len(others) < 2 or not (usual := float(np.median(others))):
+            return False
+        numbers = self.sample(name).numbers
+        beyond = numbers[numbers > max(range_holding(0, usual)[1], USUAL_MAX_RATING)]
+        return 2 * len(beyond) > len(numbers) and len(np.unique(beyond)) > 2  # not just marks such as 99
 
     def count_column(self, names: Sequence[str]) -> str:
         """The first or the last of a grid's columns, if it counts each row's ratings, as Jester's does."""

@@ -153,7 +153,7 @@ class Indexer:
     def _clear_marks(self, values: Floats, uses: Floats, marks: tuple[float, ...]) -> None:
         is_mark = np.isin(values, marks)
         if is_mark.any():
-            shown, cells = " or ".join(map(show_number, marks)), plural(int(uses[is_mark].sum()), "cell")
+            shown, cells = " or ".join(map(show_number, marks[:5])), plural(int(uses[is_mark].sum()), "cell")
             self._notes.append(f"{shown} marks unrated here, in {cells} (see `scale`)")
             values[is_mark] = np.nan
 
@@ -213,7 +213,7 @@ def _encode(cells: pl.Series, blank: str | None = None) -> tuple[list[str], Ints
 
 def _note_on_lookalikes(what: str, names: Names) -> list[str]:
     spellings = pl.Series(names.names, dtype=pl.String)
-    folded = spellings.str.normalize("NFKC").str.to_lowercase().str.strip_suffix(".")
+    folded = spellings.str.normalize("NFKC").str.to_lowercase().str.replace(r"\.0?$", "")
     alike = folded.is_duplicated()
     if not alike.any():
         return []

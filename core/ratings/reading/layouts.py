@@ -19,7 +19,7 @@ from whyso.reading.context import ReadContext
 from whyso.reading.formats import read_sheet
 from whyso.reading.header import FIGURE, distinct_names
 from whyso.reading.replacing import edit_cells
-from whyso.reading.sheet import LINE, Block, Sheet
+from whyso.reading.sheet import LINE, Block, Sheet, drop_empty_rows
 from whyso.reading.sources import Source
 
 ROW_LAYOUTS = ("long", "pairs", "three-lines")  # these name a user and an item for each rating
@@ -113,7 +113,9 @@ def _layout(content: Content, lists: Sequence[Source], context: ReadContext) -> 
 
 
 def _read_columns(content: Content, context: ReadContext, **changes: object) -> Columns:
-    sheet = read_sheet(content.source, replace(context, options=context.options.changed(changes)))
+    sheet = read_sheet(content.source, replace(context, options=context.options.changed(changes))).then(
+        drop_empty_rows
+    )
     return Columns(edit_cells(sheet, context.options), context.options)
 
 
@@ -182,11 +184,20 @@ def _grid(columns: Columns, options: Options) -> Layout:
             f"{sheet.name}: no column of {listing([user, *names])} names an item; see `delimiter`"
         )
     ends = names[:FORM_COLUMNS] + names[FORM_COLUMNS:][-FORM_COLUMNS:]
-    extras = [name for name in ends if len(columns.head) and (is_words(name) or NOT_AN_ITEM.match(name))]
+    counting = columns.count_column(names)  # which has a note of its own
+
+    def is_extra(name: str) -> bool:
+        return bool(
+            is_words(name) or NOT_AN_ITEM.match(name) or (name != counting and columns.is_aside(name, names))
+        )
+
+    extras = [*filter(is_extra, ends)] if len(columns.head) else []
     if extras == names:
         extras = []  # leave the words in, so that the error names the first of them
     notes = (
-        [f"left out {plural(len(extras), 'column')} of words or totals: {listing(extras)}"] if extras else []
+        [f"left out {plural(len(extras), 'column')} of words, totals or other numbers: {listing(extras)}"]
+        if extras
+        else []
     )
     return _grid_of(columns, user, [name for name in names if name not in extras], notes)
 

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from whyso.arrays import Floats, Ints
+from whyso.ratings.reading.column_sample import MAX_RATING
 from whyso.tables.scales import range_holding
 
-MIN_MARK_SHARE = 0.01  # of the cells; a rarer value is a typing mistake, not a mark for unrated
+MIN_MARK_SHARE = 0.01  # of the cells; a rarer value that is off a stated scale is an error
+STRAY_SHARE, STRAY_FACTOR = 0.001, 1.2  # so few ratings, so far beyond the scale of the rest, are slips
 MIN_VALUES = 3  # fewer distinct ratings show no scale
 HIGH_MARKS = 90  # above this, two marks may be neighbours, such as 98 and 99
 
@@ -25,9 +27,10 @@ class ValueCounts:
         return cls(distinct, np.bincount(which, counts[known]).astype(float))
 
     def unrated_marks(self, stated: tuple[float, float] | None = None) -> tuple[float, ...]:
-        """Common values far outside the scale of the rest: 99 among -10..10, or -1 among 1..10."""
-        values, marks = self.values.tolist(), []
-        common = set(self.values[self.counts >= MIN_MARK_SHARE * self.counts.sum()].tolist())
+        """Values far outside the scale of the rest: 99 among -10..10, -1 among 1..10, or 45 for 4.5."""
+        marks = [] if stated else self._strays()
+        values = [value for value in self.values.tolist() if value not in marks]
+        common = set(self.values[self.counts >= MIN_MARK_SHARE * self.counts.sum() * bool(stated)].tolist())
         top, bottom = -1, 0
         for end in (top, bottom, top):  # the top may have two marks
             rest = values[:-1] if end == top else values[1:]
@@ -37,6 +40,16 @@ class ValueCounts:
             if enough and values[end] in common and _is_mark(values[end], rest, stated):
                 marks.append(values.pop(end))
         return tuple(sorted(marks))
+
+    def _strays(self) -> list[float]:
+        counts = np.where(self.values == 0, 0, self.counts)
+        few = STRAY_SHARE * counts.sum()
+        bulk = self.values[(counts.cumsum() > few) & (counts[::-1].cumsum()[::-1] > few)]
+        if len(bulk) < MIN_VALUES or bulk[-1] > MAX_RATING:
+            return []
+        low, high = range_holding(bulk[0], bulk[-1])
+        is_stray = (np.abs(self.values) >= STRAY_FACTOR * high) | ((self.values < 0) & (low >= 0))
+        return [*self.values[is_stray].tolist()]
 
     def zero_is_filler(self) -> bool:
         """Whether, among more than two values, zero is more common than any other."""

@@ -11,7 +11,7 @@ from whyso.errors import UserError, listing, plural
 from whyso.reading.context import ReadContext
 from whyso.reading.formats import arff, delimited, excel, jsonl, parquet, refused, sqlite, statistics
 from whyso.reading.header import NO_HEADER, distinct_names
-from whyso.reading.sheet import Sheet, drop_empty_rows, with_label
+from whyso.reading.sheet import Sheet, with_label
 from whyso.reading.sources import Source
 from whyso.reading.stacking import stack
 
@@ -26,8 +26,8 @@ def is_text(source: Source) -> bool:
 
 
 def read_sheet(source: Source, context: ReadContext) -> Sheet:
-    """With every cell as text, and no empty rows."""
-    return read_typed(source, context).as_text(context.options.decimal).then(drop_empty_rows)
+    """With every cell as text."""
+    return read_typed(source, context).as_text(context.options.decimal)
 
 
 def read_typed(source: Source, context: ReadContext) -> Sheet:

@@ -301,11 +301,14 @@ def test_a_grid_without_users_can_go_by_its_lines(write):
         ([-3, 1, 3, 5], {}, (), "-5..5"),
         ([-2, -1, 3, 5], {}, (), "-5..5"),
         ([1, 2, 3, 10], {}, (), "1..10"),
-        ([1, 2, 3] * 40 + [55], {}, (), "0..100"),
+        ([1, 2, 3] * 40 + [55], {}, (55,), "1..5"),
+        ([1, 2, 3, 5] * 1500 + [-3, 7, 44, 45], {}, (-3, 7, 44, 45), "1..5"),
+        ([1, 2, 3, 5] * 500 + [0.5], {}, (), "0.5..5"),
+        ([-9.5, 2, 9.5] * 500 + [10], {}, (), "-10..10"),
         ([-1, 2, 3, 5], {"scale": "-5..5"}, (), "-5..5"),
     ],
 )
-def test_a_common_value_far_off_the_scale_marks_unrated(write, ratings, options, marks, scale):
+def test_a_value_far_off_the_scale_marks_unrated(write, ratings, options, marks, scale):
     file = opened(
         write("user,item,rating\n" + "".join(f"u,i{i},{r}\n" for i, r in enumerate(ratings))), **options
     )
@@ -385,3 +388,9 @@ def test_a_like_dates_from_the_first_purchase(write, days):
 def test_only_plain_ratings_and_logs_open_in_their_lab_unasked(write, text, lab):
     write(BOOKS, "books.txt")
     assert guess_lab(Request.of([str(write(text, "file.txt"))])) == lab
+
+
+@pytest.mark.parametrize(("header", "row"), [(",Name", "{i},u{i}"), ("Name,Age", "u{i},2{i}")])
+def test_a_grids_index_or_age_is_no_item(header, row, write):
+    file = opened(write(f"{header},Dune,Emma\n" + "".join(f"{row.format(i=i)},5,3\n" for i in range(4))))
+    assert (file.matrix.items.names, str(file.matrix.scale)) == (("Dune", "Emma"), "1..5")
