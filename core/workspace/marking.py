@@ -81,9 +81,10 @@ def mark(given: Sequence[str], request: Request, progress: Progress) -> list[Mar
             progress.report("Marking", len(marks) / len(files))
             try:
                 if table is None:
-                    table = predict_files(replace(model, schema=schema), sources, request.options, progress)[
-                        0
-                    ].table
+                    batch, _ = predict_files(
+                        replace(model, schema=schema), sources, request.options, progress
+                    )
+                    table = batch.table
                     if held_out and held_out.test:
                         table = table.view(np.intersect1d(table.rows, held_out.test.rows))
                 result = Result(name, model.test_set(table).score(model.tree), leaves=model.tree.leaves)
@@ -105,6 +106,12 @@ def marking_warnings(marks: Sequence[Mark], request: Request) -> list[str]:
             f"{len(seen):,} of the {len(marks):,} models grew on this very file, so their scores are of rows "
             "they saw; mark them with `test`, or with the `holdout` and `seed` that they grew with"
         )
+    usual = (first := typical(marks)) and first.model and first.model.target
+    warnings += [
+        f"'{each.result.name}' predicts '{each.model.target}' and not '{usual}', so its scores do not compare"
+        for each in marks
+        if each.model and usual and each.model.target != usual
+    ]
     return warnings + [
         f"'{each.result.name}' is identical to '{each.copy_of}'" for each in marks if each.copy_of
     ]
@@ -182,4 +189,4 @@ def _joined(first: Schema, second: Schema) -> Schema | None:
 
 
 def _how_read(column: Column) -> tuple[object, ...]:
-    return column.name, column.kind, column.form, column.exact_case
+    return column.name, column.kind, column.form, column.units, column.exact_case

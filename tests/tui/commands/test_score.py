@@ -240,3 +240,10 @@ def test_the_working_lists_each_splits_score_and_their_standard_deviation(whyso)
     shown = " ".join(whyso(*asked, "--format", "working").split())
     assert ", ".join(f"{each:.1%}" for each in folds) in shown and "tree (id3)" in shown
     assert f"standard deviation {statistics.stdev(folds):.1%}" in shown
+
+
+def test_marking_names_a_tree_of_another_target(whyso, tmp_path):
+    for name, target in (("ada", "play"), ("bo", "play"), ("cy", "windy")):
+        whyso("tree", "weather-nominal", "--target", target, "--save", tmp_path / f"{name}.json")
+    warnings = whyso.json("score", "weather-nominal", "--model", tmp_path)["warnings"]
+    assert "'cy.json' predicts 'windy' and not 'play', so its scores do not compare" in warnings
