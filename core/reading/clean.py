@@ -98,6 +98,7 @@ def _stripped(scan: Scan, stream: CsvStream) -> Scan:
     words = [cells for cells in scan.columns.values() if isinstance(cells, DistinctCells)]
     distinct = pl.concat([pl.Series(dtype=pl.String), *(cells.distinct for cells in words)])
     odd = r"[\r\x00\ufeff]" if stream.quotes else r'[\r\x00\ufeff"]'
+    odd += rf"|\n.*\x{ord(stream.delimiter):02x}.*\n"  # a whole row in a cell, perhaps
     if not distinct.str.contains(f"{odd}|{PADDED}").any():  # one test for all, which most files pass
         return scan
     if distinct.str.contains(odd).any():

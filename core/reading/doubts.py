@@ -11,12 +11,12 @@ from whyso.tables.dataset import MAX_CLASSES, likely_targets
 from whyso.tables.dates import DAY, show_date
 from whyso.tables.table import Column, Table
 
-TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
+TOTAL = re.compile(r"(?i)((grand |sub[- ]?)?totals?|sum):?")
+MARGIN = re.compile(r"(?i)(all|overall|average|mean):?")  # which are ordinary values too
 DATE_NAME = re.compile(r"(?i)date|datum|(?<![a-z])(day|dt|dob|when|born|time(stamp)?)(?![a-z])|_(at|on)$")
 OUTCOME_NAME = re.compile(r"(?i)class|label|target|outcome|survived|churn(ed)?|attrition|exited|diagnosis")
 ASIDE_NAME = re.compile(r"(?i)(remark|comment|note|memo|extra|misc)s?|source|description")
 ANSWERS = {"yes", "no", "y", "n", "true", "false"}
-MANY_LINES, SEARCHED_VALUES = 5, 100_000
 SERIAL_1970 = 25_569  # Excel's number for 1970-01-01
 ANY_SERIALS, RECENT_SERIALS = (10_000, 60_000), (40_000, 50_000)  # from 1927 to 2064, and from 2009 to 2036
 
@@ -30,19 +30,17 @@ def doubts_about(column: Column) -> Iterator[str]:
         )
     if column.ordered:
         return
-    last = column.cell(-1)
-    if isinstance(last, str) and total_notes(last) and (column.data == column.data[-1]).sum() == 1:
-        yield from total_notes(last)
-    if column.kind != "text" and (lines := _lines_of_a_lone_cell(column)) > MANY_LINES:
-        yield f"one cell of '{column.name}' has {lines:,} lines; if those are rows, a quote is not closed"
+    some = column.values if len(column.values) <= MAX_CLASSES else (*column.values[:3], *column.values[-3:])
+    for value in some:
+        if TOTAL.fullmatch(value) or (MARGIN.fullmatch(value) and _is_only_at_the_end(column, value)):
+            yield f"{total_note(column.name, value)} (`where='{column.name}!={value}'` leaves it out)"
     if column.kind == "nominal" and len(column.values) <= MAX_CLASSES and (pair := _lookalikes(column)):
         odd, usual = pair
         yield f"'{column.name}': '{odd}' and '{usual}' are kept apart; `map='{odd}={usual}'` joins them"
 
 
-def total_notes(last_cell: str) -> list[str]:
-    note = f"the last row, '{last_cell}', looks like a total; it counts as data until it is deleted"
-    return [note] if TOTAL.fullmatch(last_cell) else []
+def total_note(column: str, cell: str) -> str:
+    return f"'{cell}' in '{column}' looks like a total, and counts as data"
 
 
 def likelier_target(table: Table) -> Iterator[str]:
@@ -74,10 +72,9 @@ def _are_serial_dates(column: Column) -> bool:
     return bool(named or (len(values) >= 5 and not (values % 1).any() and np.any(values % 10)))
 
 
-def _lines_of_a_lone_cell(column: Column) -> int:
-    """If no other value has more than one."""
-    long = [value for value in column.values[:SEARCHED_VALUES] if "\n" in value]
-    return long[0].count("\n") + 1 if len(long) == 1 else 0
+def _is_only_at_the_end(column: Column, value: str) -> bool:
+    rows = np.flatnonzero(column.data == column.code(value))
+    return len(rows) == 1 and len(column.data) > 5 and rows[0] >= len(column.data) - 2
 
 
 def _lookalikes(column: Column) -> tuple[str, str] | None:

@@ -10,7 +10,7 @@ import polars as pl
 from whyso.arrays import Floats, Mask
 from whyso.errors import UserError, listing, plural
 from whyso.options import Options
-from whyso.reading.doubts import total_notes
+from whyso.reading.doubts import TOTAL, total_note
 from whyso.reading.header import FIGURE
 from whyso.reading.scan import DistinctCells
 from whyso.tables.dates import ISO, Dates, read_dates
@@ -35,6 +35,7 @@ FIGURES = re.compile(rf"(?:{CURRENCY_NAMES}|(?![A-Za-z_]+\d))\D{{0,24}}\d.{{0,40
 WHOLE = re.compile(r"(-?\d+)(\.0)?")
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u309f\u3400-\u9fff]")  # Thai, hiragana and Han
 PROBE_VALUES = 200  # distinct cells
+PERCENTS = "12% is read as 12, not as 0.12"
 UNSETTLED = "dmy or mdy"  # the form of dates that were left as words
 Cells = Column | DistinctCells | pl.Series  # plain numbers, text, or cells with a type of their own
 
@@ -90,7 +91,7 @@ class TypeInference:
             return _in_known_words(cells, like)
         if ("%" in column.form) != ("%" in like.form) and not column.missing().all():
             where = "here, but not in training" if "%" in column.form else "in training, but not here"
-            self.notes.append(f"'{like.name}' has percent signs {where}; 12% is read as 12, not as 0.12")
+            self.notes.append(f"'{like.name}' has percent signs {where}; {PERCENTS}")
         return replace(self._without_marks(column, like), name=like.name)
 
     def _without_marks(self, column: Column, like: Column) -> Column:
@@ -134,16 +135,18 @@ class TypeInference:
 
     def _numeric(self, cells: DistinctCells, numbers: Numbers, trained: bool = False) -> Column:
         odd = self._odd_cells(cells, np.isnan(numbers.values) & ~numbers.marks, "is numeric")
-        if odd and (last := cells.codes[-1]) >= 0:
-            self.notes += total_notes(cells.distinct[int(last)])
+        words = cells.distinct.filter(np.isnan(numbers.values))[:PROBE_VALUES] if odd else ()
+        self.notes += [total_note(cells.name, word) for word in words if TOTAL.fullmatch(word)]
         # A mark taken for thousands is always named; a point taken as decimal, if nothing else shows it.
-        doubt = numbers.doubt if numbers.decimal not in numbers.doubt else ""
+        doubt = numbers.doubt if numbers.mixed or numbers.decimal not in numbers.doubt else ""
         if not (doubt or trained or self.decimal or self.options.decimal):
             doubt = read_numbers(cells.distinct, usual=",").doubt
         if doubt:
             self._note_doubt(cells, numbers, doubt)
         if numbers.units:
             self.notes.append(f"'{cells.name}' was read as numbers, without its {listing(numbers.units)}")
+        if "%" in numbers.units and not cells.distinct.filter(numbers.values > 0).str.contains("%").all():
+            self.notes.append(f"only some of '{cells.name}' has percent signs; {PERCENTS}")
         labels: dict[float, str] = {}
         if len(cells.distinct) <= 5 * FEW_NUMBERS:
             pairs = list(zip(numbers.values.tolist(), cells.distinct, strict=True))

@@ -104,8 +104,7 @@ class Scanner:
         self, sheet: Sheet, plan: ColumnPlan, forced_decimal: str | None, progress: Progress
     ) -> None:
         self._sheet, self._progress = sheet, progress
-        first = sheet.blocks[0].load()
-        probe = first[: max(min(PROBE_ROWS, PROBE_CELLS // len(sheet.names)), 10)]
+        probe = _probe(first := sheet.blocks[0].load())
         cells = end_to_end(probe, sheet.text_names)
         text = "\n".join(filter(None, cells.to_list()))
         shown: dict[str, str] = {}
@@ -163,6 +162,16 @@ class Scanner:
 
     def _wordy(self) -> list[str]:
         return [name for name in self._sheet.text_names if name not in self.plain]
+
+
+def decimals_in(sheet: Sheet) -> set[str]:
+    """The decimal marks that its first rows show."""
+    cells = end_to_end(_probe(sheet.blocks[0].load()), sheet.text_names) if sheet.blocks else pl.Series()
+    return {*_decimals_shown(cells, sheet.text_names)[0].values()} if len(cells) else set()
+
+
+def _probe(first: pl.DataFrame) -> pl.DataFrame:
+    return first[: max(min(PROBE_ROWS, PROBE_CELLS // first.width), 10)]
 
 
 def _with_room(columns: Array, rows: int) -> Array:

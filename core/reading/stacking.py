@@ -9,8 +9,10 @@ import polars as pl
 from whyso.arrays import Ints, Mask
 from whyso.errors import UserError, listing
 from whyso.options import Options
+from whyso.reading.scan import decimals_in
 from whyso.reading.sheet import LINE, Sheet
 from whyso.tables.frames import among_text
+from whyso.tables.numbers import with_decimal_points
 
 KEPT_TYPES = (pl.Boolean, pl.Categorical, pl.Enum, pl.Date, pl.Datetime, pl.Duration)  # besides numbers
 
@@ -49,6 +51,9 @@ def stack(sheets: Sequence[Sheet], options: Options | None = None) -> Sheet:
             fault = f"only one has {listing(odd)}" if odd else "their columns differ"
             raise UserError(f"{sheet.name} and {first.name} cannot be stacked: {fault}")
         parts.append(sheet.renamed(names))
+    marks = [] if options.decimal else [*map(decimals_in, parts)]
+    if {"."} in marks:  # or a cell such as 1.250 would be read by another file's mark
+        parts = [_with_points(part) if own == {","} else part for part, own in zip(parts, marks, strict=True)]
     types = common_types({name: each.types.get(name, pl.String()) for name in each.names} for each in parts)
 
     def retyped(cells: pl.Series) -> pl.Series:
@@ -66,6 +71,10 @@ def stack(sheets: Sequence[Sheet], options: Options | None = None) -> Sheet:
         types=types,
         missing=first.missing or others[-1].missing,
     )
+
+
+def _with_points(sheet: Sheet) -> Sheet:
+    return sheet.each_column(lambda cells: with_decimal_points(cells) if cells.dtype == pl.String else cells)
 
 
 def drawn(lines: Ints, share: float, seed: int | None = None) -> Mask:

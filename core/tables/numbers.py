@@ -46,6 +46,7 @@ class Numbers:
     codes: bool  # whole numbers that would not survive as float64, such as 08123
     doubt: str = ""  # a cell such as 1,234, if no other cell says which mark that is
     units: tuple[str, ...] = ()  # the units, and the percent and currency signs, that were taken off
+    mixed: bool = False  # whether some cells show a decimal point, and others a decimal comma
 
 
 def show_number(value: float) -> str:
@@ -73,7 +74,7 @@ def read_numbers(
     `thousands` is the mark that such a column is known to have had between thousands.
     """
     values, marks = finite_floats(cells), is_mark(cells)
-    doubt, units = "", tuple[str, ...]()
+    doubt, units, mixed = "", tuple[str, ...](), False
     if (decimal or usual) == "," or (np.isnan(values) & ~marks).any():
         units = _units(cells.filter(~marks), known_units)
         bare = bare_numbers(cells.str.replace(rf"\s*(?:{'|'.join(units)})$", "") if units else cells)
@@ -83,10 +84,10 @@ def read_numbers(
                 _without_slips(bare, signs, mark, 1 if mark == thousands else SLIP_SHARE)
                 for signs, mark in zip(decimal_signs(bare), ".,", strict=True)
             )
-            if points.any() or commas.any():
-                decimal = "," if commas.sum() > points.sum() else "."
-            else:
-                decimal, doubt = usual, next(iter(cells.filter(bare.str.contains(EITHER))[:1]), "")
+            shown, mixed = points.any() or commas.any(), bool(points.any() and commas.any())
+            decimal = ("," if commas.sum() > points.sum() else ".") if shown else usual
+            if mixed or not shown:
+                doubt = next(iter(cells.filter(bare.str.contains(EITHER))[:1]), "")
                 doubt = "" if thousands and thousands in doubt else doubt
             by_comma = commas | (~points & (decimal == ","))  # a cell that shows its mark keeps it
         values = _written_with(bare, ".")
@@ -95,7 +96,7 @@ def read_numbers(
         if not units:
             signs = cells.filter(~np.isnan(values)).str.extract(f"(%|{CURRENCY})")
             units = tuple(signs.drop_nulls().unique(maintain_order=True))
-    return Numbers(values + 0.0, marks, decimal or usual, _are_codes(cells, values), doubt, units)
+    return Numbers(values + 0.0, marks, decimal or usual, _are_codes(cells, values), doubt, units, mixed)
 
 
 def is_mark(cells: pl.Series, marks: tuple[str, ...] = NUMBER_MARKS) -> Mask:
@@ -114,6 +115,13 @@ def bare_numbers(cells: pl.Series) -> pl.Series:
     )
     spaced = bare.str.contains(rf"^[-+]?[1-9]\d{{0,2}}(?:{GAP}\d{{3}})+(?:[.,]\d+)?$").fill_null(False)
     return bare.str.replace_all(GAP, "").zip_with(spaced, bare) if spaced.any() else bare
+
+
+def with_decimal_points(cells: pl.Series) -> pl.Series:
+    """The cells of a file that has decimal commas, respelled to stand among those of one that has not."""
+    text = cells.alias("")
+    respelled = text.str.replace_many([".", ","], ["", "."]).str.replace(r"\.\d{3}\b", "${0}0")
+    return respelled.zip_with(pl.Series(_matches(bare_numbers(text), WRITTEN[","])), text).alias(cells.name)
 
 
 def decimal_signs(bare: pl.Series) -> tuple[Mask, Mask]:

@@ -190,7 +190,11 @@ def _text_column(sheet: Sheet, free: dict[str, Profile]) -> str:
 
 def _rating_column(columns: dict[str, Profile], sheet: Sheet) -> str | None:
     """By its name, or else the last column with few values. Numbers are preferred to words."""
-    short = [name for name, each in columns.items() if each.words <= LABEL_WORDS or name == "label"]
+    short = [
+        name
+        for name, each in columns.items()
+        if each.words <= LABEL_WORDS or name == "label" or (is_named(name, RATING) and each.repeats)
+    ]
     # Under a header, a column with no name only numbers the rows.
     row_numbers = sheet.unnamed if len(sheet.unnamed) < len(sheet.names) else ()
     few = [name for name, each in columns.items() if each.has_few(FEW_NUMBERS) and name not in row_numbers]

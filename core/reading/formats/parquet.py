@@ -54,7 +54,9 @@ def read(source: Source, context: ReadContext) -> Sheet:
                     seen += rows
 
         return replace(sheet_of_frames(name, frames(), context, lambda rows: rows / count), format="Parquet")
-    except DAMAGE:
+    except DAMAGE as error:
+        if "_interval" in str(error):
+            raise UserError(f"{name}: whyso does not read SQL's INTERVAL type; save it as seconds") from None
         raise UserError(f"{name}: not Parquet that can be read: it is damaged or cut short") from None
 
 

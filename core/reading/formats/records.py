@@ -145,6 +145,8 @@ def sheet_of(
     long = [_long_lines(run, width) for run in loaded.runs]
     if short := [line for run in loaded.runs for line in _short_lines(run, named) if line not in framed]:
         notes.append(f"padded {on_lines(short, 'short row', 'with missing cells')}")
+    if joined := [line for run in loaded.runs for line in _joined_lines(run, width)]:
+        notes.append(f"{on_lines(joined, 'quoted cell', 'may hold whole rows')}; is a quote not closed?")
     if framed:
         notes.append(f"skipped {on_lines(sorted(framed), 'line', 'of borders or footers')}")
     notes += bad_rows_note(name, f"with more than {plural(width, 'cell')}", [*chain(*long)], context)
@@ -167,7 +169,12 @@ def _spooled(runs: Iterable[Records]) -> Iterator[Records]:
 
 
 def _load(run: Records, names: Sequence[str], bad_lines: Sequence[int]) -> pl.DataFrame:
-    frame = drop_empty_rows(run.cells(names))
+    frame = run.cells(names)
+    if len(names) > 1:
+        frame = drop_empty_rows(frame)
+    else:  # CSV writers quote a lone empty cell, to tell it from a blank line
+        quoted = [int(run.lines[i]) for i, row in run.rows(np.diff(run.starts) == 3) if row == b'""\n']
+        frame = frame.filter(pl.nth(0).is_not_null() | pl.col(LINE).is_in(quoted))
     return frame.filter(~pl.col(LINE).is_in(bad_lines)) if bad_lines else frame
 
 
@@ -175,6 +182,16 @@ def _framing_lines(run: Records, width: int) -> list[int]:
     alone = (run.widths == 1) & (np.diff(run.starts) > 1)
     alone[: 0 if width > 1 else -4] = False  # in a table of one column, only its end
     return [int(run.lines[i]) for i, row in run.rows(alone) if FRAMING.fullmatch(row)]
+
+
+def _joined_lines(run: Records, width: int) -> list[int]:
+    """Two stray quotes make one valid cell of all the rows between them."""
+    tall = np.diff(run.lines, append=run.lines[-1:] + 3) > 2 if width > 1 else np.zeros(0, bool)
+    rows = ((int(run.lines[i]), row.splitlines()) for i, row in run.rows(tall))
+    gap = run.delimiter.encode()
+    return [
+        first for first, lines in rows if lines[2:] and all(each.count(gap) == width - 1 for each in lines)
+    ]
 
 
 def _short_lines(run: Records, width: int) -> list[int]:

@@ -115,3 +115,13 @@ def test_a_clean_test_file_still_has_its_cells(read, write):
 def test_joined_files_may_each_have_a_byte_order_mark(count, read):
     table = read(2 * ("\ufeff" + text_of(map(",".join, ROWS[:count]))))
     assert (len(table), table.column("y").values) == (2 * count, ("q", "p"))
+
+
+@pytest.mark.parametrize("first", [5, 330])
+def test_rows_between_two_stray_quotes_are_named(first, read):
+    table = [row.copy() for row in ROWS]
+    table[first][2], table[first + 4][2] = '"a', 'b"'
+    assert (
+        f"1 quoted cell may hold whole rows (line {first + 2})"
+        in read(text_of(map(",".join, table))).notes[0]
+    )

@@ -237,8 +237,11 @@ def test_one_stray_cell_costs_only_itself(cells, stray, kind, column):
             [*(f"{day}/03/2024" for day in range(10, 30)), "03/25/2024"],
             "not read as dates, because of '03/25/2024'",
         ),
-        ([*range(200), "Total"], "the last row, 'Total', looks like a total"),
-        (["Ayr", "Ely"] * 9 + ['"Ayr\nEly\nAyr\nEly\nAyr\nEly"'], "one cell of 'x' has 6 lines"),
+        ([*range(200), "Total"], "'Total' in 'x' looks like a total"),
+        (["Total", *["Ayr", "Ely"] * 9], "`where='x!=Total'`"),
+        ([*["Ayr", "Ely"] * 9, "All", "Source: ONS"], "'All' in 'x' looks like a total"),
+        (["0.45", "0.2", "30%"], "only some of 'x' has percent signs"),
+        (["2.5", "3.5", "1,5", "1.250"], "'1.250' could be read two ways"),
     ],
 )
 def test_a_stray_cell_that_changes_the_table_is_named(cells, note, column):

@@ -2,6 +2,7 @@ import pytest
 
 from whyso.errors import UserError
 from whyso.options import Options
+from whyso.reading.build import read_table
 from whyso.reading.matching import read_like
 from whyso.reading.opening import open_table
 from whyso.reading.request import Request
@@ -117,3 +118,15 @@ def test_trainings_order_of_dates_outweighs_a_stray_cell_but_not_many(like):
 
     assert first_day("25/03/2024") == "2024-03-04"
     assert first_day(*(f"{day}/03/2024" for day in range(13, 25))) == "2024-04-03"
+
+
+def test_a_quoted_empty_cell_alone_is_a_row_and_a_blank_line_is_not(like):
+    table = like('sky\nsun\n""\n\nrain\n')
+    assert [table.column("sky").cell(row) for row in table.rows] == ["sun", None, "rain"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_stacked_files_each_keep_their_decimal_mark(order, write):
+    files = [write("n,y\n3.75,a\n1.125,a\n", "us.csv"), write("n;y\n12,50;b\n1.250;b\n1,125;b\n", "de.csv")]
+    table = read_table(find_sources(map(str, files[::order])), Options())
+    assert sorted(table.column("n").data) == [1.125, 1.125, 3.75, 12.5, 1250]

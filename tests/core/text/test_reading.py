@@ -335,3 +335,8 @@ def test_a_last_row_of_totals_is_no_review(read):
         ("1", "2", "5"),
     )
     assert corpus.notes == ("left out the last row, 'Total', which looks like a total",)
+
+
+def test_a_rating_may_be_spelled_out_as_shops_do(read):
+    rows = "".join(f"{n}.0 out of 5 stars,it was like number {i} to me\n" for i, n in enumerate("515151"))
+    assert read("rating,review\n" + rows).ratings.levels.tolist() == [1, 5]
