@@ -102,7 +102,7 @@ def _stripped(scan: Scan, stream: CsvStream) -> Scan:
     if not distinct.str.contains(f"{odd}|{PADDED}").any():  # one test for all, which most files pass
         return scan
     if distinct.str.contains(odd).any():
-        raise WrongGuess
+        raise NotClean if stream.quotes else WrongGuess
     return Scan(scan.rows, scan.columns | {cells.name: cells.stripped() for cells in words})
 
 

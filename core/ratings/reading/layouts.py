@@ -113,10 +113,8 @@ def _layout(content: Content, lists: Sequence[Source], context: ReadContext) -> 
 
 
 def _read_columns(content: Content, context: ReadContext, **changes: object) -> Columns:
-    sheet = read_sheet(content.source, replace(context, options=context.options.changed(changes))).then(
-        drop_empty_rows
-    )
-    return Columns(edit_cells(sheet, context.options), context.options)
+    sheet = read_sheet(content.source, replace(context, options=context.options.changed(changes)))
+    return Columns(edit_cells(sheet.then(drop_empty_rows), context.options), context.options)
 
 
 def _by_lines(kind: str, content: Content, options: Options) -> Layout:
@@ -187,19 +185,14 @@ def _grid(columns: Columns, options: Options) -> Layout:
     counting = columns.count_column(names)  # which has a note of its own
 
     def is_extra(name: str) -> bool:
-        return bool(
-            is_words(name) or NOT_AN_ITEM.match(name) or (name != counting and columns.is_aside(name, names))
-        )
+        is_aside = name != counting and columns.is_aside(name, names)
+        return is_aside or is_words(name) or bool(NOT_AN_ITEM.match(name))
 
     extras = [*filter(is_extra, ends)] if len(columns.head) else []
     if extras == names:
         extras = []  # leave the words in, so that the error names the first of them
-    notes = (
-        [f"left out {plural(len(extras), 'column')} of words, totals or other numbers: {listing(extras)}"]
-        if extras
-        else []
-    )
-    return _grid_of(columns, user, [name for name in names if name not in extras], notes)
+    note = f"left out {plural(len(extras), 'column')} of words, totals or other numbers: {listing(extras)}"
+    return _grid_of(columns, user, [name for name in names if name not in extras], [note] if extras else [])
 
 
 def _grid_of(columns: Columns, user: str, items: list[str], notes: list[str]) -> Layout:

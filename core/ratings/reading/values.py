@@ -30,7 +30,8 @@ class ValueCounts:
         """Values far outside the scale of the rest: 99 among -10..10, -1 among 1..10, or 45 for 4.5."""
         marks = [] if stated else self._strays()
         values = [value for value in self.values.tolist() if value not in marks]
-        common = set(self.values[self.counts >= MIN_MARK_SHARE * self.counts.sum() * bool(stated)].tolist())
+        least_uses = MIN_MARK_SHARE * self.counts.sum() if stated else 0
+        common = set(self.values[self.counts >= least_uses].tolist())
         top, bottom = -1, 0
         for end in (top, bottom, top):  # the top may have two marks
             rest = values[:-1] if end == top else values[1:]

@@ -186,11 +186,13 @@ def _framing_lines(run: Records, width: int) -> list[int]:
 
 def _joined_lines(run: Records, width: int) -> list[int]:
     """Two stray quotes make one valid cell of all the rows between them."""
-    tall = np.diff(run.lines, append=run.lines[-1:] + 3) > 2 if width > 1 else np.zeros(0, bool)
-    rows = ((int(run.lines[i]), row.splitlines()) for i, row in run.rows(tall))
-    gap = run.delimiter.encode()
+    if width == 1:
+        return []
+    gap, tall = run.delimiter.encode(), np.diff(run.lines, append=np.inf) > 2
     return [
-        first for first, lines in rows if lines[2:] and all(each.count(gap) == width - 1 for each in lines)
+        int(run.lines[i])
+        for i, row in run.rows(tall)
+        if row.count(b"\n") > 2 and all(line.count(gap) == width - 1 for line in row.splitlines())
     ]
 
 
