@@ -36,6 +36,7 @@ from whyso.workspace.workspace import Workspace, sample_request
 
 T = TypeVar("T")
 LABS = list(SLOTS)
+SENDING_KEYS = ("e", "E", "ctrl+s")  # in every lab, they export or save
 THEME = Store("theme", version=1)
 
 
@@ -74,6 +75,7 @@ class WhysoApp(Shell):
         self._notices: dict[str, Notice] = {}  # by slot
         self._resumable: Session | None = None
         self._unplaced = unplaced or {}
+        self._last_pick: Request | None = None
         self._ascii: list[LineFilter] = [themes.AsciiFilter()] if ascii_only else []
         self.animation_level = "none"
         self.ansi_theme_dark, self.ansi_theme_light = themes.DARK_COLOURS, themes.LIGHT_COLOURS
@@ -175,6 +177,19 @@ class WhysoApp(Shell):
         requests = self.workspace.session.requests.values()
         return [Path(split_label(file)[1]) for each in requests for file in (*each.files, *each.tests)]
 
+    @property
+    def waiting(self) -> bool:
+        # When a dialog closes, Textual gives the focus to the lab that was left, until the next has loaded.
+        around = self.focused.ancestors if self.focused else ()
+        return super().waiting or any(lab in around for lab in self.labs.values() if lab is not self.lab)
+
+    def prepare_for(self, key: str) -> None:
+        super().prepare_for(key)
+        if key in SENDING_KEYS and self.lab and len(self.screen_stack) == 1:
+            self.jobs.require_done(self.lab.opening_job)
+            if self.notice.display:
+                raise UserError("this lab has no file open, so there is nothing to save")
+
     def action_lab(self, name: str) -> None:
         self.show_lab(name)
 
@@ -245,6 +260,8 @@ class WhysoApp(Shell):
             if request.files == self.workspace.request(lab.NAME).files:
                 self.workspace.keep(lab.NAME)
             lab.open(request)
+            if request is self._last_pick and self.has_held_keys:  # they were typed ahead, for this file
+                self.wait_for(lab.opening_job)
         lab.shown()
         self.call_later(self.show_deferred)
         self._restore_focus()
@@ -263,6 +280,7 @@ class WhysoApp(Shell):
         if isinstance(pick, Session):
             self._resume(pick)
         else:
+            self._last_pick = pick[1]
             self.show_lab(*pick)
 
     def _resume(self, session: Session) -> None:

@@ -11,7 +11,7 @@ from textual.timer import Timer
 
 from whyso.errors import UserError
 from whyso.progress import Cancelled, Progress
-from whyso.tui.typeahead import ECHO_DELAY, TypeAheadApp
+from whyso.tui.typeahead import ECHO_DELAY, TooEarly, TypeAheadApp
 
 T = TypeVar("T")
 TICK = 0.1
@@ -94,6 +94,7 @@ class Jobs:
         self._timer: Timer | None = None
         self.faults: list[BaseException] = []  # failures that are whyso's own
         self.delivering: Claim | None = None  # the claim of the job whose answer is being handed over
+        self.awaited = False  # whether keys have waited for that answer, and so are meant for what it starts
 
     def start(
         self,
@@ -130,8 +131,9 @@ class Jobs:
                 del self._jobs[name]
             if job.is_wanted() and self._app.is_running:
                 self.delivering = claim
+                self.awaited = job.holds_keys == UNTIL_DONE and self._app.has_held_keys
                 self._app.attempt(lambda: deliver(value))
-                self.delivering = None
+                self.delivering, self.awaited = None, False
                 self._ended()
             self._app.call_later(self._app.release_keys)
             self._update_timer()
@@ -155,6 +157,11 @@ class Jobs:
     def hold_keys_for(self, name: str) -> None:
         """A key has come to need the result of a job that is under way."""
         self._jobs[name].holds_keys = UNTIL_DONE
+
+    def require_done(self, *names: str, message: str = "That is not ready yet; try again shortly.") -> None:
+        """The key that is being acted on waits for these jobs, if any is under way."""
+        for name in filter(self.running, names):
+            raise TooEarly(message, name)
 
     def end_long_holds(self) -> bool:
         """Whether any job had held keys for long. The jobs themselves go on."""

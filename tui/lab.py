@@ -145,6 +145,7 @@ class Lab(Container):
             if follows:
                 self.refuse(request, error, lambda: self.open(request))
             else:
+                self.shell.drop_typed_ahead(error)
                 self.ask(self.remedy(error), lambda answer: retry(error, answer), always=True)
 
         def retry(error: UserError, answer: bool | Mapping[str, object] | None) -> None:
@@ -202,6 +203,9 @@ class Lab(Container):
 
     def hold_keys_for(self, name: str) -> None:
         self.shell.jobs.hold_keys_for(f"{self.NAME}.{name}")
+
+    def require_done(self, *names: str) -> None:
+        self.shell.jobs.require_done(*(f"{self.NAME}.{name}" for name in names))
 
     def cancel(self, name: str) -> None:
         self.shell.jobs.cancel(f"{self.NAME}.{name}")

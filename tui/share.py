@@ -80,7 +80,7 @@ def ask_path(
     hint: str = "",
 ) -> None:
     """Ask where to write. Replacing a file takes a second enter, and those `spared` are refused."""
-    app.ask(Prompt(title, _path_parser(spared), value=suggestion, hint=hint), then)
+    app.ask(Prompt(title, _path_parser(spared), value=suggestion, hint=hint, suggested=True), then)
 
 
 def ask_destination(

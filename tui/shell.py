@@ -14,7 +14,7 @@ from whyso.tui.views import style
 from whyso.tui.views.flags import with_flags
 from whyso.tui.views.safe import line
 from whyso.tui.widgets.bars import FootBar
-from whyso.tui.widgets.dialogs import Dialog, ErrorDialog, QuitDialog
+from whyso.tui.widgets.dialogs import Dialog, ErrorDialog, Field, QuitDialog
 from whyso.tui.widgets.notice import Notice
 
 T = TypeVar("T")
@@ -134,6 +134,12 @@ class Shell(TypeAheadApp):
     def is_writing(self, what: str) -> bool:
         return self.jobs.running(f"write {what}")
 
+    def require_written(self, what: str) -> None:
+        self.jobs.require_done(f"write {what}", message="Still saving.")
+
+    def quit_over(self, mistake: str) -> None:
+        self.losses.append(with_flags(mistake))
+
     def quit_when_saved(self, insist: bool = False) -> None:
         """Leave once all is written. A failure keeps the app open, unless the user is not there to ask."""
         if self._quitting and not insist:  # asked twice
@@ -173,7 +179,7 @@ class Shell(TypeAheadApp):
         self.exit()
 
     def show_error(self, error: UserError) -> None:
-        self.drop_typed_ahead()
+        self.drop_typed_ahead(error)
         self.ask(ErrorDialog(error, can_retry=False))
 
     def notify(self, message: str, *, severity: str = "information", **_: Any) -> None:
@@ -198,6 +204,10 @@ class Shell(TypeAheadApp):
 
     def give_up_waiting(self) -> bool:
         return self.jobs.end_long_holds()
+
+    def prepare_for(self, key: str) -> None:
+        if isinstance(self.focused, Field):
+            self.focused.keep_suggestion()
 
     def key_pressed(self) -> None:
         self.foot_bar.tell(line())

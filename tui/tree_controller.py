@@ -80,7 +80,7 @@ class TreeController:
 
         # Keys never wait for a large tree to grow, so they would gain nothing by waiting for its start.
         is_quick = in_use or len(opened.table) * len(opened.table.columns) < QUICK_CELLS
-        self._shell.jobs.start(self.job, work, restored, self._failed, holds_keys=BRIEFLY if is_quick else 0)
+        self._shell.jobs.start(self.job, work, restored, self._failed, holds_keys=self._wait(is_quick))
 
     def reopen(self, file: str) -> None:
         """A saved model takes the tree's place. On its own rows it brings the settings that it grew under."""
@@ -141,9 +141,15 @@ class TreeController:
             history.now = version
             self.changed()
 
-        job, wait = self.job, BRIEFLY if afresh or len(experiment.training) < AUTO_ROWS else 0
+        job, wait = self.job, self._wait(afresh or len(experiment.training) < AUTO_ROWS)
         self._shell.jobs.start(job, work, finished, self._failed, tick, holds_keys=wait)
         self._workspace.tell("tree")
+
+    def _wait(self, is_quick: bool) -> float:
+        """Keys that waited for a file to open are meant for its tree."""
+        if self._shell.jobs.awaited:
+            return UNTIL_DONE
+        return BRIEFLY if is_quick else 0
 
     def edit(self, edit: Edit) -> None:
         """One step of undo."""

@@ -7,7 +7,7 @@ from typing import Any
 from rich.text import Text
 from textual.binding import Binding
 
-from whyso.errors import UserError
+from whyso.errors import UserError, listing
 from whyso.evaluation import SPLIT_BY
 from whyso.reading.request import Request
 from whyso.scoring.flattery import Flattery
@@ -16,7 +16,6 @@ from whyso.trees.params import TreeParams
 from whyso.tui.splits_menu import SplitsMenu
 from whyso.tui.table_lab import TableLab
 from whyso.tui.tree_controller import TreeController
-from whyso.tui.typeahead import TooEarly
 from whyso.tui.views.flags import as_arguments, with_flags
 from whyso.tui.views.layout import wrap
 from whyso.tui.widgets.dialogs import Chooser, TextDialog
@@ -52,13 +51,8 @@ class TreeEditingLab(TableLab):
 
     def require_grown(self) -> None:
         """Call this before anything is sent on. The tree on screen meanwhile is only a preview."""
-        for job in (self.opening_job, self.trees.job):
-            if self.shell.jobs.running(job):
-                raise TooEarly(
-                    "The tree is still growing, so there is nothing to save yet. "
-                    "Wait until it has grown, or press g in the Tree lab to stop it as it is.",
-                    job,
-                )
+        message = "The tree is still growing. Wait for it, or press g in the Tree lab to stop it as it is."
+        self.shell.jobs.require_done(self.opening_job, self.trees.job, message=message)
 
     def _warn(self) -> None:
         """Say so if the tree is not quite the one that the user expects."""
@@ -121,8 +115,12 @@ class TreeEditingLab(TableLab):
             self.notify("There is no warning here that F can fix.", severity="warning")
         elif curable.ignore:
             self.open(request.with_options(ignore=(*request.options.ignore, *curable.ignore)))
+            self.tell_left_out(curable.ignore)
         else:
             self.split_rows(**curable.split_by)
+
+    def tell_left_out(self, names: Sequence[str]) -> None:
+        self.notify(f"Trees leave out {listing(names)} now. The Data lab can put it back.")
 
     def choose_test(self, title: str, folds: bool, repeats: bool = False) -> None:
         if self.request and self.opened:

@@ -36,10 +36,16 @@ class TypeAheadApp(App[None]):
         super().__init__(ansi_color=ansi_color)
         self._held: deque[events.Key | events.Paste] = deque()
         self.last_key, self._quitting = 0.0, False
-        self._dropped_until = 0.0
+        self._dropped_until, self._mistake, self._way_on = 0.0, "", ""
 
     def key_pressed(self) -> None:
         """Called before each key takes effect."""
+
+    def prepare_for(self, key: str) -> None:
+        """Called before a key that types no text is looked up. It may raise `TooEarly`."""
+
+    def quit_over(self, mistake: str) -> None:
+        """Called for a ctrl+q that was typed before the mistake could be seen."""
 
     def show_held(self, keys: Sequence[str]) -> None:
         """Called while these keys wait."""
@@ -52,8 +58,9 @@ class TypeAheadApp(App[None]):
         """Make keys wait until a job is done."""
         raise NotImplementedError
 
-    def drop_typed_ahead(self) -> None:
-        """After a mistake. The rest of a burst, such as a file's name, would run as commands."""
+    def drop_typed_ahead(self, mistake: UserError, unless: str = "") -> None:
+        """The rest of a burst, such as a file's name, would run as commands. `unless` that key is next."""
+        self._mistake, self._way_on = str(mistake), unless
         self._dropped_until = Message().time  # by the clock that keys are stamped with
 
     def show_error(self, error: UserError) -> None:
@@ -102,7 +109,7 @@ class TypeAheadApp(App[None]):
     async def release_keys(self) -> None:
         while self._held and self.is_running and not self.waiting:
             event = self._held.popleft()
-            if event.time < self._dropped_until and _name_of(event) != QUIT:
+            if self._drops(event):
                 continue
             self.key_pressed()
             if isinstance(field := self.focused, Input) and (text := _text_of(event)):
@@ -110,10 +117,23 @@ class TypeAheadApp(App[None]):
             elif isinstance(event, events.Paste) or not await self._run_binding(event):
                 await super().on_event(event)
 
-    async def _run_binding(self, event: events.Key) -> bool:
-        if (active := self.screen.active_bindings.get(event.key)) is None:
+    def _drops(self, event: events.Key | events.Paste) -> bool:
+        if event.time >= self._dropped_until:
             return False
+        way_on, self._way_on = self._way_on, ""
+        if isinstance(event, events.Key) and event.key == way_on:
+            self._dropped_until = 0
+        elif _name_of(event) == QUIT:
+            self.quit_over(self._mistake)
+        else:
+            return True
+        return False
+
+    async def _run_binding(self, event: events.Key) -> bool:
         try:
+            self.prepare_for(event.key)
+            if (active := self.screen.active_bindings.get(event.key)) is None:
+                return False
             return await super().run_action(active.binding.action, active.node)
         except TooEarly as error:
             self._held.appendleft(event)

@@ -52,7 +52,7 @@ async def test_held_keys_wait_for_a_dialog_that_an_answer_opens():
         await user.pilot.pause()
         user.app.set_focus(user.app.lab.grid)
         await user.settle()
-        assert user.app.focused.value == "ratings.csv1.csv"
+        assert user.app.focused.value == "1.csv"
 
 
 @pytest.mark.parametrize(

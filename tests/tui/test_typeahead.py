@@ -6,10 +6,15 @@ import threading
 import pytest
 
 from tests.tui.driving import until, using
+from whyso.text import rare_terms
 from whyso.trees.fit import Learner
-from whyso.tui import jobs
+from whyso.tui import jobs, table_lab
+from whyso.tui.labs.bias import controller, decision_controller
+from whyso.tui.labs.ratings import editing
+from whyso.tui.labs.scores import runner
 from whyso.tui.labs.text import search
 from whyso.tui.labs.tree import explain
+from whyso.tui.widgets.picker import FilePicker
 from whyso.workspace.history import TreeVersion
 from whyso.workspace.tree_files import load_model
 
@@ -112,3 +117,69 @@ async def test_a_mistake_drops_the_keys_that_were_typed_ahead():
         user.burst("s", "enter", "home", "x")
         await user.settle()
         assert "nothing to split" in user.screen and user.app.lab.history.tree.leaves == 5
+
+
+DECISION = {"lab": "bias", "protected": ["sex"], "decision": "hired=yes"}
+AUDIT = {"lab": "bias", "protected": ["sex"], "favourable": "yes", "trees": 3}
+SCORES = {"lab": "scores", "learner": ["tree", "majority"]}
+
+
+@pytest.mark.parametrize(
+    ("how", "slow", "keys", "expected"),
+    [
+        (DECISION, (decision_controller, "audit_decision"), ["p", *"town", "enter", "e"], "town"),
+        (AUDIT, (controller, "audit"), ["i", "e"], "--ignore sex"),
+        (SCORES, (runner, "score_line"), ["T", *"30", "enter", "e", *"scores", "enter"], "\nmajority,12,"),
+        ({"lab": "data"}, (table_lab, "open_table"), ["x", "e"], "--ignore sex"),
+        ({}, (editing, "open_ratings"), ["o", *"book-club", "enter", "e"], "Ada"),
+        ({}, (rare_terms, "for_saving"), ["o", *"course-reviews", "enter", "ctrl+s"], "version"),
+    ],
+)
+async def test_an_export_waits_for_its_result(how, slow, keys, expected, stall, write, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    rows = "f,north,yes\nm,north,yes\nf,south,no\nm,south,yes\n" * 10
+    async with using(write("sex,town,hired\n" + rows), **how) as user:
+        go = stall(*slow)
+        user.burst(*keys, *"out.md", "enter")
+        await until(lambda: "Keys that wait" in user.screen)
+        await asyncio.sleep(1.5 * jobs.BRIEFLY)
+        go.set()
+        await user.settle()
+        assert expected in (tmp_path / "out.md").read_text()
+
+
+async def test_keys_after_a_pick_act_on_that_file(stall):
+    async with using("weather-numeric") as user:
+        stall(FilePicker, "_entries")
+        go = stall(table_lab, "open_table")
+        user.burst("o", *"weather-nominal", "enter", "down", "x")
+        await until(lambda: user.app.has_held_keys and user.app.jobs.holding_keys)
+        go.set()
+        await user.settle()
+        assert "weather-nominal" in user.screen and user.app.lab.history.tree.leaves == 4
+
+
+@pytest.mark.parametrize("agrees", [False, True])
+async def test_a_prompt_that_asks_again_takes_only_enter_from_a_burst(agrees, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    (old := tmp_path / "old.txt").write_text("mine")
+    async with using("weather-nominal") as user:
+        user.burst("ctrl+s", *"old.txt", "enter", *([] if agrees else "esvg"), "enter", "ctrl+q")
+        await until(lambda: user.app._exit)
+    assert [*tmp_path.glob("old*")] == [old] and (old.read_text() != "mine") == agrees
+    assert user.app.losses == ([] if agrees else ["old.txt exists; press enter again to replace it"])
+
+
+async def test_a_save_in_a_lab_that_cannot_use_the_file_is_a_mistake(write):
+    async with using(write("x,y\n1,a\n2,b\n")) as user:
+        user.burst("4", "ctrl+s", *"out.json", "enter")
+        await user.settle()
+        assert "nothing to save" in user.screen
+
+
+async def test_backspace_edits_the_suggested_name(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    async with using("weather-nominal") as user:
+        user.burst("ctrl+s", *["backspace"] * len("tree.json"), *"1.json", "enter")
+        await user.settle()
+        assert load_model("weather-nominal-1.json").tree.leaves == 5

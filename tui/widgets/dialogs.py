@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -13,6 +13,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from whyso.errors import UserError
+from whyso.tui.typeahead import TypeAheadApp
 from whyso.tui.views import style
 from whyso.tui.views.flags import as_arguments, flag, with_flags
 from whyso.tui.views.layout import fit, hints, wrap
@@ -31,9 +32,20 @@ LONG_NAME = 40
 class Field(Input):
     """A text field that sends nothing while idle and holds no control characters."""
 
-    def __init__(self, value: str = "", placeholder: str = "", *, id: str | None = None) -> None:
+    def __init__(
+        self, value: str = "", placeholder: str = "", *, id: str | None = None, suggested: bool = False
+    ) -> None:
+        """Typing replaces a `suggested` value. Any other key, such as backspace, edits it from its end."""
         super().__init__(visible(value), visible(placeholder), id=id, compact=True, select_on_focus=False)
-        self.cursor_blink = False
+        self.cursor_blink, self._suggested = False, suggested
+
+    def on_mount(self) -> None:
+        if self._suggested:
+            self.select_all()
+
+    def keep_suggestion(self) -> None:
+        if self._suggested:
+            self._suggested, self.cursor_position = False, self.selection.end
 
     def validate_value(self, value: str) -> str:
         return visible(value)
@@ -60,6 +72,10 @@ class Dialog(ModalScreen[T | None]):
     def answer(self, value: T | None) -> None:
         if self.is_active:  # a second enter may already be on its way
             self.dismiss(value)
+
+    def refuse(self, error: UserError) -> None:
+        """The dialog stays open, so the keys typed ahead were not meant for it, but for a second enter."""
+        cast(TypeAheadApp, self.app).drop_typed_ahead(error, unless="enter")
 
     def action_close(self) -> None:
         self.answer(None)
@@ -156,6 +172,7 @@ class Chooser(Dialog[T]):
         self.narrow()
 
     def action_submit(self) -> None:
+        self.catch_up()
         self.submit()
 
     def on_pane_highlighted(self) -> None:
@@ -169,15 +186,22 @@ class Chooser(Dialog[T]):
             self._typed = self.field.value
             self.offer(self.matching(self._typed))
 
-    def submit(self) -> None:
+    def catch_up(self) -> None:
+        """Before a key acts on the list, which in a burst has not been narrowed yet."""
         self.narrow()
+
+    def submit(self) -> None:
         if self.list.selectable:
             self.choose(self.shown[self.list.cursor])
+        else:
+            self.refuse(UserError(f"nothing matches '{self.field.value}'"))
 
     def action_move(self, step: int) -> None:
+        self.catch_up()
         self.list.action_move(step)
 
     def action_page(self, direction: int) -> None:
+        self.catch_up()
         self.list.action_page(direction)
 
 
@@ -186,9 +210,18 @@ class Prompt(Dialog[T]):
 
     BINDINGS = [Binding("enter", "submit", priority=True)]
 
-    def __init__(self, title: str, parse: Callable[[str], T], *, value: str = "", hint: str = "") -> None:
+    def __init__(
+        self,
+        title: str,
+        parse: Callable[[str], T],
+        *,
+        value: str = "",
+        hint: str = "",
+        suggested: bool = False,
+    ) -> None:
         super().__init__(title, ("enter", "accept"))
-        self.field, self.hint, self._parse = Field(value), Static(line((hint, style.MUTED))), parse
+        self.field, self._parse = Field(value, suggested=suggested), parse
+        self.hint = Static(line((hint, style.MUTED)))
 
     def content(self) -> ComposeResult:
         yield self.field
@@ -198,6 +231,7 @@ class Prompt(Dialog[T]):
         try:
             self.answer(self._parse(self.field.value.strip()))
         except UserError as error:
+            self.refuse(error)
             self.hint.update(line((with_flags(error), style.BAD)))
 
 

@@ -40,7 +40,7 @@ class FilePicker(Chooser[Pick]):
         self._jobs, self._lab, self._resume = jobs, lab, resume
         self._beside, self._tests = beside, tests
         self._folder: str | None = None
-        self._listed = self._submitted = False
+        self._listed = False
 
     def on_mount(self) -> None:
         self.call_next(self._begin)
@@ -53,7 +53,7 @@ class FilePicker(Chooser[Pick]):
     def narrow(self) -> None:
         folder, slash, _ = self.field.value.rpartition("/")
         if (folder := folder + slash) != self._folder:
-            self._folder, self._listed, self._submitted = folder, False, False
+            self._folder, self._listed = folder, False
             self.list.say("")
             self._jobs.start(
                 "picker", lambda progress: self._entries(folder, progress), self._listed_as, self._unlisted
@@ -68,11 +68,9 @@ class FilePicker(Chooser[Pick]):
             return [self._file(typed, "each file is a text", "(this folder)"), *found]
         return found or ([self._file(typed, "open this path")] if name.strip() else [])
 
-    def submit(self) -> None:
+    def catch_up(self) -> None:
         self.narrow()
-        self._submitted = not self._listed  # enter came before the folder was listed, so it waits
-        if self._listed:
-            super().submit()
+        self._jobs.require_done("picker")
 
     def choose(self, choice: Choice[Pick]) -> None:
         if choice.name.endswith("/"):
@@ -81,6 +79,7 @@ class FilePicker(Chooser[Pick]):
             self.answer(choice.value)
 
     def action_complete(self) -> None:
+        self.catch_up()
         if self.list.selectable:
             self._type(f"{self._folder}{self.shown[self.list.cursor].name}")
 
@@ -92,8 +91,6 @@ class FilePicker(Chooser[Pick]):
         if self.is_attached:
             self.choices, self._listed, self._typed = choices, True, self.field.value
             self.offer(self.matching(self._typed))
-            if self._submitted:
-                self.submit()
 
     def _unlisted(self, error: UserError) -> None:
         self.list.fail(error)

@@ -39,7 +39,8 @@ class ReportPrompt(Dialog[Destination]):
 
     def __init__(self, title: str, parse: Callable[[str], Path], value: str, hint: str) -> None:
         super().__init__(title, ("enter", "save"), ("tab", "note"))
-        self.field, self.note, self.hint = Field(value), Field(placeholder=NOTE_HINT), Static()
+        self.field, self.note = Field(value, suggested=True), Field(placeholder=NOTE_HINT)
+        self.hint = Static()
         self._parse, self._usual_hint, self._hinted = parse, hint, ""
 
     def content(self) -> ComposeResult:
@@ -62,6 +63,7 @@ class ReportPrompt(Dialog[Destination]):
         try:
             path = self._parse(self.field.value.strip())
         except UserError as error:
+            self.refuse(error)
             self._hinted = self.field.value
             self.hint.update(line((with_flags(error), style.BAD)))
         else:

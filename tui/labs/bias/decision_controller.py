@@ -48,8 +48,9 @@ class DecisionController:
         self._start("rates", measure, measured)
 
     def require(self) -> DecisionFindings:
+        self._lab.require_done("decision")
         if self.findings is None:
-            raise self.failure or UserError("the causes are still being found; try again when they show")
+            raise self.failure or UserError("there is no audit yet; p and D choose what to audit")
         return self.findings
 
     def _explained(self, findings: DecisionFindings) -> None:

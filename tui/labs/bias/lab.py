@@ -7,8 +7,9 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 
+from whyso.bias.audit import Audit
 from whyso.bias.recorded import moved_cut
-from whyso.bias.spec import TREES
+from whyso.bias.spec import TREES, AuditSpec
 from whyso.errors import UserError, listing
 from whyso.reading.opening import OpenTable
 from whyso.reading.request import Request
@@ -133,13 +134,14 @@ class BiasLab(TreeEditingLab):
         elif "compare" in self._settings:
             self.apply_settings(compare=None)  # those groups may be what is wrong
         else:
-            self.audits.require()
+            self.require_done("decision")
+            self._require_audit()
 
     def action_test(self) -> None:
         self.choose_test("Audit the tree on", folds=False)
 
     def action_ignore(self) -> None:
-        spec, _ = self.audits.require()
+        spec, _ = self._require_audit()
         assert self.request
         names, ignored = spec.groups.column_names, self.request.options.ignore
         others = tuple(each for each in ignored if each.casefold() not in map(str.casefold, names))
@@ -152,7 +154,7 @@ class BiasLab(TreeEditingLab):
 
     def action_leave_out(self) -> None:
         """Leave out the columns that give the answer away, or else that of the cause under the cursor."""
-        audited = self.decisions.require().imitation if self.recorded else self.audits.require()[1]
+        audited = self.decisions.require().imitation if self.recorded else self._require_audit()[1]
         names, causes, pane = audited.leaks, audited.causes, self.board.causes
         if not names and pane.has_focus and pane.cursor < len(causes):
             names = (causes.tree.column(int(causes.nodes[pane.cursor])).name,)
@@ -160,10 +162,10 @@ class BiasLab(TreeEditingLab):
             raise UserError("tab goes to the causes, where x leaves out the column of one")
         assert self.request
         self.open(self.request.with_options(ignore=(*self.request.options.ignore, *names)))
-        self.notify(f"Trees leave out {listing(names)} now. The Data lab can put it back.")
+        self.tell_left_out(names)
 
     def action_grow(self) -> None:
-        self.audits.require()
+        self._require_audit()
         if self.running("spread"):
             self.action_stop()
         else:
@@ -176,6 +178,8 @@ class BiasLab(TreeEditingLab):
 
     def action_worst(self) -> None:
         if (spread := self.audits.spread) is None:
+            self._require_audit()
+            self.require_done("spread")
             raise UserError("there are no random trees yet; g grows them")
         seed = spread.seeds[spread.worst]
         self.trees.edit(DrawRandom(seed))
@@ -187,7 +191,7 @@ class BiasLab(TreeEditingLab):
             command = self.command(remedies=True, proxy=proxy)
             self.details.decision_remedies(self.decisions.require(), marked, command)
         else:
-            spec, _ = self.audits.require()
+            spec, _ = self._require_audit()
             self.details.compare(marked, self.command(spec.small, remedies=True, proxy=proxy))
 
     def action_export(self) -> None:
@@ -196,8 +200,8 @@ class BiasLab(TreeEditingLab):
             command = self.command(proxy=proxy)
             self.details.export_decision(self.decisions.require(), self.board.marked(), self.request, command)
             return
-        self.require_grown()
-        spec, _ = self.audits.require()
+        spec, _ = self._require_audit()
+        self.require_done("spread")
         request, history = self.trees.request, self.trees.history
         assert history
         if history.as_fitted:
@@ -245,6 +249,12 @@ class BiasLab(TreeEditingLab):
     @property
     def _settings(self) -> dict[str, Any]:
         return dict(self.request.settings) if self.request else {}
+
+    def _require_audit(self) -> tuple[AuditSpec, Audit]:
+        """That of the open tree. The one on screen may be of the tree before it."""
+        self.require_grown()
+        self.require_done("audit")
+        return self.audits.require()
 
     def _follow(self) -> None:
         """Take the next step towards an audit of the open tree."""

@@ -147,9 +147,8 @@ class EditingLab(Lab):
 
     def action_save(self) -> None:
         editor, request = self.opened()
-        if self.shell.is_writing(SAVE):
-            self.notify("Still saving")
-        elif reason := why_not_saveable(editor.file):
+        self.shell.require_written(SAVE)
+        if reason := why_not_saveable(editor.file):
             title, protected = f"Save as ({reason})", self._protected_files()
             ask_path(self.shell, title, self._name_for_copy(), self._save_as, protected)
         elif not editor.ratings.unsaved:
@@ -164,9 +163,7 @@ class EditingLab(Lab):
             else:
                 self._save_as(to.path)
 
-        if self.shell.is_writing(SAVE):
-            self.notify("Still saving")
-            return
+        self.shell.require_written(SAVE)
         name = str(self.shell.last_report or self._name_for_copy())
         ask_destination(self.shell, "Save as", name, write, self._protected_files(), REPORT_HINT)
 

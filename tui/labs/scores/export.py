@@ -1,4 +1,4 @@
-"""The Scores lab's report, which is of the threshold and the costs that are on screen."""
+"""The Scores lab's exports. Its report is of the threshold and the costs that are on screen."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,12 +7,27 @@ from whyso.evaluation.curves import Curve
 from whyso.progress import Progress
 from whyso.reading.request import Request
 from whyso.scoring.flattery import find_flattery
+from whyso.scoring.results import verdicts
 from whyso.tui.labs.scores.runner import BY_HAND, Runner, score_line
 from whyso.tui.reports.report import Report
 from whyso.tui.reports.scores import scores_report
+from whyso.tui.views.comparison_data import records_csv, result_json
 from whyso.tui.views.flags import with_flags
 from whyso.tui.views.score_sheet import ScoreSheet
 from whyso.workspace.history import TreeVersion
+
+
+def scores_maker(runner: Runner, numeric: bool) -> Callable[[], str]:
+    """The work of listing the scores as CSV. It finishes any learners that are still being scored."""
+    comparison, by_hand, names = runner.comparison, runner.by_hand, runner.expected
+    assert comparison
+
+    def make() -> str:
+        results = [score_line(comparison, name, by_hand, Progress()) for name in names[::-1]][::-1]
+        judged = zip(results, verdicts(results), strict=True)
+        return records_csv([result_json(result, verdict, numeric) for result, verdict in judged])
+
+    return make
 
 
 def report_maker(

@@ -20,7 +20,7 @@ from whyso.scoring.names import CURVES, LEARNERS, suits, usual_learners
 from whyso.scoring.results import Failure, Result, first_result
 from whyso.scoring.working import working_of
 from whyso.tui.lab import stylesheet
-from whyso.tui.labs.scores.export import report_maker
+from whyso.tui.labs.scores.export import report_maker, scores_maker
 from whyso.tui.labs.scores.panes import Learners, Plot, ThresholdPane, WorkingDialog
 from whyso.tui.labs.scores.runner import BY_HAND, Runner
 from whyso.tui.labs.scores.threshold_controller import ThresholdController
@@ -29,7 +29,7 @@ from whyso.tui.table_lab import TARGET_KEY
 from whyso.tui.tree_controller import TreeController
 from whyso.tui.tree_editing_lab import CURE_KEY, TreeEditingLab
 from whyso.tui.views import style
-from whyso.tui.views.comparison_data import curves_csv, records_csv, result_json
+from whyso.tui.views.comparison_data import curves_csv
 from whyso.tui.views.flags import tree_command, with_flags
 from whyso.tui.views.threshold import show_costs
 from whyso.tui.widgets.dialogs import Choice, Chooser
@@ -186,14 +186,20 @@ class ScoresLab(TreeEditingLab):
         self.deciding.undo()
 
     def action_cure(self) -> None:
+        self.require_grown()
+        if self.runner.flattery is None:
+            self.require_done("score")
         self.cure(self.runner.flattery or [])
 
     def action_export(self) -> None:
+        self.require_grown()
         if not first_result(each.result for each in self.runner.scored.values()):
-            raise UserError("there are no scores to export yet")
+            self.require_done("score")
+            raise UserError("there are no scores to export")
+        self.require_done("curve")
         choices: list[Choice[Callable[[], None]]] = [
             Choice(self._save_report, "report", "at the threshold on screen, in HTML or Markdown"),
-            Choice(self._save_scores, "scores", "a line for each learner that has been scored, as CSV"),
+            Choice(self._save_scores, "scores", "a line for each learner, as CSV"),
             Choice(self._save_curve, "plot", "its numbers, as CSV"),
         ]
         self.ask(Chooser("Export as", choices), lambda export: export())
@@ -221,17 +227,12 @@ class ScoresLab(TreeEditingLab):
         save_as(self.shell, f"{self.trees.request.stem}-{self._curve_name}.csv", content)
 
     def _save_scores(self) -> None:
-        scored, numeric = [*self.runner.scored.values()], self._numeric
-        save_as(
-            self.shell,
-            f"{self.trees.request.stem}-scores.csv",
-            lambda: records_csv([result_json(each.result, each.verdict, numeric) for each in scored]),
-        )
+        content = scores_maker(self.runner, self._numeric)
+        save_as(self.shell, f"{self.trees.request.stem}-scores.csv", content)
 
     def _save_report(self) -> None:
         runner, request, history = self.runner, self.trees.request, self.history
-        names = [*runner.names] if self.running("score") else [*runner.scored]  # after esc, those done
-        plot = self._curve_name
+        names, plot = runner.expected, self._curve_name
         curves = {name: curve for name in names if (curve := runner.drawn(name, plot))}
         threshold = self.deciding.tried
         more: dict[str, Any] = {"curve": plot} if curves and plot in REFITTED else {}
@@ -275,7 +276,10 @@ class ScoresLab(TreeEditingLab):
         return asked if asked in self._curve_names else self._curve_names[0]
 
     def _require_thresholds(self) -> Thresholds:
-        if (scored := self.runner.scored.get(self._selected_name)) and scored.thresholds:
+        self.require_grown()
+        if (scored := self.runner.scored.get(self._selected_name)) is None:
+            self.require_done("score")
+        elif scored.thresholds:
             return scored.thresholds
         raise UserError("this line has no probabilities to cut")
 

@@ -76,6 +76,11 @@ class Runner:
             self._lab.run("score", partial(self._score, comparison, name), self._done, failed=self._failed)
         self._changed()
 
+    @property
+    def expected(self) -> list[str]:
+        """The learners that an export has: all, or after esc those that were scored."""
+        return [*self.names] if self._lab.running("score") else [*self.scored]
+
     def entries(self) -> list[Entry]:
         def entry(name: str) -> Entry:
             if name in self.scored:

@@ -206,6 +206,8 @@ class TextLab(Lab):
             save_model(self, self.corpus, self.predictor.model_work(), f"{self.request.stem}-text-model.json")
 
     def action_export(self) -> None:
+        if self.scratchpad.field.value.strip():  # the report explains it
+            self.require_done("train", "predict")
         choices: list[Choice[Callable[[], None]]] = [
             Choice(self._save_report, "report", "of the texts and the model, in HTML or Markdown"),
             Choice(self._label_file, "predictions", "another file of texts, each with its label, as CSV"),

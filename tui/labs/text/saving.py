@@ -11,6 +11,7 @@ from whyso.reading.sources import split_label
 from whyso.saving import save_file
 from whyso.text.corpus import Corpus
 from whyso.text.reading import open_texts
+from whyso.tui.jobs import UNTIL_DONE
 from whyso.tui.lab import Lab
 from whyso.tui.share import ask_path, save_as
 from whyso.tui.views.flags import with_flags
@@ -38,7 +39,7 @@ def save_model(lab: Lab, corpus: Corpus, model: ModelWork, name: str) -> None:
         hint = f"{holds.capitalize()}. 'whyso predict' labels files with it."
         save_as(lab.shell, name, lambda: content, hint=hint)
 
-    lab.run("save", prepare, ask)
+    lab.run("save", prepare, ask, holds_keys=UNTIL_DONE)
 
 
 def label_file(lab: Lab, model: ModelWork, request: Request) -> None:
@@ -65,4 +66,4 @@ def label_file(lab: Lab, model: ModelWork, request: Request) -> None:
 
         shell.write(str(path), work, lambda _: shell.notify("; ".join((f"Saved {path}", *labeller.notes()))))
 
-    lab.run("label", read, ask)
+    lab.run("label", read, ask, holds_keys=UNTIL_DONE)

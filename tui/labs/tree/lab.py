@@ -53,6 +53,7 @@ class TreeLab(TreeEditingLab):
         self.trees = TreeController(self.shell, self.workspace, self.NAME, self.outline.fail)
         self.outline.command, self.panes.scores.command = self._command, self.scoring.command
         self._wants_arrivals = False
+        self._told: set[tuple[tuple[str, ...], str]] = set()  # the open files, with each of their notes
         self._shown_applied: AppliedModel | None = None
         yield from self.panes.compose()
 
@@ -88,9 +89,10 @@ class TreeLab(TreeEditingLab):
         else:
             self.drop_misfits(opened.require_dataset(), request)
             self.trees.ensure()
-            if opened.notes:
+            told, self._told = self._told, {(request.files, note) for note in opened.notes}
+            if new := [note for note in opened.notes if (request.files, note) not in told]:
                 more = f" (+{len(opened.notes) - 1} in the Data lab)" if len(opened.notes) > 1 else ""
-                self.notify(opened.notes[0] + more, severity="warning")
+                self.notify(new[0] + more, severity="warning")
 
     # Changing the tree.
 
@@ -205,6 +207,8 @@ class TreeLab(TreeEditingLab):
         self.shell.show_lab("scores")
 
     def action_cure(self) -> None:
+        self.require_grown()
+        self.require_done("flattery")
         self.cure(self.scoring.flattery)
 
     # Saving and opening it.

@@ -81,7 +81,7 @@ async def test_a_leak_is_told_in_both_labs_and_a_key_cures_it(write):
         await user.press("2")
         assert "'alive' alone gives" in user.screen
         await user.press("F")
-        assert "alive" not in user.screen
+        assert "alone gives" not in user.screen and "Trees leave out 'alive' now" in user.screen
         await user.press("v")
         assert "against the tree" in user.screen and "alive" not in user.screen
 
