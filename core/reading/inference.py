@@ -12,6 +12,7 @@ from whyso.errors import UserError, listing, plural
 from whyso.options import Options
 from whyso.reading.doubts import TOTAL, total_note
 from whyso.reading.header import FIGURE
+from whyso.reading.plan import VERSION_NAME
 from whyso.reading.scan import DistinctCells
 from whyso.tables.dates import ISO, Dates, read_dates
 from whyso.tables.frames import among_text, spelled, typed_column
@@ -102,6 +103,9 @@ class TypeInference:
         return replace(column, data=np.where(np.isin(column.data, marks), np.nan, column.data), labels=labels)
 
     def _guessed(self, cells: DistinctCells, requested_kind: Kind | None, declared: bool) -> Column:
+        if requested_kind is None and (version := _tenth_version(cells)):
+            self.notes.append(f"'{cells.name}' holds words, so that {version} keeps its 0 (see `numeric`)")
+            requested_kind = "nominal"
         figures = requested_kind is None and _may_be_figures(cells)
         if requested_kind == "numeric" or (figures and self._starts_with_numbers(cells)):
             numbers = read_numbers(cells.distinct, self.options.decimal, self.decimal or ".", None)
@@ -253,6 +257,13 @@ def _case_is_meant(spellings: dict[str, list[str]]) -> bool:
         return True
     short = (word for key, words in spellings.items() if len(key) <= 3 and words[1:] for word in words)
     return len({fold(word) for word in short if word[0].islower() and not word.islower()}) > 1
+
+
+def _tenth_version(cells: DistinctCells) -> str | None:
+    """3.10 beside 3.9, in a column named for versions. As a number it would be 3.1."""
+    if not VERSION_NAME.search(cells.name) or not cells.distinct.str.contains(r"^\d+\.\d$").any():
+        return None
+    return next(iter(cells.distinct.filter(cells.distinct.str.contains(r"^\d+\.[1-9]\d*0$"))), None)
 
 
 def _either_order(dates: Dates) -> str:

@@ -1,5 +1,6 @@
 """What the options, the format and any training table say of a sheet's columns."""
 
+import re
 from collections.abc import Mapping
 
 import polars as pl
@@ -9,6 +10,8 @@ from whyso.options import Options
 from whyso.reading.sheet import Sheet
 from whyso.tables.conditions import split_names, split_test
 from whyso.tables.table import FEW_NUMBERS, Column, Kind
+
+VERSION_NAME = re.compile(r"(?i:(?<![a-z])ver(sion)?(?![a-z])|^release$)|Version")
 
 
 class ColumnPlan:
@@ -37,7 +40,7 @@ class ColumnPlan:
         # Classes keep the spelling of their numbers, so a target that has few must be read as text.
         if self.target in names and first_rows[self.target].n_unique() <= 5 * FEW_NUMBERS:
             names.remove(self.target)
-        return names
+        return [name for name in names if name in self.kinds or not VERSION_NAME.search(name)]
 
 
 def _target(sheet: Sheet, options: Options, ignored: set[str]) -> str:

@@ -94,6 +94,22 @@ def test_kinds(cells, name, kind, column):
     assert column(cells, name)[0].kind == kind
 
 
+@pytest.mark.parametrize("rows_before", [0, 2000])
+@pytest.mark.parametrize(
+    ("name", "cells", "options", "values"),
+    [
+        ("AppVersion", ["3.1", "3.9", "3.10"], {}, ["3.1", "3.9", "3.10"]),
+        ("os_ver", ["1.2", "1.20", "1.2"], {}, ["1.2", "1.20", "1.2"]),
+        ("version", ["3.1", "3.9", "3.10"], {"numeric": ("version",)}, [3.1, 3.9, 3.1]),
+        ("version", ["1.10", "1.20", "2.00"], {}, [1.1, 1.2, 2]),
+        ("version", ["1.0", "1.5", "2.0"], {}, [1, 1.5, 2]),
+        ("conversion", ["3.1", "3.9", "3.10"], {}, [3.1, 3.9, 3.1]),
+    ],
+)
+def test_version_3_10_is_not_version_3_1(name, cells, options, values, rows_before, column):
+    assert column(cells[:1] * rows_before + cells, name, **options)[1][rows_before:] == values
+
+
 @pytest.mark.parametrize(
     "options", [{"numeric": ("x",)}, {"ignore": ("z",)}, {"target": "z"}, {"map": ("z=a",)}]
 )
