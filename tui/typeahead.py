@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from typing import Any
 
 from textual import events
@@ -45,7 +46,7 @@ class TypeAheadApp(App[None]):
         """Called before a key that types no text is looked up. It may raise `TooEarly`."""
 
     def quit_over(self, mistake: str) -> None:
-        """Called for a ctrl+q that was typed before the mistake could be seen."""
+        """Called for a ctrl+q that leaves some of the keys before it undone."""
 
     def show_held(self, keys: Sequence[str]) -> None:
         """Called while these keys wait."""
@@ -84,7 +85,11 @@ class TypeAheadApp(App[None]):
         return self.focused is None
 
     async def on_event(self, event: events.Event) -> None:
-        if not isinstance(event, events.Key | events.Paste) or event.is_forwarded or self._insists(event):
+        if not isinstance(event, events.Key | events.Paste) or event.is_forwarded:
+            await super().on_event(event)
+            return
+        if self._insists(event):
+            self._abandon_held()
             await super().on_event(event)
             return
         self.app_focus, self.last_key = True, time.monotonic()
@@ -98,6 +103,12 @@ class TypeAheadApp(App[None]):
     def _insists(self, event: events.Key | events.Paste) -> bool:
         """A first ctrl+q takes its turn, since the keys before it may save something. A second does not."""
         return _name_of(event) == QUIT and (self._quitting or QUIT in map(_name_of, self._held))
+
+    def _abandon_held(self) -> None:
+        keys = [*takewhile(QUIT.__ne__, map(_name_of, self._held))]
+        if keys and not self._quitting:
+            self.quit_over(f"left before these keys took effect: {' '.join(keys)}")
+        self._held.clear()
 
     def _echo(self) -> None:
         if self._held:

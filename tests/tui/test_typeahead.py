@@ -170,6 +170,16 @@ async def test_a_prompt_that_asks_again_takes_only_enter_from_a_burst(agrees, mo
     assert user.app.losses == ([] if agrees else ["old.txt exists; press enter again to replace it"])
 
 
+async def test_a_second_quit_names_the_keys_that_it_leaves_undone(stall, write):
+    async with using(write("x,y\n1,a\n2,b\n"), lab="data") as user:
+        stall(table_lab, "open_table")
+        user.burst("x", "e", "enter", "ctrl+q")
+        await until(lambda: "Keys that wait" in user.screen)
+        user.burst("ctrl+q")
+        await until(lambda: user.app._exit)
+    assert user.app.losses == ["left before these keys took effect: e ⏎"]
+
+
 async def test_a_save_in_a_lab_that_cannot_use_the_file_is_a_mistake(write):
     async with using(write("x,y\n1,a\n2,b\n")) as user:
         user.burst("4", "ctrl+s", *"out.json", "enter")
