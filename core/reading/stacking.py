@@ -40,14 +40,14 @@ def stack(sheets: Sequence[Sheet], options: Options | None = None) -> Sheet:
     if not others:
         return first
     options, spelling = options or Options(), {name.casefold(): name for name in first.names}
-    share, parts = min(sheet.share for sheet in sheets), []
+    share, known, parts = min(sheet.share for sheet in sheets), set(first.names), []
     for sheet in sheets:
         if sheet.share > share:  # or a small file would outweigh a large one in a sample
             sheet = sheet.then(
                 lambda frame: frame.filter(drawn(frame[LINE].to_numpy(), share, options.sample_seed))
             )
-        names = [name if name in first.names else spelling.get(name.casefold(), name) for name in sheet.names]
-        if (odd := sorted(set(names) ^ set(first.names))) or len(set(names)) < len(names):
+        names = [name if name in known else spelling.get(name.casefold(), name) for name in sheet.names]
+        if (odd := sorted(set(names) ^ known)) or len(set(names)) < len(names):
             fault = f"only one has {listing(odd)}" if odd else "their columns differ"
             raise UserError(f"{sheet.name} and {first.name} cannot be stacked: {fault}")
         parts.append(sheet.renamed(names))

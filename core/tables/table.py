@@ -117,10 +117,14 @@ class Table:
 
     def column(self, name: str) -> Column:
         """By name, in any letter case."""
-        return self.columns[find_name("column", name, self.names, self.name)]
+        return self._by_name.get(name) or self.columns[find_name("column", name, self.names, self.name)]
 
     def has(self, name: str) -> bool:
-        return name.strip().casefold() in (each.casefold() for each in self.names)
+        return name in self._by_name or name.strip().casefold() in map(str.casefold, self.names)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
 
     def view(self, rows: Ints) -> "Table":
         return replace(self, rows=rows)
