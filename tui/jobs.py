@@ -1,6 +1,7 @@
 """The one way that the app runs long work: on a daemon thread, with its answer handed back to the screen."""
 
 import math
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -92,6 +93,7 @@ class Jobs:
         self._app, self._show_progress, self._ended = app, show_progress, ended
         self._jobs: dict[str, Job] = {}
         self._timer: Timer | None = None
+        self.niceness = 0  # of a job's thread, and of the threads that it starts
         self.faults: list[BaseException] = []  # failures that are whyso's own
         self.delivering: Claim | None = None  # the claim of the job whose answer is being handed over
         self.awaited = False  # whether keys have waited for that answer, and so are meant for what it starts
@@ -116,6 +118,7 @@ class Jobs:
         self.cancel(name)
 
         def run() -> None:
+            os.nice(self.niceness)
             if previous:
                 previous.thread.join()
             try:

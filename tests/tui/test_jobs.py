@@ -1,5 +1,7 @@
 """A job belongs to what it was started on, and quitting waits for what is being written."""
 
+import os
+import sys
 import threading
 
 import pytest
@@ -33,6 +35,16 @@ async def test_a_job_dies_with_its_file(lab):
         user.app.lab.open(Request.of([OTHER_FILE[SLOTS[lab]]]))
         await user.settle()  # which it does only if the job was cancelled
         assert "Former figures" not in user.screen
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, a thread has no priority of its own")
+async def test_a_job_gives_way_to_the_screen():
+    async with using() as user:
+        screens, found = os.nice(0), []
+        user.app.jobs.niceness = 2
+        user.app.lab.run("ask", lambda _: os.nice(0), found.append)
+        await user.settle()
+        assert found == [min(screens + 2, 19)] and os.nice(0) == screens
 
 
 async def test_a_job_on_a_tree_dies_with_its_settings():

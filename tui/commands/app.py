@@ -56,6 +56,8 @@ def app(words: tuple[str, ...], options: Options, lab: str | None, seed: int | N
     if unused := next(iter(by_lab.values())).unused_flags:
         application.notify(f"The app prints nothing, so it left out {' '.join(unused)}.", severity="warning")
     shorten_pauses(application)
+    if sys.platform == "linux":  # elsewhere, a thread has no priority of its own
+        application.jobs.niceness = 10  # so that the screen gets a core at once while workers use them all
     with _stderr_on_terminal():
         application.run()
     output.note(*application.losses, prefix="whyso")
