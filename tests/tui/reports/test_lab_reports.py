@@ -35,6 +35,7 @@ def results(report):
     [
         ("data", "weather-nominal", "e", "14 rows, 5 columns"),
         ("tree", "weather-nominal", ["e", *"markdown", "enter"], "0.246750"),  # the textbook's gain
+        ("tree", "weather-numeric", ["e", *"report", "enter"], "humidity"),
         ("bias", "claims", "e", "## Remedies"),
         ("ratings", "book-club", "e", "nDCG"),
     ],

@@ -40,8 +40,8 @@ FORMS = {
     "text": (".txt", "the indented tree"),
     "model": (".json", "for whyso predict, and to reopen here"),
     "svg": (".svg", "a picture of the tree"),
-    "html": (".html", "a report to send or print: picture, scores and working"),
-    "markdown": (".md", "that report, in plain text"),
+    "html": (".html", "to send or print: picture, scores and working"),
+    "markdown": (".md", "the same, in plain text"),
     "predictions": (".csv", "any table's rows, each with its prediction and rule"),
 }
 Reporter = Callable[[Progress], Report]
@@ -69,7 +69,11 @@ def export(lab: Lab, model: Model, request: Request, make_report: Reporter) -> N
             write(form)
 
     write = partial(save, shell, model, stem)
-    shell.ask(Chooser("Export as", [Choice(form, form, about) for form, (_, about) in FORMS.items()]), chosen)
+    choices = [
+        Choice(form, f"{form} report" if form in REPORT_FORMATS else form, about)
+        for form, (_, about) in FORMS.items()
+    ]
+    shell.ask(Chooser("Export as", choices), chosen)
 
 
 def save(
