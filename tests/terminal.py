@@ -4,6 +4,7 @@ import fcntl
 import os
 import pty
 import select
+import signal
 import struct
 import subprocess
 import sys
@@ -22,6 +23,13 @@ class Screen(pyte.Screen):
         """pyte cannot parse Textual's private queries."""
 
 
+def _log_in():
+    fcntl.ioctl(1, termios.TIOCSCTTY, 0)
+    # A test run under nohup or in the background ignores these, and its children would too.
+    for number in signal.SIGHUP, signal.SIGINT:
+        signal.signal(number, signal.SIG_DFL)
+
+
 class Terminal:
     def __init__(self, *arguments, program=WHYSO, size=(80, 24), stdin=None, **environment):
         self.screen, self.received = Screen(*size), b""
@@ -38,7 +46,7 @@ class Terminal:
             | {"TERM": "xterm-256color", "COLORTERM": "truecolor", "LANG": "C.UTF-8"}
             | environment,
             start_new_session=True,
-            preexec_fn=lambda: fcntl.ioctl(1, termios.TIOCSCTTY, 0),
+            preexec_fn=_log_in,
         )
         os.close(slave)
 
